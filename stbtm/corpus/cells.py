@@ -8,12 +8,12 @@ from h3.api import basic_int as h3
 
 from stbtm.corpus.globe import distance_km, unit_vectors
 
-COARSEST, FINEST = 2, 9  # from cells some 300 km across down to a few city blocks
+COARSEST, FINEST = 3, 9  # from a metropolitan area down to a few city blocks
 SAMPLE_SIZE = 100_000
 # A cell with fewer authors describes those people, not a place.
-ENOUGH_AUTHORS = 10
+ENOUGH_AUTHORS = 20
 ENOUGH_POSTS = 50
-SUPPORTED_SHARE = 0.75
+SUPPORTED_SHARE = 0.8
 
 
 def cells_at(lat: np.ndarray, lon: np.ndarray, resolution: int) -> tuple[np.ndarray, pd.Index]:

@@ -1,0 +1,202 @@
+"""Places on a map: hexagons for H3 cells and dots for named places, over bundled outlines."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import h3
+import numpy as np
+import pandas as pd
+import pydeck
+from numpy.typing import ArrayLike
+from pydeck.bindings.json_tools import serialize
+from pydeck.types import String
+
+from stbtm.charts.outlines import land_rings, landmark_towns
+from stbtm.charts.viewport import HIGHEST_LATITUDE, View, frame
+from stbtm.corpus.cells import edge_km
+from stbtm.corpus.places import is_cell
+
+PLACES_LAYER = "places"
+MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
+SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
+FULL_OPACITY = 215  # of 255, so that the coast shows through
+# deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
+TEXT_GUARD = "\u2060"
+
+
+class Palette(NamedTuple):
+    water: list[int]
+    land: list[int]
+    border: list[int]
+    text: list[int]
+
+
+LIGHT = Palette([214, 226, 236], [250, 249, 246], [150, 160, 170], [45, 52, 62])
+DARK = Palette([14, 20, 30], [40, 45, 54], [98, 108, 122], [226, 230, 236])
+
+
+class CompactDeck(pydeck.Deck):
+    """A deck without the indentation that makes up most of pydeck's JSON."""
+
+    def to_json(self) -> str:
+        return serialize(self, compact=True)
+
+
+def place_map(
+    places: pd.DataFrame,
+    *,
+    dark: bool = False,
+    tiles: bool = False,
+    focus: pd.DataFrame | None = None,
+    weights: ArrayLike | None = None,
+    labels: pd.DataFrame | None = None,
+) -> pydeck.Deck:
+    """Draw `places`: `place, name, lat, lon, color` (hex)`, tooltip` (plain text), optionally `opacity`.
+
+    The view frames all of `focus` (`lat, lon`), or else the central 99% of `weights` (one for each place).
+    `labels` (`lat, lon, text`) are written on the map. Only `tiles` makes requests to an outside host.
+    Beyond `MOST_PLACES`, the heaviest places are drawn.
+    """
+    palette = DARK if dark else LIGHT
+    weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
+    places = _with_coordinates(places.assign(weight=weight).reset_index(drop=True))
+    drawn = places.nlargest(MOST_PLACES, "weight").sort_index()
+    cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
+    cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
+    view = _view(places, focus, cell_km)
+    as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
+
+    labels = _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
+    layers = [_hexagons(cells, palette), _markers(drawn, cell_km, as_hexagons, palette)]
+    if not tiles:
+        towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400)
+        layers = [*_base(view, palette), *layers, towns]
+    layers.append(_text("labels", labels, palette, size=14, weight=700))
+    # Without a provider, pydeck's default style turns tiles off; a style of None would bring them back.
+    street_map = {"map_provider": "carto", "map_style": "dark" if dark else "light"}
+    return CompactDeck(
+        layers,
+        views=[pydeck.View("MapView", controller={"dragRotate": False}, repeat=True)],
+        initial_view_state=pydeck.ViewState(latitude=view.lat, longitude=view.lon, zoom=view.zoom),
+        tooltip={"text": "{tooltip}"},
+        **(street_map if tiles else {"map_provider": None}),
+    )
+
+
+def selected_place(selection: Mapping[str, Any]) -> str | None:
+    """The id of the place that was clicked, from the `selection` of Streamlit's chart event."""
+    clicked = selection["objects"].get(PLACES_LAYER)
+    return clicked[0]["place"].removeprefix(TEXT_GUARD) if clicked else None
+
+
+def _with_coordinates(points: pd.DataFrame) -> pd.DataFrame:
+    return points.dropna(subset=["lat", "lon"])
+
+
+def _view(places: pd.DataFrame, focus: pd.DataFrame | None, cell_km: float) -> View:
+    least_km = max(3.0, 14 * cell_km)
+    if focus is not None and len(focus := _with_coordinates(focus)):
+        return frame(focus["lat"].to_numpy(float), focus["lon"].to_numpy(float), None, least_km)
+    lat, lon, weight = places[["lat", "lon", "weight"]].to_numpy(float).T
+    return frame(lat, lon, weight, least_km)
+
+
+def _as_text(value: object) -> str:
+    text = str(value)
+    return TEXT_GUARD + text if text.startswith(("@@", TEXT_GUARD)) else text
+
+
+def _positions(points: pd.DataFrame) -> list[list[float]]:
+    return points[["lon", "lat"]].to_numpy(float).round(5).tolist()
+
+
+def _fills(places: pd.DataFrame, visible: bool = True) -> list[list[int]]:
+    opacity = places["opacity"].fillna(0).clip(0, 1) if "opacity" in places else np.ones(len(places))
+    return [
+        [*bytes.fromhex(color[1:7]), round(FULL_OPACITY * share * visible)]
+        for color, share in zip(places["color"], opacity, strict=True)
+    ]
+
+
+def _base(view: View, palette: Palette) -> list[pydeck.Layer]:
+    top = HIGHEST_LATITUDE
+    sea = [{"ring": [[-180, -top], [180, -top], [180, top], [-180, top]]}]
+    return [
+        pydeck.Layer("SolidPolygonLayer", sea, id="water", get_polygon="ring", get_fill_color=palette.water),
+        pydeck.Layer(
+            "PolygonLayer",
+            [{"ring": ring} for ring in land_rings(view)],
+            id="land",
+            get_polygon="ring",
+            get_fill_color=palette.land,
+            get_line_color=palette.border,
+            get_line_width=0.7,
+            line_width_units=String("pixels"),
+        ),
+    ]
+
+
+def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
+    return pydeck.Layer(
+        "H3HexagonLayer",
+        [{"cell": cell, "fill": fill} for cell, fill in zip(cells["place"], _fills(cells), strict=True)],
+        id="hexagons",
+        get_hexagon="cell",
+        get_fill_color="fill",
+        get_line_color=[*palette.land, 120],
+        get_line_width=0.5,
+        line_width_units=String("pixels"),
+        extruded=False,
+        high_precision=True,
+    )
+
+
+def _markers(places: pd.DataFrame, cell_km: float, as_hexagons: bool, palette: Palette) -> pydeck.Layer:
+    """The layer that answers the mouse: dots, or over hexagons clear discs that show once selected.
+
+    It is one kind of layer either way, as deck.gl cannot change the kind under an id.
+    """
+    positions = _positions(places)
+    if as_hexagons:
+        positions = [[round(x, 5) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
+    rows = zip(places["place"], positions, _fills(places, not as_hexagons), places["tooltip"], strict=True)
+    return pydeck.Layer(
+        "ScatterplotLayer",
+        [
+            {"place": _as_text(place), "at": at, "fill": fill, "tooltip": _as_text(tooltip)}
+            for place, at, fill, tooltip in rows
+        ],
+        id=PLACES_LAYER,
+        get_position="at",
+        get_fill_color="fill",
+        get_radius=900 * cell_km if as_hexagons else 1,
+        radius_min_pixels=2 if as_hexagons else 6 if len(places) <= 300 else 3,
+        stroked=True,
+        get_line_color=[*palette.text, 0 if as_hexagons else 90],
+        get_line_width=2 if as_hexagons else 0.7,
+        line_width_units=String("pixels"),
+        pickable=True,
+        auto_highlight=True,
+        highlight_color=[*palette.text, 70],
+    )
+
+
+def _text(layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weight: int) -> pydeck.Layer:
+    rows = zip(_positions(labels), labels["text"], strict=True)
+    return pydeck.Layer(
+        "TextLayer",
+        [{"at": at, "text": _as_text(text)} for at, text in rows],
+        id=layer_id,
+        get_position="at",
+        get_text="text",
+        get_size=size,
+        get_color=palette.text,
+        get_pixel_offset=[0, -size],
+        character_set=String("auto"),
+        font_family=String("sans-serif"),
+        font_weight=weight,
+        font_settings={"fontSize": 2 * size},
+        background=True,
+        get_background_color=[*palette.land, 150],
+        background_padding=[2, 0],
+    )
