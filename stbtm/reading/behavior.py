@@ -1,0 +1,107 @@
+"""What kind of act a post is, and whom it addresses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stbtm.reading.cells import as_names, as_values, flags, matches
+
+BEHAVIORS = ("post", "retweet", "reply", "mention")
+
+_SPELLINGS = {
+    "post": "post, posts, tweet, tweets, original, original tweet, original post, status, toot",
+    "retweet": "retweet, retweets, retweeted, re tweet, rt, repost, reposts, reposted, reblog, boost, "
+    "quote, quotes, quoted, quote tweet, quoted tweet, quote post, qt",
+    "reply": "reply, replies, replied, replied to, replies to, reply to, @reply",
+    "mention": "mention, mentions, mentioned, @mention",
+}
+_SYNONYMS = {word: behavior for behavior, words in _SPELLINGS.items() for word in words.split(", ")}
+_OTHER_ACTS = ("share", "comment", "like", "favorite", "forward", "checkin", "check in")
+_UNSET = ("false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}")
+
+# Only Latin letters count, since Chinese and Japanese put no space around a handle.
+_LETTER = r"[\p{Latin}0-9_]"
+_DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:social|com|org|net|app|dev|io|gov|edu)\b"
+_HANDLE = rf"^(?P<handle>{_DOMAIN}|{_LETTER}+)"
+_RETWEET = rf'^(?:(?i:RT):? ?@{_LETTER}|[“"]@[\w.-]+:)'
+
+
+def names_behaviors(column: pa.Array) -> bool:
+    """Whether most of a column's values are words for acts."""
+    words = _lower_case(column).drop_null()
+    known = pc.is_in(_spaced(words), pa.array([*_SYNONYMS, *_OTHER_ACTS]))
+    return bool(flags(known).sum() > len(words) / 2)
+
+
+def find_behaviors(
+    text: pa.Array,
+    targets: pa.Array,
+    stated: pa.Array,
+    retweet_markers: Sequence[pa.Array],
+    reply_markers: Sequence[pa.Array],
+) -> pd.Categorical:
+    """The stated behavior where there is one; else retweet before reply before mention before post."""
+    rules = {
+        "retweet": np.any([matches(text, _RETWEET), *map(_is_set, retweet_markers)], axis=0),
+        "reply": np.any([matches(text, f"^@{_LETTER}"), *map(_is_set, reply_markers)], axis=0),
+        "mention": flags(pc.not_equal(targets, "")),
+    }
+    codes = np.select(list(rules.values()), [BEHAVIORS.index(name) for name in rules], 0)
+
+    words = _lower_case(stated).dictionary_encode()
+    spellings = zip(words.dictionary.to_pylist(), _spaced(words.dictionary).to_pylist(), strict=True)
+    names = [_SYNONYMS.get(spaced, word) for word, spaced in spellings]
+    categories = behavior_categories(names)
+    codes[flags(words.is_valid())] = categories.get_indexer(names)[words.indices.drop_null().to_numpy()]
+    return pd.Categorical.from_codes(codes, categories)
+
+
+def behavior_categories(names: Sequence[str]) -> pd.Index:
+    return pd.Index([*BEHAVIORS, *sorted(set(names) - set(BEHAVIORS))])
+
+
+def _lower_case(column: pa.Array) -> pa.Array:
+    return pc.utf8_lower(as_names(column))
+
+
+def _spaced(words: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(words, r"[\s_-]+", " ")
+
+
+def _is_set(marker: pa.Array) -> np.ndarray:
+    values = pc.ascii_lower(as_values(marker))
+    return flags(values.is_valid()) & ~flags(pc.is_in(values, pa.array(_UNSET)))
+
+
+def find_targets(text: pa.Array, addressees: Sequence[pa.Array]) -> pa.Array:
+    """Each post's handles, space-separated and without repeats: those in marker columns, then the text's."""
+    found = [*map(_listed_handles, addressees), _written_handles(text)]
+    rows = np.concatenate([rows for rows, _ in found]).astype(np.int64)
+    handles = pc.utf8_lower(pa.concat_arrays([handles for _, handles in found])).dictionary_encode()
+    _, first = np.unique(rows * len(handles.dictionary) + handles.indices.to_numpy(), return_index=True)
+    order = first[np.lexsort((first, rows[first]))]
+    offsets = np.searchsorted(rows[order], np.arange(len(text) + 1)).astype(np.int32)
+    return pc.binary_join(pa.ListArray.from_arrays(offsets, handles.take(order).dictionary_decode()), " ")
+
+
+def _written_handles(text: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    split = pc.split_pattern(text, "@")
+    pieces, rows = split.flatten(), pc.list_parent_indices(split).to_numpy()
+    after_at = np.flatnonzero(rows[1:] == rows[:-1]) + 1
+    # An @ straight after a letter is part of an e-mail address or of a word such as "tod@s".
+    after_at = after_at[~matches(pieces.take(after_at - 1), rf"{_LETTER}$")]
+    handles = pc.struct_field(pc.extract_regex(pieces.take(after_at), _HANDLE), "handle")
+    return rows[after_at][flags(handles.is_valid())], handles.drop_null()
+
+
+def _listed_handles(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    # Lists of objects and counts of mentions go by the same column names, and hold no bare handles.
+    cells = as_values(column)
+    usable = _is_set(cells) & ~matches(cells, "[{:]")
+    split = pc.split_pattern_regex(pc.if_else(usable, cells, ""), r"""[\s,;|@\[\]'"]+""")
+    words = split.flatten()
+    is_handle = matches(words, r"[\pL_]")
+    return pc.list_parent_indices(split).to_numpy()[is_handle], words.filter(is_handle)

@@ -1,0 +1,93 @@
+"""Columns of any type as Arrow text, and what counts as an empty cell."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stbtm.errors import InputError
+
+# Matched with their case, as "nan" and "null" are also handles.
+_MISSING_NAMES = ("", "NA", "N/A", "#N/A", "NULL", "NaN", "None", "<NA>", "\\N")
+_MISSING_VALUES = (*(word.lower() for word in _MISSING_NAMES), "nat", "-", "–", "—", "?", ".")
+
+
+class BadCell(InputError):
+    """A value that cannot be read. The reader adds the file and the record's number."""
+
+    def __init__(self, position: int, problem: str) -> None:
+        super().__init__(problem)
+        self.position = position
+
+
+def from_objects(values: Sequence[Any] | pd.Series) -> pa.Array:
+    """Python values as one column; a mix of types becomes text."""
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
+        return pa.array([_spell(value) for value in values], pa.string())
+
+
+def _spell(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif pd.isna(value) is True:
+        return None
+    # A text that was cut in the middle of an emoji ends in half a surrogate pair, which is not UTF-8.
+    return str(value).encode(errors="replace").decode()
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_floating(column.type):
+        # pandas turns whole numbers with gaps into floats, and an id must not become "1.2e+10".
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
+        digits = column.cast(pa.int64(), safe=False).cast(pa.string())
+        return null_where(pc.if_else(whole, digits, column.cast(pa.string())), pc.is_nan(column))
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.array([_spell(value) for value in column.to_pylist()], pa.string())
+
+
+def trimmed(column: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(as_text(column))
+
+
+def as_names(column: pa.Array) -> pa.Array:
+    """Trimmed text, null where the cell is empty or says NA."""
+    text = trimmed(column)
+    return null_where(text, pc.is_in(text, pa.array(_MISSING_NAMES)))
+
+
+def as_values(column: pa.Array) -> pa.Array:
+    """Like `as_names`, for numbers, times and flags, where more spellings can only mean "missing"."""
+    text = trimmed(column)
+    return null_where(text, pc.is_in(pc.ascii_lower(text), pa.array(_MISSING_VALUES)))
+
+
+def null_where(column: pa.Array, mask: pa.Array | np.ndarray) -> pa.Array:
+    return pc.if_else(mask, pa.scalar(None, column.type), column)
+
+
+def flags(mask: pa.Array) -> np.ndarray:
+    """An Arrow mask as a numpy one, with null as False."""
+    return mask.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return flags(pc.match_substring_regex(text, pattern))
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Column names that are text, not empty and not repeated."""
+    unique: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        candidate = str(name).strip() or f"column {position}"
+        while candidate in unique:
+            candidate = f"{candidate} ({position})"
+        unique[candidate] = None
+    return list(unique)

@@ -1,0 +1,60 @@
+"""Recognise posts that were read before, in eight bytes a post and set."""
+
+import numpy as np
+import pandas as pd
+
+# Spreadsheets keep 15 digits, so different posts can share what is left of their ids.
+_ROUNDED = r"\d[.,]?\d*[eE]\+?\d+|\d{14,}000(?:\.0)?"
+_LONGEST_ROW_NUMBER = 8
+
+
+class Duplicates:
+    """A post repeats another if it has the same id. Where ids prove too little, the text must agree too."""
+
+    def __init__(self) -> None:
+        self._in_this_file = _HashSet()
+        self._in_any_file = _HashSet()
+
+    def start_file(self) -> None:
+        self._in_this_file = _HashSet()
+
+    def find(self, posts: pd.DataFrame) -> np.ndarray:
+        """Which of these posts came earlier, in this batch or before it."""
+        has_id = posts["id"].notna().to_numpy()
+        ids, texts = posts["id"][has_id], posts["text"][has_id]
+        rounded = ids.str.fullmatch(_ROUNDED).to_numpy()
+        # Two files may each number their own rows from 1.
+        short = (ids.str.len() <= _LONGEST_ROW_NUMBER).to_numpy() & ~rounded
+        keys = _hashes(ids)
+        repeated = np.zeros(len(ids), bool)
+        repeated[short] = self._in_this_file.add(keys[short])
+        keys[rounded | short] = _hashes(ids[rounded | short] + " " + texts[rounded | short])
+        repeated |= self._in_any_file.add(keys)
+        found = np.zeros(len(posts), bool)
+        found[has_id] = repeated
+        return found
+
+
+def _hashes(values: pd.Series) -> np.ndarray:
+    return pd.util.hash_array(values.to_numpy(object), categorize=False)
+
+
+class _HashSet:
+    """Sorted runs that merge as they grow, so that adding stays cheap however many batches came before."""
+
+    def __init__(self) -> None:
+        self._runs: list[np.ndarray] = []
+
+    def add(self, keys: np.ndarray) -> np.ndarray:
+        """Add the keys, and tell which were there already."""
+        new, first = np.unique(keys, return_index=True)
+        for run in self._runs:
+            unseen = run[np.searchsorted(run, new).clip(max=len(run) - 1)] != new
+            new, first = new[unseen], first[unseen]
+        while self._runs and len(self._runs[-1]) <= 2 * len(new):
+            new = np.sort(np.concatenate([self._runs.pop(), new]), kind="stable")
+        if len(new):
+            self._runs.append(new)
+        seen = np.ones(len(keys), bool)
+        seen[first] = False
+        return seen
