@@ -11,8 +11,8 @@ from stbtm.demo.grammar import expand
 from stbtm.demo.people import People, draw_friends, draw_rows, make_people
 from stbtm.demo.recipe import Recipe, read_recipe
 from stbtm.demo.schedule import make_schedule
+from stbtm.reading import BEHAVIORS
 
-BEHAVIORS = ("post", "retweet", "reply", "mention")
 SCATTER_DEGREES = 0.012  # how far posts lie from their city's centre
 _SENTENCE_START = re.compile(r"(?:^|(?<=[.!?] ))[a-z]")
 
