@@ -1,0 +1,3 @@
+from stbtm.cli import main
+
+main()

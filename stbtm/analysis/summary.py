@@ -1,0 +1,38 @@
+"""A model's facts at a glance."""
+
+from typing import Any
+
+import numpy as np
+
+from stbtm.corpus.repeats import REASONS, Status
+from stbtm.model.fitted import Fitted
+from stbtm.sampling.layout import SOURCES
+
+
+def summarize(model: Fitted) -> dict[str, Any]:
+    corpus, settings, run = model.corpus, model.settings, model.run
+    by_status = np.bincount(corpus.status, minlength=len(Status))
+    by_source = model.estimates.source_topic.sum(axis=1, dtype=float)
+    return {
+        "name": settings.name,
+        "synthetic": settings.synthetic,
+        "kind": settings.kind,
+        "preset": settings.preset,
+        "topics": len(model.topic_ids),
+        "seed": settings.seed,
+        "posts": corpus.posts,
+        "fitted_posts": int(by_status[Status.FITTED]),
+        "set_aside": {reason: int(by_status[status]) for status, reason in REASONS.items()},
+        "authors": len(corpus.author_names),
+        "places": len(corpus.places.table),
+        "place_scheme": corpus.places.scheme,
+        "periods": len(corpus.periods.starts),
+        "period": corpus.periods.unit,
+        "timezone": corpus.periods.timezone,
+        "vocabulary": corpus.vocabulary.size,
+        "tokens": run.tokens,
+        "sweeps": run.sweeps,
+        "converged": run.converged,
+        "priors": run.priors._asdict(),
+        "sources": dict(zip(SOURCES, (by_source / by_source.sum()).tolist(), strict=True)),
+    }

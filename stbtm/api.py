@@ -1,0 +1,108 @@
+"""The public verbs. The work is done in the packages above."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import pandas as pd
+
+from stbtm.analysis.behavior import behavior_table
+from stbtm.analysis.bursts import burst_posts, bursts
+from stbtm.analysis.locate import locate
+from stbtm.analysis.places import place_topics
+from stbtm.analysis.posts import typical_posts
+from stbtm.analysis.queries import as_queries
+from stbtm.analysis.summary import summarize
+from stbtm.analysis.timeline import timeline
+from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
+from stbtm.corpus.build import CorpusSettings
+from stbtm.model.fitted import Fitted
+from stbtm.model.fitting import fit_batches
+from stbtm.model.saved import load_model, save_model
+from stbtm.model.settings import as_words, check_whole, choose_settings
+from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.reading import read_batches, read_posts
+
+
+class Model(Fitted):
+    """A fitted topic model. Get one from `fit` or `load`."""
+
+    info = property(summarize)
+    save = save_model
+
+    topics = topic_table
+    top_words = top_words
+    post_topics = post_topics
+    typical_posts = typical_posts
+    behaviors = behavior_table
+    timeline = timeline
+    burst_posts = burst_posts
+    bursts = bursts
+    place_topics = place_topics
+
+    def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
+        """As `post_topics`, for new posts: whatever `read_posts` takes."""
+        return transform(self, read_posts(posts, **reading))
+
+    def locate(
+        self,
+        text: Any,
+        user: str | None = None,
+        behavior: str | None = None,
+        time: Any = None,
+        top: int = 10,
+        method: str = "best",
+    ) -> pd.DataFrame:
+        """The likeliest places for a text, a list of texts or a table of posts."""
+        return locate(self, as_queries(self, text, user, behavior, time), top, method)
+
+    def __repr__(self) -> str:
+        return (
+            f"<stbtm.Model: {self.settings.kind}, {len(self.topic_ids)} topics, {self.corpus.posts:,} posts>"
+        )
+
+
+def fit(
+    posts: Any,
+    kind: str = "stbtm",
+    topics: int | None = None,
+    sweeps: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    places: str = "auto",
+    period: str = "auto",
+    timezone: str = "auto",
+    *,
+    preset: str = "default",
+    priors: Mapping[str, float | str] | None = None,
+    stop_words: Iterable[str] = (),
+    keep_handles: bool = False,
+    keep_repeats: bool = False,
+    min_authors: int | None = None,
+    name: str = "",
+    synthetic: bool = False,
+    progress: ProgressCallback = ignore_progress,
+    **reading: Any,
+) -> Model:
+    """Fit a model to posts: a DataFrame, a path, a folder or a list of paths.
+
+    `topics` is 20 unless the preset says otherwise. `sweeps=None` stops at convergence. Other keywords, such as
+    `columns`, go to `read_posts`. docs/python.md describes every option.
+    """
+    cleaning = CorpusSettings(
+        places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
+    )
+    settings = choose_settings(kind, topics, sweeps, seed, preset, priors, cleaning)
+    settings = replace(settings, name=name, synthetic=synthetic)
+    threads = None if threads is None else check_whole("threads", threads, 1)
+    return _public(fit_batches(read_batches(posts, **{"keep": "all"} | reading), settings, threads, progress))
+
+
+def load(path: str | os.PathLike) -> Model:
+    """Open a model that `Model.save` wrote."""
+    return _public(load_model(path))
+
+
+def _public(fitted: Fitted) -> Model:
+    return Model(**{field.name: getattr(fitted, field.name) for field in fields(fitted)})

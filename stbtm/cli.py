@@ -1,0 +1,25 @@
+"""The `stbtm` command. Commands import the package only when they run, so that help appears at once."""
+
+import sys
+
+import typer
+
+from stbtm.commands import dashboard, fitting, results
+from stbtm.errors import InputError
+
+app = typer.Typer(
+    help="Find the topics in microblog posts, and see who writes about them, how, when and where.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (dashboard.app, fitting.fit, results.topics, results.bursts, results.locate):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="stbtm")
+    except InputError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,15 @@
+from typing import Annotated
+
+import typer
+
+
+def app(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+) -> None:
+    """Open the dashboard."""
+    from stbtm.ui.server import serve
+
+    serve(port, open_browser=browser)

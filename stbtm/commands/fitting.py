@@ -1,0 +1,78 @@
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import stbtm
+from stbtm.commands.console import note, progress_bar
+from stbtm.commands.options import Columns, DayFirst, Files, Seed, Threads, pairs
+
+
+def fit(
+    files: Files,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
+    kind: Annotated[str, typer.Option(help="stbtm, blda, tlda or lda.")] = "stbtm",
+    topics: Annotated[int | None, typer.Option(help="Default: 20, or the preset's.")] = None,
+    sweeps: Annotated[int | None, typer.Option(help="Default: until convergence.")] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    places: Annotated[str, typer.Option(help="auto, name, or H3 cells such as h3:6.")] = "auto",
+    period: Annotated[str, typer.Option(help="auto, hour, day or week.")] = "auto",
+    timezone: Annotated[str, typer.Option(help="auto, or a zone such as America/New_York.")] = "auto",
+    preset: Annotated[str, typer.Option(help="default, or paper for the published settings.")] = "default",
+    priors: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="As word=0.05 or word=learn. Repeatable.")
+    ] = None,
+    stop_words: Annotated[list[str] | None, typer.Option(help="More words to leave out. Repeatable.")] = None,
+    keep_handles: Annotated[
+        bool, typer.Option("--keep-handles", help="Widely used handles are words.")
+    ] = False,
+    keep_repeats: Annotated[bool, typer.Option("--keep-repeats", help="Fit on repeated posts too.")] = False,
+    min_authors: Annotated[int | None, typer.Option(help="Who must use a word. Default: up to 5.")] = None,
+    columns: Columns = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Fit a model to files of posts, and save it."""
+    started = time.perf_counter()
+    _check_output(output)
+    with progress_bar() as progress:
+        model = stbtm.fit(
+            files, kind, topics, sweeps, seed, threads, places, period, timezone,
+            preset=preset,
+            priors={name: _number(value) for name, value in pairs("--priors", priors).items()},
+            stop_words=stop_words or (),
+            keep_handles=keep_handles,
+            keep_repeats=keep_repeats,
+            min_authors=min_authors,
+            name=files[0].name,
+            progress=progress,
+            columns=pairs("--columns", columns),
+            day_first=day_first,
+        )  # fmt: skip
+    model.save(output)
+    info = model.info
+    note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
+    for reason, posts in info["set_aside"].items():
+        if posts:
+            note(f"  Left out of fitting: {posts:,} ({reason})")
+    note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
+
+
+def _check_output(output: Path) -> None:
+    """Before the work, so that a slip costs neither the fit nor a file of posts."""
+    from stbtm.model.saved import is_saved_model
+
+    if not output.parent.is_dir():
+        raise stbtm.InputError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+    if output.exists() and output.stat().st_size and not is_saved_model(output):
+        raise stbtm.InputError(
+            f"{output} exists and is not a model, so it is left as it is. Choose another name."
+        )
+
+
+def _number(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text

@@ -1,0 +1,1 @@
+"""Posts → integer arrays: words, places, periods."""

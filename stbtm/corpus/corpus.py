@@ -1,0 +1,72 @@
+"""A whole collection of posts, as integer arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from stbtm.corpus.observations import Observations, Sizes
+from stbtm.corpus.periods import Periods, assign_periods
+from stbtm.corpus.places import Places, assign_places
+from stbtm.corpus.tokenizer import Tokenizer
+from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Every array has one entry for each input post, in order."""
+
+    vocabulary: Vocabulary
+    tokens: Tokens
+    author: np.ndarray  # into author_names; -1 where there is none
+    author_names: pd.Index
+    behavior: np.ndarray  # into behaviors
+    behaviors: tuple[str, ...]
+    time: np.ndarray  # datetime64[us], UTC
+    places: Places
+    periods: Periods
+    status: np.ndarray  # repeats.Status
+
+    @property
+    def posts(self) -> int:
+        return self.tokens.posts
+
+    @cached_property
+    def voice(self) -> np.ndarray:
+        return voices(self.author)
+
+    @property
+    def sizes(self) -> Sizes:
+        counts = map(len, (self.author_names, self.places.table, self.periods.starts, self.behaviors))
+        return Sizes(self.vocabulary.size, *counts)
+
+    @property
+    def observations(self) -> Observations:
+        return Observations(
+            self.tokens, self.author, self.places.of_post, self.periods.of_post, self.behavior
+        )
+
+    def encode(self, posts: pd.DataFrame) -> Observations:
+        """New posts, numbered as this corpus numbers things."""
+        tokenizer = Tokenizer(keep_handles=True)
+        tokens = tokenizer.encode(text_column(posts))
+        return Observations(
+            tokens.renumber(self.vocabulary.ids(tokenizer.words)),
+            self.author_names.get_indexer(posts["user"]),
+            assign_places(self.places, posts["lat"].to_numpy(), posts["lon"].to_numpy(), posts["place"]),
+            assign_periods(self.periods, posts["time"]),
+            pd.Index(self.behaviors).get_indexer(posts["behavior"].astype("str")),
+        )
+
+
+def voices(author: np.ndarray) -> np.ndarray:
+    """Author ids in which each post without an author counts as an author of its own."""
+    unsigned = author < 0
+    return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), author).astype(np.int32)
+
+
+def text_column(posts: pd.DataFrame) -> pa.Array:
+    return pa.chunked_array(pa.array(posts["text"], pa.large_string())).combine_chunks()

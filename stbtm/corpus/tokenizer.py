@@ -1,0 +1,95 @@
+"""Text → words. Hashtags and emoji stay; links, handles and numbers go."""
+
+import html
+import unicodedata
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from icu4py.breakers import WordBreaker
+
+from stbtm.corpus.tokens import Tokens
+
+_TOKEN = regex.compile(
+    r"""
+      (?:https?:/|www\.)\S*                                         # a link
+    | (?<![a-z0-9.+_-])[a-z0-9.+_-]++(?:@[a-z0-9-]+\.[a-z][a-z0-9.]+     # an e-mail address
+                                     |(?<=[a-z0-9]\.[a-z]{2,4})/\S+)     # a link without its scheme
+    | (?<![a-z0-9])(?P<handle>@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*)
+    | (?P<hashtag>\#[\d_]*+\p{L}\w*)
+    | (?P<emoji>\p{Regional_Indicator}{2}
+        |(?![©®‼⁉])\p{Extended_Pictographic}(?:\u200d\p{Extended_Pictographic})*)
+    | (?P<word>[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['&\u200c\u200d][\p{L}\p{M}]+)*)
+    """,
+    regex.VERBOSE,
+)
+# Skin tones, emoji styles, Arabic vowel marks and stretching, and soft hyphens change no word.
+_DECORATION = regex.compile(r"[\p{Emoji_Modifier}\ufe0e\ufe0f\u064b-\u0652\u0640\u00ad™]")
+_UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_STRETCHED = regex.compile(r"(\p{L})\1{2,}")
+# Numbers and times, lone letters, and the short runs of hiragana that are Japanese grammar.
+_NO_WORD = regex.compile(r"\p{N}+(?:[ap]m|st|nd|rd|th|s)?|\P{Han}|\p{Hiragana}{1,3}")
+_OUTER_PUNCTUATION = '!"(),?*[]'
+_REMEMBERED_CHUNKS = 500_000
+
+
+def tokenize(text: str, keep_handles: bool = False) -> list[str]:
+    """The words of one text, stop words included."""
+    text = html.unescape(text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _DECORATION.sub("", text)).replace("’", "'").replace("İ", "i")
+    words = []
+    for match in _TOKEN.finditer(text.lower()):
+        if match.lastgroup == "word":
+            words += _plain_words(match[0])
+        elif match.lastgroup and (keep_handles or match.lastgroup != "handle"):
+            words.append(match[0])
+    return words
+
+
+def _plain_words(run: str) -> list[str]:
+    unspaced = not run.isascii() and _UNSPACED_SCRIPT.search(run)
+    pieces = WordBreaker(run, "en") if unspaced else [run]
+    words = (_STRETCHED.sub(r"\1\1", piece.removesuffix("'s")) for piece in pieces)
+    return [word for word in words if not _NO_WORD.fullmatch(word)]
+
+
+class Tokenizer:
+    """`tokenize` for whole columns. Words are numbered as they are first met.
+
+    Arrow cuts the texts at spaces, and only each distinct chunk passes through Python.
+    """
+
+    def __init__(self, keep_handles: bool = False) -> None:
+        self._keep_handles = keep_handles
+        self._word_ids: dict[str, int] = {}
+        self._chunk_ids: dict[str, tuple[int, ...]] = {}
+
+    @property
+    def words(self) -> list[str]:
+        return list(self._word_ids)
+
+    def encode(self, texts: pa.Array) -> Tokens:
+        split = pc.utf8_split_whitespace(texts.fill_null(""))
+        chunks = pc.ascii_trim(split.flatten(), _OUTER_PUNCTUATION)
+        is_link = pc.or_(pc.starts_with(chunks, "https://"), pc.starts_with(chunks, "http://"))
+        encoded = chunks.filter(pc.invert(is_link)).dictionary_encode()
+        if len(self._chunk_ids) > _REMEMBERED_CHUNKS:
+            self._chunk_ids.clear()
+        ids = [self._ids(chunk) for chunk in encoded.dictionary.to_pylist()]
+        words_of_distinct = Tokens.from_lengths(
+            np.fromiter(map(len, ids), np.int64, len(ids)), np.fromiter(chain.from_iterable(ids), np.int32)
+        )
+        words_of_chunks = words_of_distinct.take(encoded.indices.to_numpy())
+        kept_before = np.append(0, np.cumsum(~is_link.to_numpy(zero_copy_only=False)))
+        return Tokens(words_of_chunks.offsets[kept_before[split.offsets.to_numpy()]], words_of_chunks.words)
+
+    def _ids(self, chunk: str) -> tuple[int, ...]:
+        ids = self._chunk_ids.get(chunk)
+        if ids is None:
+            known = self._word_ids
+            ids = tuple([known.setdefault(word, len(known)) for word in tokenize(chunk, self._keep_handles)])
+            self._chunk_ids[chunk] = ids
+        return ids

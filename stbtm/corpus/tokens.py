@@ -1,0 +1,92 @@
+"""The words of many posts, as two flat arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+
+class Tokens(NamedTuple):
+    """Post `p` holds the word ids `words[offsets[p]:offsets[p + 1]]`."""
+
+    offsets: np.ndarray
+    words: np.ndarray
+
+    @classmethod
+    def from_lengths(cls, lengths: np.ndarray, words: np.ndarray) -> "Tokens":
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, out=offsets[1:])
+        return cls(offsets, words.astype(np.int32, copy=False))
+
+    @classmethod
+    def join(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls.from_lengths(lengths, np.concatenate([part.words for part in parts]))
+
+    @property
+    def posts(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def of(self, post: int) -> np.ndarray:
+        return self.words[self.offsets[post] : self.offsets[post + 1]]
+
+    def post_of_word(self) -> np.ndarray:
+        return np.repeat(np.arange(self.posts, dtype=np.int32), self.lengths)
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        return Tokens.from_lengths(lengths, self.words[ranges(starts, lengths)])
+
+    def where(self, keep: np.ndarray) -> "Tokens":
+        """The same posts, with only the words that `keep` marks."""
+        kept_before = np.zeros(len(keep) + 1, np.int32 if len(keep) < 2**31 else np.int64)
+        np.cumsum(keep, out=kept_before[1:])
+        return Tokens(kept_before[self.offsets].astype(np.int64), self.words[keep])
+
+    def below(self, vocabulary_size: int) -> "Tokens":
+        return self.where(self.words < vocabulary_size)
+
+    def renumber(self, new_ids: np.ndarray) -> "Tokens":
+        """Map each word through `new_ids`, dropping those that map to -1."""
+        words = new_ids.astype(np.int32, copy=False)[self.words]
+        return Tokens(self.offsets, words).where(words >= 0)
+
+    def counts(self, vocabulary_size: int) -> sparse.csr_array:
+        """Posts by words. A word that a post repeats has an entry for each use."""
+        ones = np.ones(len(self.words), np.float32)
+        offsets = self.offsets.astype(np.int32) if len(ones) < 2**31 else self.offsets
+        return sparse.csr_array((ones, self.words, offsets), shape=(self.posts, vocabulary_size))
+
+    def sorted(self) -> "Tokens":
+        """Each post's words in ascending order, so that repeats are neighbours."""
+        table = Tokens(self.offsets, self.words.copy()).counts(int(self.words.max(initial=0)) + 1)
+        table.sort_indices()
+        return Tokens(self.offsets, table.indices.astype(np.int32, copy=False))
+
+    def distinct(self) -> "Tokens":
+        """Each post's set of words, in ascending order."""
+        ordered = self.sorted()
+        first_use = np.ones(len(self.words) + 1, bool)
+        first_use[1:-1] = ordered.words[1:] != ordered.words[:-1]
+        first_use[self.offsets] = True
+        return ordered.where(first_use[:-1])
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The concatenation of `arange(start, start + length)` for each pair."""
+    positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    positions += np.arange(len(positions))
+    return positions
+
+
+def sum_rows(table: sparse.csr_array, group_of_row: np.ndarray, groups: int) -> sparse.csr_array:
+    """Add up a table's rows by group. Rows of group -1 are left out."""
+    rows = np.flatnonzero(group_of_row >= 0).astype(np.int32)
+    members = (np.ones(len(rows), np.float32), (group_of_row[rows].astype(np.int32), rows))
+    return sparse.csr_array(members, shape=(groups, len(group_of_row))) @ table

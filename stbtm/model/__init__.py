@@ -1,0 +1,1 @@
+"""The fitted estimates, inference, the locator and the saved file."""

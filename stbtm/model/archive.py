@@ -1,0 +1,85 @@
+"""The zip under a saved model: arrays as .npy, tables as Parquet, all uncompressed, and no pickle."""
+
+import io
+import json
+import struct
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+_MANIFEST = "manifest.json"
+_LARGEST_MANIFEST = 20_000_000
+_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
+
+
+class ArchiveWriter(zipfile.ZipFile):
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file, "w", zipfile.ZIP_STORED)
+
+    def put_manifest(self, manifest: dict[str, Any]) -> None:
+        self.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+
+    def put_arrays(self, folder: str, arrays: dict[str, np.ndarray]) -> None:
+        for name, array in arrays.items():
+            with self.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+
+    def put_table(self, name: str, table: pd.DataFrame) -> None:
+        self.put_parquet(name, table.to_parquet(index=False))
+
+    def put_parquet(self, name: str, parquet: bytes | pa.Buffer) -> None:
+        with self.open(f"{name}.parquet", "w", force_zip64=True) as member:
+            member.write(parquet)
+
+
+class ArchiveReader:
+    """Members are mapped into memory, not copied. Damage raises ValueError, KeyError or BadZipFile."""
+
+    def __init__(self, path: Path) -> None:
+        with zipfile.ZipFile(path) as archive:
+            self._members = {member.filename: member for member in archive.infolist()}
+        with pa.memory_map(str(path)) as file:
+            self._bytes = file.read_buffer()
+
+    def has(self, member: str) -> bool:
+        return member in self._members
+
+    def manifest(self) -> dict[str, Any]:
+        if self._members[_MANIFEST].file_size > _LARGEST_MANIFEST:
+            raise ValueError("its manifest is too large")
+        return json.loads(self._member(_MANIFEST).to_pybytes())
+
+    def arrays(self, folder: str) -> dict[str, np.ndarray]:
+        names = [name for name in self._members if name.startswith(f"{folder}/") and name.endswith(".npy")]
+        return {Path(name).stem: self._array(name) for name in names}
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pq.ParquetFile(pa.BufferReader(self.parquet(name))).read().to_pandas()
+
+    def parquet(self, name: str) -> pa.Buffer:
+        return self._member(f"{name}.parquet")
+
+    def _array(self, name: str) -> np.ndarray:
+        content = self._member(name)
+        header = io.BytesIO(content[:4096].to_pybytes())
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        # A copy is aligned, and outlives the file. frombuffer refuses arrays of objects.
+        return np.frombuffer(content, dtype, offset=header.tell()).reshape(shape).copy()
+
+    def _member(self, name: str) -> pa.Buffer:
+        member = self._members[name]
+        if member.compress_type != zipfile.ZIP_STORED:
+            raise ValueError("it has been unpacked and compressed again")
+        lengths = _LOCAL_HEADER.unpack_from(self._bytes, member.header_offset)
+        start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
+        content = self._bytes[start : start + member.file_size]
+        if zlib.crc32(content) != member.CRC:
+            raise ValueError(f"{name} fails its checksum")
+        return content

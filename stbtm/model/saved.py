@@ -1,0 +1,132 @@
+"""Saving and opening models. docs/saved-file.md describes the format."""
+
+import os
+import struct
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from stbtm.corpus.build import CorpusSettings
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.periods import Periods
+from stbtm.corpus.places import Places
+from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vocabulary import Vocabulary
+from stbtm.errors import InputError
+from stbtm.files import replacing
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
+from stbtm.model.fitted import Fitted
+from stbtm.model.post_store import PostStore
+from stbtm.model.settings import Settings
+from stbtm.sampling.estimates import Estimates, Run
+from stbtm.sampling.priors import Priors
+from stbtm.sampling.schedule import Schedule
+
+FORMAT = "stbtm model"
+FORMAT_VERSION = 1
+_RESULTS = ("word_scores", "post_topic", "post_probability")
+_CORPUS_ARRAYS = ("author", "behavior", "time", "status")
+_DAMAGE = (
+    ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
+    struct.error, zipfile.BadZipFile, pa.ArrowException,
+)  # fmt: skip
+
+
+def save_model(model: Fitted, path: str | os.PathLike) -> None:
+    with replacing(path) as file, ArchiveWriter(file) as archive:
+        archive.put_manifest(
+            {
+                "format": FORMAT,
+                "version": FORMAT_VERSION,
+                "fit_id": model.fit_id,
+                "settings": asdict(model.settings) | {"schedule": model.settings.schedule._asdict()},
+                "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
+                "corpus": _put_corpus(archive, model.corpus),
+            }
+        )
+        archive.put_arrays("estimates", model.estimates._asdict())
+        archive.put_arrays("results", {name: getattr(model, name) for name in _RESULTS})
+        archive.put_parquet("posts", model.posts.parquet)
+
+
+def is_saved_model(path: Path) -> bool:
+    try:
+        return ArchiveReader(path).manifest()["format"] == FORMAT
+    except _DAMAGE:
+        return False
+
+
+def load_model(path: str | os.PathLike) -> Fitted:
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file at {path}. Give the path of a saved model.")
+    if not is_saved_model(path):
+        raise InputError(
+            f"{path.name} is not a saved stbtm model, or is a cut or damaged one. "
+            "Choose a .stbtm file that a fit has written; a file of posts must be fitted first."
+        )
+    try:
+        archive = ArchiveReader(path)
+        manifest = archive.manifest()
+        if manifest["version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path.name} has format version {manifest['version']}, and this stbtm reads up to version "
+                f"{FORMAT_VERSION}. Upgrade stbtm to open it."
+            )
+        return _read_model(archive, manifest)
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path.name} is a damaged stbtm model ({error}). Copy or download it again, or fit it anew."
+        ) from error
+
+
+def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
+    settings, run = manifest["settings"], manifest["run"]
+    cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
+    return Fitted(
+        fit_id=manifest["fit_id"],
+        settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
+        corpus=_read_corpus(archive, manifest["corpus"]),
+        posts=PostStore(archive.parquet("posts")),
+        estimates=Estimates(**archive.arrays("estimates")),
+        run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
+        **archive.arrays("results"),
+    )
+
+
+def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
+    """Write the arrays and tables, and return the rest for the manifest."""
+    arrays = {name: getattr(corpus, name) for name in _CORPUS_ARRAYS}
+    archive.put_arrays("corpus", arrays | {"place": corpus.places.of_post, "period": corpus.periods.of_post})
+    archive.put_arrays("tokens", corpus.tokens._asdict())
+    archive.put_table("words", pd.DataFrame({"word": corpus.vocabulary.words}))
+    archive.put_table("authors", pd.DataFrame({"user": corpus.author_names}))
+    archive.put_table("places", corpus.places.table)
+    archive.put_table("periods", pd.DataFrame({"start": corpus.periods.starts}))
+    return {
+        "topic_words": corpus.vocabulary.size,
+        "behaviors": corpus.behaviors,
+        "place_scheme": corpus.places.scheme,
+        "period": corpus.periods.unit,
+        "timezone": corpus.periods.timezone,
+    }
+
+
+def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
+    arrays = archive.arrays("corpus")
+    starts = pd.DatetimeIndex(archive.table("periods")["start"]).rename(None)
+    return Corpus(
+        vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),
+        tokens=Tokens(**archive.arrays("tokens")),
+        author_names=pd.Index(archive.table("authors")["user"].array),
+        behaviors=tuple(facts["behaviors"]),
+        places=Places(archive.table("places"), arrays.pop("place"), facts["place_scheme"]),
+        periods=Periods(starts, arrays.pop("period"), facts["period"], facts["timezone"]),
+        **arrays,
+    )

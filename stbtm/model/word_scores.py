@@ -1,0 +1,43 @@
+"""The words to show for a topic: those that many of its authors use, not those that one of them repeats."""
+
+import numpy as np
+from scipy import sparse
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.repeats import Status
+from stbtm.corpus.tokens import sum_rows
+from stbtm.sampling.estimates import Estimates
+
+
+def score_words(corpus: Corpus, kind: str, estimates: Estimates, post_topic: np.ndarray) -> np.ndarray:
+    """Words by topics: the sum over authors of log(1 + their uses of the word in that topic)."""
+    fitted = np.flatnonzero(corpus.status == Status.FITTED)
+    if kind == "lda":
+        return _score_by_word(corpus, estimates, fitted)
+    background, topical = estimates.word_switch
+    scores = np.zeros_like(estimates.word_topic)
+    for topic in range(estimates.topics):
+        uses = _uses_by_author(corpus, fitted[post_topic[fitted] == topic])
+        in_topic = topical * estimates.word_topic[:, topic]
+        topical_share = in_topic / (in_topic + background * estimates.background)
+        damped = np.log1p(uses.data * topical_share[uses.col])
+        scores[:, topic] = np.bincount(uses.col, damped, len(scores))
+    return scores
+
+
+def _score_by_word(corpus: Corpus, estimates: Estimates, fitted: np.ndarray) -> np.ndarray:
+    uses = _uses_by_author(corpus, fitted)
+    author = np.minimum(np.unique(corpus.voice[fitted])[uses.row], len(corpus.author_names))
+    pairs = list(zip(estimates.user_topic.T.copy(), estimates.word_topic.T.copy(), strict=True))
+    per_chance = uses.data / sum(users[author] * words[uses.col] for users, words in pairs)
+    columns = [
+        np.bincount(uses.col, np.log1p(per_chance * users[author] * words[uses.col]), len(words))
+        for users, words in pairs
+    ]
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _uses_by_author(corpus: Corpus, rows: np.ndarray) -> sparse.coo_array:
+    authors, author = np.unique(corpus.voice[rows], return_inverse=True)
+    size = corpus.vocabulary.size
+    return sum_rows(corpus.tokens.take(rows).below(size).counts(size), author, len(authors)).tocoo()

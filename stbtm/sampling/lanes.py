@@ -1,0 +1,217 @@
+"""Sixteen topics at a time: a vector type for numba.
+
+These are plain LLVM vectors, with no instruction of any one processor, so they compile to one register under
+AVX-512, two under AVX2 and four on Arm. Vectors of one type take `+`, `-`, `*` and `/`, and a number beside a
+float vector stands for itself in every lane.
+
+numba's cache does not see edits to this file: after one, touch the kernels' files.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from stbtm.sampling.layout import LANES
+
+_INT = ir.IntType(32)
+_INTS = ir.VectorType(_INT, LANES)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
+
+
+class Lanes(types.Type):
+    def __init__(self, name: str, vector: ir.VectorType) -> None:
+        self.vector = vector
+        super().__init__(name)
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+floats, ints = Lanes("float_lanes", _FLOATS), Lanes("int_lanes", _INTS)
+
+
+def _constant(value: int) -> ir.Constant:
+    return ir.Constant(_INTS, [value] * LANES)
+
+
+def _shuffle(builder: Any, vector: Any, sources: list[int]) -> Any:
+    """Lane `i` of the result is lane `sources[i]` of `vector`, or zero for a source of LANES."""
+    return builder.shuffle_vector(vector, ir.Constant(vector.type, None), ir.Constant(_INTS, sources))
+
+
+def _spread(builder: Any, scalar: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
+    return _shuffle(builder, builder.insert_element(empty, scalar, _INT(0)), [0] * LANES)
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", left, right), left, right)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """A pointer to the sixteen elements from `array[at]` on, these being the first two arguments."""
+    array_type, index_type = signature.args[:2]
+    data = context.make_array(array_type)(context, builder, args[0]).data
+    element = builder.gep(data, [context.cast(builder, args[1], index_type, types.intp)])
+    return builder.bitcast(element, (_FLOATS if array_type.dtype == types.float32 else _INTS).as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, at: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return (floats if array.dtype == types.float32 else ints)(array, at), build
+
+
+@intrinsic
+def load_counts(typing: Any, array: Any, at: Any) -> Any:
+    """Sixteen integers, as floats."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sitofp(builder.load(_address(context, builder, signature, args), align=4), _FLOATS)
+
+    return floats(array, at), build
+
+
+@intrinsic
+def store(typing: Any, array: Any, at: Any, values: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.none(array, at, values), build
+
+
+@intrinsic
+def spread(typing: Any, number: Any) -> Any:
+    """A number in every lane, as a float."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if number == floats:
+            return args[0]
+        return _spread(builder, context.cast(builder, args[0], number, types.float32))
+
+    return floats(number), build
+
+
+@intrinsic
+def one_hot(typing: Any, lane: Any) -> Any:
+    """1 in that lane and 0 in the others; all 0 where there is no such lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wanted = _spread(builder, context.cast(builder, args[0], lane, types.int32))
+        return builder.uitofp(
+            builder.icmp_signed("==", wanted, ir.Constant(_INTS, list(range(LANES)))), _FLOATS
+        )
+
+    return floats(lane), build
+
+
+@intrinsic
+def split_exponent(typing: Any, values: Any) -> Any:
+    """Positive floats as mantissas in [1, 2) and powers of two, the latter all too high by one constant."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(args[0], _INTS)
+        fraction = builder.and_(bits, _constant(2**_MANTISSA_BITS - 1))
+        mantissa = builder.bitcast(
+            builder.or_(fraction, _constant(_EXPONENT_BIAS << _MANTISSA_BITS)), _FLOATS
+        )
+        exponent = builder.lshr(bits, _constant(_MANTISSA_BITS))
+        return context.make_tuple(builder, signature.return_type, [mantissa, exponent])
+
+    return types.Tuple([floats, ints])(floats), build
+
+
+@intrinsic
+def power_of_two(typing: Any, exponents: Any) -> Any:
+    """For exponents up to 0. Those too low for a float give 0."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        field = _larger(builder, builder.add(args[0], _constant(_EXPONENT_BIAS)), _constant(0))
+        return builder.bitcast(builder.shl(field, _constant(_MANTISSA_BITS)), _FLOATS)
+
+    return floats(ints), build
+
+
+@intrinsic
+def maximum(typing: Any, left: Any, right: Any) -> Any:
+    return ints(ints, ints), lambda context, builder, signature, args: _larger(builder, *args)
+
+
+@intrinsic
+def spread_maximum(typing: Any, values: Any) -> Any:
+    """The largest of the integers, in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = args[0]
+        for step in (1, 2, 4, 8):
+            vector = _larger(
+                builder, vector, _shuffle(builder, vector, [lane ^ step for lane in range(LANES)])
+            )
+        return vector
+
+    return ints(ints), build
+
+
+@intrinsic
+def sums_before(typing: Any, values: Any) -> Any:
+    """For each lane the sum of the lanes before it; and the sum of all, in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        total, before = args[0], None
+        for step in (1, 2, 4, 8):
+            partner = _shuffle(builder, total, [lane ^ step for lane in range(LANES)])
+            earlier = _shuffle(builder, partner, [lane if lane & step else LANES for lane in range(LANES)])
+            before = earlier if before is None else builder.fadd(before, earlier)
+            total = builder.fadd(total, partner)
+        return context.make_tuple(builder, signature.return_type, [before, total])
+
+    return types.UniTuple(floats, 2)(floats), build
+
+
+@intrinsic
+def count_below(typing: Any, values: Any, limits: Any) -> Any:
+    """In how many lanes the value is below the limit."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<", *args), ir.IntType(LANES))
+        return builder.ctpop(builder.zext(bits, cgutils.intp_t))
+
+    return types.intp(floats, floats), build
+
+
+def _define_operator(symbols: list[Callable], float_instruction: str, int_instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            if left == ints:
+                return getattr(builder, int_instruction)(*args)
+            return getattr(builder, float_instruction)(*args, flags=("contract",))
+
+        return left(left, right), build
+
+    def choose(left: Any, right: Any) -> Any:
+        if left == right == ints:
+            return lambda left, right: apply(left, right)
+        if floats in (left, right):
+            return lambda left, right: apply(spread(left), spread(right))
+        return None
+
+    for symbol in symbols:
+        overload(symbol, strict=False)(choose)
+
+
+_define_operator([operator.add, operator.iadd], "fadd", "add")
+_define_operator([operator.sub, operator.isub], "fsub", "sub")
+_define_operator([operator.mul, operator.imul], "fmul", "mul")
+_define_operator([operator.truediv, operator.itruediv], "fdiv", "sdiv")

@@ -1,0 +1,64 @@
+"""Where each count lies in the one table that holds them all.
+
+A row has a column for each of the K topics. Column K holds what belongs to no topic: in a word's row and in
+TOPIC_WORDS the uses as a background word, and in the row of an author, place or period the row's total.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+LANES = 16  # topics that the kernels weigh at once
+SOURCES = ("user", "place", "time")
+PATTERNS = 4  # which of place (1) and time (2) a post has
+
+TOPIC_WORDS = 0  # N_k
+TOPIC_POSTS = 1  # n_k
+NOWHERE = 2  # stands in for a missing place or period, and stays empty
+SWITCHES = 3  # a row for each pattern, with a column for each source
+_FIXED_ROWS = SWITCHES + PATTERNS
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The rows that all shards share. Each shard's own authors follow them in its copy of the table."""
+
+    topics: int
+    behaviors: int
+    words: int
+    places: int
+    periods: int
+    shared_authors: int
+
+    @property
+    def width(self) -> int:
+        return (self.topics // LANES + 1) * LANES
+
+    @cached_property
+    def rows(self) -> dict[str, slice]:
+        sizes = {
+            "behavior": self.behaviors,
+            "word": self.words,
+            "place": self.places,
+            "time": self.periods,
+            "user": self.shared_authors,
+        }
+        ends = _FIXED_ROWS + np.cumsum(list(sizes.values()))
+        return {name: slice(int(end) - sizes[name], int(end)) for name, end in zip(sizes, ends, strict=True)}
+
+    @property
+    def height(self) -> int:
+        return self.rows["user"].stop
+
+
+def available_sources() -> np.ndarray:
+    """Patterns by sources: whether a post of that pattern can draw from that source."""
+    return np.array([[True, pattern & 1, pattern & 2] for pattern in range(PATTERNS)], bool)
+
+
+def aligned_zeros(size: int, dtype: type) -> np.ndarray:
+    """A flat array of 4-byte items that starts on a cache line, so that no block of topics straddles two."""
+    spare: np.ndarray = np.zeros(size + LANES, dtype)
+    skip = -spare.ctypes.data % (4 * LANES) // 4
+    return spare[skip : skip + size]

@@ -1,0 +1,89 @@
+"""Reading the count table: the likelihood, the priors' tallies and the estimates."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import gammaln
+
+from stbtm.sampling.counting import histogram
+from stbtm.sampling.estimates import Estimates
+from stbtm.sampling.layout import PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS, Layout, available_sources
+from stbtm.sampling.priors import Priors, Tally
+
+_SMALL_COUNTS = 256
+
+
+class CountTable:
+    """The counts of all shards together, between two sweeps."""
+
+    def __init__(self, layout: Layout, shared: np.ndarray, authors: np.ndarray) -> None:
+        rows, topics = layout.rows, layout.topics
+        self.by_source = {
+            "user": authors[:, :topics],
+            "place": shared[rows["place"], :topics],
+            "time": shared[rows["time"], :topics],
+        }
+        self.words = shared[rows["word"], :topics]
+        self.background = shared[rows["word"], topics : topics + 1]
+        self.behaviors = shared[rows["behavior"], :topics]
+        self.topic_words = shared[TOPIC_WORDS, :topics]
+        self.word_switches = np.array([shared[TOPIC_WORDS, topics], self.topic_words.sum()])
+        self.source_switches = shared[SWITCHES : SWITCHES + PATTERNS, : len(SOURCES)]
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """By the name of the prior."""
+        by_source = {
+            name: _tally(table, table.shape[1], table.sum(axis=1)) for name, table in self.by_source.items()
+        }
+        return by_source | {
+            "word": _tally(self.words, len(self.words), self.topic_words),
+            "background": _tally(self.background, len(self.words), self.word_switches[:1]),
+            "behavior": _tally(self.behaviors, len(self.behaviors), self.behaviors.sum(axis=0)),
+        }
+
+    def log_likelihood(self, priors: Priors, has_switches: bool) -> float:
+        """Of the posts and their assignments together, with every distribution integrated out."""
+        total = sum(tally.log_likelihood(getattr(priors, name)) for name, tally in self.tallies.items())
+        if has_switches:
+            total += _log_switches(self.word_switches, priors.switch)
+            for counts, available in zip(self.source_switches, available_sources(), strict=True):
+                total += _log_switches(counts[available], priors.source)
+        return total
+
+    def estimates(self, priors: Priors, has_switches: bool) -> Estimates:
+        """Qu's equations 35 to 39, and their like for the background and the switches."""
+        sources = (self.source_switches + priors.source) * available_sources()
+        topic_totals = (self.topic_words + len(self.words) * priors.word).astype(np.float32)
+        return Estimates(
+            word_topic=np.add(self.words, priors.word, dtype=np.float32) / topic_totals,
+            behavior_topic=_smoothed(self.behaviors.T, priors.behavior).T,
+            user_topic=_smoothed(self.by_source["user"], priors.user),
+            place_topic=_smoothed(self.by_source["place"], priors.place),
+            time_topic=_smoothed(self.by_source["time"], priors.time),
+            source_topic=np.array([table.sum(axis=0) for table in self.by_source.values()], np.float32),
+            background=_smoothed(self.background.T, priors.background)[0],
+            word_switch=_smoothed(self.word_switches, priors.switch) if has_switches else np.float32([0, 1]),
+            source_switch=_smoothed(sources, 0),
+        )
+
+
+def _tally(table: np.ndarray, outcomes: int, totals: np.ndarray) -> Tally:
+    small = np.zeros((table.shape[1], _SMALL_COUNTS), np.int32)
+    large = np.empty(min(table.size, int(totals.sum()) // _SMALL_COUNTS), np.int32)
+    listed = histogram(table, small, large)
+    counts = np.append(np.arange(1, _SMALL_COUNTS), large[:listed])
+    repeats = np.append(small.sum(axis=0)[1:], np.ones(listed))
+    return Tally(outcomes, counts[repeats > 0], repeats[repeats > 0], totals[totals > 0])
+
+
+def _log_switches(counts: np.ndarray, prior: float) -> float:
+    mass = len(counts) * prior
+    return float(
+        (gammaln(counts + prior) - gammaln(prior)).sum() - gammaln(counts.sum() + mass) + gammaln(mass)
+    )
+
+
+def _smoothed(counts: np.ndarray, prior: float) -> np.ndarray:
+    weights = np.add(counts, prior, dtype=np.float32)
+    return weights / weights.sum(axis=-1, keepdims=True)
