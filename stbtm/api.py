@@ -96,7 +96,8 @@ def fit(
     settings = choose_settings(kind, topics, sweeps, seed, preset, priors, cleaning)
     settings = replace(settings, name=name, synthetic=synthetic)
     threads = None if threads is None else check_whole("threads", threads, 1)
-    return _public(fit_batches(read_batches(posts, **{"keep": "all"} | reading), settings, threads, progress))
+    reading.setdefault("keep", "all")
+    return _public(fit_batches(read_batches(posts, **reading), settings, threads, progress))
 
 
 def load(path: str | os.PathLike) -> Model:

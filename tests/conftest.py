@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from made_up import themed_posts
 
+import stbtm
 import stbtm.demo
+from stbtm.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -36,3 +39,31 @@ def demo():
 def demo_model(temporary_user_folders):
     """The demo's fitted model. Tests share it, so they must not change it."""
     return stbtm.demo.demo_model()
+
+
+@pytest.fixture(scope="session")
+def themed_model():
+    return stbtm.fit(themed_posts(), topics=3, sweeps=100)
+
+
+@pytest.fixture(scope="session")
+def themed_file(themed_model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("themed") / "themed.stbtm"
+    themed_model.save(path)
+    return path
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Run `stbtm ...` in this process, and return what it printed. A failure raises SystemExit."""
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["stbtm", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as exit:
+            if exit.code:
+                raise
+        return capsys.readouterr()
+
+    return run

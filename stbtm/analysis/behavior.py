@@ -38,7 +38,7 @@ def behavior_counts(model: Fitted) -> np.ndarray:
     if model.settings.kind != "lda":
         return model.count_by_topic(corpus.behavior, len(corpus.behaviors))
     lengths = corpus.tokens.below(corpus.vocabulary.size).lengths
-    return sum(
-        sum_rows(chances * lengths[rows, None], corpus.behavior[rows], len(corpus.behaviors))
-        for rows, chances in model.inference.in_chunks(corpus.observations)
-    )
+    counts = np.zeros((len(corpus.behaviors), model.settings.topics))
+    for rows, chances in model.inference.in_chunks(corpus.observations):
+        counts += sum_rows(chances * lengths[rows, None], corpus.behavior[rows], len(counts))
+    return counts

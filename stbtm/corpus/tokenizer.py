@@ -16,7 +16,7 @@ _TOKEN = regex.compile(
     r"""
       (?:https?:/|www\.)\S*                                         # a link
     | (?<![a-z0-9.+_-])[a-z0-9.+_-]++(?:@[a-z0-9-]+\.[a-z][a-z0-9.]+     # an e-mail address
-                                     |(?<=[a-z0-9]\.[a-z]{2,4})/\S+)     # a link without its scheme
+                                     |(?<=[a-z0-9]\.[a-z]{2,4})/\S*)     # a link without its scheme
     | (?<![a-z0-9])(?P<handle>@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*)
     | (?P<hashtag>\#[\d_]*+\p{L}\w*)
     | (?P<emoji>\p{Regional_Indicator}{2}
@@ -27,6 +27,8 @@ _TOKEN = regex.compile(
 )
 # Skin tones, emoji styles, Arabic vowel marks and stretching, and soft hyphens change no word.
 _DECORATION = regex.compile(r"[\p{Emoji_Modifier}\ufe0e\ufe0f\u064b-\u0652\u0640\u00ad™]")
+# NFKC takes the Thai and Lao vowel "am" apart, and Python lowers İ to two characters.
+_RESPELLINGS = {"’": "'", "İ": "i", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 # Numbers and times, lone letters, and the short runs of hiragana that are Japanese grammar.
@@ -39,7 +41,9 @@ def tokenize(text: str, keep_handles: bool = False) -> list[str]:
     """The words of one text, stop words included."""
     text = html.unescape(text)
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _DECORATION.sub("", text)).replace("’", "'").replace("İ", "i")
+        text = unicodedata.normalize("NFKC", _DECORATION.sub("", text))
+        for written, meant in _RESPELLINGS.items():
+            text = text.replace(written, meant)
     words = []
     for match in _TOKEN.finditer(text.lower()):
         if match.lastgroup == "word":

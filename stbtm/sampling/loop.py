@@ -4,6 +4,8 @@ import time
 from collections.abc import Mapping
 from contextlib import closing
 
+import numpy as np
+
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.estimates import Estimates, Run
@@ -32,7 +34,8 @@ def sample(
     current, learned = starting_priors(priors, posts.tokens.posts)
     sharded = split_posts(posts, sizes, kind, topics, seed, shards)
     trace: list[tuple[int, float]] = []
-    sums, samples, sweep, last_sweep = [], 0, 0, schedule.sweeps
+    sums: list[np.ndarray] = []
+    samples, sweep, last_sweep = 0, 0, schedule.sweeps
 
     with closing(Sampler(sharded, kind, sizes.authors, seed, threads)) as sampler:
         if sampler.needs_compiling:

@@ -60,7 +60,7 @@ def _gather_topical_words(posts: Posts, state: Assignments, post: int, scratch: 
     """List the post's topical words, each with how often it stands earlier in the list."""
     length, earlier, previous = 0, 0, uint64(0)
     for at in range(uint64(posts.starts[post]), uint64(posts.starts[post + uint64(1)])):
-        row, topical = uint64(posts.word_rows[at]), int32(state.topical[at])
+        row, topical = uint64(posts.word_rows[at]), int(state.topical[at])
         earlier *= row == previous
         scratch.topical_rows[uint64(length)] = row
         scratch.earlier_uses[uint64(length)] = earlier

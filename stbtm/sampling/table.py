@@ -63,7 +63,9 @@ class CountTable:
             time_topic=_smoothed(self.by_source["time"], priors.time),
             source_topic=np.array([table.sum(axis=0) for table in self.by_source.values()], np.float32),
             background=_smoothed(self.background.T, priors.background)[0],
-            word_switch=_smoothed(self.word_switches, priors.switch) if has_switches else np.float32([0, 1]),
+            word_switch=_smoothed(self.word_switches, priors.switch)
+            if has_switches
+            else np.array([0, 1], np.float32),
             source_switch=_smoothed(sources, 0),
         )
 

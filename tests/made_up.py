@@ -1,0 +1,37 @@
+"""Small synthetic corpora with a plain structure."""
+
+import numpy as np
+import pandas as pd
+
+THEMES = {
+    "surf": "surf waves beach board swell tide sand paddle reef wetsuit sunrise salty barrel ocean shore",
+    "snow": "snow ski powder slope lift frost sled mittens blizzard icy summit lodge boots glacier winter",
+    "food": "pizza pasta cheese dinner oven garlic basil bread soup salad noodles spicy dessert lunch recipe",
+}
+HOMES = {"surf": (21.31, -157.86), "snow": (39.74, -104.99), "food": (41.88, -87.63)}
+
+
+def themed_posts(count=900, authors=60, words=5, seed=0):
+    """Each author mostly writes on one theme, from that theme's town. Posts on food are replies."""
+    random = np.random.default_rng(seed)
+    names = np.array(list(THEMES))
+    author = random.integers(authors, size=count)
+    home = names[author % 3]
+    theme = np.where(random.random(count) < 0.85, home, random.choice(names, count))
+    return pd.DataFrame(
+        {
+            "user": [f"author{number}" for number in author],
+            "time": pd.Timestamp("2024-03-01", tz="UTC")
+            + pd.to_timedelta(random.integers(20 * 86400, size=count), unit="s"),
+            "text": [" ".join(random.choice(THEMES[name].split(), words)) for name in theme],
+            "behavior": np.where(theme == "food", "reply", "post"),
+            "lat": [HOMES[name][0] for name in home],
+            "lon": [HOMES[name][1] for name in home],
+            "theme": theme,
+        }
+    )
+
+
+def topic_of(model, theme):
+    """The topic that a theme's words fall into."""
+    return int(model.transform(pd.DataFrame({"text": [THEMES[theme]]}))["topic"][0])
