@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
-from stbtm.charts.outlines import land_rings, landmark_towns
+from stbtm.charts.outlines import land_rings, landmark_towns, lines_in_view
 from stbtm.charts.viewport import HIGHEST_LATITUDE, View, frame
 from stbtm.corpus.cells import edge_km
 from stbtm.corpus.places import is_cell
@@ -19,7 +19,7 @@ from stbtm.corpus.places import is_cell
 PLACES_LAYER = "places"
 MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
 SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
-FULL_OPACITY = 215  # of 255, so that the coast shows through
+FULL_OPACITY = 215  # of 255, so that street tiles show through
 # deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
 TEXT_GUARD = "\u2060"
 
@@ -59,18 +59,21 @@ def place_map(
     """
     palette = DARK if dark else LIGHT
     weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
-    places = _with_coordinates(places.assign(weight=weight).reset_index(drop=True))
-    drawn = places.nlargest(MOST_PLACES, "weight").sort_index()
+    places = _with_coordinates(places.assign(weight=weight))
+    # The heaviest come last, and so lie on top where dots overlap.
+    drawn = places.sort_values("weight", ascending=False, kind="stable").head(MOST_PLACES)[::-1]
     cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
     cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
     view = _view(places, focus, cell_km)
     as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
 
     labels = _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
-    layers = [_hexagons(cells, palette), _markers(drawn, cell_km, as_hexagons, palette)]
+    layers = [_hexagons(cells, palette)]
     if not tiles:
+        coast = [_coast(view, palette)] if as_hexagons else []
         towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400)
-        layers = [*_base(view, palette), *layers, towns]
+        layers = [*_base(view, palette), *layers, *coast, towns]
+    layers.append(_markers(drawn, cell_km, as_hexagons, palette))
     layers.append(_text("labels", labels, palette, size=14, weight=700))
     # Without a provider, pydeck's default style turns tiles off; a style of None would bring them back.
     street_map = {"map_provider": "carto", "map_style": "dark" if dark else "light"}
@@ -78,7 +81,7 @@ def place_map(
         layers,
         views=[pydeck.View("MapView", controller={"dragRotate": False}, repeat=True)],
         initial_view_state=pydeck.ViewState(latitude=view.lat, longitude=view.lon, zoom=view.zoom),
-        tooltip={"text": "{tooltip}"},
+        tooltip={"text": "{tooltip}", "style": {"color": "white", "fontSize": "13px", "borderRadius": "6px"}},
         **(street_map if tiles else {"map_provider": None}),
     )
 
@@ -118,22 +121,40 @@ def _fills(places: pd.DataFrame, visible: bool = True) -> list[list[int]]:
     ]
 
 
+def _unfaded(parts: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Colors set on a layer's parts. Streamlit fades a layer's own colors while anything is selected."""
+    return {"_sub_layer_props": parts}
+
+
 def _base(view: View, palette: Palette) -> list[pydeck.Layer]:
     top = HIGHEST_LATITUDE
-    sea = [{"ring": [[-180, -top], [180, -top], [180, top], [-180, top]]}]
+    sea: list[list[float]] = [[-180, -top], [180, -top], [180, top], [-180, top]]
     return [
-        pydeck.Layer("SolidPolygonLayer", sea, id="water", get_polygon="ring", get_fill_color=palette.water),
         pydeck.Layer(
             "PolygonLayer",
-            [{"ring": ring} for ring in land_rings(view)],
-            id="land",
+            [{"ring": ring} for ring in rings],
+            id=name,
             get_polygon="ring",
-            get_fill_color=palette.land,
-            get_line_color=palette.border,
+            stroked=name == "land",
             get_line_width=0.7,
             line_width_units=String("pixels"),
-        ),
+            **_unfaded({"fill": {"getFillColor": color}, "stroke": {"getColor": palette.border}}),
+        )
+        for name, rings, color in [("water", [sea], palette.water), ("land", land_rings(view), palette.land)]
     ]
+
+
+def _coast(view: View, palette: Palette) -> pydeck.Layer:
+    """The outlines once more, above hexagons that would hide them."""
+    return pydeck.Layer(
+        "PathLayer",
+        [{"line": line} for line in lines_in_view(view)],
+        id="coast",
+        get_path="line",
+        get_color=[*palette.text, 70],
+        get_width=0.8,
+        width_units=String("pixels"),
+    )
 
 
 def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
@@ -142,12 +163,12 @@ def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
         [{"cell": cell, "fill": fill} for cell, fill in zip(cells["place"], _fills(cells), strict=True)],
         id="hexagons",
         get_hexagon="cell",
-        get_fill_color="fill",
         get_line_color=[*palette.land, 120],
         get_line_width=0.5,
         line_width_units=String("pixels"),
         extruded=False,
         high_precision=True,
+        **_unfaded({"hexagon-cell-hifi": {"getFillColor": "@@=fill"}}),
     )
 
 
@@ -190,7 +211,6 @@ def _text(layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weig
         get_position="at",
         get_text="text",
         get_size=size,
-        get_color=palette.text,
         get_pixel_offset=[0, -size],
         character_set=String("auto"),
         font_family=String("sans-serif"),
@@ -199,4 +219,5 @@ def _text(layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weig
         background=True,
         get_background_color=[*palette.land, 150],
         background_padding=[2, 0],
+        **_unfaded({"characters": {"getColor": palette.text}}),
     )

@@ -41,6 +41,18 @@ def land_rings(view: View) -> list[list[list[float]]]:
     return [ring.tolist() for ring in rings if len(ring) >= 3]
 
 
+def lines_in_view(view: View) -> list[list[list[float]]]:
+    """The stretches of `land_rings` that pass through the view."""
+    rings = [[*ring, ring[0]] for ring in land_rings(view)]
+    points = np.array([point for ring in rings for point in ring])
+    ring_of = np.repeat(range(len(rings)), [len(ring) for ring in rings])
+    east, north = view.pixels(points[:, 1], points[:, 0])
+    seen = (np.abs(east) < WIDTH) & (np.abs(north) < 0.7 * HEIGHT)
+    segments = np.flatnonzero((seen[:-1] | seen[1:]) & (np.diff(ring_of) == 0))
+    runs = np.split(segments, np.flatnonzero(np.diff(segments) > 1) + 1)
+    return [points[run[0] : run[-1] + 2].tolist() for run in runs if len(run)]
+
+
 def landmark_towns(view: View, taken: pd.DataFrame) -> pd.DataFrame:
     """The largest towns in view (`lat, lon, text`), clear of each other and of the `taken` points."""
     towns = populated_places()

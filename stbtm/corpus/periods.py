@@ -91,7 +91,7 @@ def _known_zone(name: str) -> str:
 
 def _seconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
     """Seconds since 1970 UTC. A missing time is the smallest integer."""
-    return pd.DatetimeIndex(times).values.astype("datetime64[s]").view(np.int64)
+    return pd.DatetimeIndex(times).tz_convert(None).to_numpy().astype("datetime64[s]").view(np.int64)
 
 
 def _central_span(seconds: np.ndarray, tail: float) -> int:
