@@ -1,0 +1,108 @@
+"""What the figures share: margins, and the layout of one row a topic."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import plotly.graph_objects as go
+
+from stbtm.charts.colors import CLEAR, FAINT, topic_color
+from stbtm.charts.escaping import plotly_text
+from stbtm.charts.wording import shorten, topic_name
+
+ROW_HEIGHT = 26
+_NAME_WIDTH = 225
+
+
+def blank_figure(height: int) -> go.Figure:
+    fixed = {"fixedrange": True, "zeroline": False}
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+            "showlegend": False,
+            "dragmode": False,
+            "xaxis": fixed,
+            "yaxis": fixed,
+            "hoverlabel": {"align": "left"},
+        }
+    )
+
+
+def topic_tick(topic: int, label: str) -> str:
+    name = plotly_text(shorten(topic_name(topic, label), 31))
+    return f'{name} <span style="color:{topic_color(topic)}">●</span> '
+
+
+def label_rows(figure: go.Figure, ticks: Sequence[str]) -> None:
+    """Rows are numbered, not categories, so that equal or number-like names keep rows of their own."""
+    figure.update_yaxes(
+        tickvals=list(range(len(ticks))),
+        ticktext=ticks,
+        range=[len(ticks) - 0.5, -0.5],
+        showgrid=False,
+        tickfont_size=13,
+        automargin=True,
+    )
+
+
+def topic_rows(
+    topics: Iterable[int], labels: Mapping[int, str], chosen: int | None, header: int = 0
+) -> go.Figure:
+    """An empty figure whose y is the position in `topics`, with the chosen topic's row shaded."""
+    order = list(topics)
+    figure = blank_figure(ROW_HEIGHT * len(order) + header + 10)
+    label_rows(figure, [topic_tick(topic, labels[topic]) for topic in order])
+    figure.update_layout(margin={"l": _NAME_WIDTH, "t": header}, barmode="overlay")
+    if chosen in order:
+        row = order.index(chosen)
+        figure.add_shape(
+            type="rect",
+            xref="paper",
+            x0=-1,
+            x1=1,
+            y0=row - 0.5,
+            y1=row + 0.5,
+            fillcolor=FAINT,
+            line_width=0,
+            layer="below",
+        )
+    return figure
+
+
+def row_targets(topics: Sequence[int], hover: Sequence[str]) -> go.Bar:
+    """Unseen bars from 0 to 1 that make each whole row answer to the pointer. A click gives [topic]."""
+    return go.Bar(
+        x=[1] * len(topics),
+        y=list(range(len(topics))),
+        orientation="h",
+        width=1,
+        marker_color=CLEAR,
+        customdata=[[topic] for topic in topics],
+        hovertext=hover,
+        hoverinfo="text",
+    )
+
+
+def share_bars(
+    ticks: Sequence[str],
+    values: Sequence[float],
+    texts: Sequence[str],
+    colors: Sequence[str],
+    row_height: int = 22,
+) -> go.Figure:
+    """Horizontal bars, each with its value written at its end. `ticks` and `texts` are already escaped."""
+    figure = blank_figure(row_height * len(ticks) + 10)
+    figure.add_bar(
+        x=values,
+        y=list(range(len(ticks))),
+        orientation="h",
+        marker_color=colors,
+        text=texts,
+        textposition="outside",
+        textfont_size=12,
+        constraintext="none",
+        cliponaxis=False,
+        hoverinfo="none",
+    )
+    label_rows(figure, ticks)
+    figure.update_xaxes(visible=False, range=[0, max(values, default=1) * 1.25])
+    return figure.update_layout(bargap=0.3, barcornerradius=3)

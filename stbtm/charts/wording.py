@@ -1,0 +1,31 @@
+"""How names, shares and times are written, in charts and sentences alike."""
+
+import pandas as pd
+
+
+def topic_name(topic: int, label: str) -> str:
+    return f"{topic} · {label}"
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip(" ,") + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
+
+
+def moment(time: pd.Timestamp) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M %Z}"
+
+
+def period_name(start: pd.Timestamp, unit: str) -> str:
+    if unit == "hour":
+        return moment(start)
+    return f"{'week of ' if unit == 'week' else ''}{start.day} {start:%b %Y}"

@@ -1,0 +1,89 @@
+"""The chosen topic, place, burst and so on: shared by all pages, and kept in the URL.
+
+Streamlit's own `bind="query-params"` would put a topic's label there. The id is shorter and never changes.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from stbtm import Model
+from stbtm.charts.wording import topic_name
+
+Option = TypeVar("Option")
+
+
+def _remembered() -> dict[str, str]:
+    return st.session_state.setdefault("choices", {})
+
+
+def choose(name: str, value: object) -> None:
+    _remembered()[name] = st.query_params[name] = str(value)
+
+
+def chosen(name: str, options: Iterable[Option], default: Option) -> Option:
+    """What the URL says, else what was chosen on another page; `default` if that is no option."""
+    wanted = st.query_params.get(name, _remembered().get(name))
+    for option in options:
+        if str(option) == wanted:
+            if wanted != st.query_params.get(name) or wanted != _remembered().get(name):
+                choose(name, option)
+            return option
+    return default
+
+
+def forget_choices_of_other_models(model_id: str) -> None:
+    if st.session_state.setdefault("choices-are-for", model_id) != model_id:
+        st.session_state["choices-are-for"] = model_id
+        _remembered().clear()
+        st.query_params.clear()
+
+
+def picker(
+    name: str, names: Mapping[Any, str], value: object, on_pick: Callable[[Any], None] | None = None
+) -> None:
+    """A drop-down list that shows `value` and records a new choice."""
+    key = f"{name}-picker"
+    st.session_state[key] = value
+
+    def picked() -> None:
+        if (option := st.session_state[key]) is not None:
+            choose(name, option)
+            if on_pick:
+                on_pick(option)
+
+    st.selectbox(
+        name.capitalize(),
+        list(names),
+        format_func=names.__getitem__,
+        key=key,
+        on_change=picked,
+        placeholder=f"Choose a {name}",
+        label_visibility="collapsed",
+    )
+
+
+def chosen_topic(model: Model, default: int | None = None) -> int:
+    topics = model.topic_ids.tolist()
+    return chosen("topic", topics, topics[0] if default is None else int(default))
+
+
+def topic_picker(model: Model, topic: int) -> None:
+    picker("topic", {each: topic_name(each, label) for each, label in model.labels.items()}, topic)
+
+
+def switch(name: str, labels: Mapping[str, str], default: str) -> str:
+    """A row of buttons of which one is down. Its labels are Markdown, so they are never users' text."""
+    key = f"{name}-switch"
+    value = st.session_state[key] = chosen(name, labels, default)
+    st.segmented_control(
+        name.capitalize(),
+        list(labels),
+        format_func=labels.__getitem__,
+        key=key,
+        required=True,
+        on_change=lambda: choose(name, st.session_state[key]),
+        label_visibility="collapsed",
+    )
+    return value

@@ -1,0 +1,67 @@
+"""Draws figures, and turns clicks on them into choices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from stbtm.charts.maps import place_map, selected_place
+from stbtm.ui.choices import choose
+
+# What is left of a laptop's screen under a page's title and sentence.
+PANEL_HEIGHT = 560
+
+
+def show_chart(figure: go.Figure, description: str, chooses: Sequence[str] = ()) -> None:
+    """`chooses` names the choices that a clicked point's customdata holds, in order."""
+    # A chart keeps its selection while its key stands, and would take a second click as undoing the first.
+    key = f"{description}-{st.session_state.get('chart-clicks', 0)}"
+
+    def clicked() -> None:
+        st.session_state["chart-clicks"] = st.session_state.get("chart-clicks", 0) + 1
+        for point in st.session_state[key].selection.points:
+            for name, value in zip(chooses, point.get("customdata", ()), strict=False):
+                choose(name, value)
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked if chooses else "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False},
+        alt=description,
+    )
+
+
+def show_topic_rows(figure: go.Figure, description: str, chooses: Sequence[str]) -> None:
+    """A chart with a row a topic, which scrolls where there are many."""
+    scrolls = figure.layout.height > PANEL_HEIGHT
+    with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False):
+        show_chart(figure, description, chooses)
+
+
+def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
+    """A click chooses a place. `options` are those of `place_map`."""
+
+    def clicked() -> None:
+        if place := selected_place(st.session_state[key].selection):
+            choose("place", place)
+
+    deck = place_map(
+        places,
+        dark=st.context.theme.type == "dark",
+        tiles=st.session_state.get("street-map", False),
+        **options,
+    )
+    st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
+
+
+def street_map_switch() -> None:
+    st.toggle(
+        "Street map",
+        key="street-map",
+        persist_state="session",
+        help="Fetches map tiles from an outside host, which then sees the area that you look at. No post is sent.",
+    )

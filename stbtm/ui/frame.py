@@ -1,0 +1,78 @@
+"""What every page begins with."""
+
+from typing import NoReturn, cast
+
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.charts.wording import counted
+from stbtm.ui.choices import forget_choices_of_other_models
+from stbtm.ui.job_status import wait_for, watch
+from stbtm.ui.navigation import ensure_routed, page
+from stbtm.ui.session import current_workspace
+from stbtm.ui.text import problem, strong
+from stbtm.ui.workspace import FIT, SavedModel, Workspace
+
+
+def open_frame(question: str, explanation: str) -> Workspace:
+    """Draws the title with `explanation` as its help, the open model's name, and any fit under way."""
+    ensure_routed()
+    workspace = current_workspace()
+    opened = workspace.opened()
+    forget_choices_of_other_models(opened.id if opened else "demo")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(question, help=explanation, anchor=False, width="content")
+        st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
+    _fit_status(workspace)
+    return workspace
+
+
+def open_page(question: str, explanation: str) -> Model:
+    """The frame, for a page that shows the open model."""
+    workspace = open_frame(question, explanation)
+    try:
+        return open_model(workspace)
+    except InputError as error:
+        problem(error)
+        _stop_with_way_out()
+
+
+def open_model(workspace: Workspace) -> Model:
+    if opened := workspace.opened():
+        return workspace.model(opened)
+    demo = workspace.demo()
+    wait_for(demo, "The first start fits a model to synthetic posts. Later starts reuse it.")
+    if demo.problem:
+        raise InputError(demo.problem)
+    return cast(Model, demo.result)
+
+
+def missing(what: str, mend: str) -> NoReturn:
+    """Ends a page whose dimension the data lacks. Both texts are Markdown."""
+    st.info(f"**{what}** {mend}", icon=":material/info:")
+    _stop_with_way_out()
+
+
+def _stop_with_way_out() -> NoReturn:
+    st.page_link(page("data"), label="Go to the Data page")
+    st.stop()
+
+
+def _name_plate(opened: SavedModel | None) -> str:
+    synthetic = '<span class="synthetic">Synthetic data</span>'
+    if opened is None:
+        return f'{synthetic}<b>Demo</b><span class="note">Add your own posts on the Data page</span>'
+    size = f'<span class="note">{counted(opened.posts, "post")}</span>'
+    return (synthetic if opened.synthetic else "") + strong(opened.name) + size
+
+
+def _fit_status(workspace: Workspace) -> None:
+    job = workspace.jobs.latest(FIT)
+    if job is None:
+        return
+    if job.running:
+        watch(job)
+    elif job.problem:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            problem(job.problem)
+            st.button("Dismiss", on_click=workspace.jobs.dismiss, args=(FIT,))

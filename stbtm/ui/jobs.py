@@ -1,0 +1,87 @@
+"""Background work that outlives a click, a change of page and a reload."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Literal
+
+from stbtm.errors import Cancelled, InputError
+from stbtm.progress import Progress, ProgressCallback
+
+Work = Callable[[ProgressCallback], object]
+
+_log = logging.getLogger(__name__)
+
+
+class Job:
+    """Runs `work(progress)` on a thread of its own, starting at once."""
+
+    def __init__(self, title: str, work: Work) -> None:
+        self.title = title
+        self.state: Literal["running", "done", "failed", "cancelled"] = "running"
+        self.progress = Progress("Starting")
+        self.result: object = None
+        self.problem = ""
+        self.cancelling = False
+        self._thread = threading.Thread(target=self._run, args=(work,), name="stbtm-job", daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self.state == "running"
+
+    def cancel(self) -> None:
+        """The work stops at its next report of progress."""
+        self.cancelling = True
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the work has ended."""
+        self._thread.join(seconds)
+        return not self.running
+
+    def _report(self, progress: Progress) -> None:
+        if self.cancelling:
+            raise Cancelled
+        self.progress = progress
+
+    def _run(self, work: Work) -> None:
+        try:
+            self.result = work(self._report)
+        except Cancelled:
+            self.state = "cancelled"
+        except InputError as error:
+            self.problem, self.state = str(error), "failed"
+        except Exception as error:
+            _log.exception("%s failed", self.title)
+            self.problem = f"{self.title} failed: {error!r}. The terminal that runs stbtm has the details."
+            self.state = "failed"
+        else:
+            self.state = "done"
+
+
+class Jobs:
+    """The latest job of each kind. Only one of a kind runs at a time."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, Job] = {}
+        self._lock = threading.Lock()
+
+    def start(self, kind: str, title: str, work: Work) -> Job:
+        """Where one of this kind is running, as after a double click, returns that one instead."""
+        with self._lock:
+            if not self.running(kind):
+                self._latest[kind] = Job(title, work)
+            return self._latest[kind]
+
+    def latest(self, kind: str) -> Job | None:
+        return self._latest.get(kind)
+
+    def running(self, kind: str) -> bool:
+        job = self.latest(kind)
+        return job is not None and job.running
+
+    def dismiss(self, kind: str) -> None:
+        """Forgets how the latest job ended."""
+        with self._lock:
+            if not self.running(kind):
+                self._latest.pop(kind, None)

@@ -1,0 +1,101 @@
+"""The Data page's saved models: describe, open, download, upload."""
+
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.charts.wording import counted, period_name
+from stbtm.ui.frame import open_model
+from stbtm.ui.navigation import page
+from stbtm.ui.text import note, problem, sentence, strong
+from stbtm.ui.upload_form import file_drop
+from stbtm.ui.workspace import FIT, SavedModel, Workspace, safe_file_name
+
+
+def model_shelf(workspace: Workspace) -> None:
+    st.subheader("Open model", anchor=False)
+    card = st.container(border=True)
+    others = [saved for saved in [*workspace.saved_models(), None] if saved != workspace.opened()]
+    if others:
+        st.subheader("Other models", anchor=False)
+        with st.container(border=True, height=200 if len(others) > 3 else "content"):
+            for saved in others:
+                _shelf_row(workspace, saved)
+    file_drop("Open a saved model (.stbtm)", "model", workspace.add_model_file)
+    # Last, because the demo may keep it waiting.
+    with card:
+        try:
+            _describe(workspace, open_model(workspace))
+        except InputError as error:
+            problem(error)
+
+
+def _describe(workspace: Workspace, model: Model) -> None:
+    opened, info = workspace.opened(), model.info
+    name = opened.name if opened else "Demo"
+    fit = workspace.jobs.latest(FIT)
+    if fit and fit.state == "cancelled":
+        note("The last fit was cancelled.")
+    sentence(
+        strong(name),
+        " (synthetic)" if info["synthetic"] else "",
+        f": {counted(len(model.topic_ids), 'topic')} in {counted(info['posts'], 'post')}.",
+    )
+    authors = counted(info["authors"], "author") if model.has_authors else "No authors"
+    places = counted(info["places"], "place") if model.has_places else "no places"
+    note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Explore topics", type="primary" if opened else "secondary", icon=":material/forum:"):
+            st.switch_page(page("topics"))
+        st.download_button(
+            "Download",
+            opened.path.read_bytes if opened else lambda: _as_bytes(model),
+            file_name=safe_file_name(f"{name}.stbtm"),
+            mime="application/zip",
+            on_click="ignore",
+            icon=":material/download:",
+            help="The file holds the posts and their authors' names.",
+        )
+
+
+def _span(model: Model) -> str:
+    if not model.has_times:
+        return "No times."
+    periods = model.corpus.periods
+    first, last = (period_name(periods.starts[end], "day") for end in (0, -1))
+    return (
+        f"{counted(len(periods.starts), periods.unit)} from {first} to {last}, time zone {periods.timezone}."
+    )
+
+
+def _as_bytes(model: Model) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.stbtm"
+        model.save(path)
+        return path.read_bytes()
+
+
+def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
+    """None stands for the demo."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(gap=None):
+            sentence(
+                strong(saved.name if saved else "Demo"),
+                " (synthetic)" if saved is None or saved.synthetic else "",
+            )
+            if saved:
+                when = datetime.fromisoformat(saved.saved).astimezone()
+                note(
+                    f"{counted(saved.posts, 'post')}, {counted(saved.topics, 'topic')}, {when:%d %b %H:%M %Z}"
+                )
+        clicked = st.button("Open", key=f"open-{saved.id if saved else 'demo'}")
+    if clicked:
+        try:
+            workspace.open(saved)
+        except InputError as error:
+            problem(error)
+        else:
+            st.rerun()

@@ -1,0 +1,54 @@
+"""The list of pages, and how one of them comes to run."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from stbtm.resources import ROOT
+
+# A line a page: its file in pages/, and its icon. The first is the landing page.
+PAGES = {
+    "topics": "forum",
+    "behavior": "repeat",
+    "bursts": "bolt",
+    "places": "map",
+    "locate": "my_location",
+    "data": "database",
+}
+
+_LANDING = next(iter(PAGES))
+_HERE = Path(__file__).parent
+_ROUTED = "routed"
+
+
+def page(name: str) -> st.Page:
+    return st.Page(
+        ROOT / "pages" / f"{name}.py",
+        title=name.capitalize(),
+        icon=f":material/{PAGES[name]}:",
+        url_path="home" if name == _LANDING else name,
+        default=name == _LANDING,
+    )
+
+
+def _go_to_landing() -> None:
+    st.switch_page(page(_LANDING), query_params=st.query_params.to_dict())
+
+
+def run_chosen_page() -> None:
+    # Streamlit serves the landing page only at the root; this lets a link name it like any other page.
+    alias = st.Page(_go_to_landing, title=_LANDING.capitalize(), url_path=_LANDING, visibility="hidden")
+    chosen = st.navigation([*map(page, PAGES), alias], position="top")
+    # An emoji or Material favicon would be fetched from an outside host.
+    st.set_page_config(page_title=f"{chosen.title} · stbtm", page_icon=_HERE / "logo.svg", layout="wide")
+    st.logo(_HERE / "logo.svg", size="large")
+    st.html(_HERE / "style.css")
+    st.session_state[_ROUTED] = True
+    chosen.run()
+
+
+def ensure_routed() -> None:
+    """On a fresh server Streamlit runs a linked page without app.py. Then start again as app.py would."""
+    if not st.session_state.pop(_ROUTED, False):
+        run_chosen_page()
+        st.stop()

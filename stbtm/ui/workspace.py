@@ -1,0 +1,155 @@
+"""A folder of saved models, which of them is open, the latest upload, and the jobs under way.
+
+models/ID/file/NAME     a saved model
+models/ID/summary.json  what the list of models shows; written last, so a model without it is unfinished
+open                    the open model's ID; empty or absent for the demo
+upload/NAME             the posts that were last uploaded
+"""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import platformdirs
+
+import stbtm
+from stbtm.demo import demo_model
+from stbtm.files import replacing
+from stbtm.progress import Progress, ProgressCallback
+from stbtm.ui.jobs import Job, Jobs
+
+FIT = "fit"
+
+
+class SavedModel(NamedTuple):
+    id: str
+    path: Path
+    name: str
+    posts: int
+    topics: int
+    synthetic: bool
+    saved: str  # ISO 8601
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.jobs = Jobs()
+        self._loaded: tuple[str, stbtm.Model] | None = None
+        self._lock = threading.RLock()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # posts can be private
+        (folder / "models").mkdir(exist_ok=True)
+
+    def saved_models(self) -> list[SavedModel]:
+        """Newest first."""
+        models = [_read_summary(summary) for summary in self.folder.glob("models/*/summary.json")]
+        return sorted(models, key=lambda saved: saved.saved, reverse=True)
+
+    def opened(self) -> SavedModel | None:
+        """None while the demo is open."""
+        marker = self.folder / "open"
+        open_id = marker.read_text() if marker.exists() else ""
+        return next((saved for saved in self.saved_models() if saved.id == open_id), None)
+
+    def model(self, saved: SavedModel) -> stbtm.Model:
+        """Only the model last asked for stays in memory."""
+        with self._lock:
+            if self._loaded is None or self._loaded[0] != saved.id:
+                self._loaded = saved.id, stbtm.load(saved.path)
+            return self._loaded[1]
+
+    def open(self, saved: SavedModel | None) -> None:
+        """None opens the demo. A model that does not load raises InputError, and nothing changes."""
+        with self._lock:
+            if saved:
+                self.model(saved)
+            _write_whole(self.folder / "open", saved.id if saved else "")
+
+    def demo(self) -> Job:
+        """The job whose result is the demo model."""
+        job = self.jobs.latest("demo")
+        if job is None or job.state == "failed":
+            job = self.jobs.start("demo", "Preparing the demo", demo_model)
+        return job
+
+    def start_fit(self, source: Path, name: str, **settings: Any) -> Job:
+        """Fits in the background, then saves the model here and opens it."""
+
+        def work(progress: ProgressCallback) -> None:
+            model = stbtm.fit(source, name=name, progress=progress, **settings)
+            progress(Progress("Saving"))
+            self._add(f"{name}.stbtm", model.save)
+
+        return self.jobs.start(FIT, f"Fitting {name}", work)
+
+    def add_model_file(self, name: str, content: BinaryIO) -> None:
+        """Keeps and opens an uploaded model. Raises InputError, and keeps nothing, if it is none."""
+        self._add(name, lambda path: _copy(content, path))
+
+    def _add(self, file_name: str, write: Callable[[Path], object]) -> None:
+        folder = Path(tempfile.mkdtemp(prefix="", dir=self.folder / "models"))
+        path = folder / "file" / safe_file_name(file_name)
+        try:
+            path.parent.mkdir()
+            write(path)
+            model = stbtm.load(path)
+        except Exception:
+            shutil.rmtree(folder)
+            raise
+        summary = {
+            "file": path.name,
+            "name": model.info["name"] or Path(file_name).stem,
+            "posts": model.info["posts"],
+            "topics": len(model.topic_ids),
+            "synthetic": model.info["synthetic"],
+            "saved": datetime.now(UTC).isoformat(),
+        }
+        with self._lock:
+            _write_whole(folder / "summary.json", json.dumps(summary))
+            self._loaded = folder.name, model
+            self.open(_read_summary(folder / "summary.json"))
+
+    def upload(self) -> Path | None:
+        return next(self.folder.glob("upload/[!.]*"), None)
+
+    def keep_upload(self, name: str, content: BinaryIO) -> None:
+        self.remove_upload()
+        (self.folder / "upload").mkdir()
+        _copy(content, self.folder / "upload" / safe_file_name(name))
+
+    def remove_upload(self) -> None:
+        if self.jobs.running(FIT):
+            raise stbtm.InputError("A fit is still using the uploaded file. Wait for it, or cancel it.")
+        if (self.folder / "upload").exists():
+            shutil.rmtree(self.folder / "upload")
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("STBTM_HOME") or platformdirs.user_data_dir("stbtm")).expanduser()
+
+
+def safe_file_name(name: str) -> str:
+    """A name with no folder in it, cut from the front so that the extension stays."""
+    return re.sub(r"[^\w.\- ]", "_", name)[-60:].strip(". ") or "file"
+
+
+def _read_summary(summary: Path) -> SavedModel:
+    fields = json.loads(summary.read_text())
+    return SavedModel(summary.parent.name, summary.parent / "file" / fields.pop("file"), **fields)
+
+
+def _copy(content: BinaryIO, path: Path) -> None:
+    with replacing(path) as file:
+        shutil.copyfileobj(content, file)
+
+
+def _write_whole(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
