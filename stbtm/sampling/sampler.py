@@ -1,7 +1,7 @@
 """Sweeping a set of shards on this machine's threads."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -26,7 +26,7 @@ class Sampler:
 
     def __init__(self, posts: ShardedPosts, kind: str, authors: int, seed: int, threads: int | None) -> None:
         self._posts, self._authors, self._seed = posts, authors, seed
-        self._kernel, count = (sweep_words, count_words) if kind == "lda" else (sweep_posts, count_posts)
+        self._kernel, self._count = (sweep_words, count_words) if kind == "lda" else (sweep_posts, count_posts)
         layout, shards = posts.layout, posts.shards
         self._threads = min(threads or os.cpu_count() or 1, len(shards))
         self._pool = ThreadPoolExecutor(self._threads)
@@ -38,8 +38,14 @@ class Sampler:
         height = layout.height + max(len(shard.authors) for shard in shards)
         self._copies = aligned_zeros(len(shards) * height * layout.width, np.int32).reshape(len(shards), -1)
         self._shared = aligned_zeros(layout.height * layout.width, np.int32)
-        for shard, copy in zip(shards, self._copies, strict=True):
-            count(shard.posts, shard.state, copy, layout.topics, layout.width)
+        self.recount()
+
+    def recount(self) -> None:
+        """Build the counts from the shards' assignments."""
+        layout = self._posts.layout
+        self._shared[:], self._copies[:] = 0, 0
+        for shard, copy in zip(self._posts.shards, self._copies, strict=True):
+            self._count(shard.posts, shard.state, copy, layout.topics, layout.width)
         self._merge()
 
     @property
@@ -72,9 +78,18 @@ class Sampler:
         borders = [len(self._shared) * part // self._threads for part in range(self._threads + 1)]
         self._run(merge, [(self._shared, self._copies, start, end) for start, end in pairwise(borders)])
 
-    def _run(self, kernel: Callable[..., None], work: Iterable[tuple]) -> None:
-        for task in [self._pool.submit(kernel, *arguments) for arguments in work]:
-            task.result()
+    def _run(self, kernel: Callable[..., None], work: list[tuple]) -> None:
+        """The calling thread takes work too, which spares it a sleep and a waking."""
+        queue = iter(work)
+
+        def drain() -> None:
+            for arguments in queue:
+                kernel(*arguments)
+
+        others = [self._pool.submit(drain) for _ in range(self._threads - 1)]
+        drain()
+        for other in others:
+            other.result()
 
     def _constants(self, priors: Priors) -> Constants:
         layout, single = self._posts.layout, np.float32

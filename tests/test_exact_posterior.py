@@ -1,0 +1,124 @@
+"""The one-shard sampler visits each state as often as the enumerated posterior says."""
+
+from contextlib import closing
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pytest
+from exact import Post, log_joint, sources_of
+from scipy.special import softmax
+
+from stbtm.corpus.observations import Observations, Sizes
+from stbtm.corpus.tokens import Tokens
+from stbtm.sampling.kinds import KINDS, seen_by
+from stbtm.sampling.priors import Priors
+from stbtm.sampling.sampler import Sampler
+from stbtm.sampling.shards import split_posts
+
+# All different and small, so that a prior in the wrong place shows.
+PRIORS = Priors(user=0.3, place=0.7, time=0.15, source=0.6, word=0.25, background=0.5, switch=1.2, behavior=0.2)
+SIZES = Sizes(words=3, authors=2, places=2, periods=2, behaviors=2)
+# In the order of a shard: by length, then by author.
+POSTS = (
+    Post((1,), user=0, place=-1, time=0, behavior=1),
+    Post((0, 1), user=1, place=0, time=0, behavior=0),
+    Post((0, 0, 2), user=0, place=0, time=1, behavior=0),
+)
+SWEEPS = 20_000
+TOLERANCE = 0.02  # about four standard errors of a frequency
+
+
+def start(kind, posts, topics, sizes=SIZES):
+    tokens = Tokens.from_lengths(
+        np.array([len(post.words) for post in posts]), np.array([word for post in posts for word in post.words])
+    )
+    seen, sizes = seen_by(kind, Observations(tokens, *np.array([post[1:] for post in posts]).T), sizes)
+    sharded = split_posts(seen, sizes, kind, topics, seed=0, count=1)
+    return Sampler(sharded, kind, sizes.authors, seed=0, threads=1), sharded.shards[0].state
+
+
+@cache
+def visited(kind, posts, topics):
+    sampler, state = start(kind, posts, topics)
+    states = []
+    with closing(sampler):
+        for sweep in range(SWEEPS):
+            sampler.sweep(sweep, PRIORS)
+            states.append(np.concatenate(state))
+    return np.array(states)
+
+
+def enumerated(kind, posts, topics, without):
+    words = sum(len(post.words) for post in posts)
+    if kind == "lda":
+        states = [(z, (), ()) for z in product(range(topics), repeat=words)]
+    else:
+        z, y = product(range(topics), repeat=len(posts)), product((0, 1), repeat=words)
+        states = list(product(z, product(*(sources_of(post, kind) for post in posts)), y))
+    chances = softmax([log_joint(kind, posts, SIZES, topics, PRIORS, *state, without) for state in states])
+    return np.array([z + x + y for z, x, y in states]), chances
+
+
+def pair_frequencies(states, weights, topic_columns):
+    """How often each two facts hold together. A fact is a variable's value, or that two topics are equal."""
+    values = states[:, :, None] == np.arange(max(states.max() + 1, 3))
+    topics = states[:, :topic_columns]
+    equal = topics[:, :, None] == topics[:, None, :]
+    facts = np.hstack([values.reshape(len(states), -1), equal.reshape(len(states), -1)]).astype(float)
+    return facts.T @ (facts * weights[:, None])
+
+
+def largest_gap(kind, posts=POSTS, topics=2, without=None):
+    columns = sum(len(post.words) for post in posts) if kind == "lda" else len(posts)
+    sampled = pair_frequencies(visited(kind, posts, topics), np.full(SWEEPS, 1 / SWEEPS), columns)
+    return np.abs(sampled - pair_frequencies(*enumerated(kind, posts, topics, without), columns)).max()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_frequencies_match_the_posterior(kind):
+    assert largest_gap(kind) < TOLERANCE
+
+
+@pytest.mark.parametrize("kind", ["stbtm", "lda"])
+def test_frequencies_match_across_two_blocks_of_topics(kind):
+    posts = (Post((0,), user=0, place=0), Post((0, 0), user=0, place=0))
+    assert largest_gap(kind, posts, topics=17) < TOLERANCE
+
+
+@pytest.mark.parametrize("factor", ["source", "topic", "behavior", "switch", "word", "background"])
+def test_the_comparison_notices_a_missing_factor(factor):
+    assert largest_gap("stbtm", without=factor) > 2 * TOLERANCE
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_traced_likelihood_is_the_joint_probability(kind):
+    sampler, state = start(kind, POSTS, topics=3)
+    with closing(sampler):
+        for sweep in range(5):
+            sampler.sweep(sweep, PRIORS)
+            expected = log_joint(kind, POSTS, SIZES, 3, PRIORS, *(part.tolist() for part in state))
+            assert sampler.table().log_likelihood(PRIORS, kind != "lda") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("length", [11, 2000])
+def test_a_long_post_draws_its_topic_by_the_exact_weights(length):
+    """Four topics hold a post each. They differ by a word or two, so the weights stay comparable."""
+    random = np.random.default_rng(0)
+    common = random.integers(40, size=length).tolist()
+    extras = [[], [41], [41, 42], [common[0]] * 3, [43] * 4]
+    posts = [Post(tuple(sorted(common + extra))) for extra in extras]
+    sizes, topics, held = SIZES._replace(words=44), 35, [0, 3, 16, 17, 34]
+    x, y = [0] * len(posts), [1] * sum(len(post.words) for post in posts)
+    logs = [log_joint("tlda", posts, sizes, topics, PRIORS, [z, *held[1:]], x, y) for z in range(topics)]
+
+    drawn = np.zeros(topics)
+    sampler, state = start("tlda", posts, topics, sizes)
+    with closing(sampler):
+        for sweep in range(4000):
+            state.topics[:], state.topical[:] = held, 1
+            sampler.recount()
+            sampler.sweep(sweep, PRIORS)
+            drawn[state.topics[0]] += 1
+    assert np.sort(softmax(logs))[-2] > 0.1
+    np.testing.assert_allclose(drawn / drawn.sum(), softmax(logs), atol=0.03)
