@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import chardet
 import pandas as pd
@@ -18,11 +19,22 @@ from stbtm.reading.delimited import find_layout, read_delimited
 from stbtm.reading.json_lines import read_json_lines
 from stbtm.reading.options import ReadOptions
 
-Source = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Source: TypeAlias = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 BATCH_ROWS = 100_000
 _HEAD_BYTES = 1 << 18
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932")
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "cp932",
+)
 _SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".jsonl", ".ndjson", ".json")
 _READABLE = "CSV, TSV, Parquet or JSON Lines"
 
@@ -110,7 +122,9 @@ def _open_file(path: Path, options: ReadOptions) -> Container:
 
 
 def _detect_encoding(start: bytes) -> str | None:
-    return chardet.detect(start, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    encoding = chardet.detect(start, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    # Only the start was seen, and an emoji may come later.
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def _read_parquet(path: Path) -> Iterator[pa.RecordBatch]:

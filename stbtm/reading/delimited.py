@@ -72,8 +72,11 @@ def _try_separator(head: str, separator: str, known: set[str]) -> tuple[tuple[in
 
 
 def _sample_rows(head: str, separator: str, quoted: bool) -> list[_Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, quoting=quoting)
+    reader = csv.reader(
+        io.StringIO(head, newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
     rows: list[_Row] = []
     # Under a wrong separator, a stray quote can make one cell longer than the csv module allows.
     with suppress(csv.Error):
@@ -127,6 +130,7 @@ def read_delimited(
     try:
         with open_bytes() as stream, pyarrow.csv.open_csv(stream, reading, parsing, as_text) as reader:
             for batch in reader:
+                _refuse_open_quote(batch, layout, name)
                 yield _without_repeated_headers(batch)
     except pa.ArrowInvalid as error:
         if ragged:
@@ -139,6 +143,14 @@ def read_delimited(
         # Arrow has no batch for a header with nothing under it.
         if not str(error).startswith(("Empty CSV file", "Could not skip initial")):
             raise
+
+
+def _refuse_open_quote(batch: pa.RecordBatch, layout: Layout, name: str) -> None:
+    """Arrow lets a quote that is never closed swallow all later rows into the last cell."""
+    last_cell = batch.columns[-1][-1].as_py() if len(batch) else ""
+    first_line, _, rest = last_cell.partition("\n")
+    if rest.endswith("\n") and (len(layout.names) == 1 or layout.separator in rest):
+        raise InputError(f"{name}: the quote before {first_line[:80]!r} is never closed. Close or remove it.")
 
 
 def _without_repeated_headers(batch: pa.RecordBatch) -> pa.RecordBatch:
