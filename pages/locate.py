@@ -1,7 +1,8 @@
+import pandas as pd
 import streamlit as st
 
 from stbtm.charts.places import leading_topics, painted_by_probability, ranked_place_chart
-from stbtm.charts.wording import percent
+from stbtm.charts.wording import percent, topic_name
 from stbtm.ui.choices import chosen
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.frame import missing, open_page
@@ -37,7 +38,7 @@ if best["informative"]:
         f" ({percent(best['probability'])}). Click a place to read its posts.",
     )
 else:
-    sentence("Nothing in this text points to a place, so these are merely the busiest ones.")
+    sentence("Nothing in this text points to a place, so this list is no better than a guess.")
 
 overview, detail = st.columns([3, 2], gap="medium")
 with overview, st.container(gap="xsmall"):
@@ -51,5 +52,8 @@ with overview, st.container(gap="xsmall"):
 with detail, st.container(gap="xsmall"):
     show_chart(ranked_place_chart(ranked), "The most likely places", chooses=["place"])
     place = chosen("place", ranked["place"], best["place"])
+    topic = model.transform(pd.DataFrame({"text": [text], "behavior": [behavior]}))["topic"].iloc[0]
+    topic = None if pd.isna(topic) else int(topic)
     title = f"Posts from {ranked.set_index('place').at[place, 'name']}"
-    post_list(model, title, ask(model, "typical_posts", None, POSTS_SHOWN, place=place), height=215)
+    title += "" if topic is None else f" on {topic_name(topic, model.labels[topic])}"
+    post_list(model, title, ask(model, "typical_posts", topic, POSTS_SHOWN, place=place), height=215)

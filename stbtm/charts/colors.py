@@ -2,7 +2,7 @@
 
 from plotly.colors import hex_to_rgb
 
-# Petroff's ten colours, which stay apart under the common kinds of colour blindness, greys last.
+# Petroff's colours for colour-blind readers, with a green and a pink for his two greys, which vanish on a map.
 _HUES = (
     "#3f90da",
     "#ffa90e",
@@ -12,8 +12,8 @@ _HUES = (
     "#e76300",
     "#a96b59",
     "#b9ac70",
-    "#717581",
-    "#94a4a2",
+    "#117755",
+    "#ee88cc",
 )
 # Each further ten topics repeat the hues lighter (+) or darker (-). No eye tells 80 colours apart,
 # so a topic's number always stands beside its colour.

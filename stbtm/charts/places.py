@@ -46,7 +46,7 @@ def painted_by_probability(ranked: pd.DataFrame) -> pd.DataFrame:
 
 
 def _opacity(strength: pd.Series) -> pd.Series:
-    return (0.15 + 0.75 * strength / strength.max()).fillna(0.5)
+    return (0.2 + 0.8 * strength / strength.max()).fillna(0.5)
 
 
 def place_topic_chart(rows: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:

@@ -39,6 +39,8 @@ def _describe(workspace: Workspace, model: Model) -> None:
     fit = workspace.jobs.latest(FIT)
     if fit and fit.state == "cancelled":
         note("The last fit was cancelled.")
+    elif fit and fit.state == "done" and fit.result == opened:
+        st.badge("Fitted and saved", icon=":material/check:", color="green")
     sentence(
         strong(name),
         " (synthetic)" if info["synthetic"] else "",

@@ -6,26 +6,19 @@ import streamlit as st
 
 from stbtm.resources import ROOT
 
-# A line a page: its file in pages/, and its icon. The first is the landing page.
-PAGES = {
-    "topics": "forum",
-    "behavior": "repeat",
-    "bursts": "bolt",
-    "places": "map",
-    "locate": "my_location",
-    "data": "database",
-}
+# Each names a file in pages/. The first is the landing page.
+PAGES = ("topics", "behavior", "bursts", "places", "locate", "data")
 
-_LANDING = next(iter(PAGES))
+_LANDING = PAGES[0]
 _HERE = Path(__file__).parent
 _ROUTED = "routed"
 
 
 def page(name: str) -> st.Page:
+    # No icon: Streamlit would make it the favicon, and fetch that from an outside host.
     return st.Page(
         ROOT / "pages" / f"{name}.py",
         title=name.capitalize(),
-        icon=f":material/{PAGES[name]}:",
         url_path="home" if name == _LANDING else name,
         default=name == _LANDING,
     )
@@ -39,7 +32,6 @@ def run_chosen_page() -> None:
     # Streamlit serves the landing page only at the root; this lets a link name it like any other page.
     alias = st.Page(_go_to_landing, title=_LANDING.capitalize(), url_path=_LANDING, visibility="hidden")
     chosen = st.navigation([*map(page, PAGES), alias], position="top")
-    # An emoji or Material favicon would be fetched from an outside host.
     st.set_page_config(page_title=f"{chosen.title} · stbtm", page_icon=_HERE / "logo.svg", layout="wide")
     st.logo(_HERE / "logo.svg", size="large")
     st.html(_HERE / "style.css")

@@ -12,11 +12,21 @@ from stbtm import InputError
 from stbtm.corpus.periods import choose_timezone
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
-from stbtm.ui.text import note, problem, sentence, strong
+from stbtm.ui.text import problem, sentence, strong
 from stbtm.ui.workspace import FIT, Workspace
 
 _EXAMPLE = DATA / "example_posts.csv"
 _EXAMPLE_NAME = "synthetic example.csv"
+_WHAT_A_FILE_NEEDS = """
+One row a post. The usual column names are recognized, and you can change the choice before fitting.
+
+| A column of | Gives you |
+|---|---|
+| Text (required) | Topics, and behaviors read from `RT @name` and `@name` |
+| Authors | Better topics, and counts of people beside counts of posts |
+| Times | Timelines and bursts |
+| Coordinates or place names | Places and Locate |
+"""
 _FIELD_LABELS = {
     "text": "Text (required)",
     "user": "Author",
@@ -66,9 +76,7 @@ def upload_form(workspace: Workspace) -> None:
     path = workspace.upload()
     if path is None:
         file_drop("Posts as CSV, TSV, Parquet or JSON Lines, gzipped or not", "posts", workspace.keep_upload)
-        note(
-            "Only a column of text is required. Times add the Bursts page; coordinates or place names add Places and Locate."
-        )
+        st.markdown(_WHAT_A_FILE_NEEDS)
         st.button(
             "Try the synthetic example file",
             on_click=_use_example,

@@ -82,10 +82,10 @@ class Workspace:
     def start_fit(self, source: Path, name: str, **settings: Any) -> Job:
         """Fits in the background, then saves the model here and opens it."""
 
-        def work(progress: ProgressCallback) -> None:
+        def work(progress: ProgressCallback) -> SavedModel:
             model = stbtm.fit(source, name=name, progress=progress, **settings)
             progress(Progress("Saving"))
-            self._add(f"{name}.stbtm", model.save)
+            return self._add(f"{name}.stbtm", model.save)
 
         return self.jobs.start(FIT, f"Fitting {name}", work)
 
@@ -93,7 +93,7 @@ class Workspace:
         """Keeps and opens an uploaded model. Raises InputError, and keeps nothing, if it is none."""
         self._add(name, lambda path: _copy(content, path))
 
-    def _add(self, file_name: str, write: Callable[[Path], object]) -> None:
+    def _add(self, file_name: str, write: Callable[[Path], object]) -> SavedModel:
         folder = Path(tempfile.mkdtemp(prefix="", dir=self.folder / "models"))
         path = folder / "file" / safe_file_name(file_name)
         try:
@@ -114,7 +114,9 @@ class Workspace:
         with self._lock:
             _write_whole(folder / "summary.json", json.dumps(summary))
             self._loaded = folder.name, model
-            self.open(_read_summary(folder / "summary.json"))
+            saved = _read_summary(folder / "summary.json")
+            self.open(saved)
+        return saved
 
     def upload(self) -> Path | None:
         return next(self.folder.glob("upload/[!.]*"), None)

@@ -1,0 +1,29 @@
+import pandas as pd
+
+from stbtm.charts.colors import topic_color
+from stbtm.charts.escaping import plotly_text
+from stbtm.charts.places import leading_topics
+from stbtm.charts.timelines import topic_timeline
+
+
+def test_eighty_topics_have_eighty_colors():
+    assert len({topic_color(topic) for topic in range(80)}) == 80
+
+
+def test_plotly_text_holds_no_markup():
+    assert plotly_text("<b>$x$ %{y} &lt;") == "&lt;b&gt;&#36;x&#36; &#37;{y} &amp;lt;"
+
+
+def test_a_places_leading_topic_is_the_one_most_above_its_overall_share():
+    table = pd.DataFrame(
+        {"place": "a", "posts": 9, "topic": [0, 1, 2], "share": [0.6, 0.39, 0.01], "lift": [0.75, 2, 10]}
+    )
+    assert leading_topics(table)["topic"].tolist() == [1]
+
+
+def test_a_burst_is_marked_on_its_local_day():
+    days = pd.date_range("2024-03-01", periods=3, tz="Asia/Tokyo")
+    timeline = pd.DataFrame({"topic": 0, "time": days, "posts": [1, 50, 2], "share": 1.0})
+    bursts = pd.DataFrame({"burst": [0], "topic": 0, "peak": days[1], "words": [["quake"]], "authors": 40})
+    marker = topic_timeline(timeline, bursts, 0).data[-1]
+    assert (pd.Timestamp(marker.x[0]), marker.y[0]) == (pd.Timestamp("2024-03-02"), 50)
