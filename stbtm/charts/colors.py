@@ -2,7 +2,8 @@
 
 from plotly.colors import hex_to_rgb
 
-# Petroff's colours for colour-blind readers, with a green and a pink for his two greys, which vanish on a map.
+# Petroff's colours for colour-blind readers, but for the two greys, which vanish on a map.
+# Those that replace them lie farthest from the rest under simulated colour blindness.
 _HUES = (
     "#3f90da",
     "#ffa90e",
@@ -12,8 +13,8 @@ _HUES = (
     "#e76300",
     "#a96b59",
     "#b9ac70",
-    "#117755",
-    "#ee88cc",
+    "#bb3388",
+    "#ee7799",
 )
 # Each further ten topics repeat the hues lighter (+) or darker (-). No eye tells 80 colours apart,
 # so a topic's number always stands beside its colour.

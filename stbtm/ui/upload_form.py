@@ -112,23 +112,16 @@ def upload_form(workspace: Workspace) -> None:
         _first_rows(checked.posts, checked.raw, settings["timezone"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", path.name.split(".")[0], max_chars=60, **_kept("name", version))
-        st.button(
-            "Fit model",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=fitting,
-            on_click=_start_fit,
-            args=(workspace, path, name.strip() or path.name, reading | settings),
-        )
+        # Not a callback, whose arguments would miss a value typed just before the click.
+        if st.button("Fit model", type="primary", icon=":material/play_arrow:", disabled=fitting):
+            synthetic = path.name == _EXAMPLE_NAME
+            workspace.start_fit(path, name.strip() or path.name, synthetic=synthetic, **reading, **settings)
+            st.rerun()
 
 
 def _use_example(workspace: Workspace) -> None:
     with _EXAMPLE.open("rb") as file:
         workspace.keep_upload(_EXAMPLE_NAME, file)
-
-
-def _start_fit(workspace: Workspace, path: Path, name: str, settings: dict[str, Any]) -> None:
-    workspace.start_fit(path, name, synthetic=path.name == _EXAMPLE_NAME, **settings)
 
 
 @st.cache_data(max_entries=16, show_spinner="Reading the first rows")
