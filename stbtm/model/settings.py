@@ -19,8 +19,8 @@ PRESETS = ("default", "paper")
 
 _QIU_TOPICS = 80
 _QIU_PRIORS = {"word": 0.01, "background": 0.1, "behavior": 0.01, "switch": 10.0}
-_QIU_SCHEDULE = Schedule(sweeps=400, samples=40, thinning=5)
-_QU_SCHEDULE = Schedule(sweeps=1000, samples=60, thinning=10)
+_QIU_SCHEDULE = Schedule(sweeps=400, samples=40, thinning=5, random_start=True)
+_QU_SCHEDULE = Schedule(sweeps=1000, samples=60, thinning=10, random_start=True)
 
 
 @dataclass(frozen=True)

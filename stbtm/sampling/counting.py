@@ -4,11 +4,10 @@ import numpy as np
 from numba import njit
 from numpy import uint64
 
-from stbtm.sampling.draws import kernel
-from stbtm.sampling.layout import SWITCHES, TOPIC_POSTS, TOPIC_WORDS
+from stbtm.sampling.compiling import kernel
+from stbtm.sampling.lanes import load, store
+from stbtm.sampling.layout import LANES, SWITCHES, TOPIC_WORDS
 from stbtm.sampling.state import Assignments, Posts
-
-_MERGED_AT_ONCE = 2048  # stays in the first-level cache
 
 
 @kernel
@@ -16,7 +15,6 @@ def count_posts(posts: Posts, state: Assignments, counts: np.ndarray, topics: in
     """Add a shard's assignments to the table, for the models with a topic per post."""
     for post in range(len(posts.patterns)):
         topic, source = state.topics[post], state.sources[post]
-        counts[TOPIC_POSTS * width + topic] += 1
         counts[posts.behavior_rows[post] + topic] += 1
         counts[posts.source_rows[post, source] + topic] += 1
         counts[posts.source_rows[post, source] + topics] += 1
@@ -40,16 +38,13 @@ def count_words(posts: Posts, state: Assignments, counts: np.ndarray, topics: in
 @kernel
 def merge(shared: np.ndarray, copies: np.ndarray, start: int, end: int) -> None:
     """Add what each copy has changed to `shared[start:end]`, and bring the copies up to date."""
-    for first in range(start, end, _MERGED_AT_ONCE):
-        cells = range(uint64(first), uint64(min(first + _MERGED_AT_ONCE, end)))
-        for at in cells:
-            shared[at] *= 1 - len(copies)  # may wrap around, and then wraps back
-        for copy in copies:
-            for at in cells:
-                shared[at] += copy[at]
-        for copy in copies:
-            for at in cells:
-                copy[at] = shared[at]
+    for at in range(start, end, LANES):
+        before = merged = load(shared, at)
+        for copy in range(len(copies)):
+            merged += load(copies[copy], at) - before
+        store(shared, at, merged)
+        for copy in range(len(copies)):
+            store(copies[copy], at, merged)
 
 
 # The signature lets one compiled form serve tables of any stride.

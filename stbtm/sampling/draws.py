@@ -1,41 +1,44 @@
-"""Random draws inside kernels. numba's cache does not see edits here: after one, touch the kernels' files."""
+"""Random draws inside kernels."""
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy import float32, uint64
 
-from stbtm.sampling.lanes import LANES, count_below, load, sums_before
-from stbtm.sampling.state import Scratch
+from stbtm.sampling.compiling import inlined
+from stbtm.sampling.lanes import count_below, load, spread, sums_before
+from stbtm.sampling.layout import LANES
+from stbtm.sampling.state import Constants, Scratch
 
-# Kernels allocate nothing, so reference counting is off; it would cost more than the arithmetic.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-kernel = njit(cache=True, **_OPTIONS)
-inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+ONE = uint64(1)  # adding a plain 1 would make an index signed
 
 
 def stream(seed: int, sweep: int, shard: int) -> np.uint64:
-    """The generator's state at the start of one shard's sweep."""
-    return np.random.SeedSequence([seed, sweep, shard]).generate_state(1, np.uint64)[0]
+    """The counter from which one shard's sweep takes its random numbers. Starting sweeps are negative."""
+    return np.random.SeedSequence([seed, sweep % 2**32, shard]).generate_state(1, np.uint64)[0]
 
 
 @inlined
-def uniform(state: np.uint64) -> tuple[np.uint64, np.float32]:
-    """The next state of Knuth's 64-bit congruential generator, and its top 24 bits as a number in [0, 1)."""
-    state = state * uint64(6364136223846793005) + uint64(1442695040888963407)
-    return state, float32(np.int32(state >> uint64(40))) * float32(2.0**-24)
+def uniform(counter: np.uint64) -> np.float32:
+    """A number in [0, 1): the top 24 bits of SplitMix64's output at that position."""
+    bits = counter * uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
+    return float32(np.int32(bits >> uint64(40))) * float32(2.0**-24)
 
 
 @inlined
-def draw_topic(scratch: Scratch, lane_totals: Any, chance: np.float32) -> np.uint64:
-    """Draw from `scratch.weights`, where each block holds the sum of the blocks up to it.
+def draw_topic(scratch: Scratch, slot: Any, model: Constants, chance: np.float32) -> np.uint16:
+    """Draw from that row of `scratch.weights`.
 
     Passing the topics lane by lane, and not block by block, needs just one sum across lanes.
     """
-    before, total = sums_before(lane_totals)
-    rest = total * chance - before
-    passed = 0
-    for block in range(0, len(scratch.weights), LANES):
-        passed += count_below(load(scratch.weights, block), rest)
-    return uint64(scratch.topic_at[uint64(passed)])
+    weights, lane_totals = scratch.weights[slot * uint64(model.width) :], spread(0)
+    for block in range(0, model.topics, LANES):
+        lane_totals += load(weights, block)
+    running, total = sums_before(lane_totals)
+    point, passed = total * chance, 0
+    for block in range(0, model.topics, LANES):
+        running += load(weights, block)
+        passed += count_below(running, point)
+    return scratch.topic_at[uint64(passed)]

@@ -3,8 +3,6 @@
 These are plain LLVM vectors, with no instruction of any one processor, so they compile to one register under
 AVX-512, two under AVX2 and four on Arm. Vectors of one type take `+`, `-`, `*` and `/`, and a number beside a
 float vector stands for itself in every lane.
-
-numba's cache does not see edits to this file: after one, touch the kernels' files.
 """
 
 import operator
@@ -37,6 +35,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 floats, ints = Lanes("float_lanes", _FLOATS), Lanes("int_lanes", _INTS)
+flags = Lanes("flag_lanes", ir.VectorType(ir.IntType(1), LANES))
 
 
 def _constant(value: int) -> ir.Constant:
@@ -92,6 +91,19 @@ def store(typing: Any, array: Any, at: Any, values: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start bringing sixteen elements into the cache."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, _INT(0), _INT(3), _INT(1)])  # for reading, to be kept, data
+
+    return types.none(array, at), build
+
+
+@intrinsic
 def spread(typing: Any, number: Any) -> Any:
     """A number in every lane, as a float."""
 
@@ -104,16 +116,30 @@ def spread(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def one_hot(typing: Any, lane: Any) -> Any:
-    """1 in that lane and 0 in the others; all 0 where there is no such lane."""
+def spread_int(typing: Any, number: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _spread(builder, context.cast(builder, args[0], number, types.int32))
+
+    return ints(number), build
+
+
+@intrinsic
+def is_lane(typing: Any, topic: Any, block: Any) -> Any:
+    """Which lane, if any, holds that topic in the block that starts with topic `block`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wanted = _spread(builder, context.cast(builder, args[0], lane, types.int32))
-        return builder.uitofp(
-            builder.icmp_signed("==", wanted, ir.Constant(_INTS, list(range(LANES)))), _FLOATS
+        wanted, first = (
+            context.cast(builder, *pair, types.int32) for pair in zip(args, signature.args, strict=True)
         )
+        lanes = builder.sub(_spread(builder, wanted), ir.Constant(_INTS, list(range(LANES))))
+        return builder.icmp_signed("==", lanes, _spread(builder, first))
 
-    return floats(lane), build
+    return flags(topic, block), build
+
+
+@intrinsic
+def pick(typing: Any, chosen: Any, if_chosen: Any, otherwise: Any) -> Any:
+    return floats(flags, floats, floats), lambda context, builder, signature, args: builder.select(*args)
 
 
 @intrinsic

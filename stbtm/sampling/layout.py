@@ -14,10 +14,11 @@ SOURCES = ("user", "place", "time")
 PATTERNS = 4  # which of place (1) and time (2) a post has
 
 TOPIC_WORDS = 0  # N_k
-TOPIC_POSTS = 1  # n_k
-NOWHERE = 2  # stands in for a missing place or period, and stays empty
+NOWHERE = 1  # stands in for a missing place or period, and stays empty
+FILLER = 2  # a word so common in every topic that it favors none
+FILLER_COUNT = 2**26
 SWITCHES = 3  # a row for each pattern, with a column for each source
-_FIXED_ROWS = SWITCHES + PATTERNS
+FIRST_BEHAVIOR = SWITCHES + PATTERNS
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Layout:
     places: int
     periods: int
     shared_authors: int
+    batch: int  # posts that a shard weighs before it moves them; 1 is exact
 
     @property
     def width(self) -> int:
@@ -44,7 +46,7 @@ class Layout:
             "time": self.periods,
             "user": self.shared_authors,
         }
-        ends = _FIXED_ROWS + np.cumsum(list(sizes.values()))
+        ends = FIRST_BEHAVIOR + np.cumsum(list(sizes.values()))
         return {name: slice(int(end) - sizes[name], int(end)) for name, end in zip(sizes, ends, strict=True)}
 
     @property

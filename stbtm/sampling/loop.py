@@ -11,9 +11,10 @@ from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.estimates import Estimates, Run
 from stbtm.sampling.kinds import seen_by
 from stbtm.sampling.priors import starting_priors
-from stbtm.sampling.sampler import Sampler
+from stbtm.sampling.sampler import Sampler, must_compile
 from stbtm.sampling.schedule import CHECK_EVERY, LONGEST_BURN_IN, Schedule, has_converged
 from stbtm.sampling.shards import split_posts
+from stbtm.sampling.start import STARTING_SWEEPS, join_topics, loosened, with_spare_topics
 
 
 def sample(
@@ -32,14 +33,21 @@ def sample(
     posts, sizes = seen_by(kind, posts, sizes)
     words, has_switches = len(posts.tokens.words), kind != "lda"
     current, learned = starting_priors(priors, posts.tokens.posts)
-    sharded = split_posts(posts, sizes, kind, topics, seed, shards)
+    spare = has_switches and not schedule.random_start
+    sharded = split_posts(posts, sizes, kind, with_spare_topics(topics) if spare else topics, seed, shards)
+    if must_compile(kind):
+        progress(Progress("Compiling the sampler (only the first time)"))
+    if spare:
+        with closing(Sampler(sharded, kind, sizes.authors, seed, threads)) as sampler:
+            for sweep in range(STARTING_SWEEPS):
+                sampler.sweep(sweep - STARTING_SWEEPS, loosened(current))
+                progress(Progress("Finding first topics", sweep + 1, STARTING_SWEEPS))
+            sharded.join_topics(join_topics(sampler.table().words, topics))
     trace: list[tuple[int, float]] = []
     sums: list[np.ndarray] = []
     samples, sweep, last_sweep = 0, 0, schedule.sweeps
 
     with closing(Sampler(sharded, kind, sizes.authors, seed, threads)) as sampler:
-        if sampler.needs_compiling:
-            progress(Progress("Compiling the sampler (only the first time)"))
         started = time.perf_counter()
         while sweep != last_sweep:
             sweep += 1

@@ -7,15 +7,20 @@ from itertools import pairwise
 
 import numpy as np
 
+from stbtm.sampling.compiling import needs_compiling
 from stbtm.sampling.counting import count_posts, count_words, merge
 from stbtm.sampling.draws import stream
-from stbtm.sampling.layout import aligned_zeros, available_sources
+from stbtm.sampling.layout import FILLER, FILLER_COUNT, aligned_zeros, available_sources
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.shards import ShardedPosts
 from stbtm.sampling.state import Constants, make_scratch
 from stbtm.sampling.table import CountTable
 from stbtm.sampling.word_kernel import sweep_words
+
+
+def must_compile(kind: str) -> bool:
+    return needs_compiling(sweep_words if kind == "lda" else sweep_posts)
 
 
 class Sampler:
@@ -26,16 +31,18 @@ class Sampler:
 
     def __init__(self, posts: ShardedPosts, kind: str, authors: int, seed: int, threads: int | None) -> None:
         self._posts, self._authors, self._seed = posts, authors, seed
-        self._kernel, self._count = (sweep_words, count_words) if kind == "lda" else (sweep_posts, count_posts)
+        self._kernel, self._count = (
+            (sweep_words, count_words) if kind == "lda" else (sweep_posts, count_posts)
+        )
         layout, shards = posts.layout, posts.shards
         self._threads = min(threads or os.cpu_count() or 1, len(shards))
         self._pool = ThreadPoolExecutor(self._threads)
         self._words = sum(len(shard.posts.word_rows) for shard in shards)
-        self._scratch = [
-            make_scratch(layout.topics, int(np.diff(s.posts.starts).max(initial=0))) for s in shards
-        ]
+        self._scratch = [make_scratch(layout, shard.posts) for shard in shards]
 
         height = layout.height + max(len(shard.authors) for shard in shards)
+        self._spare_rows = height * layout.width
+        height += max(int(np.diff(shard.posts.repeat_starts).max(initial=0)) for shard in shards)
         self._copies = aligned_zeros(len(shards) * height * layout.width, np.int32).reshape(len(shards), -1)
         self._shared = aligned_zeros(layout.height * layout.width, np.int32)
         self.recount()
@@ -44,14 +51,10 @@ class Sampler:
         """Build the counts from the shards' assignments."""
         layout = self._posts.layout
         self._shared[:], self._copies[:] = 0, 0
+        self._copies[0, FILLER * layout.width :][: layout.width] = FILLER_COUNT
         for shard, copy in zip(self._posts.shards, self._copies, strict=True):
             self._count(shard.posts, shard.state, copy, layout.topics, layout.width)
         self._merge()
-
-    @property
-    def needs_compiling(self) -> bool:
-        """Whether the first sweep must compile the kernel, because no earlier process has."""
-        return not (self._kernel.signatures or self._kernel._cache._cache_file._load_index())
 
     def sweep(self, number: int, priors: Priors) -> None:
         model = self._constants(priors)
@@ -75,7 +78,8 @@ class Sampler:
         self._pool.shutdown()
 
     def _merge(self) -> None:
-        borders = [len(self._shared) * part // self._threads for part in range(self._threads + 1)]
+        layout = self._posts.layout
+        borders = [layout.height * part // self._threads * layout.width for part in range(self._threads + 1)]
         self._run(merge, [(self._shared, self._copies, start, end) for start, end in pairwise(borders)])
 
     def _run(self, kernel: Callable[..., None], work: list[tuple]) -> None:
@@ -96,6 +100,8 @@ class Sampler:
         return Constants(
             topics=layout.topics,
             width=layout.width,
+            spare_rows=self._spare_rows,
+            batch=layout.batch,
             all_words=self._words,
             topic_priors=(single(priors.user), single(priors.place), single(priors.time)),
             source_priors=available_sources() * single(priors.source),

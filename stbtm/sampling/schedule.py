@@ -14,6 +14,7 @@ class Schedule(NamedTuple):
     sweeps: int | None = None  # None stops at convergence
     samples: int = 10
     thinning: int = 5
+    random_start: bool = False  # as the papers do, in place of start.py
 
     def keeps(self, sweep: int, last_sweep: int) -> bool:
         """The samples end with the last sweep, and none comes from the first two fifths of the run."""

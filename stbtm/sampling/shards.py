@@ -1,8 +1,9 @@
 """Splitting the posts into shards. The split depends on the data alone, never on the machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.errors import InputError
@@ -13,6 +14,7 @@ from stbtm.sampling.state import Assignments, Posts
 _WORDS_FOR_A_SECOND_SHARD = 50_000
 _WORDS_PER_SHARED_ROW = 60  # a shard with fewer would spend too long merging
 _MOST_SHARDS = 256
+_BATCH = 64
 _POST_COST_IN_WORDS = 5
 _MOST_WORDS = 2**31 - 1
 
@@ -30,6 +32,16 @@ class ShardedPosts:
     layout: Layout
     shared_authors: np.ndarray  # those that a shard's border splits
     shards: list[Shard]
+
+    def join_topics(self, new_ids: np.ndarray) -> None:
+        """Renumber the topics in place. Fewer topics make narrower rows, so every offset changes."""
+        old_width = self.layout.width
+        self.layout = replace(self.layout, topics=int(new_ids.max()) + 1)
+        for shard in self.shards:
+            shard.state.topics[:] = new_ids[shard.state.topics]
+            for rows in (shard.posts.word_rows, shard.posts.source_rows, shard.posts.behavior_rows):
+                rows //= old_width
+                rows *= self.layout.width
 
 
 def shard_count(words: int, sizes: Sizes) -> int:
@@ -51,7 +63,15 @@ def split_posts(
     parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) / count, side="right"))
     authors = [np.unique(posts.author[rows]) for rows in parts]
     shared_authors = np.flatnonzero(np.bincount(np.concatenate(authors)) > 1)
-    layout = Layout(topics, sizes.behaviors, sizes.words, sizes.places, sizes.periods, len(shared_authors))
+    layout = Layout(
+        topics,
+        sizes.behaviors,
+        sizes.words,
+        sizes.places,
+        sizes.periods,
+        len(shared_authors),
+        1 if count == 1 else _BATCH,
+    )
     if len(posts.tokens.words) > _MOST_WORDS or (layout.height + sizes.authors) * layout.width >= 2**32:
         raise InputError("This fit is past the sampler's 32-bit counts. Fit fewer posts or fewer topics.")
 
@@ -61,11 +81,18 @@ def split_posts(
     for index, rows in enumerate(parts):
         own = np.setdiff1d(authors[index], shared_authors)
         author_rows[own] = layout.height + np.arange(len(own))
-        # Posts of one length in a row make the kernels' loops predictable.
-        part = _as_rows(posts.take(rows[np.argsort(lengths[rows], kind="stable")]), author_rows, layout)
+        part = _as_rows(
+            posts.take(rows[_sweep_order(lengths[rows], posts.author[rows])]), author_rows, layout
+        )
         random = np.random.default_rng([seed, 0, index])
         shards.append(Shard(index, own, part, _random_assignments(part, kind, topics, random)))
     return ShardedPosts(layout, shared_authors, shards)
+
+
+def _sweep_order(lengths: np.ndarray, author: np.ndarray) -> np.ndarray:
+    """By length, which makes the kernels' loops predictable; then authors take turns, to fall in different batches."""
+    turn = pd.Series(author).groupby([lengths, author]).cumcount().to_numpy()
+    return np.lexsort((turn, lengths))
 
 
 def _as_rows(posts: Observations, author_rows: np.ndarray, layout: Layout) -> Posts:
@@ -74,12 +101,20 @@ def _as_rows(posts: Observations, author_rows: np.ndarray, layout: Layout) -> Po
         return rows.astype(np.uint32) * np.uint32(layout.width)
 
     authors = (author_rows[posts.author] * layout.width).astype(np.uint32)
+    words, post = posts.tokens.sorted().words, posts.tokens.post_of_word()
+    again = np.flatnonzero((words[1:] == words[:-1]) & (post[1:] == post[:-1])) + 1
+    first_use = np.maximum.accumulate(np.where(np.diff(again, prepend=-2) > 1, again - 1, 0))
     return Posts(
+        repeats=np.column_stack([first_use, again]).astype(np.uint32),
+        repeat_starts=np.searchsorted(
+            post[again], np.arange(0, posts.tokens.posts + layout.batch, layout.batch)
+        ),
         starts=posts.tokens.offsets.astype(np.uint32),
-        word_rows=offsets("word", posts.tokens.sorted().words),
+        word_rows=offsets("word", words),
         source_rows=np.column_stack([authors, offsets("place", posts.place), offsets("time", posts.period)]),
         behavior_rows=offsets("behavior", posts.behavior),
         patterns=source_patterns(posts),
+        word_slots=(posts.tokens.post_of_word() % layout.batch).astype(np.uint8),
     )
 
 

@@ -4,14 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stbtm.sampling.layout import LANES, aligned_zeros
+from stbtm.sampling.layout import FILLER, LANES, SOURCES, Layout, aligned_zeros
+
+WORDS_AHEAD = 12  # how far down its list the kernel asks the cache for words
 
 
 class Posts(NamedTuple):
-    """One shard's data, which never changes."""
+    """One shard's data, which never changes. The posts are in order of length."""
 
     starts: np.ndarray  # post p has the words starts[p]:starts[p + 1], repeats side by side
     word_rows: np.ndarray
+    word_slots: np.ndarray  # for each word, its post's position in the batch
+    repeats: (
+        np.ndarray
+    )  # for each word that its post has used before: where the first use is, and where it is
+    repeat_starts: np.ndarray  # where each batch's repeats begin
     source_rows: np.ndarray  # posts by 3: the rows of its author, place and period
     behavior_rows: np.ndarray
     patterns: np.ndarray
@@ -30,6 +37,8 @@ class Constants(NamedTuple):
 
     topics: int
     width: int
+    batch: int
+    spare_rows: int  # where the table's rows for repeated words begin
     all_words: int
     topic_priors: tuple[np.float32, np.float32, np.float32]  # α, by source
     source_priors: np.ndarray  # γ, by pattern and source; 0 where the source is missing
@@ -43,29 +52,60 @@ class Constants(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space, so that kernels allocate nothing."""
+    """Working space for one batch, so that kernels allocate nothing."""
 
-    weights: np.ndarray
-    exponents: np.ndarray
-    first_exponents: np.ndarray  # so low in the lanes past the last topic that their weight is 0
+    # By topic, in whole blocks:
+    is_topic: np.ndarray  # 0 in the lanes past the last topic
     topic_at: np.ndarray  # the topics, in the order in which a draw passes them
-    topical_rows: np.ndarray
-    earlier_uses: np.ndarray
+    exponents: np.ndarray
+    # Factors that the whole batch shares, as they stand [0] and with the post or word itself taken out [1]:
+    behavior_factors: np.ndarray
+    length_factors: np.ndarray
+    topical_odds: np.ndarray
+    # By post:
+    list_starts: np.ndarray
+    pulls: np.ndarray  # for each source, then the pull of the post's own source, then that of the priors
+    weights: np.ndarray
+    drawn_topics: np.ndarray
+    drawn_sources: np.ndarray
+    # By word:
+    topical_rows: np.ndarray  # a list that starts with the filler
+    listed_before: np.ndarray
+    word_odds: np.ndarray
+    flips: np.ndarray
+    # By post or by word:
+    looked_up: np.ndarray  # counts gathered side by side, so that the arithmetic on them is vectorised
+    changed: np.ndarray
 
 
-def make_scratch(topics: int, longest_post: int) -> Scratch:
-    blocks = -(-topics // LANES)
-    size = blocks * LANES
-    first_exponents = aligned_zeros(size, np.int32)
-    first_exponents[topics:] = -(2**30)
+def make_scratch(layout: Layout, posts: Posts) -> Scratch:
+    topics, batch = layout.topics, layout.batch
+    size = -(-topics // LANES) * LANES
+    borders = np.append(posts.starts[::batch], posts.starts[-1])
+    words = max(int(np.diff(borders).max()), batch) + WORDS_AHEAD + LANES
     # Rounding may carry a draw onto a lane with no topic, or past the end.
-    topic_at = np.append(np.arange(size).reshape(blocks, LANES).T, size)
+    topic_at = np.append(np.arange(size).reshape(-1, LANES).T, size)
     topic_at = topic_at[np.maximum.accumulate(np.where(topic_at < topics, np.arange(size + 1), 0))]
+
+    def pair(rows: int) -> np.ndarray:
+        return aligned_zeros(2 * rows * layout.width, np.float32).reshape(2, -1)
+
     return Scratch(
-        weights=aligned_zeros(size, np.float32),
-        exponents=aligned_zeros(size, np.int32),
-        first_exponents=first_exponents,
+        is_topic=(np.arange(size) < topics).astype(np.float32),
         topic_at=topic_at.astype(np.uint16),
-        topical_rows=aligned_zeros(longest_post + LANES, np.uint32),
-        earlier_uses=aligned_zeros(longest_post + LANES, np.float32),
+        exponents=aligned_zeros(size, np.int32),
+        behavior_factors=pair(layout.behaviors),
+        length_factors=pair(int(np.diff(posts.starts).max(initial=0)) + 1),
+        topical_odds=pair(1),
+        list_starts=np.ones(batch + 1, np.int32),
+        pulls=np.zeros((len(SOURCES) + 2, batch), np.float32),
+        weights=aligned_zeros(batch * layout.width, np.float32),
+        drawn_topics=np.zeros(batch, np.uint16),
+        drawn_sources=np.zeros(batch, np.uint8),
+        topical_rows=np.full(words, FILLER * layout.width, np.uint32),
+        listed_before=np.ones(words, np.uint32),
+        word_odds=np.zeros(words, np.float32),
+        flips=np.zeros(words, np.uint8),
+        looked_up=np.zeros((len(SOURCES), words), np.int32),
+        changed=np.zeros(words, np.uint32),
     )

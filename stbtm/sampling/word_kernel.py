@@ -1,11 +1,16 @@
-"""One sweep of collapsed Gibbs sampling for LDA, in which each word has a topic and an author is a document."""
+"""One sweep of collapsed Gibbs sampling for LDA, in which each word has a topic and an author is a document.
+
+As in `post_kernel`, a batch is weighed and drawn before it is moved. Here it holds one word from each of its
+posts, so that no word misses a move of its neighbours.
+"""
 
 import numpy as np
 from numpy import uint64
 
-from stbtm.sampling.draws import draw_topic, kernel, uniform
-from stbtm.sampling.lanes import LANES, load, load_counts, one_hot, power_of_two, spread, store
-from stbtm.sampling.layout import TOPIC_WORDS
+from stbtm.sampling.compiling import kernel
+from stbtm.sampling.draws import ONE, draw_topic, uniform
+from stbtm.sampling.lanes import is_lane, load, load_counts, pick, spread, store
+from stbtm.sampling.layout import LANES, TOPIC_WORDS
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
 
 
@@ -18,24 +23,30 @@ def sweep_words(
     scratch: Scratch,
     random: np.uint64,
 ) -> None:
-    totals = TOPIC_WORDS * model.width
-    for post in range(uint64(len(posts.patterns))):
-        author = posts.source_rows[post, 0]
-        for at in range(uint64(posts.starts[post]), uint64(posts.starts[post + uint64(1)])):
-            word, old = posts.word_rows[at], uint64(state.topics[at])
-            lane_totals = spread(0)
-            for block in range(0, model.topics, LANES):
-                own = one_hot(np.int64(old) - block)
-                lane_totals += (
-                    (load_counts(counts, author + block) - own + model.topic_priors[0])
-                    * (load_counts(counts, word + block) - own + model.word_prior)
-                    * power_of_two(load(scratch.first_exponents, block))
-                    / (load_counts(counts, totals + block) - own + model.word_prior_sum)
-                )
-                store(scratch.weights, block, lane_totals)
-            random, chance = uniform(random)
-            topic = draw_topic(scratch, lane_totals, chance)
-            for row in (uint64(author), uint64(word), uint64(totals)):
-                counts[row + old] -= 1
-                counts[row + topic] += 1
-            state.topics[at] = topic
+    totals = uint64(TOPIC_WORDS * model.width)
+    for start in range(0, len(posts.patterns), model.batch):
+        first, end = uint64(start), uint64(min(start + model.batch, len(posts.patterns)))
+        for position in range(uint64(posts.starts[end] - posts.starts[end - ONE])):
+            while posts.starts[first] + position == posts.starts[first + ONE]:
+                first += ONE  # the shorter posts come first, and are done
+            for post in range(first, end):
+                at = posts.starts[post] + position
+                author, word, topic = posts.source_rows[post, 0], posts.word_rows[at], state.topics[at]
+                for block in range(0, model.topics, LANES):
+                    own = pick(is_lane(topic, block), spread(1), spread(0))
+                    weight = (
+                        (load_counts(counts, author + block) - own + model.topic_priors[0])
+                        * (load_counts(counts, word + block) - own + model.word_prior)
+                        * load(scratch.is_topic, block)
+                        / (load_counts(counts, totals + block) - own + model.word_prior_sum)
+                    )
+                    store(scratch.weights, (post - first) * model.width + block, weight)
+            for slot in range(end - first):
+                scratch.drawn_topics[slot] = draw_topic(scratch, slot, model, uniform(random + slot))
+            random += end - first
+            for post in range(first, end):
+                at, topic = posts.starts[post] + position, scratch.drawn_topics[post - first]
+                old, state.topics[at] = state.topics[at], topic
+                for row in (uint64(posts.source_rows[post, 0]), uint64(posts.word_rows[at]), totals):
+                    counts[row + old] -= 1
+                    counts[row + topic] += 1

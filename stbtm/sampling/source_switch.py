@@ -1,0 +1,116 @@
+"""The kernel's part for the switch x: does a post's topic come from its author, its place or its period?"""
+
+from typing import Any
+
+import numpy as np
+from numpy import float32, int32, uint64
+
+from stbtm.sampling.compiling import inlined
+from stbtm.sampling.draws import uniform
+from stbtm.sampling.layout import SWITCHES
+from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
+
+OWN_PULL, PRIOR_PULL = 3, 4  # rows of `scratch.pulls`, after those of the sources
+
+
+@inlined
+def find_pulls(
+    posts: Posts,
+    state: Assignments,
+    first: Any,
+    size: Any,
+    counts: np.ndarray,
+    model: Constants,
+    scratch: Scratch,
+) -> None:
+    """A source's pull is (n_x + γ) / (n_c + K·α): the weight that each of its posts lends to its topic."""
+    pulls, totals = scratch.pulls, scratch.looked_up
+    for slot in range(size):
+        for source in range(3):
+            totals[source, slot] = counts[posts.source_rows[first + slot, source] + uint64(model.topics)]
+        pulls[OWN_PULL, slot] = pulls[PRIOR_PULL, slot] = 0
+    for source in range(3):
+        chosen = (
+            _times_chosen(0, source, counts, model),
+            _times_chosen(1, source, counts, model),
+            _times_chosen(2, source, counts, model),
+            _times_chosen(3, source, counts, model),
+        )
+        alpha = model.topic_priors[source]
+        for slot in range(size):
+            own, pattern = float32(state.sources[first + slot] == source), posts.patterns[first + slot]
+            with_time = chosen[3] if pattern & 1 else chosen[2]
+            without_time = chosen[1] if pattern & 1 else chosen[0]
+            pull = ((with_time if pattern & 2 else without_time) - own) / (
+                float32(totals[source, slot]) - own + float32(model.topics) * alpha
+            )
+            pulls[source, slot] = pull
+            pulls[OWN_PULL, slot] -= own * pull
+            pulls[PRIOR_PULL, slot] += alpha * pull
+
+
+@inlined
+def _times_chosen(pattern: int, source: int, counts: np.ndarray, model: Constants) -> np.float32:
+    return (
+        float32(counts[uint64((SWITCHES + pattern) * model.width + source)])
+        + model.source_priors[pattern, source]
+    )
+
+
+@inlined
+def draw_sources(
+    posts: Posts,
+    state: Assignments,
+    first: Any,
+    size: Any,
+    counts: np.ndarray,
+    model: Constants,
+    scratch: Scratch,
+    random: np.uint64,
+) -> None:
+    """Draw each post's source, given its new topic."""
+    for slot in range(size):
+        topic = scratch.drawn_topics[slot]
+        for source in range(3):
+            scratch.looked_up[source, slot] = counts[posts.source_rows[first + slot, source] + topic]
+    for slot in range(size):
+        own_source = state.sources[first + slot] + 3 * (
+            scratch.drawn_topics[slot] != state.topics[first + slot]
+        )
+        user = _source_weight(0, own_source, slot, model, scratch)
+        user_or_place = user + _source_weight(1, own_source, slot, model, scratch)
+        point = uniform(random + slot) * (user_or_place + _source_weight(2, own_source, slot, model, scratch))
+        scratch.drawn_sources[slot] = int32(point > user) + int32(point > user_or_place)
+
+
+@inlined
+def _source_weight(source: int, own_source: int, slot: Any, model: Constants, scratch: Scratch) -> np.float32:
+    count = float32(scratch.looked_up[source, slot]) - float32(source == own_source)
+    return scratch.pulls[source, slot] * (count + model.topic_priors[source])
+
+
+@inlined
+def move_sources(
+    posts: Posts,
+    state: Assignments,
+    first: Any,
+    size: Any,
+    counts: np.ndarray,
+    model: Constants,
+    scratch: Scratch,
+) -> None:
+    for post in range(first, first + size):
+        _count(posts, post, state.topics[post], state.sources[post], -1, counts, model)
+    for slot in range(size):
+        state.sources[first + slot] = source = scratch.drawn_sources[slot]
+        _count(posts, first + slot, scratch.drawn_topics[slot], source, 1, counts, model)
+
+
+@inlined
+def _count(
+    posts: Posts, post: Any, topic: Any, source: Any, change: int, counts: np.ndarray, model: Constants
+) -> None:
+    row, switches = posts.source_rows[post, source], uint64((SWITCHES + posts.patterns[post]) * model.width)
+    counts[row + topic] += change
+    counts[row + uint64(model.topics)] += change
+    counts[switches + source] += change
