@@ -22,7 +22,9 @@ class Urns:
 
     def draw(self, urn, outcome, outcomes, prior):
         if urn[0] != self.without:
-            self.log_probability += log((self.drawn[urn, outcome] + prior) / (self.drawn[urn] + outcomes * prior))
+            self.log_probability += log(
+                (self.drawn[urn, outcome] + prior) / (self.drawn[urn] + outcomes * prior)
+            )
         self.drawn[urn, outcome] += 1
         self.drawn[urn] += 1
 

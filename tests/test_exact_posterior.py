@@ -17,7 +17,9 @@ from stbtm.sampling.sampler import Sampler
 from stbtm.sampling.shards import split_posts
 
 # All different and small, so that a prior in the wrong place shows.
-PRIORS = Priors(user=0.3, place=0.7, time=0.15, source=0.6, word=0.25, background=0.5, switch=1.2, behavior=0.2)
+PRIORS = Priors(
+    user=0.3, place=0.7, time=0.15, source=0.6, word=0.25, background=0.5, switch=1.2, behavior=0.2
+)
 SIZES = Sizes(words=3, authors=2, places=2, periods=2, behaviors=2)
 # In the order of a shard: by length, then by author.
 POSTS = (
@@ -31,7 +33,8 @@ TOLERANCE = 0.02  # about four standard errors of a frequency
 
 def start(kind, posts, topics, sizes=SIZES):
     tokens = Tokens.from_lengths(
-        np.array([len(post.words) for post in posts]), np.array([word for post in posts for word in post.words])
+        np.array([len(post.words) for post in posts]),
+        np.array([word for post in posts for word in post.words]),
     )
     seen, sizes = seen_by(kind, Observations(tokens, *np.array([post[1:] for post in posts]).T), sizes)
     sharded = split_posts(seen, sizes, kind, topics, seed=0, count=1)

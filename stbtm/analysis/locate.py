@@ -1,29 +1,93 @@
 """Where a post was likely written."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.corpus import utc_times
 from stbtm.errors import InputError
-from stbtm.model.equation_40 import equation_40
 from stbtm.model.fitted import Fitted
+from stbtm.model.locating.equation_40 import equation_40
+from stbtm.model.locating.gazetteer import Mention
+from stbtm.model.locating.locator import chunks, make_queries
 from stbtm.model.settings import check_choice, check_whole
+
+METHODS = ("best", "paper")
+_TELLING_NATS = 0.2
+
+
+class Answers(NamedTuple):
+    """For some of the posts asked about."""
+
+    rows: np.ndarray
+    log_chances: np.ndarray  # posts by places
+    informative: np.ndarray
+    outside: list[str | None]  # a place outside the model's area that the text names
 
 
 def locate(model: Fitted, posts: pd.DataFrame, top: int = 10, method: str = "best") -> pd.DataFrame:
-    check_choice("method", method, ("best", "paper"))
-    if not model.has_places:
-        raise InputError("This model has no places. Fit posts that have coordinates or place names.")
-    places, estimates = model.corpus.places, model.estimates
-    top = min(check_whole("top", top, 1), len(places.table))
-    counts = model.count_by_topic(places.of_post, len(places.table)) + 1
-    if method == "best":
-        estimates = estimates._replace(place_topic=counts / counts.sum(axis=1, keepdims=True))
-    seen = model.corpus.encode(posts)
-    chances, _ = equation_40(estimates, counts.sum(axis=1), seen)
-    best = np.argsort(-chances, axis=1, kind="stable")[:, :top]
+    """`top` rows a post, or one for each place if there are fewer, in rank order."""
+    places = model.corpus.places.table
+    top = min(check_whole("top", top, 1), len(places))
+    best, chances = np.zeros((len(posts), top), np.int64), np.zeros((len(posts), top))
+    informative, outside = np.zeros(len(posts), bool), np.full(len(posts), None)
+    for answers in answer(model, posts, method):
+        rows, logs = answers.rows, answers.log_chances
+        leading = np.sort(np.argpartition(-logs, top - 1, axis=1)[:, :top], axis=1)
+        order = np.argsort(-np.take_along_axis(logs, leading, 1), axis=1, kind="stable")
+        best[rows] = np.take_along_axis(leading, order, 1)
+        chances[rows] = np.exp(np.take_along_axis(logs, best[rows], 1))
+        informative[rows], outside[rows] = answers.informative, answers.outside
     query, rank = np.divmod(np.arange(best.size), top)
     table = pd.DataFrame({"query": query, "rank": rank + 1}).join(
-        places.table.take(best.ravel()).reset_index(drop=True)
+        places.take(best.ravel()).reset_index(drop=True)
     )
-    informative = seen.tokens.below(model.corpus.vocabulary.size).lengths > 0
-    return table.assign(probability=chances[query, best.ravel()], informative=informative[query])
+    named_outside = pd.array(outside, "str").take(query)
+    return table.assign(probability=chances.ravel(), informative=informative[query], outside=named_outside)
+
+
+def answer(model: Fitted, posts: pd.DataFrame, method: str = "best") -> Iterator[Answers]:
+    """Every place's chance, for a few posts at a time."""
+    check_choice("method", method, METHODS)
+    corpus, locator = model.corpus, model.locator
+    if locator is None:
+        raise InputError("This model has no places. Fit posts that have coordinates or place names.")
+    if method == "paper" and model.settings.kind != "stbtm":
+        raise InputError(
+            f'Equation 40 needs a model of kind "stbtm", not "{model.settings.kind}". Use method="best".'
+        )
+    texts = posts["text"].tolist()
+    mentions = [locator.gazetteer.find(text) for text in texts]
+    abroad = [[found for found in each if not found.inside] for each in mentions]
+    outside = [each[0].written if each else None for each in abroad]
+    # A text that names only places abroad may well have been written there.
+    may_be_here = np.array(
+        [len(far) == 0 or len(far) < len(all_) for far, all_ in zip(abroad, mentions, strict=True)]
+    )
+
+    if method == "paper":
+        seen = corpus.encode(posts)
+        popularity = np.bincount(corpus.places.of_post + 1)[1:]
+        has_words = seen.tokens.below(corpus.vocabulary.size).lengths > 0
+        parts = (
+            (rows, equation_40(model.estimates, popularity, seen.take(rows))[0], has_words[rows])
+            for rows in chunks(np.arange(len(posts)), len(popularity))
+        )
+    else:
+        # "Tower" points to Manhattan, but not in "Eiffel Tower".
+        seen = corpus.encode(posts.assign(text=pd.array(list(map(_without, texts, abroad)), "str")))
+        named, time = locator.gazetteer.nearness(mentions), utc_times(posts)
+        queries = make_queries(model.inference, seen, corpus.encode_targets(posts), time, named)
+        parts = (
+            (rows, logs, told >= _TELLING_NATS) for rows, logs, told in locator.log_chances(corpus, queries)
+        )
+    for rows, log_chances, telling in parts:
+        yield Answers(rows, log_chances, telling & may_be_here[rows], [outside[row] for row in rows])
+
+
+def _without(text: str, mentions: list[Mention]) -> str:
+    for mention in mentions:
+        text = text.replace(mention.written, " ")
+    return text

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from stbtm.corpus.corpus import Corpus, text_column, voices
+from stbtm.corpus.corpus import Corpus, split_targets, text_column, utc_times, voices
 from stbtm.corpus.periods import build_periods, choose_timezone
 from stbtm.corpus.places import build_places
 from stbtm.corpus.repeats import Status, find_repeats
@@ -18,6 +18,7 @@ from stbtm.errors import InputError
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import BEHAVIORS
 
+_PLAIN_COLUMNS = ["time", "lat", "lon", "targets"]
 _NAMED_COLUMNS = ("user", "place", "behavior")
 
 
@@ -57,7 +58,7 @@ def build_corpus(
     tokens = tokens.renumber(new_ids)
 
     progress(Progress("Finding repeats"))
-    time = facts["time"].dt.tz_localize(None).to_numpy("datetime64[us]")
+    time = utc_times(facts)
     status = np.full(tokens.posts, Status.FITTED, np.int8)
     if not settings.keep_repeats:
         status = find_repeats(tokens, vocabulary.size, voice, time)
@@ -68,8 +69,21 @@ def build_corpus(
     behaviors = (*(name for name in BEHAVIORS if name in kinds), *kinds.difference(BEHAVIORS))
     behavior = present.cat.reorder_categories(behaviors).cat.codes.to_numpy(np.int16)
     author_names = facts["user"].cat.categories
+    targets, handles = split_targets(facts["targets"])
+    other_handles = handles.difference([""]).difference(author_names)
     return Corpus(
-        vocabulary, tokens, author, author_names, behavior, behaviors, time, places, periods, status
+        vocabulary=vocabulary,
+        tokens=tokens,
+        author=author,
+        author_names=author_names,
+        targets=targets.renumber(author_names.append(other_handles).get_indexer(handles)),
+        other_handles=other_handles,
+        behavior=behavior,
+        behaviors=behaviors,
+        time=time,
+        places=places,
+        periods=periods,
+        status=status,
     )
 
 
@@ -82,12 +96,12 @@ def _gather(
     for batch in batches:
         tokens.append(tokenizer.encode(text_column(batch)))
         named = {name: batch[name].astype("str").astype("category") for name in _NAMED_COLUMNS}
-        facts.append(batch[["time", "lat", "lon"]].assign(**named))
+        facts.append(batch[_PLAIN_COLUMNS].assign(**named))
         posts += len(batch)
         progress(Progress("Reading posts", posts))
     if posts == 0:
         raise InputError("There are no posts to fit. Give a file or a table with at least one row of text.")
-    whole = pd.concat([part[["time", "lat", "lon"]] for part in facts], ignore_index=True)
+    whole = pd.concat([part[_PLAIN_COLUMNS] for part in facts], ignore_index=True)
     for name in _NAMED_COLUMNS:
         whole[name] = union_categoricals([part[name] for part in facts], sort_categories=True)
     return Tokens.join(tokens), whole

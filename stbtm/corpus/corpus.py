@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.periods import Periods, assign_periods
@@ -23,6 +24,8 @@ class Corpus:
     tokens: Tokens
     author: np.ndarray  # into author_names; -1 where there is none
     author_names: pd.Index
+    targets: Tokens  # whom each post replies to, retweets or mentions, as positions in handles
+    other_handles: pd.Index  # of targets that are not authors
     behavior: np.ndarray  # into behaviors
     behaviors: tuple[str, ...]
     time: np.ndarray  # datetime64[us], UTC
@@ -37,6 +40,11 @@ class Corpus:
     @cached_property
     def voice(self) -> np.ndarray:
         return voices(self.author)
+
+    @cached_property
+    def handles(self) -> pd.Index:
+        """The authors, under their own ids, and then the other accounts that posts name."""
+        return self.author_names.append(self.other_handles)
 
     @property
     def sizes(self) -> Sizes:
@@ -61,6 +69,23 @@ class Corpus:
             pd.Index(self.behaviors).get_indexer(posts["behavior"].astype("str")),
         )
 
+    def encode_targets(self, posts: pd.DataFrame) -> Tokens:
+        targets, handles = split_targets(posts["targets"])
+        return targets.renumber(self.handles.get_indexer(handles))
+
+
+def split_targets(targets: pd.Series) -> tuple[Tokens, pd.Index]:
+    """The column of handles, as positions in the distinct ones returned beside it."""
+    lists = pc.ascii_split_whitespace(_arrow_text(targets))
+    encoded = lists.flatten().dictionary_encode()
+    handles = pd.Index(encoded.dictionary.to_pandas(), dtype="str")
+    tokens = Tokens(lists.offsets.to_numpy().astype(np.int64), encoded.indices.to_numpy())
+    return tokens.where((handles != "")[tokens.words]), handles
+
+
+def utc_times(posts: pd.DataFrame) -> np.ndarray:
+    return posts["time"].dt.tz_convert(None).to_numpy("datetime64[us]")
+
 
 def voices(author: np.ndarray) -> np.ndarray:
     """Author ids in which each post without an author counts as an author of its own."""
@@ -69,4 +94,8 @@ def voices(author: np.ndarray) -> np.ndarray:
 
 
 def text_column(posts: pd.DataFrame) -> pa.Array:
-    return pa.chunked_array(pa.array(posts["text"], pa.large_string())).combine_chunks()
+    return _arrow_text(posts["text"])
+
+
+def _arrow_text(column: pd.Series) -> pa.Array:
+    return pa.chunked_array(pa.array(column, pa.large_string())).combine_chunks()

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scipy import sparse
 
 _MANIFEST = "manifest.json"
+_SPARSE_PARTS = ("data", "indices", "indptr")
 _LARGEST_MANIFEST = 20_000_000
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
 
@@ -29,6 +31,11 @@ class ArchiveWriter(zipfile.ZipFile):
         for name, array in arrays.items():
             with self.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+
+    def put_sparse(self, folder: str, table: sparse.csr_array) -> None:
+        self.put_arrays(
+            folder, {part: np.asarray(getattr(table, part)) for part in (*_SPARSE_PARTS, "shape")}
+        )
 
     def put_table(self, name: str, table: pd.DataFrame) -> None:
         self.put_parquet(name, table.to_parquet(index=False))
@@ -47,9 +54,6 @@ class ArchiveReader:
         with pa.memory_map(str(path)) as file:
             self._bytes = file.read_buffer()
 
-    def has(self, member: str) -> bool:
-        return member in self._members
-
     def manifest(self) -> dict[str, Any]:
         if self._members[_MANIFEST].file_size > _LARGEST_MANIFEST:
             raise ValueError("its manifest is too large")
@@ -58,6 +62,12 @@ class ArchiveReader:
     def arrays(self, folder: str) -> dict[str, np.ndarray]:
         names = [name for name in self._members if name.startswith(f"{folder}/") and name.endswith(".npy")]
         return {Path(name).stem: self._array(name) for name in names}
+
+    def sparse_table(self, folder: str) -> sparse.csr_array:
+        arrays = self.arrays(folder)
+        table = sparse.csr_array(tuple(arrays[part] for part in _SPARSE_PARTS), tuple(arrays["shape"]))
+        table.check_format()
+        return table
 
     def table(self, name: str) -> pd.DataFrame:
         return pq.ParquetFile(pa.BufferReader(self.parquet(name))).read().to_pandas()

@@ -10,6 +10,7 @@ import numpy as np
 from stbtm.corpus.corpus import Corpus
 from stbtm.errors import InputError
 from stbtm.model.inference import Inference
+from stbtm.model.locating.locator import Locator
 from stbtm.model.post_store import PostStore
 from stbtm.model.settings import Settings
 from stbtm.sampling.estimates import Estimates, Run
@@ -29,6 +30,7 @@ class Fitted:
     word_scores: np.ndarray  # words by topics
     post_topic: np.ndarray  # -1 for a post with no usable word
     post_probability: np.ndarray
+    locator: Locator | None  # None without places
 
     @property
     def digest(self) -> str:

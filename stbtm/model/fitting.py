@@ -11,6 +11,7 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.model.fitted import Fitted
 from stbtm.model.inference import Inference
+from stbtm.model.locating.training import fit_locator
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
 from stbtm.model.word_scores import score_words
@@ -54,4 +55,12 @@ def fit_corpus(
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
     scores = score_words(corpus, settings.kind, estimates, topic)
-    return Fitted(uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability)
+    locator = None
+    if len(corpus.places.table):
+        progress(Progress("Learning to locate posts"))
+        locator = fit_locator(
+            corpus, posts, Inference(settings.kind, estimates, corpus.sizes), topic, settings.seed
+        )
+    return Fitted(
+        uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, locator
+    )

@@ -20,6 +20,9 @@ from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.fitted import Fitted
+from stbtm.model.locating.evidence import Evidence
+from stbtm.model.locating.gazetteer import Gazetteer
+from stbtm.model.locating.locator import Locator
 from stbtm.model.post_store import PostStore
 from stbtm.model.settings import Settings
 from stbtm.sampling.estimates import Estimates, Run
@@ -30,6 +33,7 @@ FORMAT = "stbtm model"
 FORMAT_VERSION = 1
 _RESULTS = ("word_scores", "post_topic", "post_probability")
 _CORPUS_ARRAYS = ("author", "behavior", "time", "status")
+_EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
 _DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
     struct.error, zipfile.BadZipFile, pa.ArrowException,
@@ -46,6 +50,7 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
                 "settings": asdict(model.settings) | {"schedule": model.settings.schedule._asdict()},
                 "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
                 "corpus": _put_corpus(archive, model.corpus),
+                "locator": model.locator and _put_locator(archive, model.locator),
             }
         )
         archive.put_arrays("estimates", model.estimates._asdict())
@@ -89,10 +94,12 @@ def load_model(path: str | os.PathLike) -> Fitted:
 def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
     settings, run = manifest["settings"], manifest["run"]
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
+    corpus = _read_corpus(archive, manifest["corpus"])
     return Fitted(
         fit_id=manifest["fit_id"],
         settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
-        corpus=_read_corpus(archive, manifest["corpus"]),
+        corpus=corpus,
+        locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
         posts=PostStore(archive.parquet("posts")),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
@@ -105,6 +112,8 @@ def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
     arrays = {name: getattr(corpus, name) for name in _CORPUS_ARRAYS}
     archive.put_arrays("corpus", arrays | {"place": corpus.places.of_post, "period": corpus.periods.of_post})
     archive.put_arrays("tokens", corpus.tokens._asdict())
+    archive.put_arrays("targets", corpus.targets._asdict())
+    archive.put_table("handles", pd.DataFrame({"handle": corpus.other_handles}))
     archive.put_table("words", pd.DataFrame({"word": corpus.vocabulary.words}))
     archive.put_table("authors", pd.DataFrame({"user": corpus.author_names}))
     archive.put_table("places", corpus.places.table)
@@ -125,8 +134,30 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
         vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),
         tokens=Tokens(**archive.arrays("tokens")),
         author_names=pd.Index(archive.table("authors")["user"].array),
+        targets=Tokens(**archive.arrays("targets")),
+        other_handles=pd.Index(archive.table("handles")["handle"].array),
         behaviors=tuple(facts["behaviors"]),
         places=Places(archive.table("places"), arrays.pop("place"), facts["place_scheme"]),
         periods=Periods(starts, arrays.pop("period"), facts["period"], facts["timezone"]),
         **arrays,
     )
+
+
+def _put_locator(archive: ArchiveWriter, locator: Locator) -> dict[str, Any]:
+    evidence = locator.evidence
+    archive.put_arrays("evidence", {name: getattr(evidence, name) for name in _EVIDENCE_ARRAYS})
+    for name, table in evidence.ratios.items():
+        archive.put_sparse(f"ratios/{name}", table)
+    archive.put_table("gazetteer", locator.gazetteer.table)
+    return {
+        "ratios": list(evidence.ratios),
+        "weights": locator.weights,
+        "known_author_weights": locator.known_author_weights,
+    }
+
+
+def _read_locator(archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Locator:
+    ratios = {name: archive.sparse_table(f"ratios/{name}") for name in facts["ratios"]}
+    evidence = Evidence(ratios=ratios, **archive.arrays("evidence"))
+    gazetteer = Gazetteer(archive.table("gazetteer"), corpus.places.table)
+    return Locator(evidence, gazetteer, facts["weights"], facts["known_author_weights"])

@@ -9,7 +9,7 @@ from stbtm.sampling.estimates import Estimates
 def equation_40(
     estimates: Estimates, popularity: np.ndarray, posts: Observations
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Posts by places, each row summing to 1; and the log of each row's sum before that, Qu's confidence s(d).
+    """Log-probabilities, as posts by places; and the log of each post's sum before normalising, Qu's s(d).
 
     A post without a known behavior leaves ψ out.
     """
@@ -23,4 +23,4 @@ def equation_40(
     highest = log_given_topic.max(axis=1, keepdims=True)
     weights = np.exp(log_given_topic - highest) @ estimates.place_topic.T * (popularity / popularity.sum())
     total = weights.sum(axis=1, keepdims=True)
-    return weights / total, (np.log(total) + highest)[:, 0]
+    return np.log(weights / total), (np.log(total) + highest)[:, 0]

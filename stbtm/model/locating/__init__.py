@@ -1,0 +1,1 @@
+"""Ranking the places where a post may have been written."""

@@ -1,0 +1,108 @@
+"""What the training posts say about places, and the features that this gives a query."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.observations import Observations
+from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.model.locating.ratios import log_ratios
+from stbtm.model.locating.terms import common_pairs, marks, time_terms, word_terms
+
+_TOPIC_VOTES_OF_PRIOR = 50
+
+Features = dict[str, np.ndarray]  # each is queries by places, or one row that holds for all queries
+
+
+class Queries(NamedTuple):
+    posts: Observations
+    targets: Tokens  # the handles that each post names
+    time: np.ndarray
+    topics: np.ndarray  # posts by topics, from the words and the behavior alone
+    named: sparse.csr_array  # posts by places: nearness to the places that the text names
+
+    def take(self, rows: np.ndarray) -> "Queries":
+        return Queries(self.posts.take(rows), self.targets.take(rows), *(part[rows] for part in self[2:]))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    regions: np.ndarray  # levels by places
+    popularity: np.ndarray  # log of the sum over authors of the square root of their posts
+    topic_lift: np.ndarray  # places by topics
+    pairs: np.ndarray
+    ratios: dict[str, sparse.csr_array]  # terms by regions, under the name of their feature
+
+    def text_features(self, corpus: Corpus, queries: Queries) -> Features:
+        tokens = queries.posts.tokens
+        has_words = (tokens.below(corpus.vocabulary.size).lengths > 0)[:, None]
+        features = {
+            "topics": np.log(queries.topics @ self.topic_lift.T) * has_words,
+            "named places": np.minimum(queries.named.toarray(), 1),
+        }
+        for name, terms, lengths in (
+            ("words", word_terms(tokens, len(corpus.vocabulary.words), self.pairs), tokens.lengths),
+            ("handles", queries.targets.counts(len(corpus.handles)), queries.targets.lengths),
+        ):
+            # A post's words say much the same, so a long one is not that much surer than a short one.
+            damping = 1 / np.sqrt(np.maximum(lengths, 1), dtype=np.float32)[:, None]
+            for level, region in enumerate(self.regions):
+                by_region = (terms @ self.ratios[f"{name} {level}"]).toarray() * damping
+                features[f"{name} {level}"] = by_region[:, region] if level else by_region
+        return features
+
+    def local_pull(self, corpus: Corpus, names: list[str]) -> np.ndarray:
+        """For names of one or two words: how many times their own use in the posts outweighs popularity."""
+        ids = corpus.vocabulary.ids([word for name in names for word in (name.split()[0], name.split()[-1])])
+        first, last = ids.astype(np.int64).reshape(-1, 2).T
+        pair = pd.Index(self.pairs).get_indexer((first << 32) | last)
+        term = np.where(first == last, first, np.where(pair >= 0, len(corpus.vocabulary.words) + pair, -1))
+        shares = np.exp(self.popularity) / np.exp(self.popularity).sum()
+        return self.ratios["words 0"][np.maximum(term, 0)].expm1() @ shares * (term >= 0)
+
+    def other_features(self, corpus: Corpus, queries: Queries) -> Features:
+        times = time_terms(queries.time, queries.posts.period, corpus.periods)
+        return {"popularity": self.popularity[None, :], "time": (times @ self.ratios["time"]).toarray()}
+
+
+def gather_evidence(
+    corpus: Corpus, post_topic: np.ndarray, topics: int, regions: np.ndarray, rows: np.ndarray
+) -> Evidence:
+    """From those posts, which all have a place. A visit is all of one author's posts in one place."""
+    places, tokens = regions.shape[1], corpus.tokens.take(rows)
+    visit, visits = pd.factorize(corpus.voice[rows].astype(np.int64) * places + corpus.places.of_post[rows])
+    voice, place = np.divmod(visits, places)
+
+    def by_visit(by_post: sparse.csr_array) -> sparse.csr_array:
+        return sum_rows(by_post, visit, len(visits))
+
+    post = np.arange(len(rows))
+    by_topic = by_visit(marks(post, post_topic[rows] + 1, (len(rows), topics + 1))[:, 1:])
+    topic_votes = sum_rows(by_topic.log1p(), place, places).toarray()
+    overall = (topic_votes.sum(axis=0) + 1) / (topic_votes.sum() + topics)
+    mixed = topic_votes + _TOPIC_VOTES_OF_PRIOR * overall
+
+    pairs, signed = common_pairs(tokens, corpus.voice[rows]), corpus.author[rows] >= 0
+    # People write to their neighbours, so a handle points to where its owner and its other callers post.
+    own_handle = marks(post[signed], corpus.author[rows][signed], (len(rows), len(corpus.handles)))
+    uses = {
+        "words": by_visit(word_terms(tokens, len(corpus.vocabulary.words), pairs)),
+        "handles": by_visit(corpus.targets.take(rows).counts(len(corpus.handles)) + own_handle),
+    }
+    ratios = {
+        f"{name} {level}": log_ratios(table, voice, region[place], region.max() + 1)
+        for name, table in uses.items()
+        for level, region in enumerate(regions)
+    }
+    times = by_visit(time_terms(corpus.time[rows], corpus.periods.of_post[rows], corpus.periods))
+    return Evidence(
+        regions=regions,
+        popularity=np.log(np.bincount(place, np.sqrt(np.bincount(visit)), places) + 0.5, dtype=np.float32),
+        topic_lift=(mixed / mixed.sum(axis=1, keepdims=True) / overall).astype(np.float32),
+        pairs=pairs,
+        ratios=ratios | {"time": log_ratios(times, voice, place, places)},
+    )

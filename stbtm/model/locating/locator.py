@@ -1,0 +1,63 @@
+"""The default way to locate a post: a calibrated blend of its topics, words, named places, time and author."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_softmax
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.observations import Observations
+from stbtm.corpus.tokens import Tokens
+from stbtm.model.inference import Inference
+from stbtm.model.locating.evidence import Evidence, Queries
+from stbtm.model.locating.gazetteer import Gazetteer
+from stbtm.model.locating.habits import Habits
+from stbtm.model.locating.weights import blend
+
+_CELLS_AT_ONCE = 300_000
+
+
+@dataclass(frozen=True)
+class Locator:
+    evidence: Evidence
+    gazetteer: Gazetteer
+    weights: dict[str, float]  # for an author whom the model has not seen
+    known_author_weights: dict[str, float]
+
+    def log_chances(
+        self, corpus: Corpus, queries: Queries
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For a few queries at a time: their rows; their log-probabilities by place; and how much their text
+        tells, as the divergence in nats of the answer with it from the answer without it."""
+        habits = Habits(corpus, corpus.places.of_post >= 0, queries.posts.author, self.evidence.regions)
+        known = habits.knows(queries.posts.author)
+        for is_known, weights in ((False, self.weights), (True, self.known_author_weights)):
+            for rows in chunks(np.flatnonzero(known == is_known), len(corpus.places.table)):
+                part = queries.take(rows)
+                others = self.evidence.other_features(corpus, part) | (
+                    habits.features(part) if is_known else {}
+                )
+                text = self.evidence.text_features(corpus, part)
+                with_text = log_softmax(blend(text, self.weights) + self._prior, axis=1)
+                told = (np.exp(with_text) * (with_text - self._prior)).sum(axis=1)
+                yield rows, log_softmax(blend(text | others, weights), axis=1), told
+
+    @property
+    def _prior(self) -> np.ndarray:
+        return log_softmax(np.float32(self.weights["popularity"]) * self.evidence.popularity)
+
+
+def make_queries(
+    inference: Inference, posts: Observations, targets: Tokens, time: np.ndarray, named: sparse.csr_array
+) -> Queries:
+    nothing = np.full(posts.tokens.posts, -1)
+    topics = inference.probabilities(posts._replace(author=nothing, place=nothing, period=nothing))
+    return Queries(posts, targets, time, topics, named)
+
+
+def chunks(rows: np.ndarray, places: int) -> Iterator[np.ndarray]:
+    """The rows, so few at a time that a table of them by places stays small."""
+    step = max(1, _CELLS_AT_ONCE // places)
+    return (rows[start : start + step] for start in range(0, len(rows), step))

@@ -1,0 +1,102 @@
+"""Fitting the locator: gather evidence without some posts, and weigh it by how well it places them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.repeats import Status
+from stbtm.model.inference import Inference
+from stbtm.model.locating.check_ins import is_check_in
+from stbtm.model.locating.evidence import Evidence, Queries, gather_evidence
+from stbtm.model.locating.gazetteer import Gazetteer, build_gazetteer
+from stbtm.model.locating.habits import Habits
+from stbtm.model.locating.locator import Locator, chunks, make_queries
+from stbtm.model.locating.regions import LEVELS, nested_regions
+from stbtm.model.locating.weights import Examples, fit_weights, make_examples
+from stbtm.model.post_store import PostStore
+
+_MOST_POSTS = 2_000_000  # that evidence is gathered from
+_PARTS, _ROUNDS = 4, 2  # each round holds out one part of the authors
+_EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
+_MOST_EXAMPLES, _FEWEST_EXAMPLES = 4000, 500  # of each kind in a round
+_MOST_CELLS = 20_000_000  # examples by places
+_PULL_OF_A_LOCAL_NAME = 3
+
+# Where fitting starts, and stays when there is little to learn from.
+_TEXT_WEIGHTS = {f"{name} {level}": 0.4 for name in ("words", "handles") for level in range(LEVELS)}
+_WEIGHTS = {"popularity": 1.0, "topics": 0.7, "named places": 2.0, "time": 0.1, **_TEXT_WEIGHTS}
+_KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} | {
+    "been there": 2.0,
+    "own posts": 0.7,
+    "own region": 0.2,
+    "own hours": 0.3,
+    "within the hour": 2.0,
+    "that day": 2.0,
+}
+
+
+def fit_locator(
+    corpus: Corpus, store: PostStore, inference: Inference, post_topic: np.ndarray, seed: int
+) -> Locator:
+    random = np.random.default_rng([seed, 1])
+    regions, gazetteer = nested_regions(corpus.places.table), build_gazetteer(corpus.places.table)
+    placed = np.flatnonzero(corpus.places.of_post >= 0)
+    pool = np.sort(random.permutation(placed)[:_MOST_POSTS])
+    wanted = int(np.clip(_MOST_CELLS // regions.shape[1], _FEWEST_EXAMPLES, _MOST_EXAMPLES))
+    part = random.integers(_PARTS, size=corpus.voice.max() + 1)[corpus.voice]
+
+    def evidence_from(rows: np.ndarray) -> Evidence:
+        return gather_evidence(corpus, post_topic, len(inference.topic_shares), regions, rows)
+
+    def typed(rows: np.ndarray) -> Queries:
+        """As users would ask: no check-ins, and half of them without a time."""
+        texts = store.take(rows, ["text"])["text"]
+        texts = texts[~is_check_in(texts)]
+        rows, timed = texts.index.to_numpy(), random.random(len(texts)) < 0.5
+        posts = corpus.observations.take(rows)
+        posts = posts._replace(period=np.where(timed, posts.period, -1))
+        time = np.where(timed, corpus.time[rows], np.datetime64("NaT", "us"))
+        named = gazetteer.nearness(map(gazetteer.find, texts.tolist()))
+        return make_queries(inference, posts, corpus.targets.take(rows), time, named)
+
+    def examples(evidence: Evidence, queries: Queries, habits: Habits | None) -> Iterator[Examples]:
+        usable = habits.knows(queries.posts.author) if habits else np.ones(len(queries.time), bool)
+        for rows in chunks(np.flatnonzero(usable), regions.shape[1]):
+            some = queries.take(rows)
+            features = evidence.text_features(corpus, some) | evidence.other_features(corpus, some)
+            features |= habits.features(some) if habits else {}
+            yield make_examples(
+                features, _KNOWN_AUTHOR_WEIGHTS if habits else _WEIGHTS, some.posts.place, random
+            )
+
+    unseen: list[Examples] = []
+    known: list[Examples] = []
+    for held in range(_ROUNDS):
+        strangers = _some_of_each_author(corpus, pool[part[pool] == held], 1.0, wanted, random)
+        regulars = _some_of_each_author(corpus, pool[part[pool] != held], 0.1, wanted // 2, random)
+        remains = (corpus.places.of_post >= 0) & (part != held)
+        remains[regulars] = False
+        if remains[pool].any():
+            evidence = evidence_from(pool[remains[pool]])
+            unseen += examples(evidence, typed(strangers), None)
+            known += examples(
+                evidence, typed(regulars), Habits(corpus, remains, corpus.author[regulars], regions)
+            )
+    evidence, names = evidence_from(pool), gazetteer.table
+    # Where many posts from one place say "Taj Mahal", it is a casino or a restaurant there.
+    borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
+    gazetteer = Gazetteer(names[~borrowed].reset_index(drop=True), corpus.places.table)
+    return Locator(
+        evidence, gazetteer, fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
+    )
+
+
+def _some_of_each_author(
+    corpus: Corpus, rows: np.ndarray, share: float, most: int, random: np.random.Generator
+) -> np.ndarray:
+    """At most that share and that many of the rows, without repeats, and only a few from any one author."""
+    rows = random.permutation(rows[corpus.status[rows] == Status.FITTED])[: int(share * len(rows))]
+    turn = pd.Series(rows).groupby(corpus.voice[rows]).cumcount().to_numpy()
+    return np.sort(random.permutation(rows[turn < _EXAMPLES_PER_AUTHOR])[:most])
