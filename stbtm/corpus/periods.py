@@ -131,7 +131,7 @@ def _starts(first: pd.Timestamp, last: pd.Timestamp, unit: str) -> pd.DatetimeIn
     if unit == "hour":
         return pd.date_range(first - (clock - clock.floor("h")), last, freq="h", unit="us")
     # Days follow the wall clock, so they last 23 or 25 hours when it changes.
-    midnight = clock.normalize() - pd.Timedelta(days=clock.weekday() if unit == "week" else 0)
+    midnight = clock.normalize() - pd.Timedelta(days=clock.day_of_week if unit == "week" else 0)
     days = pd.date_range(midnight, last.tz_localize(None), freq="7D" if unit == "week" else "D", unit="us")
     return days.tz_localize(
         first.tz, ambiguous=np.ones(len(days), bool), nonexistent="shift_forward"

@@ -38,7 +38,7 @@ def word_terms(tokens: Tokens, words: int, pairs: np.ndarray) -> sparse.csr_arra
 def time_of_week(time: np.ndarray, timezone: str) -> np.ndarray:
     """Below TIMES_OF_WEEK; -1 where there is no time."""
     clock = pd.DatetimeIndex(time, tz="UTC").tz_convert(timezone).tz_localize(None)
-    slot = (clock.weekday >= 5) * _SLOTS_A_DAY + clock.hour * _SLOTS_A_DAY // 24
+    slot = (clock.day_of_week >= 5) * _SLOTS_A_DAY + clock.hour * _SLOTS_A_DAY // 24
     return np.nan_to_num(slot, nan=-1).astype(np.int32)
 
 

@@ -47,7 +47,12 @@ def make_examples(
 
 
 def fit_weights(parts: list[Examples], start: dict[str, float]) -> dict[str, float]:
-    """Maximum likelihood, drawn toward `start` so that a small corpus keeps sensible weights."""
+    """Maximum likelihood, drawn toward `start` so that a small corpus keeps sensible weights.
+
+    No weight is negative: features overlap, and one that corrects another would mislead where it stands alone.
+    """
+    from scipy.optimize import nnls  # slow to import, and needed only in a fit
+
     if not parts:
         return start
     features, log_stands_for = map(np.concatenate, zip(*parts, strict=True))
@@ -64,7 +69,8 @@ def fit_weights(parts: list[Examples], start: dict[str, float]) -> dict[str, flo
         expected = (chances[:, None, :] @ features)[:, 0]
         slope = (expected - features[:, 0]).sum(axis=0, dtype=float) + _PULL_TO_START * (weights - first)
         spread = ((features - expected[:, None]) * np.sqrt(chances)[:, :, None]).reshape(flat.shape)
-        step = np.linalg.solve(spread.T @ spread + _PULL_TO_START * np.eye(len(first)), slope)
+        root = np.linalg.cholesky(spread.T @ spread + _PULL_TO_START * np.eye(len(first)), upper=True)
+        step = weights - nnls(root, root @ weights - np.linalg.solve(root.T, slope))[0]
         while step @ slope > _SETTLED and (trial := assess(weights - step))[0] > loss:
             step /= 2
         if step @ slope <= _SETTLED:
