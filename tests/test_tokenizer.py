@@ -41,7 +41,7 @@ PIECES = [
     "@ann",
     "#tag",
     "&amp;",
-    "Rain",
+    "Rain", "ooo", ":",
     "it's",
     "é",
     "😀",

@@ -1,6 +1,7 @@
 """Text → words. Hashtags and emoji stay; links, handles and numbers go."""
 
 import html
+import re
 import unicodedata
 from itertools import chain
 
@@ -33,6 +34,9 @@ _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{La
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 # Numbers and times, lone letters, and the short runs of hiragana that are Japanese grammar.
 _NO_WORD = regex.compile(r"\p{N}+(?:[ap]m|st|nd|rd|th|s)?|\P{Han}|\p{Hiragana}{1,3}")
+# Shortcuts for the chunks that `tokenize` would return whole. `re` is quicker than `regex` on these.
+_JUST_A_WORD = re.compile(r"#[a-z]+|(?!.*(.)\1\1)[a-z]{2,}")
+_JUST_A_HANDLE = re.compile(r"@[a-z0-9_]+")
 _OUTER_PUNCTUATION = '!"(),?*[]'
 _REMEMBERED_CHUNKS = 500_000
 
@@ -77,7 +81,7 @@ class Tokenizer:
 
     def encode(self, texts: pa.Array) -> Tokens:
         split = pc.utf8_split_whitespace(texts.fill_null(""))
-        chunks = pc.ascii_trim(split.flatten(), _OUTER_PUNCTUATION)
+        chunks = pc.ascii_rtrim(pc.ascii_trim(pc.ascii_lower(split.flatten()), _OUTER_PUNCTUATION), ".:")
         is_link = pc.or_(pc.starts_with(chunks, "https://"), pc.starts_with(chunks, "http://"))
         encoded = chunks.filter(pc.invert(is_link)).dictionary_encode()
         if len(self._chunk_ids) > _REMEMBERED_CHUNKS:
@@ -93,7 +97,12 @@ class Tokenizer:
     def _ids(self, chunk: str) -> tuple[int, ...]:
         ids = self._chunk_ids.get(chunk)
         if ids is None:
-            known = self._word_ids
-            ids = tuple([known.setdefault(word, len(known)) for word in tokenize(chunk, self._keep_handles)])
+            if _JUST_A_WORD.fullmatch(chunk):
+                words = [chunk]
+            elif _JUST_A_HANDLE.fullmatch(chunk):
+                words = [chunk] * self._keep_handles
+            else:
+                words = tokenize(chunk, self._keep_handles)
+            ids = tuple([self._word_ids.setdefault(word, len(self._word_ids)) for word in words])
             self._chunk_ids[chunk] = ids
         return ids
