@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stbtm.commands import dashboard, fitting, results
+from stbtm.commands import dashboard, evaluate, fitting, results
 from stbtm.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 for command in (dashboard.app, fitting.fit, results.topics, results.bursts, results.locate):
     app.command()(command)
+app.add_typer(evaluate.app, name="evaluate")
 
 
 def main() -> None:

@@ -23,10 +23,12 @@ def fit_batches(
     settings: Settings,
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
+    *,
+    locator: bool = True,
 ) -> Fitted:
     recorder = PostRecorder()
     corpus = build_corpus(recorder.record(batches), settings.corpus, progress)
-    return fit_corpus(corpus, recorder.store, settings, threads, progress)
+    return fit_corpus(corpus, recorder.store, settings, threads, progress, locator=locator)
 
 
 def fit_corpus(
@@ -35,6 +37,8 @@ def fit_corpus(
     settings: Settings,
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
+    *,
+    locator: bool = True,
 ) -> Fitted:
     from stbtm.sampling.loop import sample  # opening a saved model needs no numba
 
@@ -55,12 +59,12 @@ def fit_corpus(
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
     scores = score_words(corpus, settings.kind, estimates, topic)
-    locator = None
-    if len(corpus.places.table):
+    learned = None
+    if locator and len(corpus.places.table):
         progress(Progress("Learning to locate posts"))
-        locator = fit_locator(
+        learned = fit_locator(
             corpus, posts, Inference(settings.kind, estimates, corpus.sizes), topic, settings.seed
         )
     return Fitted(
-        uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, locator
+        uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, learned
     )

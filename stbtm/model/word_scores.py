@@ -8,12 +8,27 @@ from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import sum_rows
 from stbtm.sampling.estimates import Estimates
 
+# Enough that "good" and "today" do not head every topic. Much more brings up rare words that never meet.
+_WEIGHT_OF_EXCLUSIVITY = 0.25
+
 
 def score_words(corpus: Corpus, kind: str, estimates: Estimates, post_topic: np.ndarray) -> np.ndarray:
-    """Words by topics: the sum over authors of log(1 + their uses of the word in that topic)."""
+    """Words by topics: the sum over authors of log(1 + their uses of the word in that topic).
+
+    A word that other topics share is marked down, by a root of this topic's part of its sum over all topics.
+    """
     fitted = np.flatnonzero(corpus.status == Status.FITTED)
     if kind == "lda":
-        return _score_by_word(corpus, estimates, fitted)
+        voices = _score_by_word(corpus, estimates, fitted)
+    else:
+        voices = _score_by_post(corpus, estimates, fitted, post_topic)
+    exclusivity = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return voices * exclusivity**_WEIGHT_OF_EXCLUSIVITY
+
+
+def _score_by_post(
+    corpus: Corpus, estimates: Estimates, fitted: np.ndarray, post_topic: np.ndarray
+) -> np.ndarray:
     background, topical = estimates.word_switch
     scores = np.zeros_like(estimates.word_topic)
     for topic in range(estimates.topics):
