@@ -28,16 +28,22 @@ def uniform(counter: np.uint64) -> np.float32:
 
 
 @inlined
-def draw_topic(scratch: Scratch, slot: Any, model: Constants, chance: np.float32) -> np.uint16:
-    """Draw from that row of `scratch.weights`.
+def draw_topics(size: Any, model: Constants, scratch: Scratch, random: np.uint64) -> None:
+    """Fill `scratch.drawn_topics` from the first rows of `scratch.weights`."""
+    for slot in range(size):
+        scratch.chances[slot] = uniform(random + slot)
+    for slot in range(size):
+        scratch.drawn_topics[slot] = _draw_topic(slot, model, scratch)
 
-    Passing the topics lane by lane, and not block by block, needs just one sum across lanes.
-    """
+
+@inlined
+def _draw_topic(slot: Any, model: Constants, scratch: Scratch) -> np.uint16:
+    """Passing the topics lane by lane, and not block by block, needs just one sum across lanes."""
     weights, lane_totals = scratch.weights[slot * uint64(model.width) :], spread(0)
     for block in range(0, model.topics, LANES):
         lane_totals += load(weights, block)
     running, total = sums_before(lane_totals)
-    point, passed = total * chance, 0
+    point, passed = total * scratch.chances[slot], 0
     for block in range(0, model.topics, LANES):
         running += load(weights, block)
         passed += count_below(running, point)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy import uint64
 
 from stbtm.sampling.compiling import inlined, kernel
-from stbtm.sampling.draws import ONE, draw_topic, uniform
+from stbtm.sampling.draws import ONE, draw_topics
 from stbtm.sampling.layout import TOPIC_WORDS
 from stbtm.sampling.source_switch import draw_sources, find_pulls, move_sources
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
@@ -40,10 +40,8 @@ def sweep_posts(
         list_topical_words(posts, state, first, size, counts, model, scratch)
         tabulate_totals(posts.starts[first + size] - posts.starts[first + size - ONE], counts, model, scratch)
         find_pulls(posts, state, first, size, counts, model, scratch)
-        for slot in range(size):
-            weigh_topics(posts, state, first + slot, slot, counts, model, scratch)
-        for slot in range(size):
-            scratch.drawn_topics[slot] = draw_topic(scratch, slot, model, uniform(random + slot))
+        weigh_topics(posts, state, first, size, counts, model, scratch)
+        draw_topics(size, model, scratch, random)
         draw_sources(posts, state, first, size, counts, model, scratch, random + size)
         move_sources(posts, state, first, size, counts, model, scratch)
         _move_topics(posts, state, first, size, counts, model, scratch)
@@ -62,10 +60,10 @@ def _move_topics(
 ) -> None:
     moved = uint64(0)
     for slot in range(size):
-        scratch.changed[moved] = slot
+        scratch.chosen[moved] = slot
         moved += uint64(scratch.drawn_topics[slot] != state.topics[first + slot])
     for item in range(moved):
-        slot = scratch.changed[item]
+        slot = scratch.chosen[item]
         post, new = first + slot, scratch.drawn_topics[slot]
         old, length = state.topics[post], scratch.list_starts[slot + ONE] - scratch.list_starts[slot]
         state.topics[post] = new

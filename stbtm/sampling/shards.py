@@ -14,7 +14,7 @@ from stbtm.sampling.state import Assignments, Posts
 _WORDS_FOR_A_SECOND_SHARD = 50_000
 _WORDS_PER_SHARED_ROW = 60  # a shard with fewer would spend too long merging
 _MOST_SHARDS = 256
-_BATCH = 64
+_BATCH = 128  # posts; a slot must fit in a byte
 _POST_COST_IN_WORDS = 5
 _MOST_WORDS = 2**31 - 1
 

@@ -58,24 +58,23 @@ class Scratch(NamedTuple):
     is_topic: np.ndarray  # 0 in the lanes past the last topic
     topic_at: np.ndarray  # the topics, in the order in which a draw passes them
     exponents: np.ndarray
-    # Factors that the whole batch shares, as they stand [0] and with the post or word itself taken out [1]:
+    # Factors that the whole batch shares, as they stand [0] and with the post itself taken out [1]:
     behavior_factors: np.ndarray
     length_factors: np.ndarray
-    topical_odds: np.ndarray
     # By post:
     list_starts: np.ndarray
     pulls: np.ndarray  # for each source, then the pull of the post's own source, then that of the priors
     weights: np.ndarray
+    chances: np.ndarray
     drawn_topics: np.ndarray
     drawn_sources: np.ndarray
     # By word:
     topical_rows: np.ndarray  # a list that starts with the filler
     listed_before: np.ndarray
-    word_odds: np.ndarray
     flips: np.ndarray
     # By post or by word:
     looked_up: np.ndarray  # counts gathered side by side, so that the arithmetic on them is vectorised
-    changed: np.ndarray
+    chosen: np.ndarray  # a list of those that need more work
 
 
 def make_scratch(layout: Layout, posts: Posts) -> Scratch:
@@ -96,16 +95,15 @@ def make_scratch(layout: Layout, posts: Posts) -> Scratch:
         exponents=aligned_zeros(size, np.int32),
         behavior_factors=pair(layout.behaviors),
         length_factors=pair(int(np.diff(posts.starts).max(initial=0)) + 1),
-        topical_odds=pair(1),
         list_starts=np.ones(batch + 1, np.int32),
         pulls=np.zeros((len(SOURCES) + 2, batch), np.float32),
         weights=aligned_zeros(batch * layout.width, np.float32),
+        chances=np.zeros(batch, np.float32),
         drawn_topics=np.zeros(batch, np.uint16),
         drawn_sources=np.zeros(batch, np.uint8),
         topical_rows=np.full(words, FILLER * layout.width, np.uint32),
         listed_before=np.ones(words, np.uint32),
-        word_odds=np.zeros(words, np.float32),
         flips=np.zeros(words, np.uint8),
         looked_up=np.zeros((len(SOURCES), words), np.int32),
-        changed=np.zeros(words, np.uint32),
+        chosen=np.zeros(words, np.uint32),
     )

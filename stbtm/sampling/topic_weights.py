@@ -94,13 +94,34 @@ def tabulate_totals(longest: int, counts: np.ndarray, model: Constants, scratch:
 def weigh_topics(
     posts: Posts,
     state: Assignments,
+    first: Any,
+    size: Any,
+    counts: np.ndarray,
+    model: Constants,
+    scratch: Scratch,
+) -> None:
+    """Sources times behavior times words, into each post's row of `scratch.weights`."""
+    long_posts = uint64(0)
+    for slot in range(size):
+        _weigh_with_first_words(posts, state, first + slot, slot, counts, model, scratch)
+    for slot in range(size):
+        scratch.chosen[long_posts] = slot
+        long_posts += uint64(scratch.list_starts[slot + ONE] - scratch.list_starts[slot] > _GROUP)
+    for item in range(long_posts):
+        slot = uint64(scratch.chosen[item])
+        _weigh_further_words(slot, state.topics[first + slot], counts, model, scratch)
+
+
+@inlined
+def _weigh_with_first_words(
+    posts: Posts,
+    state: Assignments,
     post: Any,
     slot: Any,
     counts: np.ndarray,
     model: Constants,
     scratch: Scratch,
 ) -> None:
-    """Sources times behavior times words, into the post's row of `scratch.weights`."""
     user, place, time = posts.source_rows[post, 0], posts.source_rows[post, 1], posts.source_rows[post, 2]
     by_user, by_place, by_time = scratch.pulls[0, slot], scratch.pulls[1, slot], scratch.pulls[2, slot]
     less_own, by_priors = spread(scratch.pulls[OWN_PULL, slot]), scratch.pulls[PRIOR_PULL, slot]
@@ -124,15 +145,15 @@ def weigh_topics(
             weights + block,
             sources * _shared(scratch.behavior_factors, behavior + block, own) * words,
         )
-    if end - start > _GROUP:
-        _weigh_further_words(start, end, topic, weights, counts, model, scratch)
 
 
 @inlined
 def _weigh_further_words(
-    start: int, end: int, topic: Any, weights: int, counts: np.ndarray, model: Constants, scratch: Scratch
+    slot: Any, topic: Any, counts: np.ndarray, model: Constants, scratch: Scratch
 ) -> None:
     """From here on a weight is carried as a mantissa and an exponent, so that no post is too long."""
+    start, end = int64(scratch.list_starts[slot]), int64(scratch.list_starts[slot + ONE])
+    weights = int64(slot) * model.width
     for block in range(0, model.topics, LANES):
         mantissa, exponent = split_exponent(load(scratch.weights, weights + block))
         store(scratch.weights, weights + block, mantissa)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64
 
 from stbtm.sampling.compiling import kernel
-from stbtm.sampling.draws import ONE, draw_topic, uniform
+from stbtm.sampling.draws import ONE, draw_topics
 from stbtm.sampling.lanes import is_lane, load, load_counts, pick, spread, store
 from stbtm.sampling.layout import LANES, TOPIC_WORDS
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
@@ -41,8 +41,7 @@ def sweep_words(
                         / (load_counts(counts, totals + block) - own + model.word_prior_sum)
                     )
                     store(scratch.weights, (post - first) * model.width + block, weight)
-            for slot in range(end - first):
-                scratch.drawn_topics[slot] = draw_topic(scratch, slot, model, uniform(random + slot))
+            draw_topics(end - first, model, scratch, random)
             random += end - first
             for post in range(first, end):
                 at, topic = posts.starts[post] + position, scratch.drawn_topics[post - first]

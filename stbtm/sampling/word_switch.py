@@ -7,8 +7,7 @@ from numpy import float32, int64, uint64
 
 from stbtm.sampling.compiling import inlined
 from stbtm.sampling.draws import uniform
-from stbtm.sampling.lanes import load_counts, store
-from stbtm.sampling.layout import LANES, TOPIC_WORDS
+from stbtm.sampling.layout import TOPIC_WORDS
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
 
 
@@ -28,24 +27,10 @@ def draw_word_switches(
     words = uint64(1 if model.batch == 1 else end - start)
     for at in range(start, end, int64(words)):
         rows, slots, topical = posts.word_rows[at:], posts.word_slots[at:], state.topical[at:]
-        _tabulate_odds(counts, model, scratch)
         _draw_flips(rows, slots, topical, words, counts, model, scratch, random)
         _flip(rows, slots, topical, words, counts, model, scratch)
         random += words
     return random
-
-
-@inlined
-def _tabulate_odds(counts: np.ndarray, model: Constants, scratch: Scratch) -> None:
-    """The part of a word's odds of being topical that depends only on its topic and on what it was."""
-    totals = TOPIC_WORDS * model.width
-    for was_topical in range(2):
-        background = counts[totals + model.topics] - (1 - was_topical)
-        odds = (model.all_words - 1 - background + model.switch_prior) / (background + model.switch_prior)
-        odds *= background + model.background_prior_sum
-        for block in range(0, model.topics, LANES):
-            in_topic = load_counts(counts, totals + block) - was_topical + model.word_prior_sum
-            store(scratch.topical_odds[was_topical], block, odds / in_topic)
 
 
 @inlined
@@ -59,15 +44,26 @@ def _draw_flips(
     scratch: Scratch,
     random: Any,
 ) -> None:
-    in_topic, in_background = scratch.looked_up[0], scratch.looked_up[1]
+    background, totals = uint64(model.topics), uint64(TOPIC_WORDS * model.width)
+    in_topic, in_background, topic_sizes = scratch.looked_up[0], scratch.looked_up[1], scratch.looked_up[2]
     for word in range(words):
         row, topic = rows[word], scratch.drawn_topics[slots[word]]
-        in_topic[word], in_background[word] = counts[row + topic], counts[row + uint64(model.topics)]
-        scratch.word_odds[word] = scratch.topical_odds[topical[word], topic]
+        in_topic[word], in_background[word] = counts[row + topic], counts[row + background]
+        topic_sizes[word] = counts[totals + topic]
+    all_background = float32(counts[totals + background])
+    all_topical = float32(model.all_words - counts[totals + background])
     for word in range(words):
-        was = float32(topical[word])
-        for_topic = (float32(in_topic[word]) - was + model.word_prior) * scratch.word_odds[word]
-        for_background = float32(in_background[word]) - (float32(1) - was) + model.background_prior
+        was, was_not = float32(topical[word]), float32(1) - float32(topical[word])
+        for_topic = (
+            (all_topical - was + model.switch_prior)
+            * (float32(in_topic[word]) - was + model.word_prior)
+            / (float32(topic_sizes[word]) - was + model.word_prior_sum)
+        )
+        for_background = (
+            (all_background - was_not + model.switch_prior)
+            * (float32(in_background[word]) - was_not + model.background_prior)
+            / (all_background - was_not + model.background_prior_sum)
+        )
         scratch.flips[word] = (uniform(random + word) * (for_topic + for_background) < for_topic) != (was > 0)
 
 
@@ -78,10 +74,10 @@ def _flip(
     background, totals = uint64(model.topics), uint64(TOPIC_WORDS * model.width)
     flipped, gained = uint64(0), 0
     for word in range(words):
-        scratch.changed[flipped] = word
+        scratch.chosen[flipped] = word
         flipped += scratch.flips[word]
     for item in range(flipped):
-        word = scratch.changed[item]
+        word = scratch.chosen[item]
         row, topic, change = rows[word], scratch.drawn_topics[slots[word]], 1 - 2 * int64(topical[word])
         topical[word] += change
         counts[row + topic] += change
