@@ -1,6 +1,7 @@
 """Batches of posts → a corpus, without holding their texts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,13 +88,23 @@ def build_corpus(
     )
 
 
+def _read_ahead(batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Arrow reads the next batch on another core while this one is tokenized."""
+    source = iter(batches)
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, source, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, source, None)
+            yield batch
+
+
 def _gather(
     batches: Iterable[pd.DataFrame], tokenizer: Tokenizer, progress: ProgressCallback
 ) -> tuple[Tokens, pd.DataFrame]:
     """The posts' words, and their other columns with names held as categories."""
     tokens, facts, posts = [], [], 0
     progress(Progress("Reading posts"))
-    for batch in batches:
+    for batch in _read_ahead(batches):
         tokens.append(tokenizer.encode(text_column(batch)))
         named = {name: batch[name].astype("str").astype("category") for name in _NAMED_COLUMNS}
         facts.append(batch[_PLAIN_COLUMNS].assign(**named))

@@ -108,7 +108,7 @@ def weigh_topics(
         scratch.chosen[long_posts] = slot
         long_posts += uint64(scratch.list_starts[slot + ONE] - scratch.list_starts[slot] > _GROUP)
     for item in range(long_posts):
-        slot = uint64(scratch.chosen[item])
+        slot = scratch.chosen[item]
         _weigh_further_words(slot, state.topics[first + slot], counts, model, scratch)
 
 
