@@ -8,22 +8,22 @@ from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import sum_rows
 from stbtm.sampling.estimates import Estimates
 
-# Enough that "good" and "today" do not head every topic. Much more brings up rare words that never meet.
-_WEIGHT_OF_EXCLUSIVITY = 0.25
+# A topic with this part of a word owns it. To reward more would bring up rare words that never meet.
+_OWNING_PART = 0.5
 
 
 def score_words(corpus: Corpus, kind: str, estimates: Estimates, post_topic: np.ndarray) -> np.ndarray:
     """Words by topics: the sum over authors of log(1 + their uses of the word in that topic).
 
-    A word that other topics share is marked down, by a root of this topic's part of its sum over all topics.
+    A word that other topics share is marked down, so that "good" and "today" do not head them all.
     """
     fitted = np.flatnonzero(corpus.status == Status.FITTED)
     if kind == "lda":
         voices = _score_by_word(corpus, estimates, fitted)
     else:
         voices = _score_by_post(corpus, estimates, fitted, post_topic)
-    exclusivity = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    return voices * exclusivity**_WEIGHT_OF_EXCLUSIVITY
+    part = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return voices * np.sqrt(np.minimum(part / _OWNING_PART, 1))
 
 
 def _score_by_post(
