@@ -1,5 +1,6 @@
 import streamlit as st
 
+from stbtm import Model
 from stbtm.charts.behavior import behavior_chart
 from stbtm.charts.wording import percent
 from stbtm.ui.choices import chosen, chosen_topic, picker, topic_picker
@@ -21,9 +22,9 @@ if len(behaviors) < 2:
         "All these posts have the same behavior, so there is nothing to compare.",
         "Behavior is read from a column, or from texts that hold `RT @name` or `@name`.",
     )
-table = ask(model, "behaviors")
+table = ask(model, Model.behaviors)
 shares = table.set_index("topic")[list(behaviors)]
-overall = shares.mul(ask(model, "topics").set_index("topic")["share"], axis="index").sum()
+overall = shares.mul(ask(model, Model.topics).set_index("topic")["share"], axis="index").sum()
 # Plain posting is the norm, so the lead is the topic that does most of anything else.
 lead_topic, lead_behavior = (shares - overall).drop(columns="post", errors="ignore").stack().idxmax()
 sentence(
@@ -45,5 +46,5 @@ with detail, st.container(gap="xsmall"):
         for each in behaviors
     }
     picker("behavior", names, behavior)
-    posts = ask(model, "typical_posts", topic, POSTS_SHOWN, behavior=behavior)
+    posts = ask(model, Model.typical_posts, topic, POSTS_SHOWN, behavior=behavior)
     post_list(model, "Typical posts with this behavior", posts, height=440)

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from stbtm import Model
 from stbtm.charts.timelines import all_timelines, topic_timeline
 from stbtm.charts.wording import counted, period_name
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker, topic_picker
@@ -16,7 +17,7 @@ model = open_page(
 )
 if not model.has_times:
     missing("These posts have no times, so they have no timeline.", "Fit a file with a column of times.")
-timeline, bursts = ask(model, "timeline"), ask(model, "bursts")
+timeline, bursts = ask(model, Model.timeline), ask(model, Model.bursts)
 by_id = {burst.burst: burst for burst in bursts.itertuples()}
 unit, zone = model.info["period"], model.info["timezone"]
 names = {
@@ -46,8 +47,8 @@ with detail, st.container(gap="xsmall"):
         picker("burst", names, burst_id, on_pick=lambda picked: choose("topic", by_id[picked].topic))
     if burst_id is None:
         note("This topic has no burst.")
-        post_list(model, "Typical posts", ask(model, "typical_posts", topic, POSTS_SHOWN), height=245)
+        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=245)
     else:
         burst = by_id[burst_id]
         title = f"From the burst's {counted(burst.posts, 'post')} by {counted(burst.authors, 'author')}"
-        post_list(model, title, ask(model, "burst_posts", burst_id, POSTS_SHOWN), height=270)
+        post_list(model, title, ask(model, Model.burst_posts, burst_id, POSTS_SHOWN), height=270)

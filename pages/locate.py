@@ -1,6 +1,7 @@
 import pandas as pd
 import streamlit as st
 
+from stbtm import Model
 from stbtm.charts.places import leading_topics, painted_by_probability, ranked_place_chart
 from stbtm.charts.wording import percent, topic_name
 from stbtm.ui.choices import chosen
@@ -19,9 +20,9 @@ if not model.has_places:
     missing("These posts have no places to choose among.", "Fit a file with coordinates or place names.")
 
 # The page opens on an example: the words of the topic that is most tied to a place.
-leading = leading_topics(ask(model, "place_topics"))
+leading = leading_topics(ask(model, Model.place_topics))
 local_topic = leading.at[(leading["excess"] * leading["authors"]).idxmax(), "topic"]
-example = " ".join(ask(model, "topics").set_index("topic").at[local_topic, "words"][:4])
+example = " ".join(ask(model, Model.topics).set_index("topic").at[local_topic, "words"][:4])
 with st.form("tweet", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
     text = st.text_input("Type a tweet", example, key=f"tweet-{model.digest}", persist_state="session")
     behavior = st.selectbox("Behavior", model.corpus.behaviors, width=150)
@@ -29,7 +30,7 @@ with st.form("tweet", border=False), st.container(horizontal=True, vertical_alig
 if not text.strip():
     st.stop()
 
-ranked = ask(model, "locate", text, behavior=behavior, top=min(10, len(leading)))
+ranked = ask(model, Model.locate, text, behavior=behavior, top=min(10, len(leading)))
 best = ranked.iloc[0]
 if best["informative"]:
     sentence(
@@ -56,4 +57,4 @@ with detail, st.container(gap="xsmall"):
     topic = None if pd.isna(topic) else int(topic)
     title = f"Posts from {ranked.set_index('place').at[place, 'name']}"
     title += "" if topic is None else f" on {topic_name(topic, model.labels[topic])}"
-    post_list(model, title, ask(model, "typical_posts", topic, POSTS_SHOWN, place=place), height=215)
+    post_list(model, title, ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place), height=215)

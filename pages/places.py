@@ -1,6 +1,7 @@
 import numpy as np
 import streamlit as st
 
+from stbtm import Model
 from stbtm.charts.places import leading_topics, painted_by_topic, place_topic_chart
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
@@ -18,7 +19,7 @@ model = open_page(
 )
 if not model.has_places:
     missing("These posts have no places, so there is no map.", "Fit a file with coordinates or place names.")
-table = ask(model, "place_topics")
+table = ask(model, Model.place_topics)
 leading = leading_topics(table)
 place = chosen("place", leading["place"], leading["place"].iloc[0])
 here = leading[leading["place"] == place].iloc[0]
@@ -50,5 +51,5 @@ with detail, st.container(gap="xsmall"):
     note(f"{counted(here['posts'], 'post')} by {counted(here['authors'], 'author')}. Its largest topics:")
     chart = place_topic_chart(table[table["place"] == place], model.labels)
     show_chart(chart, "The place's largest topics", chooses=["topic"])
-    posts = ask(model, "typical_posts", topic, POSTS_SHOWN, place=place)
+    posts = ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place)
     post_list(model, f"Posts from here on {topic_name(topic, model.labels[topic])}", posts, height=290)

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from stbtm import Model
 from stbtm.charts.topics import topic_overview, word_chart
 from stbtm.charts.wording import counted, percent
 from stbtm.ui.choices import chosen_topic, topic_picker
@@ -15,7 +16,7 @@ model = open_page(
     "words. A topic's share is its part of the posts. The list prefers words that many authors use; "
     "the word chart shows φ, each word's probability within the topic.",
 )
-topics = ask(model, "topics")
+topics = ask(model, Model.topics)
 topic = chosen_topic(model)
 largest = topics.loc[topics["share"].idxmax()]
 sentence(
@@ -31,5 +32,5 @@ with detail, st.container(gap="xsmall"):
     topic_picker(model, topic)
     size = topics.set_index("topic").loc[topic]
     note(f"{counted(size['posts'], 'post')}, {percent(size['share'])} of all. Its most frequent words:")
-    show_chart(word_chart(ask(model, "top_words", topic), topic), "The topic's most frequent words")
-    post_list(model, "Typical posts", ask(model, "typical_posts", topic, POSTS_SHOWN), height=255)
+    show_chart(word_chart(ask(model, Model.top_words, topic), topic), "The topic's most frequent words")
+    post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=255)
