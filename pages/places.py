@@ -1,55 +1,87 @@
-import numpy as np
 import streamlit as st
 
-from stbtm import Model
-from stbtm.charts.places import leading_topics, painted_by_topic, place_topic_chart
-from stbtm.charts.wording import counted, percent, topic_name
-from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
-from stbtm.ui.figures import show_chart, show_map, street_map_switch
+from stbtm.analysis.drivers import drivers_of, topic_drivers
+from stbtm.analysis.places import leading_places
+from stbtm.charts.drivers import driver_chart
+from stbtm.ui import place_views
+from stbtm.ui.choices import chosen, chosen_topic, switch, topic_picker
+from stbtm.ui.figures import show_topic_rows, street_map_switch
 from stbtm.ui.frame import missing, open_page
-from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.place_panel import place_panel, place_picker
 from stbtm.ui.session import ask
-from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
+from stbtm.ui.text import note
 
 model = open_page(
     "What is said where?",
-    "A topic's share of a place counts all of the place's posts, and is drawn toward the overall share where "
-    "there are few. “2.0×” is twice the overall share. A place's leading topic is the one that most exceeds "
-    "its overall share; fainter places have fewer authors. With one topic, fainter places have less of it.",
+    "Each author of a place has one vote, split among the topics of their posts there, and nobody's vote for a "
+    "topic counts unless another author seconds it. **Share** is a topic's part of the votes, drawn toward the "
+    "overall share where authors are few. **Lift** is that share over the overall one. A place's **leading "
+    "topic** is the one that most exceeds its overall share. Under Options, *Posts* gives each post a vote "
+    "instead, and *θ_l* is the model's own distribution for the posts that the place drove.",
 )
 if not model.has_places:
     missing("These posts have no places, so there is no map.", "Fit a file with coordinates or place names.")
-table = ask(model, Model.place_topics)
-leading = leading_topics(table)
-place = chosen("place", leading["place"], leading["place"].iloc[0])
+estimates = {"voices": "Authors", "posts": "Posts"} | (
+    {"theta": "θ_l"} if model.settings.kind == "stbtm" else {}
+)
+estimate = chosen("estimate", estimates, "voices")
+leading = ask(model, leading_places, estimate)
+place = chosen("place", leading["place"].tolist(), leading["place"][leading["authors"].idxmax()])
 here = leading[leading["place"] == place].iloc[0]
 topic = chosen_topic(model, default=here["topic"])
-sentence(
-    f"The posts come from {counted(len(leading), 'place')}. In ",
-    strong(here["name"]),
-    ", ",
-    topic_mention(model, here["topic"]),
-    f" stands out, with {percent(here['share'])} of the posts. Choose a place to read them.",
-)
+headline = st.container()
 
-overview, detail = st.columns([3, 2], gap="medium")
-with overview, st.container(gap="xsmall"):
-    if model.has_coordinates:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            view = switch("view", {"leading": "Leading topics", "one": "One topic"}, "leading")
-            topic_picker(model, topic)
-            street_map_switch()
-        rows = leading if view == "leading" else table[table["topic"] == topic]
-        strength = np.log1p(rows["authors"]) if view == "leading" else rows["share"]
-        show_map(painted_by_topic(rows, model.labels, strength), "places-map", 455, weights=rows["posts"])
-        topic_legend(model, rows["topic"].value_counts().index[:6])
-    else:
-        st.info("These places have names but no coordinates, so there is no map.", icon=":material/info:")
+left, right = st.columns([3, 2], gap="medium")
+with left, st.container(gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        view = switch("map", place_views.views_of(model), "leading")
         topic_picker(model, topic)
-with detail, st.container(gap="xsmall"):
-    picker("place", dict(zip(leading["place"], leading["name"], strict=True)), place)
-    note(f"{counted(here['posts'], 'post')} by {counted(here['authors'], 'author')}. Its largest topics:")
-    chart = place_topic_chart(table[table["place"] == place], model.labels)
-    show_chart(chart, "The place's largest topics", chooses=["topic"])
-    posts = ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place)
-    post_list(model, f"Posts from here on {topic_name(topic, model.labels[topic])}", posts, height=290)
+        with st.popover("Options"):
+            note("Shares count")
+            switch("estimate", estimates, "voices")
+            if model.has_coordinates:
+                street_map_switch()
+    # The slider's container is always there, so that the map keeps its position and the user's zoom.
+    with st.container(gap="xsmall"):
+        step = place_views.step_slider(model, topic) if view == "spread" else None
+    if step:
+        overview = place_views.spread_overview(model, leading, topic, step)
+    elif view == "leading":
+        overview = place_views.leading_overview(model, leading)
+    else:
+        overview = place_views.topic_overview(model, topic, view, estimate)
+    with st.container(gap="xsmall"):
+        if model.has_coordinates:
+            place_views.show_place_map(model, overview, place)
+            if st.session_state.get(place_views.FOCUS):
+                st.button(
+                    "Show the whole area", on_click=st.session_state.pop, args=(place_views.FOCUS, None)
+                )
+        else:
+            place_views.show_place_ranking(model, overview)
+            st.info("These places have names but no coordinates, so there is no map.", icon=":material/info:")
+with headline:
+    place_views.lead_sentence(model, overview, here, topic, step)
+with right, st.container(gap="xsmall"):
+    place_picker(leading, here)
+    place_panel(model, here, topic, estimate, step)
+
+left, right = st.columns([3, 2], gap="medium")
+if drivers := drivers_of(model):
+    with left:
+        st.subheader(
+            "What drives each topic?",
+            anchor=False,
+            help="The model draws each post's topic from its author, its place or its period. “2.0×” means that a "
+            "source drew twice as large a part of this topic's posts as of all posts. The overall split is set "
+            "by a prior, so it is no finding and is not shown.",
+        )
+        note("Compared with the other topics. The topics that places drive most come first.")
+        table = ask(model, topic_drivers).sort_values("places", ascending=False)
+        show_topic_rows(
+            driver_chart(table, drivers, model.labels, topic), "What drives each topic", ["topic"]
+        )
+if model.has_coordinates:
+    with right:
+        st.subheader("Places in order", anchor=False)
+        place_views.show_place_ranking(model, overview)

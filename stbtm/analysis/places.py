@@ -1,39 +1,108 @@
 """What is said where."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from stbtm.analysis.topics import labelled
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
 from stbtm.model.settings import check_choice
 
-_AUTHORS_OF_PRIOR = (
-    10  # a place with this many authors is shown halfway between its own mix and the overall one
-)
+ESTIMATES = ("voices", "posts", "theta")
+STANDS_OUT = 1.25  # the least lift that is worth a mention
+# A place with this many authors is shown halfway between its own mix and the overall one.
+_AUTHORS_OF_PRIOR = 10
+_TINY = 1e-9
+
+Result = TypeVar("Result")
 
 
-def place_topics(model: Fitted, estimate: str = "posts") -> pd.DataFrame:
+class PlaceMix(NamedTuple):
+    """Topics run along the last axis, in the order of `topic_ids`."""
+
+    shares: np.ndarray  # a row a place
+    overall: np.ndarray
+
+
+def once_a_model(work: Callable[[Fitted], Result]) -> Callable[[Fitted], Result]:
+    """Keep the result of a pass over all posts for as long as the model lives. Callers must not change it."""
+    results: WeakKeyDictionary[Fitted, Result] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(model: Fitted) -> Result:
+        if model not in results:
+            results[model] = work(model)
+        return results[model]
+
+    return remembered
+
+
+def place_topics(model: Fitted, estimate: str = "voices") -> pd.DataFrame:
     """One row a place and topic: `place, name, lat, lon, posts, authors, topic, label, share, lift`.
 
-    `estimate="posts"` is the topic's share of all the place's posts, shrunk toward its overall share where the
-    place has few authors. `"theta"` is θ_l, which describes only the posts that the place itself drove.
+    `estimate="voices"` gives each author of a place one vote, split among the topics of their posts there, and
+    `"posts"` gives each post one. Both are shrunk toward the overall share where a place has few authors.
+    `"theta"` is θ_l, which describes only the posts that the place itself drove.
     """
-    check_choice("estimate", estimate, ("posts", "theta"))
-    places, ids = model.corpus.places, model.topic_ids
-    counts = model.count_by_topic(places.of_post, len(places.table))[:, ids]
-    overall = (counts.sum(axis=0) + 1e-9) / (counts.sum() + 1e-9 * len(ids))
-    authors = distinct_authors(model, places.of_post, len(places.table))
-    if estimate == "posts":
-        trust = (authors / (authors + _AUTHORS_OF_PRIOR))[:, None]
-        shares = trust * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) + (1 - trust) * overall
-    elif model.settings.kind == "stbtm":
-        shares = model.estimates.place_topic[:, ids].astype(float)
-    else:
-        raise InputError(f'A model of kind "{model.settings.kind}" has no θ_l. Use estimate="posts".')
-    table = places.table.assign(posts=counts.sum(axis=1), authors=authors)
-    pairs = table.merge(labelled(model, ids), how="cross")
+    shares, overall = place_mix(model, estimate)
+    pairs = place_sizes(model).merge(labelled(model, model.topic_ids), how="cross")
     return pairs.assign(share=shares.ravel(), lift=(shares / overall).ravel())
+
+
+def leading_places(model: Fitted, estimate: str = "voices") -> pd.DataFrame:
+    """Each place's row of `place_topics` for its leading topic, without the label.
+
+    That is the topic that most exceeds its overall share, among those that stand out if any does.
+    The largest share would give nearly every place to the largest topic.
+    """
+    shares, overall = place_mix(model, estimate)
+    leading = (shares - overall + (shares >= STANDS_OUT * overall)).argmax(axis=1)
+    share = shares[np.arange(len(shares)), leading]
+    return place_sizes(model).assign(
+        topic=model.topic_ids[leading], share=share, lift=share / overall[leading]
+    )
+
+
+def topic_places(model: Fitted, topic: int, estimate: str = "voices") -> pd.DataFrame:
+    """One topic's rows of `place_topics`, without the label."""
+    column = model.topic_ids.tolist().index(model.check_topic(topic))
+    shares, overall = place_mix(model, estimate)
+    share = shares[:, column]
+    return place_sizes(model).assign(topic=topic, share=share, lift=share / overall[column])
+
+
+def place_mix(model: Fitted, estimate: str) -> PlaceMix:
+    check_choice("estimate", estimate, ESTIMATES)
+    return {"voices": _mix_of_voices, "posts": _mix_of_posts, "theta": _mix_of_theta}[estimate](model)
+
+
+@once_a_model
+def place_sizes(model: Fitted) -> pd.DataFrame:
+    """`place, name, lat, lon, posts, authors`, counting the posts that have a topic."""
+    places = model.corpus.places
+    return places.table.assign(
+        posts=np.bincount(places.of_post[placed_posts(model)], minlength=len(places.table)),
+        authors=distinct_authors(model, places.of_post, len(places.table)),
+    )
+
+
+def placed_posts(model: Fitted) -> np.ndarray:
+    """The rows of the posts that have a place and a topic."""
+    return np.flatnonzero((model.corpus.places.of_post >= 0) & (model.post_topic >= 0))
+
+
+def local_voices(model: Fitted, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An author counts once in each place. For these posts: each one's voice, and each voice's place."""
+    corpus = model.corpus
+    places = max(len(corpus.places.table), 1)
+    voice, pairs = pd.factorize(corpus.voice[rows].astype(np.int64) * places + corpus.places.of_post[rows])
+    return voice, pairs % places
 
 
 def distinct_authors(model: Fitted, group_of_post: np.ndarray, groups: int) -> np.ndarray:
@@ -41,3 +110,52 @@ def distinct_authors(model: Fitted, group_of_post: np.ndarray, groups: int) -> n
     rows = (group_of_post >= 0) & (model.post_topic >= 0)
     pairs = pd.unique(model.corpus.voice[rows].astype(np.int64) * groups + group_of_post[rows])
     return np.bincount(pairs % max(groups, 1), minlength=groups)
+
+
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    weights = weights.astype(float) + _TINY
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@once_a_model
+def _mix_of_voices(model: Fitted) -> PlaceMix:
+    rows, ids = placed_posts(model), model.topic_ids
+    voice, place_of_voice = local_voices(model, rows)
+    column = pd.Index(ids).get_indexer(model.post_topic[rows])
+    parts = (1 / np.bincount(voice)[voice], (voice, column))
+    votes = sparse.csr_array(parts, shape=(len(place_of_voice), len(ids))).tocoo()
+    overall = _normalised(np.bincount(votes.col, votes.data, len(ids)))
+
+    size = len(model.corpus.places.table) * len(ids)
+    cell = place_of_voice[votes.row] * len(ids) + votes.col
+    first, second = (each.reshape(-1, len(ids)) for each in _two_largest(cell, votes.data, size))
+    # Shrinking alone would still let one vote multiply a rare topic's share, so a vote needs a seconder.
+    unseconded = np.maximum(first - np.maximum(second, overall), 0)
+    counted = np.bincount(cell, votes.data, size).reshape(-1, len(ids)) - unseconded
+    prior = _AUTHORS_OF_PRIOR + unseconded.sum(axis=1, keepdims=True)
+    return PlaceMix(_normalised(counted + prior * overall), overall)
+
+
+def _two_largest(group: np.ndarray, values: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
+    first, second = np.zeros(groups), np.zeros(groups)
+    np.maximum.at(first, group, values)
+    is_first = values == first[group]
+    np.maximum.at(second, group[~is_first], values[~is_first])
+    return first, np.where(np.bincount(group[is_first], minlength=groups) > 1, first, second)
+
+
+@once_a_model
+def _mix_of_posts(model: Fitted) -> PlaceMix:
+    places = model.corpus.places
+    counts = model.count_by_topic(places.of_post, len(places.table))[:, model.topic_ids]
+    overall = _normalised(counts.sum(axis=0))
+    authors = place_sizes(model)["authors"].to_numpy()[:, None]
+    return PlaceMix(_normalised(authors * _normalised(counts) + _AUTHORS_OF_PRIOR * overall), overall)
+
+
+@once_a_model
+def _mix_of_theta(model: Fitted) -> PlaceMix:
+    if model.settings.kind != "stbtm":
+        raise InputError(f'A model of kind "{model.settings.kind}" has no θ_l. Use estimate="voices".')
+    shares = _normalised(model.estimates.place_topic[:, model.topic_ids])
+    return PlaceMix(shares, _normalised(place_sizes(model)["posts"].to_numpy() @ shares))

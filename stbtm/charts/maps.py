@@ -12,13 +12,14 @@ from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
 from stbtm.charts.outlines import land_rings, landmark_towns, lines_in_view
-from stbtm.charts.viewport import HIGHEST_LATITUDE, View, frame
+from stbtm.charts.viewport import HEIGHT, HIGHEST_LATITUDE, View, frame
 from stbtm.corpus.cells import edge_km
 from stbtm.corpus.places import is_cell
 
 PLACES_LAYER = "places"
 MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
 SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
+GLIDE_MILLISECONDS = 900
 FULL_OPACITY = 215  # of 255, so that street tiles show through
 # deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
 TEXT_GUARD = "\u2060"
@@ -50,21 +51,25 @@ def place_map(
     focus: pd.DataFrame | None = None,
     weights: ArrayLike | None = None,
     labels: pd.DataFrame | None = None,
+    marked: str | None = None,
+    height: int = HEIGHT,
 ) -> pydeck.Deck:
     """Draw `places`: `place, name, lat, lon, color` (hex)`, tooltip` (plain text), optionally `opacity`.
 
     The view frames all of `focus` (`lat, lon`), or else the central 99% of `weights` (one for each place).
     `labels` (`lat, lon, text`) are written on the map. Only `tiles` makes requests to an outside host.
-    Beyond `MOST_PLACES`, the heaviest places are drawn.
+    The place with the id `marked` is ringed. Beyond `MOST_PLACES`, rows that are `essential` (an optional column)
+    are drawn first, and then the heaviest. A map that is on the screen glides to a new view.
     """
     palette = DARK if dark else LIGHT
     weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
     places = _with_coordinates(places.assign(weight=weight))
     # The heaviest come last, and so lie on top where dots overlap.
-    drawn = places.sort_values("weight", ascending=False, kind="stable").head(MOST_PLACES)[::-1]
+    order = [*places.columns.intersection(["essential"]), "weight"]
+    drawn = places.sort_values(order, ascending=False, kind="stable").head(MOST_PLACES)[::-1]
     cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
     cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
-    view = _view(places, focus, cell_km)
+    view = _view(places, focus, cell_km).within(height)
     as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
 
     labels = _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
@@ -74,13 +79,14 @@ def place_map(
         towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400)
         layers = [*_base(view, palette), *layers, *coast, towns]
     layers.append(_markers(drawn, cell_km, as_hexagons, palette))
+    layers.append(_ring(places[places["place"] == marked], cell_km, as_hexagons, palette))
     layers.append(_text("labels", labels, palette, size=14, weight=700))
     # Without a provider, pydeck's default style turns tiles off; a style of None would bring them back.
     street_map = {"map_provider": "carto", "map_style": "dark" if dark else "light"}
     return CompactDeck(
         layers,
         views=[pydeck.View("MapView", controller={"dragRotate": False}, repeat=True)],
-        initial_view_state=pydeck.ViewState(latitude=view.lat, longitude=view.lon, zoom=view.zoom),
+        initial_view_state=_view_state(view),
         tooltip={"text": "{tooltip}", "style": {"color": "white", "fontSize": "13px", "borderRadius": "6px"}},
         **(street_map if tiles else {"map_provider": None}),
     )
@@ -102,6 +108,14 @@ def _view(places: pd.DataFrame, focus: pd.DataFrame | None, cell_km: float) -> V
         return frame(focus["lat"].to_numpy(float), focus["lon"].to_numpy(float), None, least_km)
     lat, lon, weight = places[["lat", "lon", "weight"]].to_numpy(float).T
     return frame(lat, lon, weight, least_km)
+
+
+def _view_state(view: View) -> pydeck.ViewState:
+    # Streamlit hands deck.gl only the fields that changed, so each view has a duration of its own.
+    duration = GLIDE_MILLISECONDS + hash(view) % 10**6 / 10**6
+    return pydeck.ViewState(
+        latitude=view.lat, longitude=view.lon, zoom=view.zoom, transition_duration=duration
+    )
 
 
 def _as_text(value: object) -> str:
@@ -172,14 +186,39 @@ def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
     )
 
 
+def _centres(places: pd.DataFrame, as_hexagons: bool) -> list[list[float]]:
+    if as_hexagons:
+        return [[round(x, 5) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
+    return _positions(places)
+
+
+def _ring(places: pd.DataFrame, cell_km: float, as_hexagons: bool, palette: Palette) -> pydeck.Layer:
+    return pydeck.Layer(
+        "ScatterplotLayer",
+        [
+            {"at": at}
+            for at in _centres(
+                places[places["place"].map(is_cell).astype(bool)] if as_hexagons else places, as_hexagons
+            )
+        ],
+        id="marked",
+        get_position="at",
+        get_radius=1100 * cell_km if as_hexagons else 1,
+        radius_min_pixels=9,
+        filled=False,
+        stroked=True,
+        get_line_color=palette.text,
+        get_line_width=2,
+        line_width_units=String("pixels"),
+    )
+
+
 def _markers(places: pd.DataFrame, cell_km: float, as_hexagons: bool, palette: Palette) -> pydeck.Layer:
     """The layer that answers the mouse: dots, or over hexagons clear discs that show once selected.
 
     It is one kind of layer either way, as deck.gl cannot change the kind under an id.
     """
-    positions = _positions(places)
-    if as_hexagons:
-        positions = [[round(x, 5) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
+    positions = _centres(places, as_hexagons)
     rows = zip(places["place"], positions, _fills(places, not as_hexagons), places["tooltip"], strict=True)
     return pydeck.Layer(
         "ScatterplotLayer",

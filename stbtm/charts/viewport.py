@@ -28,6 +28,10 @@ class View(NamedTuple):
     def km_per_pixel(self) -> float:
         return float(np.radians(self.degrees_per_pixel) * EARTH_RADIUS_KM * np.cos(np.radians(self.lat)))
 
+    def within(self, height: int) -> "View":
+        """The same area, on a map that may be lower than `HEIGHT`."""
+        return self._replace(zoom=max(0.0, self.zoom + float(np.log2(min(height / HEIGHT, 1)))))
+
     def pixels(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How far points lie east and north of the centre, on the screen."""
         east, north = wrap_longitude(lon - self.lon), _mercator(lat) - _mercator(np.array(self.lat))

@@ -7,7 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from stbtm.charts.maps import place_map, selected_place
+from stbtm.charts.escaping import html_text
+from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
+from stbtm.charts.scales import Scale
 from stbtm.ui.choices import choose
 
 # What is left of a laptop's screen under a page's title and sentence.
@@ -51,11 +53,25 @@ def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> Non
 
     deck = place_map(
         places,
-        dark=st.context.theme.type == "dark",
+        dark=is_dark(),
         tiles=st.session_state.get("street-map", False),
+        height=height,
         **options,
     )
     st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
+
+
+def is_dark() -> bool:
+    return st.context.theme.type == "dark"
+
+
+def scale_legend(scale: Scale) -> None:
+    entries = "".join(
+        f'<span><span class="swatch" style="background:{color};opacity:{opacity * FULL_OPACITY / 255:.2f};'
+        f'width:1.5em;border-radius:2px"></span>{html_text(name)}</span>'
+        for name, (color, opacity) in zip(scale.names, scale.paints, strict=True)
+    )
+    st.html(f'<div class="legend"><b>{html_text(scale.title)}</b>{entries}</div>')
 
 
 def street_map_switch() -> None:

@@ -1,0 +1,100 @@
+"""One place: its topics, distinctive words, behaviors and posts."""
+
+import numpy as np
+import pandas as pd
+
+from stbtm.analysis.places import local_voices, once_a_model, place_mix, placed_posts
+from stbtm.analysis.posts import behavior_id, most_typical, place_id, show_posts
+from stbtm.analysis.topics import labelled
+from stbtm.corpus.repeats import Status
+from stbtm.corpus.tokens import sum_rows
+from stbtm.model.fitted import Fitted, largest
+from stbtm.model.settings import check_whole
+
+_AUTHORS_OF_A_WORD = 2
+_LIFT_OF_A_WORD = 1.5
+
+
+def place_profile(model: Fitted, place: str, estimate: str = "voices") -> pd.DataFrame:
+    """A place's topics, largest first: `topic, label, share, lift`. `place` is its id or its name."""
+    shares, overall = place_mix(model, estimate)
+    share = shares[place_id(model, place)]
+    table = labelled(model, model.topic_ids).assign(share=share, lift=share / overall)
+    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+
+
+def place_words(model: Fitted, place: str, n: int = 10) -> pd.DataFrame:
+    """The words that more of a place's authors use than elsewhere, best first: `word, authors, lift`.
+
+    An author counts once for a word, and a word needs two. Copies of one text count once.
+    """
+    here, everywhere = _word_voices(model, _posts_in(model, place)), _all_word_voices(model)
+    words = np.flatnonzero(here >= _AUTHORS_OF_A_WORD)
+    authors, expected = here[words], everywhere[words] * here.sum() / max(everywhere.sum(), 1)
+    lift = authors / expected
+    surprise = authors * np.log(lift) - (authors - expected)
+    telling = np.flatnonzero(lift >= _LIFT_OF_A_WORD)
+    best = telling[largest(surprise[telling], check_whole("n", n, 1))]
+    return pd.DataFrame(
+        {"word": model.corpus.vocabulary.words[words[best]], "authors": authors[best], "lift": lift[best]}
+    )
+
+
+def place_behaviors(model: Fitted, place: str) -> pd.DataFrame:
+    """One row a behavior: `behavior, posts, share`, and its share in all places, `overall`."""
+    corpus = model.corpus
+    here, everywhere = (
+        np.bincount(corpus.behavior[rows], minlength=len(corpus.behaviors))
+        for rows in (_posts_in(model, place), placed_posts(model))
+    )
+    return pd.DataFrame(
+        {
+            "behavior": corpus.behaviors,
+            "posts": here,
+            "share": here / max(here.sum(), 1),
+            "overall": everywhere / max(everywhere.sum(), 1),
+        }
+    )
+
+
+def place_posts(
+    model: Fitted,
+    place: str,
+    n: int = 10,
+    topic: int | None = None,
+    word: str | None = None,
+    behavior: str | None = None,
+    periods: tuple[int, int] | None = None,
+) -> pd.DataFrame:
+    """Typical posts of a place. `periods` are the positions of the first and the last period wanted."""
+    corpus, rows = model.corpus, _posts_in(model, place)
+    if topic is not None:
+        rows = rows[model.post_topic[rows] == model.check_topic(topic)]
+    if behavior is not None:
+        rows = rows[corpus.behavior[rows] == behavior_id(model, behavior)]
+    if periods is not None:
+        period = corpus.periods.of_post[rows]
+        rows = rows[(period >= periods[0]) & (period <= periods[1])]
+    if word is not None:
+        tokens = corpus.tokens.take(rows)
+        rows = rows[tokens.where(tokens.words == corpus.vocabulary.ids([word])[0]).lengths > 0]
+    return show_posts(model, most_typical(model, rows, check_whole("n", n, 1)))
+
+
+def _posts_in(model: Fitted, place: str) -> np.ndarray:
+    return np.flatnonzero((model.corpus.places.of_post == place_id(model, place)) & (model.post_topic >= 0))
+
+
+def _word_voices(model: Fitted, rows: np.ndarray) -> np.ndarray:
+    """For each word, the voices that use it in these posts."""
+    corpus = model.corpus
+    rows = rows[corpus.status[rows] != Status.COPY]
+    voice, places = local_voices(model, rows)
+    words = len(corpus.vocabulary.words)
+    uses = sum_rows(corpus.tokens.take(rows).counts(words), voice, len(places))
+    return np.bincount(uses.indices, minlength=words)
+
+
+@once_a_model
+def _all_word_voices(model: Fitted) -> np.ndarray:
+    return _word_voices(model, placed_posts(model))

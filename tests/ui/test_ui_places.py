@@ -1,0 +1,93 @@
+import json
+
+import pytest
+from made_up import THEMES, themed_posts, topic_of
+
+import stbtm
+from stbtm.ui import place_panel
+
+
+@pytest.fixture
+def denver(themed_model):
+    return themed_model.corpus.places.table.query("name.str.contains('Denver')")["place"].iloc[0]
+
+
+@pytest.fixture
+def open_posts(workspace, tmp_path):
+    def fit_and_open(posts):
+        stbtm.fit(posts, topics=3, sweeps=20).save(tmp_path / "other.stbtm")
+        with (tmp_path / "other.stbtm").open("rb") as file:
+            workspace.add_model_file("other.stbtm", file)
+
+    return fit_and_open
+
+
+def view_of(app):
+    return json.loads(app.get("deck_gl_json_chart")[0].proto.json)["initialViewState"]
+
+
+@pytest.mark.parametrize(
+    ("view", "legend"), [("share", "<b>Share</b>"), ("lift", "<b>Times the overall share</b>")]
+)
+@pytest.mark.parametrize("estimate", ["voices", "theta"])
+def test_one_topics_map_has_a_legend_and_names_its_town(visit, html_of, themed_model, view, legend, estimate):
+    page = html_of(visit("places", map=view, estimate=estimate, topic=str(topic_of(themed_model, "surf"))))
+    assert legend in page
+    assert "stands out most in <b><bdi>Honolulu" in page
+
+
+def test_the_slider_chooses_the_day_of_the_posts(visit, html_of, denver):
+    app = visit("places", map="spread", place=denver)
+    app.select_slider(key="step-slider").set_value(5).run()
+    page = html_of(app)
+    day = app.select_slider(key="step-slider").options[5]
+    assert page.count(f"<bdi>{day}, ") == page.count('class="post-text"') > 0
+
+
+def test_a_word_lists_the_posts_that_hold_it(visit, html_of, denver):
+    page = html_of(visit("places", place=denver, facet="words"))
+    word = page.split("with “")[1].split("”")[0]
+    texts = [part.split("<")[0].split() for part in page.split('dir="auto">')[1:]]
+    assert word in THEMES["snow"].split()
+    assert texts and all(word in text for text in texts)
+
+
+def test_picking_a_place_moves_the_map_there_and_a_button_moves_it_back(visit, denver, themed_model):
+    elsewhere = themed_model.corpus.places.table.query("place != @denver")["place"].iloc[0]
+    app = visit("places", place=elsewhere)
+    whole = view_of(app)
+    app.selectbox(key="place-picker").set_value(denver).run()
+    assert view_of(app)["latitude"] == pytest.approx(39.74, abs=0.01)
+    assert view_of(app)["transitionDuration"] != whole["transitionDuration"]
+    next(button for button in app.button if "whole area" in button.label).click().run()
+    assert view_of(app) == whole
+
+
+def test_many_places_are_searched_and_not_all_listed(visit, monkeypatch):
+    monkeypatch.setattr(place_panel, "MOST_OPTIONS", 1)
+    app = visit("places")
+    assert len(app.selectbox(key="place-picker").options) <= 2
+    for town in ("Denver", "Honolulu", "Chicago"):
+        app.text_input(key="place-search").set_value(town.lower()).run()
+        assert town in app.selectbox(key="place-picker").options[0]
+    assert not app.text_input(key="place-search").set_value("(").run().exception
+
+
+def test_names_without_coordinates_are_ranked_as_plain_text(open_posts, visit, html_of):
+    posts = themed_posts()
+    open_posts(posts[["user", "text", "time"]].assign(place="<i>" + posts["theme"]))
+    for view, facet in [("leading", "behaviors"), ("lift", "words"), ("spread", "topics")]:
+        app = visit("places", map=view, facet=facet)
+        ticks = json.loads(app.get("plotly_chart")[int(view == "spread")].proto.spec)["layout"]["yaxis"][
+            "ticktext"
+        ]
+        assert ticks[0].startswith("&lt;i&gt;")
+        assert "<i>" not in html_of(app)
+        assert not app.get("deck_gl_json_chart")
+
+
+def test_without_times_and_authors_there_is_no_slider_and_no_drivers(open_posts, visit):
+    open_posts(themed_posts()[["text", "lat", "lon"]])
+    app = visit("places", map="spread")
+    assert not app.select_slider
+    assert [heading.value for heading in app.subheader] == ["Places in order"]
