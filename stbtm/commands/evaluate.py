@@ -5,8 +5,11 @@ from typing import Annotated
 import typer
 
 import stbtm
-from stbtm.commands.console import progress_bar, show
+from stbtm.commands.console import note, progress_bar, show
 from stbtm.commands.options import Format, ModelPath, OutputFormat, Seed, Threads
+
+Split = Annotated[str, typer.Option(help="Hold posts out by post, author or time.")]
+Folds = Annotated[int, typer.Option(help="Hold out one part in so many.")]
 
 app = typer.Typer(help="Measure how good a model is.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -16,8 +19,8 @@ def topics(
     model: ModelPath,
     by_topic: Annotated[bool, typer.Option("--by-topic", help="A row for each topic.")] = False,
     perplexity: Annotated[bool, typer.Option(help="It takes one more fit.")] = True,
-    split: Annotated[str, typer.Option(help="Hold posts out by post, author or time.")] = "post",
-    folds: Annotated[int, typer.Option(help="Hold out one part in so many.")] = 10,
+    split: Split = "post",
+    folds: Folds = 10,
     seed: Seed = 0,
     threads: Threads = None,
     output_format: OutputFormat = Format.table,
@@ -37,3 +40,43 @@ def topics(
             progress=progress,
         )
     show(table, output_format)
+
+
+@app.command()
+def locations(
+    model: ModelPath,
+    table: Annotated[
+        str, typer.Option(help="Which to print: methods, confidence, tests, calibration, folds or priors.")
+    ] = "methods",
+    split: Split = "author",
+    folds: Folds = 5,
+    all_folds: Annotated[bool, typer.Option("--all-folds", help="Hold out each part in turn.")] = False,
+    sample: Annotated[int, typer.Option(help="Test at most so many posts of a part.")] = 100_000,
+    priors: Annotated[
+        bool, typer.Option("--priors", help="Search equation 40's priors, a fit a point.")
+    ] = False,
+    seed: Seed = 0,
+    threads: Threads = None,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Locate held-out posts by our method, the paper's and the baselines. Each part takes one more fit."""
+    from stbtm.evaluation import evaluate_locations
+    from stbtm.evaluation.location_tables import TABLES
+    from stbtm.model.settings import check_choice
+
+    check_choice("table", table, TABLES)
+    with progress_bar() as progress:
+        scores = evaluate_locations(
+            stbtm.load(model),
+            split=split,
+            folds=folds,
+            all_folds=all_folds,
+            sample=sample,
+            priors=priors or table == "priors",
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    unseen, tested = scores.folds[["unseen_place_posts", "test_posts"]].sum()
+    note(f"Posts tested: {tested:,}. From a place that training lacks, and so counted as misses: {unseen:,}.")
+    show(getattr(scores, table), output_format)

@@ -1,0 +1,41 @@
+"""Qu's grid search: the priors under which equation 40 does best on a development split."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from stbtm.evaluation.location_trial import Trial
+from stbtm.evaluation.ranks import rank_metrics
+from stbtm.evaluation.refit import refit
+from stbtm.model.fitted import Fitted
+from stbtm.model.fitting import fit_corpus
+from stbtm.progress import Progress, ProgressCallback
+
+_DEFAULT = "default"
+# 2.5 is Qiu's α for 20 topics, and 10 is Qiu's γ. The default γ grows with the corpus.
+GRID = {"place": ("learn", 0.1, 2.5), "word": (0.01, 0.1), "source": (_DEFAULT, 10.0)}
+
+
+def search_priors(
+    model: Fitted, learned: np.ndarray, tested: np.ndarray, threads: int | None, progress: ProgressCallback
+) -> tuple[Fitted, pd.DataFrame]:
+    """The model fitted under the best priors, and every point's scores on the rows `tested`, best first."""
+    points = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
+    trial = Trial(model, refit(model, learned, locator=False, threads=threads, progress=progress), tested)
+    scores = []
+    for done, point in enumerate(points):
+        progress(Progress("Searching the priors", done, len(points)))
+        outcomes = trial.equation_40(_with_priors(trial.trained, point, threads))
+        scores.append(rank_metrics(outcomes["rank"].to_numpy(), trial.places))
+    table = pd.DataFrame(points).astype("str").join(pd.DataFrame(scores))
+    table = table.sort_values("mrr", ascending=False, kind="stable")
+    return _with_priors(model, points[table.index[0]], threads), table.reset_index(drop=True)
+
+
+def _with_priors(model: Fitted, point: dict, threads: int | None) -> Fitted:
+    priors = {name: value for name, value in (model.settings.priors | point).items() if value != _DEFAULT}
+    return fit_corpus(
+        model.corpus, model.posts, replace(model.settings, priors=priors), threads, locator=False
+    )

@@ -1,0 +1,88 @@
+"""The outcome of every held-out post under every method → the tables that sum it up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from stbtm.evaluation.ranks import calibration_bins, calibration_error, paired_wilcoxon, rank_metrics
+
+NEAR_KM = 161  # 100 miles, the usual mark in studies of geolocation
+CONFIDENT_SHARES = (0.1, 0.2, 0.5, 0.8, 1.0)
+TABLES = ("methods", "confidence", "tests", "calibration", "folds", "priors")
+
+
+@dataclass(frozen=True)
+class LocationScores:
+    """docs/location-evaluation.md describes the columns. Scores are means over the folds."""
+
+    outcomes: pd.DataFrame  # a row for each held-out post and method
+    folds: pd.DataFrame
+    priors: pd.DataFrame  # empty without a search
+
+    @cached_property
+    def methods(self) -> pd.DataFrame:
+        """Qu's Table 4."""
+        return _scores(self._by_subset(), ["subset", "method"])
+
+    @cached_property
+    def confidence(self) -> pd.DataFrame:
+        """Qu's Table 5: the scores of each method on the posts of which it is surest."""
+        rated = self.outcomes.dropna(subset="confidence")
+        turns = rated.groupby(["method", "fold"])["confidence"]
+        surer = (turns.rank(method="first", ascending=False) - 1) / turns.transform("size")
+        shares = [rated[surer < share].assign(surest=share) for share in CONFIDENT_SHARES]
+        return _scores(pd.concat(shares), ["method", "surest"]).sort_values(
+            ["method", "surest"], ignore_index=True
+        )
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """An author's posts are not independent, so each test is also made on the authors' mean ranks."""
+        by_post = self.outcomes.pivot(index=["voice", "post"], columns="method", values="rank")
+        by_author, rows = by_post.groupby(level="voice").mean(), []
+        for method in by_post.columns.intersection(["equation_40", "ours"]):
+            for other in by_post.columns.drop(method):
+                posts, authors = (
+                    paired_wilcoxon(ranks[method].to_numpy(), ranks[other].to_numpy())
+                    for ranks in (by_post, by_author)
+                )
+                rows.append((method, other, *posts, *authors))
+        return pd.DataFrame(rows, columns=["method", "against", "effect", "p", "author_effect", "author_p"])
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """The top place's stated probability beside how often it is right, in bins, over all folds."""
+        rated = self._by_subset().dropna(subset="probability")
+        bins = rated.assign(bin=calibration_bins(rated["probability"].to_numpy()))
+        table = bins.groupby(["subset", "method", "bin"]).agg(
+            posts=("right", "size"), probability=("probability", "mean"), right=("right", "mean")
+        )
+        return table.reset_index().drop(columns="bin")
+
+    def _by_subset(self) -> pd.DataFrame:
+        every, check_in = self.outcomes, self.outcomes["check_in"]
+        subsets = {"all": every, "no_check_ins": every[~check_in], "check_ins": every[check_in]}
+        return pd.concat([rows.assign(subset=name) for name, rows in subsets.items()], ignore_index=True)
+
+
+def _scores(outcomes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    folds = pd.DataFrame(
+        dict(zip(by, key, strict=False)) | _measures(rows)
+        for key, rows in outcomes.groupby([*by, "fold"], sort=False)
+    )
+    groups = folds.astype({"method": outcomes["method"].dtype}).groupby(by, sort=False)
+    return groups.mean().assign(posts=groups["posts"].sum()).reset_index()
+
+
+def _measures(rows: pd.DataFrame) -> dict[str, float]:
+    km, probability = rows["km"].dropna(), rows["probability"].to_numpy()
+    rated = not np.isnan(probability).any()
+    return {
+        "posts": len(rows),
+        **rank_metrics(rows["rank"].to_numpy(), rows["places"].to_numpy()),
+        "median_km": km.median(),
+        f"within_{NEAR_KM}_km": (km <= NEAR_KM).mean(),
+        "calibration_error": calibration_error(probability, rows["right"].to_numpy()) if rated else np.nan,
+    }

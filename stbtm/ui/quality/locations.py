@@ -1,0 +1,149 @@
+"""How well the model locates posts that it has not seen."""
+
+import pandas as pd
+import streamlit as st
+
+from stbtm import Model
+from stbtm.analysis.posts import show_posts
+from stbtm.charts.quality_locations import METHOD_NAMES, calibration_chart, method_chart
+from stbtm.charts.wording import counted, percent
+from stbtm.evaluation.location_tables import LocationScores
+from stbtm.evaluation.locations import evaluate_locations
+from stbtm.ui.choices import switch
+from stbtm.ui.figures import show_chart
+from stbtm.ui.frame import missing
+from stbtm.ui.on_request import on_request
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.text import note, sentence, strong
+
+_SPLITS = {"author": "Unseen authors", "post": "Random posts", "time": "Latest posts"}
+_HELD_OUT = {
+    "author": "a fifth of the authors, which is the fair test for a text that you type",
+    "post": "a fifth of the posts at random. This is the paper's way, and it rewards knowing an author's habits",
+    "time": "the latest fifth of the posts",
+}
+_SUBSETS = {"all": "All posts", "no_check_ins": "Without check-ins", "check_ins": "Only check-ins"}
+_DETAILS = {
+    "methods": "All measures",
+    "confidence": "By confidence",
+    "tests": "Significance",
+    "posts": "Posts",
+}
+_EFFECT = "From −1 to 1. Above 0, the method ranks the true place ahead of the other."
+# Each column's heading, format and help.
+_COLUMNS = {
+    "surest": (
+        "Surest",
+        "percent",
+        "Equation 40 is sorted by Qu's s(d), the others by their top probability.",
+    ),
+    "posts": ("Posts", "localized", None),
+    "mean_rank": (
+        "Mean rank",
+        "%.3f",
+        "The true place's rank, divided by the number of places. Lower is better.",
+    ),
+    "median_rank": ("Median rank", "%.3f", "The median of the same."),
+    "mrr": ("MRR", "%.3f", "The mean of 1 / rank. Higher is better."),
+    "top_1": ("Top-1", "%.3f", "The share of posts whose true place comes first."),
+    "median_km": ("Median km", "%.1f", "From the post to the top place."),
+    "within_161_km": ("Within 161 km", "%.3f", "The share of posts that close to the top place."),
+    "calibration_error": (
+        "Calibration error",
+        "%.3f",
+        "The mean gap between stated probability and hit rate.",
+    ),
+    "effect": ("Effect", "%.2f", _EFFECT),
+    "p": ("p", "%.1e", "Wilcoxon's signed-rank test over posts, two-sided."),
+    "author_effect": ("Effect over authors", "%.2f", _EFFECT),
+    "author_p": ("p over authors", "%.1e", "On each author's mean rank, as an author's posts are alike."),
+}
+
+
+def show_locations(model: Model) -> None:
+    if not model.has_places:
+        missing("These posts have no places, so locating cannot be tested.", "Fit a file that has places.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
+        split = switch("split", splits, "author")
+        subset = switch("subset", _SUBSETS, "all")
+        priors = model.settings.kind == "stbtm" and st.toggle(
+            "Search the priors",
+            key="search-priors",
+            persist_state="session",
+            help="The paper's grid search, for equation 40. Each point of the grid takes a fit.",
+        )
+    note(f"The test holds out {_HELD_OUT[split]}.")
+    cost = "It takes over a dozen fits." if priors else "It takes about twice as long as the fit did."
+    scores = on_request(model, "Test locating", cost, evaluate_locations, split=split, priors=priors)
+    if scores is None:
+        return
+    methods = _of_subset(scores.methods, subset)
+    if methods.empty:
+        st.info("None of the held-out posts is of this kind.", icon=":material/info:")
+        return
+    _verdict(methods.set_index("method"))
+    ranking, calibration = st.columns([3, 2], gap="medium")
+    with ranking:
+        note("Mean reciprocal rank: 1 if the true place always comes first, ½ if always second.")
+        show_chart(method_chart(methods), "Each method's mean reciprocal rank")
+    with calibration:
+        note("On the dotted line, our top place is right as often as it says.")
+        bins = _of_subset(scores.calibration, subset)
+        show_chart(calibration_chart(bins[bins["method"] == "ours"]), "Stated probability and hit rate")
+    _details(model, scores, methods)
+
+
+def _verdict(methods: pd.DataFrame) -> None:
+    ours, bayes, majority = (methods.loc[name] for name in ("ours", "naive_bayes", "majority"))
+    sentence(
+        f"Of {counted(int(ours['posts']), 'held-out post')}, the model puts ",
+        strong(percent(ours["top_1"])),
+        f" in the right place without knowing the author. Naive Bayes gets {percent(bayes['top_1'])}, and always "
+        f"naming the busiest place {percent(majority['top_1'])}.",
+    )
+
+
+def _details(model: Model, scores: LocationScores, methods: pd.DataFrame) -> None:
+    detail = switch("detail", _DETAILS | ({"priors": "Priors"} if len(scores.priors) else {}), "methods")
+    if detail == "posts":
+        _surest_posts(model, scores.outcomes)
+    else:
+        _table(methods if detail == "methods" else getattr(scores, detail))
+    fold = scores.folds.iloc[0]
+    note(
+        "" if detail == "methods" else "This view ignores the choice about check-ins. ",
+        f"Each method ranks {counted(fold['places'], 'place')}. Held-out posts from any other place count as "
+        f"misses: there are {fold['unseen_place_posts']:,}.",
+    )
+
+
+def _surest_posts(model: Model, outcomes: pd.DataFrame) -> None:
+    ours = outcomes[(outcomes["method"] == "ours") & ~outcomes["check_in"]]
+    ours = ours.sort_values("probability", ascending=False).drop_duplicates(["voice", "right"])
+    for column, right in zip(st.columns(2, gap="medium"), (True, False), strict=True):
+        rows = ours.loc[ours["right"] == right, "post"].to_numpy()[:POSTS_SHOWN]
+        with column:
+            title = f"Surest and {'right' if right else 'wrong'}, without check-ins"
+            post_list(model, title, show_posts(model, rows), height=360)
+
+
+def _table(table: pd.DataFrame) -> None:
+    table = table.drop(columns="fold", errors="ignore").dropna(axis="columns", how="all")
+    named = {name: table[name].map(METHOD_NAMES) for name in ("method", "against") if name in table}
+    numbers = {
+        name: st.column_config.NumberColumn(heading, format=style, help=meaning)
+        for name, (heading, style, meaning) in _COLUMNS.items()
+    }
+    headings = {name: name.capitalize() for name in table.columns}
+    st.dataframe(
+        table.assign(**named),
+        hide_index=True,
+        height="content",
+        column_config=headings | numbers,
+        placeholder="",
+    )
+
+
+def _of_subset(table: pd.DataFrame, subset: str) -> pd.DataFrame:
+    return table[table["subset"] == subset].drop(columns="subset")

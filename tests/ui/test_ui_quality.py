@@ -1,0 +1,43 @@
+import pytest
+
+from stbtm import InputError
+from stbtm.charts.wording import percent
+from stbtm.evaluation import evaluate_locations
+from stbtm.ui.quality import locations
+
+
+@pytest.fixture
+def run_test(workspace, visit, monkeypatch):
+    """Press the page's button, and wait for the job that it starts."""
+    started, start = [], workspace.jobs.start
+    monkeypatch.setattr(workspace.jobs, "start", lambda *job: started.append(start(*job)))
+
+    def run():
+        visit("quality").button[0].click().run()
+        assert started[0].wait(120)
+
+    return run
+
+
+def test_the_result_is_kept_for_its_split_across_reloads(run_test, visit, html_of, themed_model):
+    assert not visit("quality").dataframe
+    run_test()
+    expected = evaluate_locations(themed_model).methods.query("subset == 'all'").set_index("method")
+    app = visit("quality")
+    assert f"<bdi>{percent(expected['top_1']['ours'])}</bdi>" in html_of(app)
+    assert app.dataframe[0].value["mrr"].tolist() == expected["mrr"].tolist()
+    assert "surest" in visit("quality", detail="confidence").dataframe[0].value
+    assert "author_p" in visit("quality", detail="tests").dataframe[0].value
+    assert "Surest and wrong" in html_of(visit("quality", detail="posts"))
+    assert "None of the held-out" in visit("quality", subset="check_ins").info[0].value
+    assert visit("quality", split="post").button[0].label == "Test locating"
+
+
+def test_a_refused_test_says_why_and_can_be_tried_again(run_test, visit, html_of, monkeypatch):
+    def refuse(model, **options):
+        raise InputError("Too few posts.")
+
+    monkeypatch.setattr(locations, "evaluate_locations", refuse)
+    run_test()
+    app = visit("quality")
+    assert "Too few posts." in html_of(app) and app.button[0].label == "Test locating"
