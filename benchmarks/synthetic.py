@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-WORDS, AUTHORS, PLACES, TOPICS, DAYS = 130_000, 10_000, 20_000, 80, 90
+WORDS, AUTHORS, TOPICS, DAYS = 130_000, 10_000, 80, 90
 MEAN_WORDS, TOPICAL_SHARE = 8, 0.65
 BATCH = 200_000
 START = np.datetime64("2024-03-01", "us")
@@ -25,28 +25,28 @@ def zipf(count: int, offset: float) -> np.ndarray:
     return np.cumsum(chances) / chances.sum()
 
 
-def batches(posts: int, seed: int = 0) -> Iterator[pa.Table]:
+def batches(posts: int, seed: int, places: int) -> Iterator[pa.Table]:
     random = np.random.default_rng(seed)
     syllables = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
     spellings = pa.array(["".join(three) + "x" for three in product(syllables, repeat=3)][:WORDS])
     handles = pa.array([f"author{number}" for number in range(AUTHORS)])
     # Each topic ranks the words its own way, though common words stay fairly common.
     ranking = np.argsort(np.log(np.arange(WORDS) + 20) + random.normal(0, 2.5, (TOPICS, WORDS)), axis=1)
-    interests = {size: random.integers(TOPICS, size=(size, 4)) for size in (AUTHORS, PLACES, DAYS)}
-    home = random.integers(PLACES, size=AUTHORS)
-    lat, lon = random.uniform(30, 48, PLACES).round(3), random.uniform(-120, -75, PLACES).round(3)
+    interests = {size: random.integers(TOPICS, size=(size, 4)) for size in (AUTHORS, places, DAYS)}
+    home = random.integers(places, size=AUTHORS)
+    lat, lon = random.uniform(30, 48, places).round(3), random.uniform(-120, -75, places).round(3)
     usual_behavior = random.integers(4, size=TOPICS)
     word_ranks, author_ranks = zipf(WORDS, 3), zipf(AUTHORS, 300)
 
     for first in range(0, posts, BATCH):
         size = min(BATCH, posts - first)
         author = np.searchsorted(author_ranks, random.random(size))
-        place = np.where(random.random(size) < 0.7, home[author], random.integers(PLACES, size=size))
+        place = np.where(random.random(size) < 0.7, home[author], random.integers(places, size=size))
         day = (first + np.arange(size)) * DAYS // posts
         pick = random.integers(4, size=size)
         by_source = (
             interests[AUTHORS][author, pick],
-            interests[PLACES][place, pick],
+            interests[places][place, pick],
             interests[DAYS][day, pick],
         )
         topic = np.choose(random.choice(3, size, p=[0.6, 0.2, 0.2]), by_source)
@@ -72,8 +72,8 @@ def batches(posts: int, seed: int = 0) -> Iterator[pa.Table]:
         )
 
 
-def write(posts: int, path: Path, seed: int = 0) -> Path:
-    tables = batches(posts, seed)
+def write(posts: int, path: Path, seed: int = 0, places: int = 20_000) -> Path:
+    tables = batches(posts, seed, places)
     first = next(tables)
     with pq.ParquetWriter(path, first.schema, compression="zstd") as writer:
         writer.write_table(first)

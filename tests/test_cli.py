@@ -67,3 +67,13 @@ def test_no_cell_becomes_a_formula_and_times_keep_their_zone():
     table = flattened(pd.DataFrame({"=name": ["=1+1", "-3.5", "@ann hi"], "time": times}))
     assert table["'=name"].tolist() == ["'=1+1", "-3.5", "'@ann hi"]
     assert table["time"].fillna("").tolist() == ["2024-01-01T08:30:00-03:30", "", "2024-07-01T09:30:00-02:30"]
+
+
+def test_locate_takes_a_file(command, themed_file, tmp_path):
+    (tmp_path / "new.csv").write_text("id,text\n71,fresh powder snow\n72,salty reef\n")
+    places = json.loads(
+        command("locate", themed_file, tmp_path / "new.csv", "--top", 1, "--format", "json").out
+    )
+    assert [(place["id"], place["name"]) for place in places] == [("71", "Denver"), ("72", "Honolulu")]
+    with pytest.raises(SystemExit, match="no file"):
+        command("locate", themed_file, "mistyped.csv")

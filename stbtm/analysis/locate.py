@@ -48,12 +48,16 @@ def locate(model: Fitted, posts: pd.DataFrame, top: int = 10, method: str = "bes
     return table.assign(probability=chances.ravel(), informative=informative[query], outside=named_outside)
 
 
+def beside_posts(located: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
+    """The result of `locate`, with each post's id and text after `query`."""
+    asked = posts[["id", "text"]].take(located["query"]).reset_index(drop=True)
+    return pd.concat([located[["query"]], asked, located.drop(columns="query")], axis=1)
+
+
 def answer(model: Fitted, posts: pd.DataFrame, method: str = "best") -> Iterator[Answers]:
     """Every place's chance, for a few posts at a time."""
     check_choice("method", method, METHODS)
-    corpus, locator = model.corpus, model.locator
-    if locator is None:
-        raise InputError("This model has no places. Fit posts that have coordinates or place names.")
+    corpus, locator = model.corpus, model.require_locator()
     if method == "paper" and model.settings.kind != "stbtm":
         raise InputError(
             f'Equation 40 needs a model of kind "stbtm", not "{model.settings.kind}". Use method="best".'

@@ -28,7 +28,7 @@ def top_words(
 ) -> pd.DataFrame:
     """A topic's words, best first: `word, probability, voices, lift`.
 
-    `rank="probability"` goes by φ, and `rank="voices"` by the sum over authors of log(1 + uses), as `topics()`
+    `rank="probability"` goes by φ, and `rank="voices"` by how many authors use the word, as `topics()`
     does. Lowering `relevance` toward 0 favors the words that other topics lack (Sievert and Shirley's λ).
     """
     topic, n = model.check_topic(topic), check_whole("n", n, 1)

@@ -1,10 +1,14 @@
+import os
+import re
 from typing import Annotated
 
 import typer
 
 import stbtm
 from stbtm.commands.console import note, show
-from stbtm.commands.options import Format, ModelPath, OutputFormat
+from stbtm.commands.options import Columns, DayFirst, Format, ModelPath, OutputFormat, pairs
+
+_FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
 
 def topics(model: ModelPath, output_format: OutputFormat = Format.table) -> None:
@@ -23,16 +27,31 @@ def bursts(
 
 def locate(
     model: ModelPath,
-    text: Annotated[str, typer.Argument(help="The post.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT_OR_FILE", help="A post, or a file of posts.")],
     user: Annotated[str | None, typer.Option(help="Its author.")] = None,
     behavior: Annotated[str | None, typer.Option(help="post, retweet, reply or mention.")] = None,
     time: Annotated[str | None, typer.Option(help="When it was written, as 2024-03-31T18:30.")] = None,
     top: Annotated[int, typer.Option(help="How many places to list.")] = 10,
     method: Annotated[str, typer.Option(help="best, or paper for equation 40.")] = "best",
+    columns: Columns = None,
+    day_first: DayFirst = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
-    """Rank the places where a post was likely written."""
+    """Rank the places where a post, or each post of a file, was likely written."""
+    from stbtm.analysis.locate import beside_posts
+
+    if os.path.exists(text):  # noqa: PTH110 (Path raises on a text too long to be a name)
+        posts = stbtm.read_posts(text, pairs("--columns", columns), day_first=day_first)
+        places = stbtm.load(model).locate(posts, user, behavior, time, top, method)
+        show(beside_posts(places, posts), output_format)
+        return
+    if re.fullmatch(_FILE_NAME, text):
+        raise stbtm.InputError(
+            f"There is no file at {text}. Give the path of a file of posts, or a post's text."
+        )
     places = stbtm.load(model).locate(text, user, behavior, time, top, method)
+    if places["outside"].notna().any():
+        note("The text names a place outside the area that this model covers.")
     if not places["informative"].any():
-        note("The text tells nothing of its place, so these are just the busiest places.")
+        note("The text points to none of the model's places, so it is not what ranks them.")
     show(places, output_format)

@@ -83,6 +83,11 @@ class Fitted:
     def has_times(self) -> bool:
         return len(self.corpus.periods.starts) > 0
 
+    def require_locator(self) -> Locator:
+        if self.locator is None:
+            raise InputError("This model has no places. Fit posts that have coordinates or place names.")
+        return self.locator
+
     def check_topic(self, topic: Any) -> int:
         if not isinstance(topic, Integral) or topic not in self.topic_ids:
             raise InputError(f"The model has no topic {topic!r}. topics() lists their ids.")

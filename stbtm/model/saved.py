@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -151,6 +152,7 @@ def _put_locator(archive: ArchiveWriter, locator: Locator) -> dict[str, Any]:
     archive.put_table("gazetteer", locator.gazetteer.table)
     return {
         "ratios": list(evidence.ratios),
+        "held_out": locator.held_out.tolist(),
         "weights": locator.weights,
         "known_author_weights": locator.known_author_weights,
     }
@@ -160,4 +162,5 @@ def _read_locator(archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus)
     ratios = {name: archive.sparse_table(f"ratios/{name}") for name in facts["ratios"]}
     evidence = Evidence(ratios=ratios, **archive.arrays("evidence"))
     gazetteer = Gazetteer(archive.table("gazetteer"), corpus.places.table)
-    return Locator(evidence, gazetteer, facts["weights"], facts["known_author_weights"])
+    held_out = np.array(facts["held_out"], np.int64)
+    return Locator(evidence, gazetteer, facts["weights"], facts["known_author_weights"], held_out)

@@ -1,5 +1,6 @@
 """Random draws inside kernels."""
 
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ ONE = uint64(1)  # adding a plain 1 would make an index signed
 
 def stream(seed: int, sweep: int, shard: int) -> np.uint64:
     """The counter from which one shard's sweep takes its random numbers. Starting sweeps are negative."""
-    return np.random.SeedSequence([seed, sweep % 2**32, shard]).generate_state(1, np.uint64)[0]
+    return uint64(int.from_bytes(blake2b(f"{seed} {sweep} {shard}".encode(), digest_size=8).digest()))
 
 
 @inlined

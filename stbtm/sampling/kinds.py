@@ -26,5 +26,5 @@ def seen_by(kind: str, posts: Observations, sizes: Sizes) -> tuple[Observations,
 
 
 def source_patterns(posts: Observations) -> np.ndarray:
-    """Each post's row in `layout.available_sources`."""
+    """Each post's row in `layout.AVAILABLE_SOURCES`."""
     return ((posts.place >= 0) + 2 * (posts.period >= 0)).astype(np.uint8)

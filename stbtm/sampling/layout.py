@@ -12,6 +12,8 @@ import numpy as np
 LANES = 16  # topics that the kernels weigh at once
 SOURCES = ("user", "place", "time")
 PATTERNS = 4  # which of place (1) and time (2) a post has
+# Patterns by sources: whether a post of that pattern can draw from that source.
+AVAILABLE_SOURCES = np.array([[True, pattern & 1, pattern & 2] for pattern in range(PATTERNS)], bool)
 
 TOPIC_WORDS = 0  # N_k
 NOWHERE = 1  # stands in for a missing place or period, and stays empty
@@ -52,11 +54,6 @@ class Layout:
     @property
     def height(self) -> int:
         return self.rows["user"].stop
-
-
-def available_sources() -> np.ndarray:
-    """Patterns by sources: whether a post of that pattern can draw from that source."""
-    return np.array([[True, pattern & 1, pattern & 2] for pattern in range(PATTERNS)], bool)
 
 
 def aligned_zeros(size: int, dtype: type) -> np.ndarray:

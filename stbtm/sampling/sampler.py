@@ -10,7 +10,7 @@ import numpy as np
 from stbtm.sampling.compiling import needs_compiling
 from stbtm.sampling.counting import count_posts, count_words, merge
 from stbtm.sampling.draws import stream
-from stbtm.sampling.layout import FILLER, FILLER_COUNT, aligned_zeros, available_sources
+from stbtm.sampling.layout import AVAILABLE_SOURCES, FILLER, FILLER_COUNT, aligned_zeros
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.shards import ShardedPosts
@@ -104,7 +104,7 @@ class Sampler:
             batch=layout.batch,
             all_words=self._words,
             topic_priors=(single(priors.user), single(priors.place), single(priors.time)),
-            source_priors=available_sources() * single(priors.source),
+            source_priors=AVAILABLE_SOURCES * single(priors.source),
             word_prior=single(priors.word),
             word_prior_sum=single(priors.word * layout.words),
             background_prior=single(priors.background),

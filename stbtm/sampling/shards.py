@@ -8,7 +8,7 @@ import pandas as pd
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.errors import InputError
 from stbtm.sampling.kinds import source_patterns
-from stbtm.sampling.layout import NOWHERE, Layout, available_sources
+from stbtm.sampling.layout import AVAILABLE_SOURCES, NOWHERE, Layout
 from stbtm.sampling.state import Assignments, Posts
 
 _WORDS_FOR_A_SECOND_SHARD = 50_000
@@ -122,7 +122,7 @@ def _random_assignments(posts: Posts, kind: str, topics: int, random: np.random.
     words = len(posts.word_rows)
     if kind == "lda":
         return Assignments(random.integers(topics, size=words, dtype=np.uint16), *np.zeros((2, 0), np.uint8))
-    chances = random.random((len(posts.patterns), 3), np.float32) * available_sources()[posts.patterns]
+    chances = random.random((len(posts.patterns), 3), np.float32) * AVAILABLE_SOURCES[posts.patterns]
     return Assignments(
         topics=random.integers(topics, size=len(posts.patterns), dtype=np.uint16),
         sources=chances.argmax(axis=1).astype(np.uint8),

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 
 from stbtm.sampling.counting import histogram
 from stbtm.sampling.estimates import Estimates
-from stbtm.sampling.layout import PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS, Layout, available_sources
+from stbtm.sampling.layout import AVAILABLE_SOURCES, PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS, Layout
 from stbtm.sampling.priors import Priors, Tally
 
 _SMALL_COUNTS = 256
@@ -47,13 +47,13 @@ class CountTable:
         total = sum(tally.log_likelihood(getattr(priors, name)) for name, tally in self.tallies.items())
         if has_switches:
             total += _log_switches(self.word_switches, priors.switch)
-            for counts, available in zip(self.source_switches, available_sources(), strict=True):
+            for counts, available in zip(self.source_switches, AVAILABLE_SOURCES, strict=True):
                 total += _log_switches(counts[available], priors.source)
         return total
 
     def estimates(self, priors: Priors, has_switches: bool) -> Estimates:
         """Qu's equations 35 to 39, and their like for the background and the switches."""
-        sources = (self.source_switches + priors.source) * available_sources()
+        sources = (self.source_switches + priors.source) * AVAILABLE_SOURCES
         topic_totals = (self.topic_words + len(self.words) * priors.word).astype(np.float32)
         return Estimates(
             word_topic=np.add(self.words, priors.word, dtype=np.float32) / topic_totals,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import softmax
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
@@ -56,13 +57,16 @@ class Evidence:
         return features
 
     def local_pull(self, corpus: Corpus, names: list[str]) -> np.ndarray:
-        """For names of one or two words: how many times their own use in the posts outweighs popularity."""
+        """The `term_pulls` of names of one or two words."""
         ids = corpus.vocabulary.ids([word for name in names for word in (name.split()[0], name.split()[-1])])
         first, last = ids.astype(np.int64).reshape(-1, 2).T
         pair = pd.Index(self.pairs).get_indexer((first << 32) | last)
         term = np.where(first == last, first, np.where(pair >= 0, len(corpus.vocabulary.words) + pair, -1))
-        shares = np.exp(self.popularity) / np.exp(self.popularity).sum()
-        return self.ratios["words 0"][np.maximum(term, 0)].expm1() @ shares * (term >= 0)
+        return self.term_pulls()[term] * (term >= 0)
+
+    def term_pulls(self) -> np.ndarray:
+        """For each word and pair: how many times its own use in the posts outweighs popularity."""
+        return self.ratios["words 0"].expm1() @ softmax(self.popularity)
 
     def other_features(self, corpus: Corpus, queries: Queries) -> Features:
         times = time_terms(queries.time, queries.posts.period, corpus.periods)

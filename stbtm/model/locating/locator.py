@@ -25,6 +25,7 @@ class Locator:
     gazetteer: Gazetteer
     weights: dict[str, float]  # for an author whom the model has not seen
     known_author_weights: dict[str, float]
+    held_out: np.ndarray  # a few posts that neither evidence nor weights have seen, for users to try
 
     def log_chances(
         self, corpus: Corpus, queries: Queries

@@ -22,6 +22,7 @@ _PARTS, _ROUNDS = 4, 2  # each round holds out one part of the authors
 _EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
 _MOST_EXAMPLES, _FEWEST_EXAMPLES = 4000, 500  # of each kind in a round
 _MOST_CELLS = 20_000_000  # examples by places
+_SHARE_TO_TRY, _MOST_TO_TRY = 0.02, 200
 _PULL_OF_A_LOCAL_NAME = 3
 
 # Where fitting starts, and stays when there is little to learn from.
@@ -43,7 +44,8 @@ def fit_locator(
     random = np.random.default_rng([seed, 1])
     regions, gazetteer = nested_regions(corpus.places.table), build_gazetteer(corpus.places.table)
     placed = np.flatnonzero(corpus.places.of_post >= 0)
-    pool = np.sort(random.permutation(placed)[:_MOST_POSTS])
+    held_out = _some_of_each_author(corpus, placed, _SHARE_TO_TRY, _MOST_TO_TRY, random)
+    pool = np.sort(random.permutation(np.setdiff1d(placed, held_out, assume_unique=True))[:_MOST_POSTS])
     wanted = int(np.clip(_MOST_CELLS // regions.shape[1], _FEWEST_EXAMPLES, _MOST_EXAMPLES))
     part = random.integers(_PARTS, size=corpus.voice.max() + 1)[corpus.voice]
 
@@ -77,7 +79,7 @@ def fit_locator(
         strangers = _some_of_each_author(corpus, pool[part[pool] == held], 1.0, wanted, random)
         regulars = _some_of_each_author(corpus, pool[part[pool] != held], 0.1, wanted // 2, random)
         remains = (corpus.places.of_post >= 0) & (part != held)
-        remains[regulars] = False
+        remains[regulars] = remains[held_out] = False
         if remains[pool].any():
             evidence = evidence_from(pool[remains[pool]])
             unseen += examples(evidence, typed(strangers), None)
@@ -88,9 +90,8 @@ def fit_locator(
     # Where many posts from one place say "Taj Mahal", it is a casino or a restaurant there.
     borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
     gazetteer = Gazetteer(names[~borrowed].reset_index(drop=True), corpus.places.table)
-    return Locator(
-        evidence, gazetteer, fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
-    )
+    weights = fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
+    return Locator(evidence, gazetteer, *weights, held_out)
 
 
 def _some_of_each_author(

@@ -1,0 +1,67 @@
+"""The form in which a tweet is typed, picked or drawn."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from stbtm import Model
+from stbtm.analysis.locate_reasons import example_texts, held_out_post
+from stbtm.ui.session import ask
+
+_FROM_TEXT = "as the text shows"
+
+
+class Question(NamedTuple):
+    text: str
+    user: str | None
+    behavior: str | None
+    time: str | None
+    true_place: str | None  # the name, while the text is a held-out post's
+
+
+def ask_question(model: Model) -> Question:
+    state, examples = st.session_state, ask(model, example_texts)
+    text_key, drawn_key = f"tweet-{model.fit_id}", f"drawn-{model.fit_id}"
+    state.setdefault(text_key, examples[0] if examples else "")
+
+    def pick_example() -> None:
+        if state["example"] is not None:
+            state[text_key], state["example"] = examples[state["example"]], None
+
+    def draw() -> None:
+        state[drawn_key] = state.get(drawn_key, -1) + 1
+        state[text_key] = _one_line(ask(model, held_out_post, state[drawn_key]))
+        state["tweet-author"] = state["tweet-time"] = ""
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        text = st.text_input("Type a tweet", key=text_key, persist_state="session", max_chars=2000)
+        behavior = st.selectbox("Behavior", [_FROM_TEXT, *model.corpus.behaviors], width=175)
+        st.button("Locate", type="primary", icon=":material/my_location:")
+        with st.popover("Examples, author, time"):
+            st.selectbox(
+                "An example from this model",
+                range(len(examples)),
+                index=None,
+                format_func=examples.__getitem__,
+                key="example",
+                on_change=pick_example,
+                width=480,
+            )
+            user = st.text_input("Its author, if known", key="tweet-author", disabled=not model.has_authors)
+            time = st.text_input("Its time, if known", key="tweet-time", placeholder="2024-03-31 18:30")
+        st.button(
+            "Try a held-out tweet",
+            on_click=draw,
+            disabled=ask(model, held_out_post, 0).empty,
+            help="A real post that the locator was not shown. Its author's other posts were.",
+        )
+    drawn = ask(model, held_out_post, state[drawn_key]) if drawn_key in state else None
+    true_place = drawn["place"].iloc[0] if drawn is not None and _one_line(drawn) == text else None
+    return Question(
+        text, user or None, None if behavior == _FROM_TEXT else behavior, time or None, true_place
+    )
+
+
+def _one_line(post: pd.DataFrame) -> str:
+    return " ".join(post["text"].iloc[0].split())

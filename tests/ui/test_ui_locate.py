@@ -1,0 +1,51 @@
+from made_up import themed_posts
+
+
+def typed(visit, text):
+    app = visit("locate")
+    return app.text_input[0].set_value(text).run()
+
+
+def button(app, label):
+    return next(each for each in app.button if each.label == label)
+
+
+def test_the_page_opens_on_an_example_with_an_answer(visit, html_of):
+    assert "Most likely" in html_of(visit("locate"))
+
+
+def test_an_answer_gives_its_words_topics_and_posts(visit, html_of):
+    page = html_of(typed(visit, "my glacier"))
+    assert "Words that raise the odds of Denver: <b><bdi>glacier" in page
+    assert "Its topics" in page
+    assert "Posts from Denver on" in page
+
+
+def test_a_text_that_tells_nothing_names_no_place(visit, html_of):
+    page = html_of(typed(visit, "hello there"))
+    assert "Nothing in this text points to a place" in page
+    assert "Most likely" not in page
+
+
+def test_a_place_outside_the_area_is_said_to_be(visit, html_of):
+    page = html_of(typed(visit, "by the Eiffel Tower"))
+    assert "Eiffel Tower</bdi></b> lies outside" in page
+    assert "Most likely" not in page
+
+
+def test_a_held_out_tweet_reveals_its_true_place(visit, html_of, themed_model):
+    app = button(visit("locate"), "Try a held-out tweet").click().run()
+    held_out = themed_posts().iloc[themed_model.locator.held_out]
+    assert app.text_input[0].value in held_out["text"].tolist()
+    assert "It was written in" in html_of(app)
+    assert "It was written in" not in html_of(app.text_input[0].set_value("surf").run())
+
+
+def test_a_bad_time_is_explained(visit, html_of):
+    assert "cannot be read" in html_of(visit("locate").text_input(key="tweet-time").set_value("soon").run())
+
+
+def test_a_file_is_located_in_bulk(visit):
+    app = visit("locate")
+    app.file_uploader[0].set_value(("new.csv", b"text\nfresh powder snow\nsalty reef\n", "text/csv")).run()
+    assert app.dataframe[0].value["name"].tolist() == ["Denver", "Honolulu"]
