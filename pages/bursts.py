@@ -1,10 +1,14 @@
+import pandas as pd
 import streamlit as st
 
 from stbtm import Model
+from stbtm.analysis.bursts import burst_places
+from stbtm.analysis.timeline import periods_offered
+from stbtm.charts.burst_places import busiest_places, painted_by_authors
 from stbtm.charts.timelines import all_timelines, topic_timeline
 from stbtm.charts.wording import counted, period_name
-from stbtm.ui.choices import choose, chosen, chosen_topic, picker, topic_picker
-from stbtm.ui.figures import show_chart, show_topic_rows
+from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch, topic_picker
+from stbtm.ui.figures import show_chart, show_map, show_topic_rows
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.session import ask
@@ -12,43 +16,80 @@ from stbtm.ui.text import note, sentence, strong
 
 model = open_page(
     "What happened, and when?",
-    "A line is a topic's number of posts in each period, scaled to its own peak. A diamond is a burst: "
-    "far more authors wrote about something than the periods before would predict.",
+    "A line is a topic over time, scaled to its own peak. A diamond is a burst: far more authors used some "
+    "words than their own last seven periods would predict. Repeats, copies and weekly habits do not count. "
+    "Qu's score is the topic's rise in posts over the period before. Shares have a 95% interval; θₜ is the "
+    "model's mix of topics for the posts that the period itself drove. A break in a line is a gap in the "
+    "collection, and an open circle is a period that was only partly collected: neither is scored.",
 )
 if not model.has_times:
     missing("These posts have no times, so they have no timeline.", "Fit a file with a column of times.")
-timeline, bursts = ask(model, Model.timeline), ask(model, Model.bursts)
-by_id = {burst.burst: burst for burst in bursts.itertuples()}
 unit, zone = model.info["period"], model.info["timezone"]
+orders = {"score": "Our score", "paper_score": "Qu's score"}
+bursts = ask(model, Model.bursts, chosen("order", orders, "score"))
+by_id = {burst.burst: burst for burst in bursts.itertuples()}
 names = {
     key: f"{period_name(burst.peak, unit)}: {', '.join(burst.words[:4])}" for key, burst in by_id.items()
 }
-strongest = next(iter(by_id.values()), None)
-if strongest:
+first = next(iter(by_id.values()), None)
+if first:
     sentence(
         f"{counted(len(bursts), 'burst')} found, in {zone} time. The strongest is ",
-        strong(names[strongest.burst]),
+        strong(names[first.burst]),
         ". Click a diamond to read its posts.",
     )
 else:
     sentence(f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time.")
 
-topic = chosen_topic(model, default=strongest.topic if strongest else None)
+linked = by_id.get(chosen("burst", by_id, None), first)
+topic = chosen_topic(model, default=linked.topic if linked else None)
 of_topic = [key for key, burst in by_id.items() if burst.topic == topic]
-burst_id = chosen("burst", of_topic, next(iter(of_topic), None))
-overview, detail = st.columns([3, 2], gap="medium")
-with overview:
-    chart = all_timelines(timeline, bursts, model.labels, topic)
+burst = by_id.get(chosen("burst", of_topic, next(iter(of_topic), None)))
+overview, detail = st.columns([5, 4], gap="medium")
+
+with overview, st.container(gap="xsmall"):
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        measures = {"posts": "Posts", "share": "Share"} | (
+            {"theta": "θₜ"} if model.info["kind"] == "stbtm" else {}
+        )
+        shown = switch("measure", measures, "posts")
+        offered = [unit] if shown == "theta" else periods_offered(model)
+        period = switch("period", {each: each.capitalize() for each in offered}, unit)
+        if by_id:
+            switch("order", orders, "score")
+    measure = "posts" if shown == "posts" else "share"
+    timeline = ask(model, Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
+    chart = all_timelines(timeline, bursts, model.labels, topic, measure)
     show_topic_rows(chart, "Each topic's timeline", chooses=["topic", "burst"])
+
 with detail, st.container(gap="xsmall"):
-    topic_picker(model, topic)
-    show_chart(topic_timeline(timeline, bursts, topic), "The topic's timeline", chooses=["topic", "burst"])
-    if by_id:
-        picker("burst", names, burst_id, on_pick=lambda picked: choose("topic", by_id[picked].topic))
-    if burst_id is None:
+    with st.container(horizontal=True, gap="xsmall"):
+        topic_picker(model, topic)
+        if by_id:
+            picked = burst.burst if burst else None
+            picker("burst", names, picked, on_pick=lambda key: choose("topic", by_id[key].topic))
+    chart = topic_timeline(timeline, bursts, topic, measure)
+    show_chart(chart, "The topic's timeline", chooses=["topic", "burst"])
+    if burst is None:
         note("This topic has no burst.")
-        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=245)
+        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=290)
     else:
-        burst = by_id[burst_id]
-        title = f"From the burst's {counted(burst.posts, 'post')} by {counted(burst.authors, 'author')}"
-        post_list(model, title, ask(model, Model.burst_posts, burst_id, POSTS_SHOWN), height=270)
+        span = " to ".join(dict.fromkeys(period_name(time, unit) for time in (burst.start, burst.end)))
+        reach = "Widespread. " if pd.isna(burst.where) else f"Local, around {burst.where}. "
+        note(
+            strong(", ".join(burst.words)),
+            f". {span}. {'' if pd.isna(burst.reach) else reach}",
+            f"Score {burst.score:,.0f}; Qu's score {burst.paper_score:,.1f}.",
+        )
+        places = ask(model, burst_places, burst.burst)
+        reading, mapped = (st.container(), None) if places.empty else st.columns(2, gap="xsmall")
+        with reading:
+            title = f"From the burst's {counted(burst.posts, 'post')} by {counted(burst.authors, 'author')}"
+            post_list(model, title, ask(model, Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
+        if mapped is not None:
+            with mapped:
+                if places["lat"].notna().any():
+                    painted = painted_by_authors(places, topic)
+                    show_map(painted, f"burst-map-{burst.burst}", 280, weights=places["share"])
+                else:
+                    show_chart(busiest_places(places, topic), "The burst's busiest places")

@@ -1,29 +1,39 @@
 """Topics over time, with their bursts marked."""
 
 from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import blank_figure, topic_rows
-from stbtm.charts.wording import counted
+from stbtm.charts.wording import counted, percent
+
+_PROMINENT = 20  # bursts; the rest get smaller marks
+_AXIS_TITLES = {"posts": "posts", "share": "share of posts"}
 
 
 def all_timelines(
-    timeline: pd.DataFrame, bursts: pd.DataFrame, labels: Mapping[int, str], chosen: int | None = None
+    timeline: pd.DataFrame,
+    bursts: pd.DataFrame,
+    labels: Mapping[int, str],
+    chosen: int | None = None,
+    measure: str = "posts",
 ) -> go.Figure:
-    """A small timeline of posts for each topic, scaled to its own peak. A click gives [topic, burst]."""
+    """Each topic's "posts" or "share", scaled to its own peak. A click gives [topic, burst]."""
     ids = timeline["topic"].unique().tolist()
     figure = topic_rows(ids, labels, chosen, header=24)
-    peaks = timeline.groupby("topic")["posts"].transform("max").clip(lower=1)
+    values = _with_gaps(timeline, measure)
+    peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})
-    drawn = timeline.assign(height=rows + 0.4 - 0.8 * timeline["posts"] / peaks)
+    drawn = timeline.assign(height=rows + 0.4 - 0.8 * values / peaks)
     for topic, periods in drawn.groupby("topic"):
         figure.add_scatter(
             x=_wall_clock(periods["time"]),
-            y=periods["height"],
+            y=periods["height"].round(3),
             mode="lines",
             line={"color": topic_color(topic), "width": 1.6},
             hoverinfo="skip",
@@ -32,36 +42,87 @@ def all_timelines(
     return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, automargin=True)
 
 
-def topic_timeline(timeline: pd.DataFrame, bursts: pd.DataFrame, topic: int) -> go.Figure:
-    """One topic's posts in each period. A click gives [topic, burst]."""
+def topic_timeline(
+    timeline: pd.DataFrame, bursts: pd.DataFrame, topic: int, measure: str = "posts"
+) -> go.Figure:
+    """One topic's "posts" or "share", over the number of active authors. A click gives [topic, burst]."""
     periods = timeline[timeline["topic"] == topic]
-    figure = blank_figure(160)
+    time, values, color = _wall_clock(periods["time"]), _with_gaps(periods, measure), topic_color(topic)
+    partial = periods["coverage"] == "partial"
+    figure = blank_figure(185)
+    if measure == "share":
+        figure.add_trace(_interval_band(periods, color))
     figure.add_scatter(
-        x=_wall_clock(periods["time"]),
-        y=periods["posts"],
-        mode="lines",
-        fill="tozeroy",
-        line={"color": topic_color(topic), "width": 2},
-        text=periods["share"],
-        hovertemplate="%{x}<br>%{y:,} posts, %{text:.1%} of all then<extra></extra>",
+        x=time,
+        y=values,
+        mode="lines+markers",
+        line={"color": color, "width": 2},
+        # The small dots show a period between two gaps, which no line reaches.
+        marker={"size": np.where(partial, 8, 2), "symbol": np.where(partial, "circle-open", "circle")},
+        text=[_period_text(period) for period in periods.itertuples()],
+        hovertemplate="%{x}<br>%{text}<extra></extra>",
     )
-    figure.add_trace(_burst_markers(periods, bursts, "posts"))
-    figure.update_xaxes(automargin=True)
-    return figure.update_yaxes(title="posts", rangemode="tozero", automargin=True)
+    figure.add_bar(
+        x=time,
+        y=periods["authors"],
+        yaxis="y2",
+        marker={"color": NEUTRAL, "opacity": np.where(partial, 0.25, 0.6), "line_width": 0},
+        hovertemplate="%{x}<br>%{y:,} authors active, on any topic<extra></extra>",
+    )
+    figure.add_trace(_burst_markers(periods, bursts, measure))
+    axis = {"rangemode": "tozero", "automargin": True, "fixedrange": True, "title_font_size": 12}
+    return figure.update_layout(
+        xaxis={"anchor": "y2", "automargin": True},
+        yaxis=axis
+        | {
+            "title_text": _AXIS_TITLES[measure],
+            "domain": [0.3, 0.97],
+            "tickformat": "~%" if measure == "share" else ",",
+        },
+        yaxis2=axis | {"title_text": "authors", "domain": [0, 0.2], "nticks": 2, "showgrid": False},
+    )
+
+
+def _with_gaps(periods: pd.DataFrame, measure: str) -> pd.Series:
+    return periods[measure].where(periods["coverage"] != "gap")
+
+
+def _period_text(period: Any) -> str:
+    if pd.isna(period.share):
+        return "no posts"
+    interval = "" if pd.isna(period.low) else f" ({percent(period.low)} to {percent(period.high)})"
+    caveat = "<br>only partly collected" if period.coverage == "partial" else ""
+    return f"{counted(period.posts, 'post')}, share {percent(period.share)}{interval}{caveat}"
+
+
+def _interval_band(periods: pd.DataFrame, color: str) -> go.Scatter:
+    """One outline for each run of periods, as a fill between two lines would bridge the gaps."""
+    known = periods["low"].notna()
+    x: list[Any] = []
+    y: list[Any] = []
+    for _, run in periods[known].groupby((~known).cumsum()[known]):
+        time = _wall_clock(run["time"])
+        x += [*time, *time[::-1], None]
+        y += [*run["low"], *run["high"][::-1], None]
+    return go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=color, opacity=0.25, hoverinfo="skip")
 
 
 def _burst_markers(periods: pd.DataFrame, bursts: pd.DataFrame, height: str) -> go.Scatter:
     if bursts.empty:
         return go.Scatter()
-    heights = periods[["topic", "time"]].assign(y=periods[height])
-    marked = bursts.merge(heights, left_on=["topic", "peak"], right_on=["topic", "time"])
+    heights = periods[["topic", "time"]].assign(y=periods[height]).dropna()
+    # The timeline's periods may be longer or shorter than those of the bursts.
+    within = pd.merge_asof(
+        bursts.sort_values("peak"), heights.sort_values("time"), left_on="peak", right_on="time", by="topic"
+    )
+    marked = within.dropna(subset="time").sort_values("burst", ascending=False)  # the strongest lie on top
     return go.Scatter(
-        x=_wall_clock(marked["peak"]),
+        x=_wall_clock(marked["time"]),
         y=marked["y"],
         mode="markers",
         cliponaxis=False,
         marker={
-            "size": 11,
+            "size": np.where(marked["burst"] < _PROMINENT, 12, 7),
             "symbol": "diamond",
             "color": [topic_color(topic) for topic in marked["topic"]],
             "line": {"width": 1.5, "color": NEUTRAL},

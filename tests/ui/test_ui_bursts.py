@@ -1,0 +1,31 @@
+import pytest
+from planted_bursts import two_events
+
+
+@pytest.fixture(scope="module")
+def themed_file(tmp_path_factory):
+    """The workspace opens a model with bursts in place of the usual one."""
+    path = tmp_path_factory.mktemp("bursts") / "events.stbtm"
+    two_events().save(path)
+    return path
+
+
+def test_the_page_opens_on_the_strongest_burst(visit, html_of):
+    html = html_of(visit("bursts"))
+    assert "15 Mar 2024. Widespread." in html
+    assert "60 posts by 60 authors" in html
+
+
+def test_a_link_opens_its_burst_with_a_map(visit, html_of):
+    app = visit("bursts", burst="1")
+    assert "Local, around Denver" in html_of(app)
+    assert "Denver" in app.get("deck_gl_json_chart")[0].proto.json
+
+
+@pytest.mark.parametrize(
+    ("measure", "period", "shown"),
+    [("share", "hour", "hour"), ("posts", "week", "week"), ("theta", "week", "day")],
+)
+def test_a_link_chooses_the_measure_and_the_period(visit, measure, period, shown):
+    app = visit("bursts", measure=measure, period=period, order="paper_score")
+    assert (app.session_state["measure-switch"], app.session_state["period-switch"]) == (measure, shown)
