@@ -145,7 +145,7 @@ def test_copies_make_no_burst_even_in_a_model_that_was_fitted_on_them():
 
 
 def test_an_event_is_found_among_newcomers_and_a_habit():
-    habit = [planted(REGULARS, each, lead="football") for each in (5, 12, 19)]
+    habit = [planted(REGULARS, each, ["kickoff", "goal", "referee"], "football") for each in (5, 12, 19)]
     model = fitted(everyday(), *newcomers(), *habit, planted(REGULARS, 12, lead="eclipse"))
     assert peaks(model) == [("eclipse", day(12))]
 
