@@ -1,6 +1,7 @@
 """What the training posts say about places, and the features that this gives a query."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,10 @@ class Evidence:
     pairs: np.ndarray
     ratios: dict[str, sparse.csr_array]  # terms by regions, under the name of their feature
 
+    @cached_property
+    def _pair_index(self) -> pd.Index:
+        return pd.Index(self.pairs)
+
     def text_features(self, corpus: Corpus, queries: Queries) -> Features:
         tokens = queries.posts.tokens
         has_words = (tokens.below(corpus.vocabulary.size).lengths > 0)[:, None]
@@ -46,7 +51,7 @@ class Evidence:
             "named places": np.minimum(queries.named.toarray(), 1),
         }
         for name, terms, lengths in (
-            ("words", word_terms(tokens, len(corpus.vocabulary.words), self.pairs), tokens.lengths),
+            ("words", word_terms(tokens, len(corpus.vocabulary.words), self._pair_index), tokens.lengths),
             ("handles", queries.targets.counts(len(corpus.handles)), queries.targets.lengths),
         ):
             # A post's words say much the same, so a long one is not that much surer than a short one.
@@ -60,7 +65,7 @@ class Evidence:
         """The `term_pulls` of names of one or two words."""
         ids = corpus.vocabulary.ids([word for name in names for word in (name.split()[0], name.split()[-1])])
         first, last = ids.astype(np.int64).reshape(-1, 2).T
-        pair = pd.Index(self.pairs).get_indexer((first << 32) | last)
+        pair = self._pair_index.get_indexer((first << 32) | last)
         term = np.where(first == last, first, np.where(pair >= 0, len(corpus.vocabulary.words) + pair, -1))
         return self.term_pulls()[term] * (term >= 0)
 
@@ -94,7 +99,7 @@ def gather_evidence(
     # People write to their neighbours, so a handle points to where its owner and its other callers post.
     own_handle = marks(post[signed], corpus.author[rows][signed], (len(rows), len(corpus.handles)))
     uses = {
-        "words": by_visit(word_terms(tokens, len(corpus.vocabulary.words), pairs)),
+        "words": by_visit(word_terms(tokens, len(corpus.vocabulary.words), pd.Index(pairs))),
         "handles": by_visit(corpus.targets.take(rows).counts(len(corpus.handles)) + own_handle),
     }
     ratios = {

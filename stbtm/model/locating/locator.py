@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -45,7 +46,7 @@ class Locator:
                 told = (np.exp(with_text) * (with_text - self._prior)).sum(axis=1)
                 yield rows, log_softmax(blend(text | others, weights), axis=1), told
 
-    @property
+    @cached_property
     def _prior(self) -> np.ndarray:
         return log_softmax(np.float32(self.weights["popularity"]) * self.evidence.popularity)
 

@@ -27,10 +27,10 @@ def common_pairs(tokens: Tokens, voice: np.ndarray) -> np.ndarray:
     return np.unique(keys[voice[post] != some_author[pair]])
 
 
-def word_terms(tokens: Tokens, words: int, pairs: np.ndarray) -> sparse.csr_array:
+def word_terms(tokens: Tokens, words: int, pairs: pd.Index) -> sparse.csr_array:
     """Posts by terms, the words and then the `pairs`: 1 where the post has the term."""
     post, keys = pair_keys(tokens)
-    pair = pd.Index(pairs).get_indexer(keys)
+    pair = pairs.get_indexer(keys)
     rows = np.append(tokens.post_of_word(), post[pair >= 0])
     return marks(rows, np.append(tokens.words, words + pair[pair >= 0]), (tokens.posts, words + len(pairs)))
 
