@@ -74,7 +74,7 @@ def show_locations(model: Model) -> None:
             help="The paper's grid search, for equation 40. Each point of the grid takes a fit.",
         )
     note(f"The test holds out {_HELD_OUT[split]}.")
-    cost = "It takes over a dozen fits." if priors else "It takes about twice as long as the fit did."
+    cost = "It takes over a dozen fits." if priors else "It takes longer than the fit did."
     scores = on_request(model, "Test locating", cost, evaluate_locations, split=split, priors=priors)
     if scores is None:
         return
