@@ -4,7 +4,7 @@ from stbtm.analysis.drivers import drivers_of, topic_drivers
 from stbtm.analysis.places import leading_places
 from stbtm.charts.drivers import driver_chart
 from stbtm.ui import place_views
-from stbtm.ui.choices import chosen, chosen_topic, switch, topic_picker
+from stbtm.ui.choices import choose, chosen, chosen_topic, switch, topic_picker
 from stbtm.ui.figures import show_topic_rows, street_map_switch
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.place_panel import place_panel, place_picker
@@ -35,6 +35,8 @@ left, right = st.columns([3, 2], gap="medium")
 with left, st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         view = switch("map", place_views.views_of(model), "leading")
+        if view != "leading":
+            choose("topic", topic)  # or a click on a place would swap the mapped topic for that place's own
         topic_picker(model, topic)
         with st.popover("Options"):
             note("Shares count")

@@ -20,6 +20,7 @@ PLACES_LAYER = "places"
 MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
 SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
 GLIDE_MILLISECONDS = 900
+WIDEST_SURROUNDINGS = 4.0  # degrees
 FULL_OPACITY = 215  # of 255, so that street tiles show through
 # deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
 TEXT_GUARD = "\u2060"
@@ -90,6 +91,16 @@ def place_map(
         tooltip={"text": "{tooltip}", "style": {"color": "white", "fontSize": "13px", "borderRadius": "6px"}},
         **(street_map if tiles else {"map_provider": None}),
     )
+
+
+def surroundings(places: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame | None:
+    """A `focus` around the place that `wanted` marks, out to its nearest neighbor unless that is far."""
+    if not wanted.any():
+        return None
+    centre = places.loc[wanted, ["lat", "lon"]].iloc[0]
+    nearest = (places.loc[~wanted, ["lat", "lon"]] - centre).abs().max(axis=1).min()
+    reach = np.fmin(nearest, WIDEST_SURROUNDINGS)
+    return pd.DataFrame([centre - reach, centre + reach])
 
 
 def selected_place(selection: Mapping[str, Any]) -> str | None:

@@ -10,7 +10,7 @@ from stbtm import Model
 from stbtm.analysis.places import STANDS_OUT, topic_places
 from stbtm.analysis.spread import time_steps, topic_spread
 from stbtm.charts.colors import topic_color
-from stbtm.charts.maps import MOST_PLACES
+from stbtm.charts.maps import MOST_PLACES, surroundings
 from stbtm.charts.places import (
     painted_by_authors,
     painted_by_scale,
@@ -117,7 +117,7 @@ def step_slider(model: Model, topic: int) -> Step:
 
 def show_place_map(model: Model, overview: Overview, place: str) -> None:
     rows = overview.rows
-    focus = rows[rows["place"] == st.session_state.get(FOCUS)]
+    focus = surroundings(rows, rows["place"] == st.session_state.get(FOCUS))
     show_map(rows, "places-map", _MAP_HEIGHT, weights=rows["posts"], focus=focus, marked=place)
     if overview.scale:
         scale_legend(overview.scale)

@@ -1,3 +1,6 @@
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from stbtm.analysis.places import place_sizes
@@ -13,16 +16,17 @@ def test_a_click_on_a_map_cell_opens_its_place(page, start_server, themed_model)
     expect(page.locator(".post").first).to_contain_text("Honolulu")
 
     x, y = spot_of(themed_model, denver, page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first)
-    for attempt in range(
-        TRIES
-    ):  # headless Chromium loses clicks until the map has drawn and seen the pointer
+    # deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software.
+    page.evaluate("() => { const now = Date.now(); Date.now = () => now }")
+    for attempt in range(TRIES):  # the map answers the pointer only once it has drawn
         page.mouse.move(x + attempt % 2, y)
+        page.wait_for_timeout(200)
         if "Denver" in "".join(page.locator(".deck-tooltip").all_inner_texts()):
-            page.mouse.click(x, y, delay=0)
-        page.wait_for_timeout(400)
-        if denver in page.url:
-            break
-    assert denver in page.url
+            page.mouse.click(x, y)
+            with suppress(PlaywrightTimeout):
+                page.wait_for_function("place => location.search.includes(place)", arg=denver, timeout=5000)
+                break
+    assert denver in page.evaluate("location.search")
     expect(page.locator(".sentence").first).to_contain_text("Denver")
     expect(page.locator(".post").first).to_contain_text("Denver")
 

@@ -57,7 +57,7 @@ def test_picking_a_place_moves_the_map_there_and_a_button_moves_it_back(visit, d
     app = visit("places", place=elsewhere)
     whole = view_of(app)
     app.selectbox(key="place-picker").set_value(denver).run()
-    assert view_of(app)["latitude"] == pytest.approx(39.74, abs=0.01)
+    assert view_of(app)["latitude"] == pytest.approx(39.74, abs=0.2)
     assert view_of(app)["transitionDuration"] != whole["transitionDuration"]
     next(button for button in app.button if "whole area" in button.label).click().run()
     assert view_of(app) == whole
