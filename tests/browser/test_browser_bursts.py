@@ -15,8 +15,12 @@ def themed_file(tmp_path):
 def test_clicking_a_burst_shows_its_posts_and_its_map(page, start_server):
     page.goto(start_server("streamlit") + "/bursts")
     expect(page.locator(".post-text").first).to_contain_text("eclipse")
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first).to_be_visible()
 
     weaker_burst = page.locator(".js-plotly-plot").first.locator(".point").first
+    weaker_burst.hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text("earthquake")  # plotly clicks only what it hovers on
     weaker_burst.click(force=True)
     expect(page).to_have_url(re.compile("burst=1"))
     expect(page.locator(".post-text").first).to_contain_text("earthquake")
