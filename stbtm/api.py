@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from stbtm.analysis.behavior import behavior_table
-from stbtm.analysis.bursts import burst_posts, bursts
+from stbtm.analysis.bursts import burst_places, burst_posts, bursts
 from stbtm.analysis.locate import locate
 from stbtm.analysis.places import place_topics
 from stbtm.analysis.posts import typical_posts
@@ -38,6 +38,7 @@ class Model(Fitted):
     behaviors = behavior_table
     timeline = timeline
     burst_posts = burst_posts
+    burst_places = burst_places
     bursts = bursts
     place_topics = place_topics
 

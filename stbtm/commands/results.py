@@ -19,10 +19,11 @@ def topics(model: ModelPath, output_format: OutputFormat = Format.table) -> None
 def bursts(
     model: ModelPath,
     top: Annotated[int | None, typer.Option(min=1, help="Default: all of them.")] = None,
+    sort: Annotated[str, typer.Option(help="score, or paper_score for Qu's.")] = "score",
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List the times when a topic suddenly rose, strongest first."""
-    show(stbtm.load(model).bursts().iloc[:top], output_format)
+    show(stbtm.load(model).bursts(sort).iloc[:top], output_format)
 
 
 def locate(
