@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import as_names, as_values, flags, matches
+from stbtm.reading.cells import as_names, as_values, flags, matches, null_where
 
 BEHAVIORS = ("post", "retweet", "reply", "mention")
 
@@ -25,7 +25,7 @@ _UNSET = ("false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}")
 # Only Latin letters count, since Chinese and Japanese put no space around a handle.
 _LETTER = r"[\p{Latin}0-9_]"
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:social|com|org|net|app|dev|io|gov|edu)\b"
-_HANDLE = rf"^(?P<handle>{_DOMAIN}|{_LETTER}+)"
+TWITTER_HANDLE = rf"{_DOMAIN}|{_LETTER}+"
 _RETWEET = rf'^(?:(?i:RT):? ?@{_LETTER}|[“"]@[\w.-]+:)'
 
 
@@ -76,9 +76,13 @@ def _is_set(marker: pa.Array) -> np.ndarray:
     return flags(values.is_valid()) & ~flags(pc.is_in(values, pa.array(_UNSET)))
 
 
-def find_targets(text: pa.Array, addressees: Sequence[pa.Array]) -> pa.Array:
+def find_targets(text: pa.Array, addressees: Sequence[pa.Array], handle: str | None) -> pa.Array:
     """Each post's handles, space-separated and without repeats: those in marker columns, then the text's."""
-    found = [*map(_listed_handles, addressees), _written_handles(text)]
+    found = [*map(_listed_handles, addressees)]
+    if handle:
+        found.append(_written_handles(text, handle))
+    if not found:
+        return pa.repeat("", len(text))
     rows = np.concatenate([rows for rows, _ in found]).astype(np.int64)
     handles = pc.utf8_lower(pa.concat_arrays([handles for _, handles in found])).dictionary_encode()
     _, first = np.unique(rows * len(handles.dictionary) + handles.indices.to_numpy(), return_index=True)
@@ -87,13 +91,13 @@ def find_targets(text: pa.Array, addressees: Sequence[pa.Array]) -> pa.Array:
     return pc.binary_join(pa.ListArray.from_arrays(offsets, handles.take(order).dictionary_decode()), " ")
 
 
-def _written_handles(text: pa.Array) -> tuple[np.ndarray, pa.Array]:
+def _written_handles(text: pa.Array, handle: str) -> tuple[np.ndarray, pa.Array]:
     split = pc.split_pattern(text, "@")
     pieces, rows = split.flatten(), pc.list_parent_indices(split).to_numpy()
     after_at = np.flatnonzero(rows[1:] == rows[:-1]) + 1
     # An @ straight after a letter is part of an e-mail address or of a word such as "tod@s".
     after_at = after_at[~matches(pieces.take(after_at - 1), rf"{_LETTER}$")]
-    handles = pc.struct_field(pc.extract_regex(pieces.take(after_at), _HANDLE), "handle")
+    handles = pc.struct_field(pc.extract_regex(pieces.take(after_at), f"^(?P<handle>{handle})"), "handle")
     return rows[after_at][flags(handles.is_valid())], handles.drop_null()
 
 
@@ -101,7 +105,7 @@ def _listed_handles(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     # Lists of objects and counts of mentions go by the same column names, and hold no bare handles.
     cells = as_values(column)
     usable = _is_set(cells) & ~matches(cells, "[{:]")
-    split = pc.split_pattern_regex(pc.if_else(usable, cells, ""), r"""[\s,;|@\[\]'"]+""")
-    words = split.flatten()
+    split = pc.split_pattern_regex(null_where(cells, ~usable), r"""[\s,;|\[\]'"]+""")
+    words = pc.utf8_ltrim(split.flatten(), "@")
     is_handle = matches(words, r"[\pL_]")
     return pc.list_parent_indices(split).to_numpy()[is_handle], words.filter(is_handle)

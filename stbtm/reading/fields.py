@@ -1,69 +1,23 @@
-"""Field tables: which columns of a format hold which part of a post."""
+"""Find a source's format, and which of its columns hold which part of a post."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import pyarrow as pa
 
 from stbtm.errors import InputError
 from stbtm.reading.behavior import names_behaviors
+from stbtm.reading.formats.known import GENERIC, JSON_FORMATS, TABLES
+from stbtm.reading.formats.table import PLACE_ROLES, POINT_ROLES, ROLES, FieldTable
+from stbtm.reading.ledger import LINE
 from stbtm.reading.options import FIELDS, ReadOptions
 
-POST_COLUMNS = (*FIELDS, "targets")
-
-
-@dataclass(frozen=True)
-class FieldTable:
-    """
-    telltale: columns that a source must all have to be of this format.
-    columns: role → space-separated column names, best first. Beside FIELDS, the roles are `account` (stands
-        in for a missing handle), `date` (for a time column that holds only the clock), `kind` (the behavior,
-        if its values say so), `retweet` and `reply` (markers), `addressees` (handles) and `targets`.
-    finished: the rows are posts already, so their text and their extra columns stay as they are.
-    """
-
-    telltale: tuple[str, ...]
-    columns: Mapping[str, str]
-    finished: bool = False
-
-
-POSTS = FieldTable(POST_COLUMNS, {name: name for name in POST_COLUMNS}, finished=True)
-
-# "location" is absent on purpose: in most exports it is the profile's, not the post's.
-GENERIC = FieldTable(
-    telltale=(),
-    columns={
-        "id": "id_str tweet_id status_id post_id message_id id",
-        "user": "screen_name user_screen_name author_username author_handle handle user_handle from_user "
-        "from_user_name user_username username user author author_name account",
-        "account": "user_id_str user_id author_id account_id from_user_id uid",
-        "time": "created_at timestamp_utc created_utc unix_timestamp tweet_created tweet_created_at "
-        "timestamp datetime posted_at published_at created created_time time_utc date_utc tweet_time "
-        "post_time time tweet_date post_date date",
-        "date": "tweet_date post_date date day",
-        "text": "extended_tweet.full_text full_text text tweet_text post_text raw_content tweet_content "
-        "content tweet body message status_text original_tweet tweets post caption comment",
-        "behavior": "behavior behaviour",
-        "kind": "tweet_type post_type interaction_type interaction action type kind",
-        "lat": "lat latitude geo_lat geo_latitude coordinates_latitude tweet_lat",
-        "lon": "lon lng long longitude geo_lon geo_lng geo_long geo_longitude coordinates_longitude "
-        "tweet_lon",
-        "place": "venue venue_name place_full_name place_name place city",
-        "retweet": "is_retweet is_repost is_quote is_quote_status is_quote_tweet retweeted_status_id "
-        "retweeted_id retweet_id retweet_status_id quoted_status_id quoted_id retweeted_screen_name "
-        "retweet_screen_name retweeted_user retweeted_username",
-        "reply": "is_reply in_reply_to_status_id in_reply_to_status_id_str in_reply_to_tweet_id "
-        "in_reply_to_id in_reply_to_user_id in_reply_to_screen_name in_reply_to_username "
-        "reply_to_status_id reply_to_user_id reply_to_screen_name",
-        "addressees": "retweeted_status.user.screen_name retweeted_screen_name retweet_screen_name "
-        "retweeted_user retweeted_username quoted_status.user.screen_name quoted_screen_name "
-        "in_reply_to_screen_name in_reply_to_username reply_to_screen_name mentions_screen_name mentions",
-    },
-)
-
-TABLES = (POSTS, GENERIC)
 _API_TEXTS = ("extendedtweetfulltext", "fulltext", "text")
+_PAIR_ROLES = ("lon_lat", "lat_lon", "coordinates")
+# Every column of these roles counts; of the others' usual names, only the best.
+_GATHERED_ROLES = ("retweet", "reply", "addressees", "kind")
 
 
 @dataclass(frozen=True)
@@ -72,14 +26,32 @@ class Match:
 
     table: FieldTable
     columns: Mapping[str, list[str]]
+    # What earlier batches showed of the order in a column of coordinates.
+    proven_lon_first: dict[str, bool] = field(default_factory=dict)
 
     @property
     def mapping(self) -> dict[str, str]:
         """The column behind each field."""
-        found = {**self.columns, "user": self.columns["user"] or self.columns["account"]}
-        return {field: found[field][0] for field in FIELDS if found[field]}
+        found = {
+            **self.columns,
+            "user": self.columns["user"] or self.columns["account"],
+            "coordinates": [name for role in _PAIR_ROLES for name in self.columns[role]],
+        }
+        return {role: found[role][0] for role in (*FIELDS, "coordinates") if found[role]}
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether this is a JSON format of which only declared paths are read, the same in every batch."""
+        return any(known.table is self.table and known.extras is not None for known in JSON_FORMATS)
+
+    @property
+    def used(self) -> set[str]:
+        """The columns that say nothing beyond what the posts themselves do."""
+        roles = ROLES if self.is_declared else ("targets",)
+        return {*self.mapping.values(), *(name for role in roles for name in self.columns[role])}
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """What is left of a column's name when case, spacing and punctuation do not count."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name
@@ -94,36 +66,86 @@ def known_keys(options: ReadOptions) -> set[str]:
 def find_column(name: str, available: Sequence[str]) -> str | None:
     if name in available:
         return name
-    return next((column for column in available if column_key(column) == column_key(name)), None)
+    return next((c for c in available if c != LINE and column_key(c) == column_key(name)), None)
 
 
 def match_fields(records: pa.RecordBatch, options: ReadOptions) -> Match:
-    available = records.schema.names
-    table = next(table for table in TABLES if set(table.telltale) <= set(available))
+    available = [name for name in records.schema.names if name != LINE]
+    table = _recognise(available)
+    columns = _usual_columns(records, table, available)
     chosen = {
-        field: None if name in (None, "") else find_column(str(name), available)
-        for field, name in (options.columns or {}).items()
+        role: None if name in (None, "") else find_column(str(name), available)
+        for role, name in (options.columns or {}).items()
     }
-    free = {column_key(name): name for name in reversed(available) if name not in chosen.values()}
-    columns: dict[str, list[str]] = {role: [] for role in (*GENERIC.columns, "targets")}
-    for role, names in table.columns.items():
-        columns[role] = [free[key] for key in map(column_key, names.split()) if key in free]
-    # A column called "type" may as well say "photo" or "positive".
-    columns["behavior"] += [name for name in columns["kind"] if names_behaviors(records[name])]
-    for field, column in chosen.items():
-        columns[field] = [column] if column else []
-    # The API fills its longer text fields only where the plain one is cut, so there all three are read.
-    texts = columns["text"]
-    columns["text"] = [name for name in texts if column_key(name) in _API_TEXTS] or texts[:1]
-    if "user" in chosen and not chosen["user"]:
-        columns["account"] = []
+    # Naming the column that was found anyway must not cost the format's other columns.
+    usual = Match(table, columns).mapping
+    changed = {role: name for role, name in chosen.items() if name is None or name != usual.get(role)}
+    if changed:
+        columns = _usual_columns(records, table, [n for n in available if n not in changed.values()])
+        _apply_choices(columns, changed, chosen)
     return Match(table, columns)
 
 
+def _recognise(available: Sequence[str]) -> FieldTable:
+    # Dots count here: user.screen_name and user_screen_name are of different formats.
+    names = {name.casefold().replace(" ", "_") for name in available}
+    return next(
+        table
+        for table in TABLES
+        if set(table.telltale.casefold().split()) <= (set(available) if table.finished else names)
+    )
+
+
+def _usual_columns(records: pa.RecordBatch, table: FieldTable, names: Sequence[str]) -> dict[str, list[str]]:
+    """The format's own columns, and for the roles that it leaves open those with the usual names."""
+    free = {column_key(name): name for name in reversed(names)}
+
+    def find(source: FieldTable, role: str) -> list[str]:
+        return [free[key] for key in map(column_key, source.columns.get(role, "").split()) if key in free]
+
+    columns = {role: [] if table is GENERIC else find(table, role) for role in ROLES}
+    if table.finished:
+        return columns
+    taken = {name for found in columns.values() for name in found}
+    has_pair = any(columns[role] for role in _PAIR_ROLES)
+    for role in ROLES:
+        is_settled = (role in _PAIR_ROLES and table is not GENERIC) or (role in ("lat", "lon") and has_pair)
+        if not columns[role] and not is_settled:
+            found = [name for name in find(GENERIC, role) if name not in taken]
+            # The API fills its longer text fields only where the plain one is cut, so all three are read.
+            layers = [name for name in found if column_key(name) in _API_TEXTS]
+            columns[role] = found if role in _GATHERED_ROLES else layers or found[:1]
+    if table is GENERIC and columns["lat"] and columns["lon"]:
+        columns |= {role: [] for role in _PAIR_ROLES}
+    # A column called "type" may as well say "photo" or "positive".
+    kinds = [name for name in columns["kind"] if names_behaviors(records[name])]
+    columns["behavior"] = (columns["behavior"] + kinds)[:1]
+    return columns
+
+
+def _apply_choices(
+    columns: dict[str, list[str]], changed: Mapping[str, str | None], chosen: Mapping[str, str | None]
+) -> None:
+    """A chosen column also silences those that would stand in for the usual one."""
+    silenced = []
+    if "text" in changed:
+        silenced += ["original"]
+    if "id" in changed:
+        silenced += ["url"]
+    if "user" in changed and not changed["user"]:
+        silenced += ["account"]
+    if changed.get("coordinates"):
+        silenced += [*POINT_ROLES, *PLACE_ROLES]
+    elif changed.keys() & {"lat", "lon", "coordinates"} and not chosen.get("coordinates"):
+        silenced += [*_PAIR_ROLES, "box", "box_by_axis"]
+    columns |= {role: [] for role in silenced}
+    columns |= {role: [name] if name else [] for role, name in changed.items()}
+
+
 def check_match(match: Match, available: Sequence[str], options: ReadOptions, name: str) -> None:
-    for field, column in (options.columns or {}).items():
-        if column and not match.columns[field]:
-            raise InputError(f"{name} has no column {column!r} for the {field}. {list_columns(available)}")
+    for role, column in (options.columns or {}).items():
+        if column and find_column(str(column), available) is None:
+            raise InputError(f"{name} has no column {column!r} for the {role}. {list_columns(available)}")
     if not match.columns["text"]:
         raise InputError(
             f"{name} has no text column. {list_columns(available)} "
@@ -132,5 +154,6 @@ def check_match(match: Match, available: Sequence[str], options: ReadOptions, na
 
 
 def list_columns(available: Sequence[str]) -> str:
+    available = [name for name in available if name != LINE]
     shown = ", ".join(repr(name[:40]) for name in available[:20]) or "none"
     return f"Its columns are {shown}{f' and {len(available) - 20} more' if len(available) > 20 else ''}."

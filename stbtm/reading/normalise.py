@@ -11,10 +11,18 @@ import pyarrow.compute as pc
 
 from stbtm.reading.behavior import find_behaviors, find_targets
 from stbtm.reading.cells import as_names, as_text, flags, matches, null_where, trimmed
-from stbtm.reading.coordinates import parse_coordinates
-from stbtm.reading.fields import POST_COLUMNS, Match, find_column
+from stbtm.reading.fields import Match, find_column
+from stbtm.reading.formats.known import POST_COLUMNS
+from stbtm.reading.formats.table import FieldTable
+from stbtm.reading.ledger import LINE, Note
+from stbtm.reading.locations import find_locations
+from stbtm.reading.options import ReadOptions
 from stbtm.reading.times import parse_times, with_dates
 
+# Spreadsheets keep 15 digits of a number.
+_ROUNDED_ID = r"^(\d[.,]?\d*[eE]\+?\d+|\d{14,}000(\.0)?)$"
+# Since November 2010 a tweet's id holds the milliseconds since then, above its lowest 22 bits.
+_ID_EPOCH_MILLISECONDS = 1_288_834_974_657
 # The semicolon is required, or "?a=1&copy=2" in a link would gain a ©.
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 # &amp; comes last, so that "&amp;lt;" is undone only once.
@@ -25,39 +33,50 @@ def normalise(
     records: pa.RecordBatch,
     match: Match,
     kept: Sequence[str],
-    zone: str,
+    options: ReadOptions,
     day_first: Callable[[], bool | None],
+    note: Note,
 ) -> pd.DataFrame:
-    nothing = pa.nulls(len(records), pa.string())
+    table, nothing = match.table, pa.nulls(len(records), pa.string())
 
     def every(role: str) -> list[pa.Array]:
-        return [records[name] for name in match.columns[role]]
+        return [records[name] for name in match.columns[role] if records[name].null_count < len(records)]
 
-    def best(role: str) -> pa.Array:
-        return (every(role) or [nothing])[0]
+    def best(role: str, clean: Callable[[pa.Array], pa.Array] = as_names) -> pa.Array:
+        """For each post, the first of the role's columns that is filled."""
+        columns = every(role) or [nothing]
+        return pc.coalesce(*map(clean, columns)) if len(columns) > 1 else clean(columns[0])
 
-    texts = [null_where(text, pc.equal(text, "")) for text in map(trimmed, every("text"))]
-    text = pc.coalesce(*texts, nothing).fill_null("")
-    if match.table.finished:
-        targets = as_text(best("targets")).fill_null("")
+    own_text = text = best("text", _filled_text).fill_null("")
+    if table.finished:
+        targets = best("targets", as_text).fill_null("")
     else:
-        text = pc.utf8_trim_whitespace(pc.replace_substring(_unescape(text), "\r\n", "\n"))
-        targets = find_targets(text, every("addressees"))
-    handle = as_names(pc.utf8_lower(pc.utf8_ltrim(as_names(best("user")), "@")))
-    times = best("time")
+        own_text = text = _plain_text(text, table)
+        addressees = every("addressees")
+        if every("original"):
+            # A retweet's own text is cut off, but names the author even where no column does.
+            text = pc.coalesce(_plain_text(best("original"), table), own_text)
+            addressees.insert(0, pc.struct_field(pc.extract_regex(own_text, r"^RT @(?P<of>\w+):"), "of"))
+        targets = find_targets(text, addressees, table.handle)
+
+    ids = _true_ids(_without_prefix(best("id"), table), every("url"))
+    handle = as_names(pc.utf8_ltrim(best("user"), "@"))
+    times = best("time") if len(every("time")) > 1 else (every("time") or [nothing])[0]
     if match.columns["date"] and match.columns["date"][:1] != match.columns["time"][:1]:
         times = with_dates(times, best("date"))
-    lat, lon = parse_coordinates(best("lat"), best("lon"))
+    if table.time_from_id and "time" not in (options.columns or {}):
+        times = pc.coalesce(_times_in(ids), as_text(times))
+    lat, lon = find_locations(records, match, options.lon_first, note)
 
     posts = {
-        "id": as_names(best("id")).to_pandas(),
-        "user": pc.coalesce(handle, pc.utf8_lower(as_names(best("account")))).to_pandas(),
-        "time": parse_times(times, zone, day_first).to_pandas(),
+        "id": ids.to_pandas(),
+        "user": pc.utf8_lower(pc.coalesce(handle, _without_prefix(best("account"), table))).to_pandas(),
+        "time": parse_times(times, options.source_timezone, day_first, note).to_pandas(),
         "text": text.to_pandas(),
-        "behavior": find_behaviors(text, targets, best("behavior"), every("retweet"), every("reply")),
+        "behavior": find_behaviors(own_text, targets, best("behavior"), every("retweet"), every("reply")),
         "lat": lat,
         "lon": lon,
-        "place": as_names(best("place")).to_pandas(),
+        "place": best("place").to_pandas(),
         "targets": targets.to_pandas(),
     }
     for name in kept:
@@ -66,6 +85,36 @@ def normalise(
         label = f"{name} (original)" if name in POST_COLUMNS else name
         posts[label] = null_where(values, pc.equal(values, "")).to_pandas()
     return pd.DataFrame(posts, copy=False)
+
+
+def _filled_text(column: pa.Array) -> pa.Array:
+    text = trimmed(column)
+    return null_where(text, pc.equal(text, ""))
+
+
+def _plain_text(text: pa.Array, table: FieldTable) -> pa.Array:
+    for pattern, replacement in table.rewrites:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return pc.utf8_trim_whitespace(pc.replace_substring(_unescape(text), "\r\n", "\n"))
+
+
+def _without_prefix(ids: pa.Array, table: FieldTable) -> pa.Array:
+    return pc.utf8_ltrim(ids, table.id_prefix) if table.id_prefix else ids
+
+
+def _true_ids(ids: pa.Array, urls: Sequence[pa.Array]) -> pa.Array:
+    """A missing or rounded id is taken from the post's address."""
+    if not urls or not (lost := flags(ids.is_null()) | matches(ids, _ROUNDED_ID)).any():
+        return ids
+    in_url = pc.extract_regex(null_where(as_text(urls[0]), ~lost), r"/status(?:es)?/(?P<id>\d+)")
+    return pc.coalesce(pc.struct_field(in_url, "id"), ids)
+
+
+def _times_in(ids: pa.Array) -> pa.Array:
+    """Unix milliseconds as text, null for ids that hold no time."""
+    numbers = null_where(ids, ~matches(ids, r"^\d{16,19}$")).cast(pa.uint64())
+    since = pc.shift_right(numbers, pa.scalar(22, pa.uint64())).cast(pa.int64())
+    return pc.add(since, _ID_EPOCH_MILLISECONDS).cast(pa.string())
 
 
 def _unescape(text: pa.Array) -> pa.Array:
@@ -84,7 +133,7 @@ def _unescape(text: pa.Array) -> pa.Array:
 
 def empty_rows(records: pa.RecordBatch) -> np.ndarray:
     empty = np.ones(len(records), bool)
-    for column in records.columns:
+    for column in records.select([name for name in records.schema.names if name != LINE]).columns:
         empty &= ~flags(pc.not_equal(trimmed(column), ""))
         if not empty.any():
             break

@@ -1,0 +1,94 @@
+"""The vocabulary in which formats are declared."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from stbtm.reading.behavior import TWITTER_HANDLE
+from stbtm.reading.options import FIELDS
+
+Record: TypeAlias = dict[str, Any]
+Sibling: TypeAlias = Callable[[str], bytes | None]
+Unpack: TypeAlias = Callable[[Record], Iterable[Record]]
+
+POINT_ROLES = ("lat", "lon", "lon_lat", "lat_lon", "coordinates")
+PLACE_ROLES = ("box", "box_by_axis", "corner_of")
+ROLES = (
+    *dict.fromkeys((*FIELDS, *POINT_ROLES, *PLACE_ROLES)),
+    "account",  # stands in for a missing handle
+    "url",  # ends in the id, and stands in for a missing or rounded one
+    "date",  # for a time column that holds only the clock
+    "original",  # the whole text of the post that was retweeted
+    "kind",  # the behavior, if its values say so
+    "retweet",  # markers, also of quotes
+    "reply",
+    "addressees",  # handles
+    "targets",
+)
+
+
+@dataclass(frozen=True)
+class FieldTable:
+    """
+    telltale: space-separated columns that a source must all have to be of this format.
+    columns: role → space-separated column names. Each post takes the first that is filled.
+        `lon_lat`, `lat_lon` and `coordinates` (order unknown) hold a point in one cell. `box` holds a place's
+        corners as lon, lat pairs, and `box_by_axis` its longitudes and then its latitudes. `corner_of` holds
+        the type of the place whose corner may have been given as the point.
+    rewrites: (pattern, replacement) pairs that undo the format's markup in the text.
+    handle: the pattern of what follows an @, or None where the text does not spell handles out.
+    id_prefix: what the format writes before every id.
+    time_from_id: the written time is local to the collector, so a tweet's id tells it better.
+    finished: the rows are posts already, so their text and their extra columns stay as they are.
+    """
+
+    name: str
+    telltale: str
+    columns: Mapping[str, str]
+    rewrites: tuple[tuple[str, str], ...] = ()
+    handle: str | None = TWITTER_HANDLE
+    id_prefix: str = ""
+    time_from_id: bool = False
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class JsonFormat:
+    """
+    The table's columns are dotted paths into a post; `a[].b` gathers `b` from every item of the list `a`.
+
+    signs: alternatives, each the space-separated paths that a record of this format has.
+    required: a path without which a record is a notice and not a post.
+    extras: further paths to carry along. None carries everything, for formats whose keys are free.
+    unpacker: given the file's name and its siblings, the function that turns one record into its posts.
+    raw_paths: what that function reads, where it is not the table's own paths.
+    """
+
+    table: FieldTable
+    signs: tuple[str, ...]
+    required: str
+    extras: str | None
+    unpacker: Callable[[str, Sibling], Unpack] | None = None
+    raw_paths: str = ""
+
+    @property
+    def paths(self) -> list[str]:
+        named = " ".join([*self.table.columns.values(), self.table.telltale, self.extras or ""])
+        return list(dict.fromkeys(named.split()))
+
+
+def under(prefixes: str, paths: str) -> str:
+    """Every path below every prefix."""
+    return " ".join(f"{prefix}.{path}" for prefix in prefixes.split() for path in paths.split())
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value at a path, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def objects(value: Any) -> list[Record]:
+    """The objects in a list, or the one object given."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from stbtm.errors import InputError
+from stbtm.reading import read_posts
+from stbtm.reading.ledger import Fate, Ledger
+
+RECORDS = [{"id": str(n), "user": "ann", "text": f'say "}}]" {n} [{{ é\\'} for n in range(9)]
+LINES = [json.dumps(record) for record in RECORDS]
+LAYOUTS = {
+    "array": json.dumps(RECORDS),
+    "pretty array": json.dumps(RECORDS, indent=2),
+    "pretty objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "run together": "".join(LINES),
+    "wrapped": json.dumps({"query": {"a": [1]}, "results": RECORDS, "next": {"b": "]"}}, indent=1),
+    "wrapped pages": "\n".join(json.dumps({"posts": RECORDS[n : n + 3], "cursor": "c"}) for n in (0, 3, 6)),
+    "windows": "\ufeff" + "\r\n".join(LINES),
+    "utf-16": json.dumps(RECORDS, ensure_ascii=False).encode("utf-16"),
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content):
+        path = tmp_path / "posts.json"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_posts(write, layout):
+    assert_frame_equal(read_posts(write(LAYOUTS[layout])), read_posts(write("\n".join(LINES))))
+
+
+@pytest.mark.parametrize("layout", ["array", "pretty objects", "wrapped", "wrapped pages"])
+@pytest.mark.parametrize("size", [1, 37])
+def test_records_may_straddle_chunks(write, monkeypatch, layout, size):
+    monkeypatch.setattr("stbtm.reading.json_records._HEAD_BYTES", 150)
+    monkeypatch.setattr("stbtm.reading.json_scan.CHUNK_BYTES", size)
+    ledger = Ledger()
+    assert list(read_posts(write(LAYOUTS[layout]), ledger=ledger).text) == [r["text"] for r in RECORDS]
+    assert ledger.records == len(RECORDS)
+
+
+@pytest.mark.parametrize(
+    "broken", ['{"id": "9", "text": "cu', '{"id": ', "Rate limit, waiting", '{"a": tru}']
+)
+def test_a_broken_line_costs_only_itself(write, broken):
+    ledger = Ledger()
+    assert len(read_posts(write("\n".join([*LINES[:2], "", broken, *LINES[2:]])), ledger=ledger)) == 9
+    assert [(e.line, e.text) for e in ledger.examples[Fate.BROKEN]] == [(4, broken.strip())]
+
+
+@pytest.mark.parametrize("cut", [1, 10])
+def test_an_array_that_is_cut_off_keeps_its_whole_records_and_says_so(write, cut):
+    ledger = Ledger()
+    assert len(read_posts(write(LAYOUTS["array"][:-cut]), ledger=ledger)) == (9 if cut == 1 else 8)
+    assert ledger.counts[Fate.BROKEN] == 1
+
+
+def test_deep_nesting_is_refused(write):
+    with pytest.raises(InputError, match=r"line 2: .* nested more than 100"):
+        read_posts(write(LINES[0] + '\n{"a":' + "[" * 100_000))
+
+
+def test_an_endless_record_is_refused(write, monkeypatch):
+    monkeypatch.setattr("stbtm.reading.limits.LINE_BYTES", 2**20)
+    with pytest.raises(InputError, match="longer than 1 MiB"):
+        read_posts(write('{"text": "' + "a" * 2**21))
+
+
+@given(
+    st.sampled_from(list(LAYOUTS)[:6]),
+    st.integers(0, 500),
+    st.integers(0, 20),
+    st.text('{}[]",:\\\n1', max_size=4),
+)
+@settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    max_examples=60,
+    deadline=None,
+    derandomize=True,
+)
+def test_damaged_json_raises_nothing_but_input_error(write, layout, start, length, patch):
+    whole = LAYOUTS[layout]
+    try:
+        posts = read_posts(write(whole[:start] + patch + whole[start + length :]))
+    except InputError:
+        return
+    assert posts.text.notna().all()
