@@ -7,13 +7,20 @@ from stbtm.errors import Cancelled, InputError
 from stbtm.progress import Progress
 
 if TYPE_CHECKING:
+    from stbtm.analysis.audit import inspect
     from stbtm.api import Model, fit, load
     from stbtm.reading import read_posts
 
-__all__ = ["Cancelled", "InputError", "Model", "Progress", "fit", "load", "read_posts"]
+__all__ = ["Cancelled", "InputError", "Model", "Progress", "fit", "inspect", "load", "read_posts"]
 
 # Imported on first use, so that `stbtm --help` does not wait for pandas.
-_HOMES = {"Model": "stbtm.api", "fit": "stbtm.api", "load": "stbtm.api", "read_posts": "stbtm.reading"}
+_HOMES = {
+    "Model": "stbtm.api",
+    "fit": "stbtm.api",
+    "inspect": "stbtm.analysis.audit",
+    "load": "stbtm.api",
+    "read_posts": "stbtm.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,10 +9,13 @@ import pandas as pd
 
 from stbtm.analysis.behavior import behavior_table
 from stbtm.analysis.bursts import burst_places, burst_posts, bursts
+from stbtm.analysis.drivers import topic_drivers
 from stbtm.analysis.locate import locate
-from stbtm.analysis.places import place_topics
+from stbtm.analysis.place_profile import place_behaviors, place_posts, place_profile, place_words
+from stbtm.analysis.places import leading_places, place_topics, topic_places
 from stbtm.analysis.posts import typical_posts
 from stbtm.analysis.queries import as_queries
+from stbtm.analysis.spread import topic_spread
 from stbtm.analysis.summary import summarize
 from stbtm.analysis.timeline import timeline
 from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
@@ -23,6 +26,7 @@ from stbtm.model.saved import load_model, save_model
 from stbtm.model.settings import as_words, check_whole, choose_settings
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches, read_posts
+from stbtm.reading.ledger import LEFT_OUT, Ledger
 
 
 class Model(Fitted):
@@ -41,6 +45,14 @@ class Model(Fitted):
     burst_places = burst_places
     bursts = bursts
     place_topics = place_topics
+    leading_places = leading_places
+    topic_places = topic_places
+    place_profile = place_profile
+    place_words = place_words
+    place_behaviors = place_behaviors
+    place_posts = place_posts
+    topic_spread = topic_spread
+    topic_drivers = topic_drivers
 
     def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
         """As `post_topics`, for new posts: whatever `read_posts` takes."""
@@ -98,7 +110,10 @@ def fit(
     settings = replace(settings, name=name, synthetic=synthetic)
     threads = None if threads is None else check_whole("threads", threads, 1)
     reading.setdefault("keep", "all")
-    return _public(fit_batches(read_batches(posts, **reading), settings, threads, progress))
+    ledger = reading.setdefault("ledger", Ledger())
+    fitted = fit_batches(read_batches(posts, **reading), settings, threads, progress)
+    left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
+    return _public(replace(fitted, settings=replace(settings, left_out=left_out)))
 
 
 def load(path: str | os.PathLike) -> Model:

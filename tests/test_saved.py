@@ -88,6 +88,23 @@ def test_a_later_format_asks_for_an_upgrade(saved):
         stbtm.load(rewritten(saved, later))
 
 
+@pytest.mark.parametrize(
+    "member", ["tokens/words", "corpus/place", "estimates/word_topic", "ratios/words 0/indices"]
+)
+def test_members_that_do_not_fit_together_are_refused(saved, tmp_path, member):
+    with zipfile.ZipFile(saved) as archive:
+        np.save(tmp_path / "other.npy", np.load(archive.open(f"{member}.npy"))[..., None].ravel() + 10**6)
+    other = (tmp_path / "other.npy").read_bytes()
+    with pytest.raises(stbtm.InputError, match="damaged"):
+        stbtm.load(rewritten(saved, lambda name, content: other if name == f"{member}.npy" else content))
+
+
+def test_a_table_that_would_unpack_hugely_is_refused_unread(saved):
+    bomb = pd.DataFrame({"word": np.zeros(3_000_000, np.int8)}).to_parquet()
+    with pytest.raises(stbtm.InputError, match="unpack"):
+        stbtm.load(rewritten(saved, lambda name, content: bomb if name == "words.parquet" else content))
+
+
 def test_a_pickled_array_is_refused(saved, tmp_path):
     np.save(tmp_path / "objects.npy", np.array([{}], object))
     pickled = (tmp_path / "objects.npy").read_bytes()

@@ -21,6 +21,7 @@ def summarize(model: Fitted) -> dict[str, Any]:
         "topics": len(model.topic_ids),
         "seed": settings.seed,
         "posts": corpus.posts,
+        "left_out": dict(settings.left_out),
         "fitted_posts": int(by_status[Status.FITTED]),
         "set_aside": {reason: int(by_status[status]) for status, reason in REASONS.items()},
         "authors": len(corpus.author_names),

@@ -17,16 +17,6 @@ from stbtm.charts.scales import FAINTEST, Scale
 from stbtm.charts.wording import counted, percent, shorten, topic_name
 
 
-def leading_topics(place_topics: pd.DataFrame) -> pd.DataFrame:
-    """Each place's row for the topic that most exceeds its overall share, busiest place first.
-
-    The largest share would paint nearly every place with the largest topic.
-    """
-    excess = (place_topics["share"] - place_topics["share"] / place_topics["lift"]).fillna(0)
-    leading = place_topics.assign(excess=excess).loc[excess.groupby(place_topics["place"]).idxmax()]
-    return leading.sort_values("posts", ascending=False, kind="stable")
-
-
 def painted_by_topic(rows: pd.DataFrame, labels: Mapping[int, str], strength: pd.Series) -> pd.DataFrame:
     """One row a place, in its topic's colour if that stands out, more solid where `strength` is higher."""
     stands_out = rows["lift"] >= STANDS_OUT

@@ -1,15 +1,17 @@
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import stbtm
-from stbtm.commands.console import note, progress_bar
-from stbtm.commands.options import Columns, DayFirst, Files, Seed, Threads, pairs
+from stbtm.commands.console import note, progress_bar, show
+from stbtm.commands.options import Files, Format, OutputFormat, Seed, Threads, pairs, reads_posts
 
 
+@reads_posts
 def fit(
+    reading: dict[str, Any],
     files: Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
     kind: Annotated[str, typer.Option(help="stbtm, blda, tlda or lda.")] = "stbtm",
@@ -30,8 +32,6 @@ def fit(
     ] = False,
     keep_repeats: Annotated[bool, typer.Option("--keep-repeats", help="Fit on repeated posts too.")] = False,
     min_authors: Annotated[int | None, typer.Option(help="Who must use a word. Default: up to 5.")] = None,
-    columns: Columns = None,
-    day_first: DayFirst = None,
 ) -> None:
     """Fit a model to files of posts, and save it."""
     started = time.perf_counter()
@@ -47,16 +47,32 @@ def fit(
             min_authors=min_authors,
             name=files[0].name,
             progress=progress,
-            columns=pairs("--columns", columns),
-            day_first=day_first,
+            **reading,
         )  # fmt: skip
     model.save(output)
     info = model.info
     note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
+    for fate, records in info["left_out"].items():
+        note(f"  Records left out: {records:,} ({fate}); stbtm inspect shows them")
     for reason, posts in info["set_aside"].items():
         if posts:
-            note(f"  Left out of fitting: {posts:,} ({reason})")
+            note(f"  Posts set aside from fitting: {posts:,} ({reason})")
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
+
+
+@reads_posts
+def inspect(
+    reading: dict[str, Any],
+    files: Files,
+    timezone: Annotated[str, typer.Option(help="The zone in which days begin.")] = "auto",
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Show how files are read, what became of each record, and what stands out in the posts."""
+    from stbtm.analysis.audit import findings
+
+    with progress_bar() as progress:
+        audit = stbtm.inspect(files, timezone, progress, **reading)
+    show(findings(audit), output_format)
 
 
 def _check_output(output: Path) -> None:

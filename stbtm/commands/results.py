@@ -1,12 +1,12 @@
 import os
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import stbtm
 from stbtm.commands.console import note, show
-from stbtm.commands.options import Columns, DayFirst, Format, ModelPath, OutputFormat, pairs
+from stbtm.commands.options import Format, ModelPath, OutputFormat, reads_posts
 
 _FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
@@ -26,7 +26,9 @@ def bursts(
     show(stbtm.load(model).bursts(sort).iloc[:top], output_format)
 
 
+@reads_posts
 def locate(
+    reading: dict[str, Any],
     model: ModelPath,
     text: Annotated[str, typer.Argument(metavar="TEXT_OR_FILE", help="A post, or a file of posts.")],
     user: Annotated[str | None, typer.Option(help="Its author.")] = None,
@@ -34,15 +36,13 @@ def locate(
     time: Annotated[str | None, typer.Option(help="When it was written, as 2024-03-31T18:30.")] = None,
     top: Annotated[int, typer.Option(help="How many places to list.")] = 10,
     method: Annotated[str, typer.Option(help="best, or paper for equation 40.")] = "best",
-    columns: Columns = None,
-    day_first: DayFirst = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Rank the places where a post, or each post of a file, was likely written."""
     from stbtm.analysis.locate import beside_posts
 
     if os.path.exists(text):  # noqa: PTH110 (Path raises on a text too long to be a name)
-        posts = stbtm.read_posts(text, pairs("--columns", columns), day_first=day_first)
+        posts = stbtm.read_posts(text, **reading)
         places = stbtm.load(model).locate(posts, user, behavior, time, top, method)
         show(beside_posts(places, posts), output_format)
         return

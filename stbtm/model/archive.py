@@ -17,6 +17,7 @@ from scipy import sparse
 _MANIFEST = "manifest.json"
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _LARGEST_MANIFEST = 20_000_000
+_UNPACKED_ALLOWANCE, _MOST_COMPRESSION = 10_000_000, 100
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
 
 
@@ -70,7 +71,13 @@ class ArchiveReader:
         return table
 
     def table(self, name: str) -> pd.DataFrame:
-        return pq.ParquetFile(pa.BufferReader(self.parquet(name))).read().to_pandas()
+        content = self.parquet(name)
+        file = pq.ParquetFile(pa.BufferReader(content))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        unpacked = sum(group.total_byte_size + 8 * group.num_rows * group.num_columns for group in groups)
+        if unpacked > _UNPACKED_ALLOWANCE + _MOST_COMPRESSION * content.size:
+            raise ValueError(f"its {name} would unpack to far more than a model's do")
+        return file.read().to_pandas()
 
     def parquet(self, name: str) -> pa.Buffer:
         return self._member(f"{name}.parquet")

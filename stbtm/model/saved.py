@@ -20,6 +20,7 @@ from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
+from stbtm.model.consistency import check_consistency
 from stbtm.model.fitted import Fitted
 from stbtm.model.locating.evidence import Evidence
 from stbtm.model.locating.gazetteer import Gazetteer
@@ -83,7 +84,9 @@ def load_model(path: str | os.PathLike) -> Fitted:
                 f"{path.name} has format version {manifest['version']}, and this stbtm reads up to version "
                 f"{FORMAT_VERSION}. Upgrade stbtm to open it."
             )
-        return _read_model(archive, manifest)
+        model = _read_model(archive, manifest)
+        check_consistency(model)
+        return model
     except InputError:
         raise
     except _DAMAGE as error:
@@ -153,6 +156,7 @@ def _put_locator(archive: ArchiveWriter, locator: Locator) -> dict[str, Any]:
     return {
         "ratios": list(evidence.ratios),
         "held_out": locator.held_out.tolist(),
+        "caution": locator.caution,
         "weights": locator.weights,
         "known_author_weights": locator.known_author_weights,
     }
@@ -163,4 +167,6 @@ def _read_locator(archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus)
     evidence = Evidence(ratios=ratios, **archive.arrays("evidence"))
     gazetteer = Gazetteer(archive.table("gazetteer"), corpus.places.table)
     held_out = np.array(facts["held_out"], np.int64)
-    return Locator(evidence, gazetteer, facts["weights"], facts["known_author_weights"], held_out)
+    return Locator(
+        evidence, gazetteer, facts["weights"], facts["known_author_weights"], facts["caution"], held_out
+    )

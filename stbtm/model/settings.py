@@ -34,6 +34,9 @@ class Settings:
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     name: str = ""
     synthetic: bool = False
+    left_out: dict[str, int] = field(
+        default_factory=dict
+    )  # records of the source that were no posts, by fate
 
 
 def choose_settings(

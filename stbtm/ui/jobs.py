@@ -16,8 +16,10 @@ _log = logging.getLogger(__name__)
 class Job:
     """Runs `work(progress)` on a thread of its own, starting at once."""
 
-    def __init__(self, title: str, work: Work) -> None:
+    def __init__(self, title: str, work: Work, key: str = "") -> None:
         self.title = title
+        self.key = key  # what it works on
+        self.question: str | None = None  # the reading option that would mend its problem
         self.state: Literal["running", "done", "failed", "cancelled"] = "running"
         self.progress = Progress("Starting")
         self.result: object = None
@@ -50,6 +52,7 @@ class Job:
         except Cancelled:
             self.state = "cancelled"
         except InputError as error:
+            self.question = getattr(error, "option", None)
             self.problem, self.state = str(error), "failed"
         except Exception as error:
             _log.exception("%s failed", self.title)
@@ -72,6 +75,17 @@ class Jobs:
             if not self.running(kind):
                 self._latest[kind] = Job(title, work)
             return self._latest[kind]
+
+    def replace(self, kind: str, title: str, work: Work, key: str) -> Job:
+        """Starts a job in the place of the latest, which is cancelled."""
+        with self._lock:
+            self.cancel(kind)
+            self._latest[kind] = Job(title, work, key)
+            return self._latest[kind]
+
+    def cancel(self, kind: str) -> None:
+        if job := self.latest(kind):
+            job.cancel()
 
     def latest(self, kind: str) -> Job | None:
         return self._latest.get(kind)

@@ -8,10 +8,10 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
+from stbtm.ui.file_drop import file_drop
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
 from stbtm.ui.text import note, problem, sentence, strong
-from stbtm.ui.upload_form import file_drop
 from stbtm.ui.workspace import FIT, SavedModel, Workspace, safe_file_name
 
 

@@ -1,19 +1,21 @@
 """The Data page's way from a file of posts to a fit."""
 
-import zoneinfo
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from stbtm import InputError
+from stbtm.charts.wording import counted
 from stbtm.corpus.periods import choose_timezone
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
+from stbtm.ui.file_drop import files_drop
+from stbtm.ui.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.text import problem, sentence, strong
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.ui.upload_audit import current_audit, show_audit
+from stbtm.ui.workspace import AUDIT, FIT, Workspace
 
 _EXAMPLE = DATA / "example_posts.csv"
 _EXAMPLE_NAME = "synthetic example.csv"
@@ -37,7 +39,12 @@ _FIELD_LABELS = {
     "place": "Place name",
     "id": "Post id",
 }
-_KINDS = {"stbtm": "Space-time (stbtm)", "blda": "Behavior (B-LDA)", "tlda": "Text only (Twitter-LDA)"}
+_KINDS = {
+    "stbtm": "Space-time (stbtm)",
+    "blda": "Behavior (B-LDA)",
+    "tlda": "Text only (Twitter-LDA)",
+    "lda": "A topic a word (LDA)",
+}
 _PLACES = {
     "auto": "Automatic",
     "name": "The file's place names",
@@ -48,34 +55,14 @@ _PLACES = {
     "h3:7": "Districts (2.5 km)",
     "h3:8": "Neighborhoods (1 km)",
 }
-_DATE_ORDERS = {"Whatever the other dates prove": None, "1 February": True, "January 2": False}
 _PERIODS = {"auto": "Automatic", "hour": "Hours", "day": "Days", "week": "Weeks"}
-
-
-def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disabled: bool = False) -> None:
-    """Hands an uploaded file to `keep` and empties itself, so that the file does not stay in memory."""
-    round_key, problem_key = f"{key}-round", f"{key}-problem"
-    widget_key = f"{key}-{st.session_state.setdefault(round_key, 0)}"
-
-    def arrived() -> None:
-        if (file := st.session_state[widget_key]) is None:
-            return
-        st.session_state[round_key] += 1
-        try:
-            keep(file.name, file)
-        except InputError as error:
-            st.session_state[problem_key] = str(error)
-
-    st.file_uploader(label, key=widget_key, on_change=arrived, disabled=disabled)
-    if message := st.session_state.pop(problem_key, None):
-        problem(message)
 
 
 def upload_form(workspace: Workspace) -> None:
     st.subheader("Fit a model to your posts", anchor=False)
-    path = workspace.upload()
-    if path is None:
-        file_drop("Posts as CSV, TSV, Parquet or JSON Lines, gzipped or not", "posts", workspace.keep_upload)
+    paths = workspace.uploads()
+    if not paths:
+        files_drop("Posts: one or several tables, JSON exports or archives", "posts", workspace.keep_uploads)
         st.markdown(_WHAT_A_FILE_NEEDS)
         st.button(
             "Try the synthetic example file",
@@ -84,78 +71,62 @@ def upload_form(workspace: Workspace) -> None:
             icon=":material/science:",
         )
         return
-    version = f"{path.name}-{path.stat().st_mtime_ns}"
+    version = f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
     fitting = workspace.jobs.running(FIT)
     with st.container(horizontal=True, vertical_alignment="center"):
-        sentence(strong(path.name), f" · {path.stat().st_size / 1e6:,.2f} MB")
-        reading = _reading_options(version)
+        title = st.container()
+        reading = reading_options(version)
         st.button(
             "Use another file",
-            on_click=workspace.remove_upload,
+            on_click=workspace.remove_uploads,
             disabled=fitting,
             icon=":material/close:",
             type="tertiary",
         )
+    with title:
+        others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
+        sentence(
+            strong(paths[0].name), f"{others} · {sum(path.stat().st_size for path in paths) / 1e6:,.2f} MB"
+        )
     try:
-        reading["columns"] = _column_choices(_preview(path, version, **reading), version) or None
-        checked = _preview(path, version, **reading)
+        reading["columns"] = _column_choices(_preview(paths, version, **reading), version) or None
+        checked = _preview(paths, version, **reading)
     except InputError as error:
         problem(error)
+        ask_about(getattr(error, "option", None), version)
         return
     if checked.posts is None:
-        problem(checked.problem)
+        # No verdict yet: the preview sees only the first rows, and the audit sees them all.
         st.dataframe(checked.raw, hide_index=True, height=180)
-        return
     rows = st.container()
     settings = _settings(checked.posts, version)
-    with rows:
-        _first_rows(checked.posts, checked.raw, settings["timezone"])
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", path.name.split(".")[0], max_chars=60, **_kept("name", version))
-        # Not a callback, whose arguments would miss a value typed just before the click.
-        if st.button("Fit model", type="primary", icon=":material/play_arrow:", disabled=fitting):
-            synthetic = path.name == _EXAMPLE_NAME
-            workspace.start_fit(path, name.strip() or path.name, synthetic=synthetic, **reading, **settings)
-            st.rerun()
+    if checked.posts is not None:
+        with rows:
+            _first_rows(checked.posts, checked.raw, settings["timezone"])
+    start = st.container(horizontal=True, vertical_alignment="bottom")
+    audit = current_audit(workspace, paths, version, settings["timezone"], reading)
+    job = workspace.jobs.latest(AUDIT)
+    ask_about(job.question if job else None, version)
+    if audit:
+        show_audit(audit)
+    elif job and job.problem:
+        return
+    name = start.text_input("Name", paths[0].name.split(".")[0], max_chars=60, **kept("name", version))
+    # Not a callback, whose arguments would miss a value typed just before the click.
+    if start.button("Fit model", type="primary", icon=":material/play_arrow:", disabled=fitting):
+        synthetic = paths[0].name == _EXAMPLE_NAME
+        workspace.start_fit(paths, name.strip() or paths[0].name, synthetic=synthetic, **reading, **settings)
+        st.rerun()
 
 
 def _use_example(workspace: Workspace) -> None:
     with _EXAMPLE.open("rb") as file:
-        workspace.keep_upload(_EXAMPLE_NAME, file)
+        workspace.keep_uploads([(_EXAMPLE_NAME, file)])
 
 
 @st.cache_data(max_entries=16, show_spinner="Reading the first rows")
-def _preview(path: Path, version: str, **reading: Any) -> Preview:
-    return preview(path, **reading)
-
-
-def _kept(name: str, version: str) -> dict[str, Any]:
-    """A widget keeps its value across pages, and starts afresh with each upload."""
-    return {"key": f"{name}-{version}", "persist_state": "session"}
-
-
-def _reading_options(version: str) -> dict[str, Any]:
-    with st.popover("Reading options", type="tertiary"):
-        day_first = st.selectbox(
-            "01/02/2024 means",
-            list(_DATE_ORDERS),
-            **_kept("day_first", version),
-            help="`day_first` in Python.",
-        )
-        zones = _time_zones()
-        source_timezone = st.selectbox(
-            "Times written without a zone are in",
-            zones,
-            zones.index("UTC"),
-            **_kept("source_timezone", version),
-            help="`source_timezone` in Python.",
-        )
-        encoding = st.text_input("Encoding", placeholder="Automatic", **_kept("encoding", version))
-    return {
-        "day_first": _DATE_ORDERS[day_first],
-        "source_timezone": source_timezone,
-        "encoding": encoding.strip() or None,
-    }
+def _preview(_paths: list[Path], version: str, **reading: Any) -> Preview:
+    return preview(_paths, **reading)
 
 
 def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
@@ -171,7 +142,7 @@ def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
             index=options.index(found) + 1 if found else 0,
             format_func=lambda name: "(none)" if name is None else name,
             placeholder="(none)",
-            **_kept(field, version),
+            **kept(field, version),
         )
         if column != found:
             changed[field] = column
@@ -194,16 +165,16 @@ def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     as_given.dataframe(raw, hide_index=True, height=150, row_height=28, placeholder="")
 
 
-def _settings(posts: pd.DataFrame, version: str) -> dict[str, Any]:
+def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
     topics, kind, places, period, timezone = st.columns([2, 4, 3, 3, 5])
-    guess = choose_timezone(posts["lat"], posts["lon"], "auto")
+    guess = "UTC" if posts is None else choose_timezone(posts["lat"], posts["lon"], "auto")
     return {
-        "topics": topics.number_input("Topics", 2, 500, 20, **_kept("topics", version)),
+        "topics": topics.number_input("Topics", 2, 500, 20, **kept("topics", version)),
         "kind": kind.selectbox(
             "Model",
             list(_KINDS),
             format_func=_KINDS.__getitem__,
-            **_kept("kind", version),
+            **kept("kind", version),
             help="In the space-time model a post's topic comes from its author, place or period. "
             "B-LDA uses authors and behaviors alone, and Twitter-LDA only authors and words.",
         ),
@@ -211,23 +182,18 @@ def _settings(posts: pd.DataFrame, version: str) -> dict[str, Any]:
             "Places",
             list(_PLACES),
             format_func=_PLACES.__getitem__,
-            **_kept("places", version),
+            **kept("places", version),
             help="Coordinates are gathered into H3 hexagons of about this width.",
         ),
         "period": period.selectbox(
-            "Periods", list(_PERIODS), format_func=_PERIODS.__getitem__, **_kept("period", version)
+            "Periods", list(_PERIODS), format_func=_PERIODS.__getitem__, **kept("period", version)
         ),
         "timezone": timezone.selectbox(
             "Time zone",
-            ["auto", *_time_zones()],
+            ["auto", *time_zones()],
             format_func=lambda zone: f"Auto ({guess})" if zone == "auto" else zone,
-            **_kept("timezone", version),
+            **kept("timezone", version),
             help="Days begin at midnight in this zone. Auto takes the zone in which most posts lie, or UTC "
             "without coordinates. The zone shown is that of the first rows; the fit looks at all of them.",
         ),
     }
-
-
-@st.cache_data(show_spinner=False)
-def _time_zones() -> list[str]:
-    return sorted(zoneinfo.available_timezones())

@@ -3,7 +3,7 @@
 models/ID/file/NAME     a saved model
 models/ID/summary.json  what the list of models shows; written last, so a model without it is unfinished
 open                    the open model's ID; empty or absent for the demo
-upload/NAME             the posts that were last uploaded
+upload/NAME             the files of posts that were last uploaded
 """
 
 import json
@@ -12,7 +12,7 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -25,7 +25,7 @@ from stbtm.files import replacing
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.ui.jobs import Job, Jobs
 
-FIT = "fit"
+FIT, AUDIT = "fit", "audit"
 
 
 class SavedModel(NamedTuple):
@@ -79,7 +79,7 @@ class Workspace:
             job = self.jobs.start("demo", "Preparing the demo", demo_model)
         return job
 
-    def start_fit(self, source: Path, name: str, **settings: Any) -> Job:
+    def start_fit(self, source: list[Path], name: str, **settings: Any) -> Job:
         """Fits in the background, then saves the model here and opens it."""
 
         def work(progress: ProgressCallback) -> SavedModel:
@@ -87,6 +87,7 @@ class Workspace:
             progress(Progress("Saving"))
             return self._add(f"{name}.stbtm", model.save)
 
+        self.jobs.cancel(AUDIT)
         return self.jobs.start(FIT, f"Fitting {name}", work)
 
     def add_model_file(self, name: str, content: BinaryIO) -> None:
@@ -118,17 +119,23 @@ class Workspace:
             self.open(saved)
         return saved
 
-    def upload(self) -> Path | None:
-        return next(self.folder.glob("upload/[!.]*"), None)
+    def uploads(self) -> list[Path]:
+        return sorted(self.folder.glob("upload/[!.]*"))
 
-    def keep_upload(self, name: str, content: BinaryIO) -> None:
-        self.remove_upload()
+    def keep_uploads(self, files: Iterable[tuple[str, BinaryIO]]) -> None:
+        """Named files take the place of the earlier ones."""
+        self.remove_uploads()
         (self.folder / "upload").mkdir()
-        _copy(content, self.folder / "upload" / safe_file_name(name))
+        for number, (name, content) in enumerate(files):
+            path = self.folder / "upload" / safe_file_name(name)
+            _copy(content, path.with_name(f"{number} {path.name}") if path.exists() else path)
 
-    def remove_upload(self) -> None:
+    def remove_uploads(self) -> None:
         if self.jobs.running(FIT):
             raise stbtm.InputError("A fit is still using the uploaded file. Wait for it, or cancel it.")
+        if audit := self.jobs.latest(AUDIT):
+            audit.cancel()
+            audit.wait()  # Windows cannot delete a file that is being read
         if (self.folder / "upload").exists():
             shutil.rmtree(self.folder / "upload")
 

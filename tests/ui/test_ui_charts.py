@@ -2,7 +2,6 @@ import pandas as pd
 
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.places import leading_topics
 from stbtm.charts.timelines import topic_timeline
 
 
@@ -12,13 +11,6 @@ def test_eighty_topics_have_eighty_colors():
 
 def test_plotly_text_holds_no_markup():
     assert plotly_text("<b>$x$ %{y} &lt;") == "&lt;b&gt;&#36;x&#36; &#37;{y} &amp;lt;"
-
-
-def test_a_places_leading_topic_is_the_one_most_above_its_overall_share():
-    table = pd.DataFrame(
-        {"place": "a", "posts": 9, "topic": [0, 1, 2], "share": [0.6, 0.39, 0.01], "lift": [0.75, 2, 10]}
-    )
-    assert leading_topics(table)["topic"].tolist() == [1]
 
 
 def test_a_burst_is_marked_on_its_local_day():

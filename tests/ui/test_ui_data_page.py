@@ -66,7 +66,7 @@ def test_a_failed_fit_is_explained_on_any_page(workspace, visit, html_of):
     before = workspace.opened()
     app = visit("data")
     upload(app, "Posts", "links.csv", b"text\nhttps://example.org\nthe\n")
-    fit(app, workspace)
+    assert workspace.start_fit(workspace.uploads(), "links").wait(120)
     assert workspace.jobs.latest(FIT).state == "failed"
     assert 'role="alert"' in html_of(visit("topics"))
     assert workspace.opened() == before

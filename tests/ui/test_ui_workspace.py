@@ -24,8 +24,8 @@ def test_a_damaged_model_does_not_open(workspace):
 
 
 def test_an_uploads_name_holds_no_folder(workspace):
-    workspace.keep_upload("../2024/posts.csv.gz", io.BytesIO(b"x"))
-    assert workspace.upload() == workspace.folder / "upload" / "_2024_posts.csv.gz"
+    workspace.keep_uploads([("../2024/posts.csv.gz", io.BytesIO(b"x"))])
+    assert workspace.uploads() == [workspace.folder / "upload" / "_2024_posts.csv.gz"]
 
 
 def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visit):
@@ -33,10 +33,10 @@ def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visi
         while not threading.Event().wait(0.01):
             progress(Progress("Sampling", 3, 10))
 
-    workspace.keep_upload("posts.csv", io.BytesIO(b"text\nhello\n"))
+    workspace.keep_uploads([("posts.csv", io.BytesIO(b"text\nhello\n"))])
     job = workspace.jobs.start(FIT, "Fitting", endless)
     with pytest.raises(InputError, match="still using"):
-        workspace.remove_upload()
+        workspace.remove_uploads()
     app = visit("topics")
     assert app.get("progress")[0].proto.text == "Sampling: 3 of 10"
     app.button[0].click().run()

@@ -15,7 +15,7 @@ from stbtm.model.inference import Inference
 from stbtm.model.locating.evidence import Evidence, Queries
 from stbtm.model.locating.gazetteer import Gazetteer
 from stbtm.model.locating.habits import Habits
-from stbtm.model.locating.weights import blend
+from stbtm.model.locating.weights import blend, tempered
 
 _CELLS_AT_ONCE = 300_000
 
@@ -26,6 +26,7 @@ class Locator:
     gazetteer: Gazetteer
     weights: dict[str, float]  # for an author whom the model has not seen
     known_author_weights: dict[str, float]
+    caution: float  # for unseen authors; see `tempered`
     held_out: np.ndarray  # a few posts that neither evidence nor weights have seen, for users to try
 
     def log_chances(
@@ -44,7 +45,7 @@ class Locator:
                 text = self.evidence.text_features(corpus, part)
                 with_text = log_softmax(blend(text, self.weights) + self._prior, axis=1)
                 told = (np.exp(with_text) * (with_text - self._prior)).sum(axis=1)
-                yield rows, log_softmax(blend(text | others, weights), axis=1), told
+                yield rows, tempered(blend(text | others, weights), 0 if is_known else self.caution), told
 
     @cached_property
     def _prior(self) -> np.ndarray:

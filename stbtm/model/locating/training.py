@@ -14,7 +14,7 @@ from stbtm.model.locating.gazetteer import Gazetteer, build_gazetteer
 from stbtm.model.locating.habits import Habits
 from stbtm.model.locating.locator import Locator, chunks, make_queries
 from stbtm.model.locating.regions import LEVELS, nested_regions
-from stbtm.model.locating.weights import Examples, fit_weights, make_examples
+from stbtm.model.locating.weights import Examples, fit_caution, fit_weights, make_examples
 from stbtm.model.post_store import PostStore
 
 _MOST_POSTS = 2_000_000  # that evidence is gathered from
@@ -91,7 +91,7 @@ def fit_locator(
     borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
     gazetteer = Gazetteer(names[~borrowed].reset_index(drop=True), corpus.places.table)
     weights = fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
-    return Locator(evidence, gazetteer, *weights, held_out)
+    return Locator(evidence, gazetteer, *weights, fit_caution(unseen, weights[0]), held_out)
 
 
 def _some_of_each_author(

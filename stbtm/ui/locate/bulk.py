@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,11 +13,11 @@ from stbtm.analysis.locate import beside_posts
 from stbtm.analysis.spreadsheets import flattened
 from stbtm.charts.wording import counted, percent
 from stbtm.reading import preview
+from stbtm.ui.reading_options import ask_about, reading_options
 from stbtm.ui.text import problem, sentence
 from stbtm.ui.workspace import safe_file_name
 
 _ROWS_SHOWN = 1000
-_DATE_ORDERS = {None: "as the dates show", True: "day first", False: "month first"}
 
 
 def locate_file(model: Model) -> None:
@@ -24,14 +25,15 @@ def locate_file(model: Model) -> None:
     if upload is None:
         return
     try:
-        columns = _columns(upload, upload.file_id)
         with st.container(horizontal=True, vertical_alignment="bottom"):
+            reading = reading_options(upload.file_id)
+            columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
-            day_first = st.selectbox("Dates", _DATE_ORDERS, format_func=_DATE_ORDERS.__getitem__)
             top = st.number_input("Places for each post", 1, 10, 1)
-        located = _located(model, upload, model.digest, upload.file_id, text, day_first, top)
+        located = _located(model, upload, model.digest, upload.file_id, text, top, **reading)
     except InputError as error:
         problem(error)
+        ask_about(getattr(error, "option", None), upload.file_id)
         return
     first = located[located["rank"] == 1]
     sentence(
@@ -51,9 +53,9 @@ def _saved(upload: UploadedFile, folder: str) -> Path:
 
 
 @st.cache_data(max_entries=4, show_spinner=False)
-def _columns(_upload: UploadedFile, file_id: str) -> list[str]:
+def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
-        return preview(_saved(_upload, folder)).available
+        return preview(_saved(_upload, folder), **reading).available
 
 
 @st.cache_resource(max_entries=2, ttl="1h", show_spinner="Locating the posts")
@@ -63,9 +65,9 @@ def _located(
     digest: str,
     file_id: str,
     text: str | None,
-    day_first: bool | None,
     top: int,
+    **reading: Any,
 ) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
-        posts = read_posts(_saved(_upload, folder), {"text": text} if text else None, day_first=day_first)
+        posts = read_posts(_saved(_upload, folder), {"text": text} if text else None, **reading)
     return beside_posts(_model.locate(posts, top=top), posts)

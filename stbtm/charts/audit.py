@@ -1,0 +1,35 @@
+"""The pictures of a source of posts before fitting."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from stbtm.charts.escaping import plotly_text
+from stbtm.charts.layout import blank_figure, share_bars
+from stbtm.charts.wording import counted, percent, shorten
+
+_COLOR = "#3f90da"
+
+
+def volume_chart(over_time: pd.DataFrame) -> go.Figure:
+    figure = blank_figure(220)
+    figure.add_bar(x=over_time["time"].dt.tz_localize(None), y=over_time["posts"], marker_color=_COLOR)
+    return figure.update_yaxes(title="posts", automargin=True).update_xaxes(automargin=True)
+
+
+def count_bars(names: pd.Series, table: pd.DataFrame) -> go.Figure:
+    """`table` has `posts, share`."""
+    return share_bars(
+        [plotly_text(shorten(name, 40)) + " " for name in names],
+        table["share"].tolist(),
+        [plotly_text(f"{percent(row.share)} · {row.posts:,}") for row in table.itertuples()],
+        [_COLOR] * len(table),
+    )
+
+
+def painted_by_volume(places: pd.DataFrame) -> pd.DataFrame:
+    return places.assign(
+        color=_COLOR,
+        opacity=0.15 + 0.85 * np.log1p(places["posts"]) / np.log1p(places["posts"].max()),
+        tooltip=[f"{row.name}: {counted(row.posts, 'post')}" for row in places.itertuples()],
+    )

@@ -1,0 +1,35 @@
+"""Upload boxes that hand their files on and empty themselves, so that no file stays in memory."""
+
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import streamlit as st
+
+from stbtm import InputError
+from stbtm.ui.text import problem
+
+
+def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disabled: bool = False) -> None:
+    _drop(label, key, lambda file: keep(file.name, file), disabled=disabled)
+
+
+def files_drop(label: str, key: str, keep: Callable[[list[tuple[str, BinaryIO]]], None]) -> None:
+    _drop(label, key, lambda files: keep([(file.name, file) for file in files]), accept_multiple_files=True)
+
+
+def _drop(label: str, key: str, keep: Callable[[Any], None], **options: Any) -> None:
+    round_key, problem_key = f"{key}-round", f"{key}-problem"
+    widget_key = f"{key}-{st.session_state.setdefault(round_key, 0)}"
+
+    def arrived() -> None:
+        if not (upload := st.session_state[widget_key]):
+            return
+        st.session_state[round_key] += 1
+        try:
+            keep(upload)
+        except InputError as error:
+            st.session_state[problem_key] = str(error)
+
+    st.file_uploader(label, key=widget_key, on_change=arrived, **options)
+    if message := st.session_state.pop(problem_key, None):
+        problem(message)

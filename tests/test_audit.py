@@ -1,0 +1,52 @@
+import json
+
+import pandas as pd
+import pytest
+from made_up import themed_posts
+
+import stbtm
+from stbtm.reading.ledger import Fate
+
+
+@pytest.fixture(scope="module")
+def skewed(tmp_path_factory):
+    """100 ordinary posts, 40 of a bot on one spot, a duplicate, and a broken line."""
+    bot = pd.DataFrame(
+        {"user": "bot", "text": ["tide swell reef paddle board"] * 40, "lat": 21.5, "lon": -158.0}
+    )
+    posts = pd.concat([themed_posts(100, words=3), bot], ignore_index=True)[
+        ["user", "time", "text", "lat", "lon"]
+    ]
+    lines = posts.assign(id=posts.index + 10**12).to_csv(index=False).splitlines()
+    path = tmp_path_factory.mktemp("audit") / "skewed.csv"
+    path.write_text("\n".join([*lines, lines[1], "a,b,c,d,e,f,g,h,i"]) + "\n")
+    return path
+
+
+def test_the_audit_finds_the_bot(skewed):
+    audit = stbtm.inspect(skewed)
+    assert (audit.ledger.records, audit.ledger.posts, audit.ledger.counts[Fate.NO_TIME]) == (142, 140, 40)
+    assert audit.accounts.iloc[0].tolist() == ["bot", 40, 40 / 140]
+    assert audit.repeats.iloc[0].tolist() == ["tide swell reef paddle board", 40, 1, 40 / 140]
+    assert audit.piles.query("lat == 21.5")[["posts", "authors"]].to_numpy().tolist() == [[40, 1]]
+    assert audit.set_aside["posts"].sum() == 39
+    assert audit.over_time["posts"].sum() == 100
+
+
+def test_inspect_names_the_broken_line(command, skewed):
+    rows = json.loads(command("inspect", skewed, "--format", "json").out)
+    found = {(row["section"], row["item"]): row for row in rows}
+    assert found["mapping", "text"]["detail"] == "text"
+    assert found["ledger", "duplicate"]["count"] == 1
+    assert "line 143" in found["ledger", "broken: example"]["detail"]
+    assert "bot" in command("inspect", skewed).out
+
+
+def test_a_fit_says_what_it_left_out(command, skewed, tmp_path):
+    assert "left out: 1 (broken)" in command("fit", skewed, "-o", tmp_path / "m.stbtm", "--sweeps", 2).err
+    assert stbtm.load(tmp_path / "m.stbtm").info["left_out"] == {"duplicate": 1, "broken": 1}
+
+
+def test_text_alone_can_be_audited():
+    audit = stbtm.inspect(themed_posts(30)[["text"]])
+    assert audit.over_time.empty and audit.places.empty and audit.accounts.empty and audit.piles.empty
