@@ -9,19 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.errors import InputError
-
 # Matched with their case, as "nan" and "null" are also handles.
 _MISSING_NAMES = ("", "NA", "N/A", "#N/A", "NULL", "NaN", "None", "<NA>", "\\N")
-_MISSING_VALUES = (*(word.lower() for word in _MISSING_NAMES), "nat", "-", "–", "—", "?", ".")
-
-
-class BadCell(InputError):
-    """A value that cannot be read. The reader adds the file and the record's number."""
-
-    def __init__(self, position: int, problem: str) -> None:
-        super().__init__(problem)
-        self.position = position
+MISSING_VALUES = (*(word.lower() for word in _MISSING_NAMES), "nat", "-", "–", "—", "?", ".")
 
 
 def from_objects(values: Sequence[Any] | pd.Series) -> pa.Array:
@@ -66,7 +56,7 @@ def as_names(column: pa.Array) -> pa.Array:
 def as_values(column: pa.Array) -> pa.Array:
     """Like `as_names`, for numbers, times and flags, where more spellings can only mean "missing"."""
     text = trimmed(column)
-    return null_where(text, pc.is_in(pc.ascii_lower(text), pa.array(_MISSING_VALUES)))
+    return null_where(text, pc.is_in(pc.ascii_lower(text), pa.array(MISSING_VALUES)))
 
 
 def null_where(column: pa.Array, mask: pa.Array | np.ndarray) -> pa.Array:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 # Spreadsheets keep 15 digits, so different posts can share what is left of their ids.
-_ROUNDED = r"\d[.,]?\d*[eE]\+?\d+|\d{14,}000(?:\.0)?"
+_ROUNDED = r"\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00"
 _LONGEST_ROW_NUMBER = 8
 
 
@@ -12,22 +12,19 @@ class Duplicates:
     """A post repeats another if it has the same id. Where ids prove too little, the text must agree too."""
 
     def __init__(self) -> None:
-        self._in_this_file = _HashSet()
+        self._in_one_file = _HashSet()
         self._in_any_file = _HashSet()
 
-    def start_file(self) -> None:
-        self._in_this_file = _HashSet()
-
-    def find(self, posts: pd.DataFrame) -> np.ndarray:
-        """Which of these posts came earlier, in this batch or before it."""
-        has_id = posts["id"].notna().to_numpy()
+    def find(self, posts: pd.DataFrame, files: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Which of the posts marked in `among` came earlier. `files` numbers each one's file."""
+        has_id = posts["id"].notna().to_numpy() & among
         ids, texts = posts["id"][has_id], posts["text"][has_id]
         rounded = ids.str.fullmatch(_ROUNDED).to_numpy()
         # Two files may each number their own rows from 1.
         short = (ids.str.len() <= _LONGEST_ROW_NUMBER).to_numpy() & ~rounded
         keys = _hashes(ids)
         repeated = np.zeros(len(ids), bool)
-        repeated[short] = self._in_this_file.add(keys[short])
+        repeated[short] = self._in_one_file.add(keys[short] + files[has_id][short].astype(np.uint64))
         keys[rounded | short] = _hashes(ids[rounded | short] + " " + texts[rounded | short])
         repeated |= self._in_any_file.add(keys)
         found = np.zeros(len(posts), bool)

@@ -1,12 +1,14 @@
 """What became of every record, so that nothing vanishes unseen."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 # Each batch of raw records has this column: the line (in a workbook the row, in an array the item) from 1.
 LINE = "\x00line"
@@ -31,10 +33,24 @@ class Fate(StrEnum):
 LEFT_OUT = (Fate.DUPLICATE, Fate.NOTICE, Fate.BROKEN, Fate.EMPTY)
 
 
+# Records a fate for the rows of one batch where the mask holds; the values, one a row, are the examples.
+Note = Callable[[Fate, np.ndarray, pa.Array | None], None]
+
+
 class Example(NamedTuple):
     file: str
     line: int
     text: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.text}"
+
+
+def spell_rows(records: pa.RecordBatch) -> Iterator[str]:
+    """Each record's values, as an example shows them."""
+    for row in range(len(records)):
+        cells = (records[name][row] for name in records.schema.names if name != LINE)
+        yield ", ".join(str(cell) for cell in cells if cell.is_valid)
 
 
 class Ledger:
@@ -54,16 +70,31 @@ class Ledger:
     def add(self, fate: Fate, count: int, file: str, examples: Iterable[tuple[int, object]] = ()) -> None:
         """`examples` are (line, text), and only as many are taken as are still wanted."""
         self.counts[fate] += count
-        wanted = islice(examples, _EXAMPLES - len(self.examples[fate]))
+        wanted = islice(examples, self.wanted(fate))
         self.examples[fate] += [
             Example(file, int(line), str(text)[:_EXAMPLE_LENGTH]) for line, text in wanted
         ]
+
+    def wanted(self, fate: Fate) -> int:
+        """How many more examples of this fate are kept."""
+        return _EXAMPLES - len(self.examples[fate])
+
+    def absorb(self, other: "Ledger") -> None:
+        """Take over the fates that another ledger has counted."""
+        self.counts += other.counts
+        for fate, examples in other.examples.items():
+            self.examples[fate] = (self.examples[fate] + examples)[:_EXAMPLES]
+
+    def totals(self) -> dict[str, int]:
+        """The counts of `table` as a plain dict."""
+        fates = {fate.value: int(self.counts[fate]) for fate in Fate if self.counts[fate]}
+        return {"records read": int(self.records), "posts": self.posts, **fates}
 
     def table(self) -> pd.DataFrame:
         """`what, records, kept, examples`: the totals, then each fate that occurred."""
         rows: list[tuple] = [("records read", self.records, None, []), ("posts", self.posts, True, [])]
         for fate in Fate:
             if self.counts[fate]:
-                examples = [f"{file}, line {line}: {text}" for file, line, text in self.examples[fate]]
+                examples = [str(example) for example in self.examples[fate]]
                 rows.append((fate.value, self.counts[fate], fate not in LEFT_OUT, examples))
         return pd.DataFrame(rows, columns=["what", "records", "kept", "examples"]).astype({"kept": "boolean"})

@@ -8,6 +8,7 @@ from typing import Any, Self
 from stbtm.errors import InputError
 
 FIELDS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place")
+_MAPPABLE = (*FIELDS, "coordinates")
 
 Columns = Mapping[str, str | None]
 Keep = Sequence[str] | str
@@ -17,8 +18,11 @@ Keep = Sequence[str] | str
 class ReadOptions:
     """
     columns: field → the column that holds it; "" or None switches the field off.
+        "coordinates" names one column that holds both latitude and longitude.
     keep: further columns to carry along as text, or "all".
     day_first: whether 01/02/2024 is 1 February. None accepts only what the dates themselves prove.
+    lon_first: whether a pair of coordinates starts with the longitude. None accepts only what is proven.
+    header: whether a table's first row names its columns. Without one they are "1", "2", ... None detects it.
     source_timezone: the zone of times that are written without one.
     encoding: of text files. None detects it from the start of each file.
     """
@@ -26,15 +30,18 @@ class ReadOptions:
     columns: Columns | None = None
     keep: Keep | None = None
     day_first: bool | None = None
+    lon_first: bool | None = None
+    header: bool | None = None
     source_timezone: str = "UTC"
     encoding: str | None = None
 
     def __post_init__(self) -> None:
         for field in self.columns or {}:
-            if field not in FIELDS:
-                raise InputError(f"`columns` names {field!r}, which is no field. Use {', '.join(FIELDS)}.")
-        if self.day_first not in (None, True, False):
-            raise InputError(f"`day_first` is {self.day_first!r}. Set it to True or False.")
+            if field not in _MAPPABLE:
+                raise InputError(f"`columns` names {field!r}, which is no field. Use {', '.join(_MAPPABLE)}.")
+        for name in ("day_first", "lon_first", "header"):
+            if getattr(self, name) not in (None, True, False):
+                raise InputError(f"`{name}` is {getattr(self, name)!r}. Set it to True or False.")
         try:
             zoneinfo.ZoneInfo(self.source_timezone)
         except (KeyError, ValueError, OSError):

@@ -9,13 +9,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import BadCell, as_values, flags, matches, null_where
+from stbtm.errors import AmbiguousInput, InputError
+from stbtm.reading.cells import as_values, flags, matches, null_where
+from stbtm.reading.ledger import Fate, Note
 
 UTC = pa.timestamp("us", "UTC")
 _LOCAL = pa.timestamp("us")
 _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
 _EPOCH = date(1970, 1, 1)
+# Outside these years a value is a placeholder, such as 0001-01-01, or no time at all.
+_EARLIEST, _LATEST = ((date(year, 1, 1) - _EPOCH).days * _DAY for year in (1700, 2200))
+_FEW = 3
 
 _CLOCK = (
     r"(?i)^(?P<before>|.*?[ T_])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -32,12 +37,36 @@ _FILLERS = "monday tuesday wednesday thursday friday saturday sunday at of st nd
 _NUMERIC_DATE = r"(?:^|\s)(?P<first>\d\d?)[./-] ?(?P<second>\d\d?)[./-] ?(?:\d{4}|\d\d)\b"
 
 
-class _AmbiguousDate(ValueError):
+class _AmbiguousDate(Exception):
     pass
 
 
-def parse_times(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> pa.Array:
-    """`zone` is for times without one. `day_first` is asked only if a date like 01/02/2024 turns up."""
+def parse_times(column: pa.Array, zone: str, day_first: Callable[[], bool | None], note: Note) -> pa.Array:
+    """`zone` is for times without one. `day_first` is asked only if a date like 01/02/2024 turns up.
+
+    A cell that holds no time becomes null and is noted.
+    """
+    times = _parse(column, zone, day_first)
+    micros = times.cast(pa.int64()).fill_null(0).to_numpy()
+    unreadable = (micros < _EARLIEST) | (micros > _LATEST)
+    if times.null_count > column.null_count:
+        missing = flags(times.is_null())
+        unreadable[missing] = flags(as_values(column.filter(missing)).is_valid())
+    if not unreadable.any():
+        return times
+    times = null_where(times, unreadable)
+    # A few stray cells in a short stretch of a file say nothing about the column.
+    readable = len(times) - times.null_count
+    if unreadable.sum() > readable and (unreadable.sum() >= _FEW or unreadable.all()):
+        raise InputError(
+            f"{str(as_values(column.filter(unreadable))[0])[:80]!r} cannot be read as a time, nor can most of "
+            "its column. Write times like 2024-01-31 18:30:00+00:00, or choose another time column or none."
+        )
+    note(Fate.UNREADABLE_TIME, unreadable, column)
+    return times
+
+
+def _parse(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> pa.Array:
     if pa.types.is_timestamp(column.type) and column.type.tz:
         return column.cast(UTC, safe=False)
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
@@ -65,10 +94,10 @@ def with_dates(times: pa.Array, dates: pa.Array) -> pa.Array:
 def proven_day_first(column: pa.Array) -> bool | None:
     """True if a date such as 13/01/2024 occurs, False for 01/13/2024, None if there is no such proof."""
     parts = pc.extract_regex(as_values(column), _NUMERIC_DATE).drop_null()
-    for part, verdict in (("first", True), ("second", False)):
-        if flags(pc.greater(parts.field(part).cast(pa.int8()), 12)).any():
-            return verdict
-    return None
+    first, second = (flags(pc.greater(part.cast(pa.int8()), 12)) for part in parts.flatten())
+    # A rare mistyped date is outvoted, but a real mix of both orders proves nothing.
+    fewer, more = sorted((first.sum(), second.sum()))
+    return bool(first.sum() == more) if more > 20 * fewer else None
 
 
 def _from_local(times: pa.Array, zone: str) -> pa.Array:
@@ -94,29 +123,27 @@ def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | N
     days = days.dictionary_encode()
     day_of_row = days.indices.to_numpy()
     midnights = np.zeros((len(days.dictionary), 2), np.int64)
+    unreadable = np.zeros(len(days.dictionary), bool)
     for code, day in enumerate(days.dictionary.to_pylist()):
         try:
             midnights[code] = _parse_day(day, day_first)
-        except (ValueError, OverflowError) as error:
-            position = int(written[np.argmax(day_of_row == code)])
-            raise BadCell(position, _describe(text[position].as_py(), error)) from None
+        except _AmbiguousDate:
+            raise AmbiguousInput(
+                f"the time {text[written[np.argmax(day_of_row == code)]].as_py()[:80]!r} may give the day or "
+                "the month first, and the other dates do not tell which. "
+                "Set the `day_first` option to True (day first) or False (month first).",
+                "day_first",
+            ) from None
+        except InputError:
+            raise
+        except (ValueError, OverflowError):
+            unreadable[code] = True
+    missing[written] = unreadable[day_of_row]
     micros[written] = midnights[day_of_row, 0] + clock
     local[written] = midnights[day_of_row, 1]
 
     times = null_where(pa.array(micros, _LOCAL), missing)
     return pc.if_else(local, _from_local(times, zone), times.cast(UTC))
-
-
-def _describe(value: str, error: Exception) -> str:
-    if isinstance(error, _AmbiguousDate):
-        return (
-            f"the time {value!r} may give the day or the month first, and no other date tells which. "
-            "Set the `day_first` option to True (day first) or False (month first)."
-        )
-    return (
-        f"{value[:80]!r} cannot be read as a time. Write it like 2024-01-31 18:30:00+00:00, "
-        "or choose another time column or none."
-    )
 
 
 def _numbers(text: pa.Array) -> np.ndarray:
@@ -126,9 +153,8 @@ def _numbers(text: pa.Array) -> np.ndarray:
 
 def _from_unix(numbers: np.ndarray) -> np.ndarray:
     """Seconds, milliseconds, microseconds or nanoseconds, told apart by size."""
-    return np.round(
-        numbers * np.select([numbers < 1e11, numbers < 1e14, numbers < 1e17], [1e6, 1e3, 1], 1e-3)
-    )
+    scale = np.select([numbers < 1e11, numbers < 1e14, numbers < 1e17], [1e6, 1e3, 1], 1e-3)
+    return np.round(numbers * scale)
 
 
 def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:

@@ -158,7 +158,7 @@ def test_day_and_month_are_never_guessed():
 
 
 def test_dates_in_both_orders_are_refused():
-    with pytest.raises(InputError, match="record 2"):
+    with pytest.raises(InputError, match="`day_first`"):
         read(time=["13/01/2024", "01/13/2024"])
 
 

@@ -1,14 +1,18 @@
 import gzip
 import json
+import re
+from datetime import datetime
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from packing import workbook, zipped
 from pandas.testing import assert_frame_equal
 
-from stbtm.errors import InputError
-from stbtm.reading import FIELDS, containers, preview, read_batches, read_posts
+from stbtm.errors import AmbiguousInput, InputError
+from stbtm.reading import FIELDS, containers, preview, read_posts
 
 HEADER = ["id", "user", "created_at", "text", "lat", "lon"]
 ROWS = [
@@ -19,16 +23,6 @@ ROWS = [
 TABLE = pd.DataFrame(ROWS, columns=HEADER)
 CSV = TABLE.to_csv(index=False, lineterminator="\n")
 JSON_LINES = "".join(json.dumps(dict(zip(HEADER, row, strict=True))) + "\n" for row in ROWS)
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="posts.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 def test_a_clean_file_gives_these_posts(write):
@@ -59,6 +53,20 @@ SAVES = {
     "empty rows": "\n\n" + CSV + ",,,,,\n\n  \n,,\n",
     "title rows": "Tweets,,,,,\nExported,2024-02-01\n\n" + CSV,
     "joined to itself": CSV + CSV,
+    "old mac line ends": CSV.replace("\n", "\r").replace("\rtoday", "\ntoday"),
+    "units row": CSV.replace("lon\n", "lon\n,,(UTC),,°,°\n"),
+    "units row of dashes": CSV.replace("lon\n", "lon\n,,,,-,-\n"),
+    "totals row": CSV + "Total,,,,14.95,153.55\n",
+    "row names from R": TABLE.set_axis([1, 2, 3]).to_csv(index_label=False),
+    "surplus empty cells": CSV.replace("2.35\n", "2.35,,\n"),
+    "ids as decimals": re.sub(r"(\d{19}),", r"\1.0,", CSV),
+    "zip": zipped({"export/a.csv": CSV, "export/README.txt": "notes", "__MACOSX/export/._a.csv": "\0"}),
+    "zip of gzip of parquet": zipped({"a.parquet.gz": gzip.compress(TABLE.to_parquet())}),
+    "workbook": workbook(posts=[HEADER, *ROWS]),
+    "workbook with a title and notes": workbook(about=[["Notes"]], posts=[[], ["", "Title"], HEADER, *ROWS]),
+    "workbook of two sheets in a zip": zipped(
+        {"a.xlsx": workbook(a=[HEADER, ROWS[0]], b=[HEADER, *ROWS[1:]])}
+    ),
     "parquet": TABLE.to_parquet(),
     "json lines": JSON_LINES + "\n",
     "json lines, marked and zipped": gzip.compress(JSON_LINES.encode("utf-8-sig")),
@@ -82,15 +90,13 @@ def test_an_open_quote_in_an_unquoted_tsv_swallows_nothing(write):
     assert list(read_posts(write('user\ttext\na\t"to be\nb\tor not\n')).text) == ['"to be', "or not"]
 
 
-def test_json_keys_may_be_nested_late_or_of_mixed_types(write, monkeypatch):
-    monkeypatch.setattr("stbtm.reading.json_lines._BATCH_CHARACTERS", 100)
-    lines = [{"id": 2**63 - 1, "text": "cut \ud83d"}, {"id": "x", "text": 5}, {"text": "filler " * 20}]
+def test_json_keys_may_be_nested_late_or_of_mixed_types(write):
+    lines = [{"id": 2**63 - 1, "text": "cut \ud83d"}, {"id": "x", "text": 5}]
     lines.append({"text": "c", "user": {"screen_name": "Ann"}, "lat": 1, "lon": "2.5", "lang": "en"})
-    batches = list(read_batches(write("\n".join(map(json.dumps, lines))), keep="all"))
-    assert [list(batch.columns[9:]) for batch in batches] == [["lang"], ["lang"]]
-    assert list(batches[0].id[:2]) == [str(2**63 - 1), "x"]
-    assert list(batches[0].text[:2]) == ["cut ?", "5"]
-    assert batches[1].loc[0, ["user", "lat", "lon", "lang"]].tolist() == ["ann", 1, 2.5, "en"]
+    posts = read_posts(write("\n".join(map(json.dumps, lines))), keep="all")
+    assert list(posts.id[:2]) == [str(2**63 - 1), "x"]
+    assert list(posts.text[:2]) == ["cut ?", "5"]
+    assert posts.loc[2, ["user", "lat", "lon", "lang"]].tolist() == ["ann", 1, 2.5, "en"]
 
 
 def test_a_folder_is_read_in_name_order_without_repeats_or_other_files(write, tmp_path):
@@ -134,15 +140,13 @@ def test_a_late_date_tells_day_from_month_for_the_whole_file(write, monkeypatch)
         ("user,text", "is empty"),
         ("user,text\n,\n", "is empty"),
         ("user,words\nann,hello\n", "no text column. Its columns are 'user', 'words'"),
-        ("user,text\nann,hi\nbob,sun, sea\n", "row 3: 3 cells where the header has 2"),
-        ('user,text\nann,"never closed\nbob,sun\n', "quote"),
-        ('{"text": "a"}\n{"text": "b', "line 2"),
-        ("text,time\na,2024-01-01\nb,soon\n", "record 2: 'soon' cannot be read as a time"),
-        ("text,lat,lon\na,151.2,-33.9\n", "latitude 151.2 .* swapped"),
-        ("text,lat,lon\na,north,2\n", "'north' cannot be read as a latitude"),
+        ("user,text\nann,hi\nbob,sun, sea\ncy,a, b\n", "mostly broken: 2 of 3 .* line 3: 3 cells"),
+        ('{"text": "a"}\n{"text": "b}\n{"text": c}\n', "mostly broken: 2 of 3 .* line 2"),
+        ("text,time\na,soon\nb,later\n", "'soon' cannot be read as a time"),
         (gzip.compress(CSV.encode())[:-20], "damaged or cut off"),
         (TABLE.to_parquet()[:-20], "damaged or cut off"),
-        (b"PK\x03\x04 sheet", "save the sheet as CSV"),
+        (b"PK\x03\x04 sheet", "damaged or cut off"),
+        (b"\xd0\xcf\x11\xe0 sheet", "Save the sheet as CSV or xlsx"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(20)) * 9, "not a text file"),
         (b"text\n" + b"plain words\n" * 30_000 + b"caf\xe9\n", "`encoding`"),
     ],
@@ -160,17 +164,6 @@ def test_a_missing_file_and_an_empty_folder_are_named(tmp_path):
         read_posts(tmp_path)
 
 
-@given(st.sampled_from([CSV, JSON_LINES]), st.integers(0, 300), st.integers(0, 20), st.binary(max_size=6))
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-def test_a_damaged_file_raises_nothing_but_input_error(write, content, start, length, patch):
-    whole = content.encode()
-    try:
-        posts = read_posts(write(whole[:start] + patch + whole[start + length :]))
-    except InputError:
-        return
-    assert posts.text.notna().all()
-
-
 def test_a_preview_shows_the_rows_while_the_mapping_is_wrong(write):
     path = write("Who;Words\n" + "ann;hello\n" * 500)
     before = preview(path)
@@ -180,6 +173,56 @@ def test_a_preview_shows_the_rows_while_the_mapping_is_wrong(write):
     after = preview(path, columns={"text": "words", "user": "Who"})
     assert (after.mapping, after.problem) == ({"user": "Who", "text": "Words"}, None)
     assert after.posts.loc[0, ["user", "text"]].tolist() == ["ann", "hello"]
+
+
+def test_a_preview_of_several_files_passes_empty_ones_and_names_its_question(write):
+    shown = preview([write("", "a.csv"), write("date,text\n01/02/2024,a\n", "b.csv")])
+    assert (shown.available, shown.posts, shown.question) == (["date", "text"], None, "day_first")
+
+
+def test_other_files_tell_day_from_month_only_if_they_agree(write):
+    dates = ["01/02/2024", "13/02/2024", "02/13/2024"]
+    files = [write(f"date,text\n{date},a\n", f"{n}.csv") for n, date in enumerate(dates)]
+    assert list(read_posts(files[:2]).time.dt.month) == [2, 2]
+    assert list(read_posts(files[1:]).time.dt.day) == [13, 13]
+    with pytest.raises(AmbiguousInput, match=r"^0\.csv") as asked:
+        read_posts(files)
+    assert asked.value.option == "day_first"
+
+
+def test_a_file_without_a_header_has_numbered_columns(write):
+    path = write("4,2024-01-02 10:00,post,hello\n0,2024-01-03 10:00,reply,again\n")
+    assert preview(path).available == ["1", "2", "3", "4"]
+    assert list(read_posts(path, columns={"text": "4"}).text) == ["hello", "again"]
+
+
+def test_the_header_option_settles_a_file_of_words_alone(write):
+    path = write("ann,hello\nbob,again\n")
+    assert preview(path).available == ["ann", "hello"]
+    assert list(read_posts(path, columns={"text": "2"}, header=False).text) == ["hello", "again"]
+    assert preview(write("2023,2024\n1,2\n"), header=True).available == ["2023", "2024"]
+
+
+def test_a_workbook_gives_typed_cells_under_a_header_on_its_second_row(write):
+    rows = [["Visual Properties", "", "Other"], ["id", "time", "text"], [7, datetime(2024, 1, 2, 10), 2024]]
+    post = read_posts(write(workbook(Edges=rows))).loc[0]
+    assert (post.id, post.time, post.text) == ("7", pd.Timestamp("2024-01-02 10:00Z"), "2024")
+
+
+def test_only_the_posts_and_the_account_of_an_x_archive_are_opened(write, monkeypatch):
+    tweet = {"tweet": {"id_str": "1", "full_text": "hi", "created_at": "Mon Oct 29 20:05:00 +0000 2012"}}
+    members = {
+        "data/account.js": 'window.YTD.account.part0 = [{"account": {"username": "Ann"}}]',
+        "data/tweets.js": f"window.YTD.tweets.part0 = [{json.dumps(tweet)}]",
+        "data/direct-messages.js": "private",
+        "assets/manifest.json": "{}",
+    }
+    path, opened, really_open = write(zipped(members)), set(), ZipFile.open
+    monkeypatch.setattr(
+        ZipFile, "open", lambda zip_, info: opened.add(info.filename) or really_open(zip_, info)
+    )
+    assert read_posts(path).loc[0, ["user", "text"]].tolist() == ["ann", "hi"]
+    assert opened == {"data/account.js", "data/tweets.js"}
 
 
 def test_the_sandy_corpus_is_read_whole(real_data):

@@ -1,0 +1,201 @@
+"""Paths, folders, zip archives and gzip files → the plain files in them."""
+
+import gzip
+import io
+import os
+import posixpath
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from stbtm.errors import InputError
+from stbtm.reading import limits
+from stbtm.reading.json_records import is_companion
+
+READABLE = "CSV, TSV, JSON, xlsx or Parquet"
+_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".parquet",
+    ".pq",
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".geojson",
+    ".xlsx",
+    ".zip",
+)
+_ZIP, _GZIP, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"PAR1"
+
+
+@dataclass(frozen=True)
+class File:
+    """`sibling` reads a small file beside this one. `packed` is the room that it takes on disk."""
+
+    name: str
+    open: Callable[[], IO[bytes]]
+    packed: int
+    sibling: Callable[[str], bytes | None]
+    path: Path | None = None
+    kind: str = "text"  # or "xlsx" or "Parquet", which always have a path
+
+
+def list_files(paths: Iterable[Path], held: ExitStack) -> Iterator[File]:
+    """The files can be opened until `held` is closed."""
+    for path in paths:
+        with explained(str(path)):
+            if path.is_dir():
+                inside = (Path(top, name) for top, _, names in os.walk(path) for name in names)
+                names = _with_posts(
+                    [file.relative_to(path).as_posix() for file in inside], f"The folder {path}"
+                )
+                files = [_on_disk(path / name, name) for name in names]
+            else:
+                files = [_on_disk(path, path.name)]
+        for file in files:
+            yield from _unpacked(file, held, 0)
+
+
+def _with_posts(names: list[str], holder: str) -> list[str]:
+    """Which files of a folder or an archive to read, by name alone, so that the others are never opened."""
+    paths = {name: PurePosixPath(name.lower().removesuffix(".gz")) for name in sorted(names)}
+    visible = {
+        name: path
+        for name, path in paths.items()
+        if not any(part.startswith((".", "~$", "__macosx")) for part in path.parts) and not is_companion(name)
+    }
+    # Beside its posts, an X archive holds private messages, contacts and a viewer.
+    of_x = [name for name, path in visible.items() if path.suffix == ".js"]
+    usual = [name for name, path in visible.items() if path.suffix in _SUFFIXES]
+    other_text = [name for name, path in visible.items() if path.suffix in ("", ".txt")]
+    if chosen := of_x or usual or other_text:
+        return chosen
+    raise InputError(f"{holder} holds no {READABLE} file. Choose the one with the posts.")
+
+
+def _on_disk(path: Path, name: str) -> File:
+    def sibling(relative: str) -> bytes | None:
+        beside = path.parent / relative
+        return _read_small(lambda: beside.open("rb"), relative) if beside.is_file() else None
+
+    return File(name, lambda: path.open("rb"), path.stat().st_size, sibling, path)
+
+
+def _in_archive(
+    archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], member: str, name: str
+) -> File:
+    def sibling(relative: str) -> bytes | None:
+        beside = members.get(posixpath.normpath(posixpath.join(posixpath.dirname(member), relative)))
+        return _read_small(partial(archive.open, beside), relative) if beside else None
+
+    info = members[member]
+    if info.flag_bits & 1:
+        raise InputError(f"{name} is locked with a password. Unpack it and read the result.")
+    return File(f"{name}/{member}", partial(archive.open, info), info.compress_size, sibling)
+
+
+def _read_small(open_bytes: Callable[[], IO[bytes]], name: str) -> bytes:
+    with open_bytes() as stream:
+        content = stream.read(limits.LINE_BYTES + 1)
+    if len(content) > limits.LINE_BYTES:
+        raise InputError(
+            f"{name} is larger than {limits.LINE_BYTES >> 20} MB. Read the posts' file without it."
+        )
+    return content
+
+
+def _unpacked(file: File, held: ExitStack, depth: int) -> Iterator[File]:
+    with explained(file.name):
+        if depth > limits.ARCHIVE_DEPTH:
+            raise InputError(f"{file.name} is packed more than {limits.ARCHIVE_DEPTH} times over. Unpack it.")
+        with file.open() as stream:
+            magic = stream.read(4)
+        if magic.startswith(_GZIP):
+            inner = [replace(file, open=lambda: io.BufferedReader(_Gunzipped(file)), path=None)]
+        elif magic not in (_ZIP, _PARQUET):
+            yield file
+            return
+        else:
+            path = file.path or _spooled(file, held)
+            kind = "Parquet" if magic == _PARQUET else "xlsx" if _is_workbook(path) else None
+            if kind:
+                yield replace(file, path=path, kind=kind)
+                return
+            archive = held.enter_context(zipfile.ZipFile(path))
+            members = {info.filename: info for info in archive.infolist() if not info.filename.endswith("/")}
+            names = _with_posts(list(members), file.name)
+            limits.check_unpacked(sum(members[name].file_size for name in names), file.packed, file.name)
+            inner = [_in_archive(archive, members, name, file.name) for name in names]
+    for part in inner:
+        yield from _unpacked(part, held, depth + 1)
+
+
+def _is_workbook(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return "xl/workbook.xml" in archive.namelist()
+
+
+def _spooled(file: File, held: ExitStack) -> Path:
+    """A copy on disk, for the formats that are not read from start to end."""
+    path = Path(held.enter_context(tempfile.TemporaryDirectory()), "unpacked")
+    with file.open() as stream, path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return path
+
+
+class _Gunzipped(io.RawIOBase):
+    """A gzip file does not state its size truly, so it is measured as it is read."""
+
+    def __init__(self, file: File) -> None:
+        self._file, self._held = file, ExitStack()
+        self._stream = gzip.GzipFile(fileobj=self._held.enter_context(file.open()))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._stream.readinto(buffer)
+        limits.check_unpacked(self._stream.tell(), self._file.packed, self._file.name)
+        return size
+
+    def close(self) -> None:
+        self._held.close()
+        super().close()
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turn the libraries' errors into messages that name the file and the mend."""
+    damaged = (
+        OSError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+        LZMAError,
+        NotImplementedError,
+        pa.ArrowException,
+    )
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {error.filename or name}. Check the path.") from None
+    except PermissionError:
+        raise InputError(f"{name} may not be read. Check its permissions.") from None
+    except (UnicodeError, *damaged) as error:
+        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+            raise InputError(
+                f"{name} holds bytes that do not fit its encoding. "
+                "Save it as UTF-8, or set the `encoding` option, for example to 'cp1252'."
+            ) from None
+        raise InputError(f"{name} is damaged or cut off ({error}). Export or download it again.") from None
