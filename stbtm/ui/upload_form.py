@@ -36,6 +36,7 @@ _FIELD_LABELS = {
     "behavior": "Behavior",
     "lat": "Latitude",
     "lon": "Longitude",
+    "coordinates": "Or both in one",
     "place": "Place name",
     "id": "Post id",
 }
@@ -132,8 +133,8 @@ def _preview(_paths: list[Path], version: str, **reading: Any) -> Preview:
 def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
     """The fields whose column the user changed; None leaves a field out."""
     changed = {}
-    cells = [*st.columns(4), *st.columns(4)]
-    for cell, field in zip(cells, sorted(FIELDS, key=list(_FIELD_LABELS).index), strict=True):
+    cells = [*st.columns(4), *st.columns(5)]
+    for cell, field in zip(cells, _FIELD_LABELS, strict=True):
         found = detected.mapping.get(field)
         options = list(dict.fromkeys([*detected.available, *([found] if found else [])]))
         column = cell.selectbox(
@@ -152,7 +153,7 @@ def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
 def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     zone = choose_timezone(posts["lat"], posts["lon"], timezone)
     shown = posts.assign(time=posts["time"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M %Z"))
-    shown = shown[list(_FIELD_LABELS)].dropna(axis="columns", how="all")
+    shown = shown[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
     as_read, as_given = st.tabs(["First rows as read", "As in the file"])
     as_read.dataframe(
         shown,
