@@ -27,9 +27,10 @@ _HEAD_BYTES = 1 << 18
 _SAMPLE_RECORDS = 200
 _WHOLE = msgspec.json.Decoder()
 _KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
-_USUAL_WRAPPERS = ("features", "posts", "feed", "statuses")
-# An object with one of these is a post, or a page that must be read whole, whatever lists it has.
-_OWN_KEYS = {*map(column_key, GENERIC.columns["text"].split()), "record", "restid", "geometry", "includes"}
+_LIST_OF_OBJECTS = re.compile(r"\[\s*(?=[{\]])")
+_NEXT_OBJECT = re.compile(r"\s*\}[\s,]*\{")
+_USUAL_WRAPPERS = ("features", "posts", "feed", "statuses", "tweets", "results", "data", "items", "records")
+_POST_KEYS = {*map(column_key, GENERIC.columns["text"].split()), "record", "restid", "geometry"}
 
 
 def looks_like_json(head: str) -> bool:
@@ -82,21 +83,29 @@ def _is_one_a_line(head: str) -> bool:
 
 def _find_wrapper(head: str) -> str:
     """The key under which the first object lists the posts, or "" if it is a record itself."""
-    wrapper, at, decoder = "", 0, json.JSONDecoder()
+    keys: set[str] = set()
+    first_items: dict[str, Record] = {}
+    at, decoder = 0, json.JSONDecoder()
+    # The head may end anywhere in the object.
     with suppress(ValueError, RecursionError):
         while found := _KEY.match(head, at):
             key, at = found[1], found.end()
-            if column_key(key) in _OWN_KEYS and not (head.startswith("[", at) and key == "tweets"):
-                return ""
-            if key in _USUAL_WRAPPERS and head.startswith("[", at):
-                wrapper = key
-            elif not wrapper and key != "errors" and (item := re.compile(r"\[\s*(?=\{)").match(head, at)):
-                first = decoder.raw_decode(head, item.end())[0]
-                if key == "data" and first.keys() & {"author_id", "edit_history_tweet_ids"}:
-                    return ""
-                wrapper = key
+            if opening := _LIST_OF_OBJECTS.match(head, at):
+                first_items[key] = {}
+                if head.startswith("{", opening.end()):
+                    first_items[key] = decoder.raw_decode(head, opening.end())[0]
+            else:
+                keys.add(column_key(key))
             at = decoder.raw_decode(head, at)[1]
-    return wrapper
+    if "includes" in keys or first_items.get("data", {}).keys() & {"author_id", "edit_history_tweet_ids"}:
+        return ""  # a page of API v2, whose posts need the rest of it
+    is_post = bool(keys & _POST_KEYS)
+    for key, item in first_items.items():
+        if key in _USUAL_WRAPPERS and (not is_post or _POST_KEYS & set(map(column_key, item))):
+            return key
+    if is_post or _NEXT_OBJECT.match(head, at):
+        return ""
+    return next((key for key, item in first_items.items() if item and key != "errors"), "")
 
 
 def _has(record: Any, path: str) -> bool:

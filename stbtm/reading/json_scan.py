@@ -13,7 +13,7 @@ import numpy as np
 from stbtm.errors import InputError
 from stbtm.reading import limits
 
-CHUNK_BYTES = 16 << 20
+CHUNK_BYTES = 2 << 20
 
 _QUOTE, _BACKSLASH, _NEWLINE, _SPACE, _COMMA, _SEMICOLON = b'"\\\n ,;'
 _OPEN_OBJECT, _CLOSE_OBJECT, _OPEN_LIST, _CLOSE_LIST = b"{}[]"
@@ -33,7 +33,8 @@ def split_records(
     key = np.frombuffer(f'"{wrapper}"'.encode(errors="replace") if wrapper else b"", np.uint8)
     pending, line, lists, wrapped, at_end = start, 1, 0, False, False
     while not at_end:
-        more = stream.read(CHUNK_BYTES)
+        # An unfinished record is scanned anew, so the steps grow with it.
+        more = stream.read(max(CHUNK_BYTES, len(pending)))
         data, at_end = pending + more, not more
         spans, used, line, lists, wrapped, too_deep = _scan(
             np.frombuffer(data, np.uint8), key, one_a_line, at_end, limits.NESTING, line, lists, wrapped

@@ -19,6 +19,8 @@ LAYOUTS = {
     "wrapped": json.dumps({"query": {"a": [1]}, "results": RECORDS, "next": {"b": "]"}}, indent=1),
     "wrapped pages": "\n".join(json.dumps({"posts": RECORDS[n : n + 3], "cursor": "c"}) for n in (0, 3, 6)),
     "windows": "\ufeff" + "\r\n".join(LINES),
+    "wrapped beside a message": json.dumps({"message": "ok", "data": RECORDS}),
+    "wrapped under any key": json.dumps({"errors": [{"code": 1}], "haul": RECORDS}),
     "utf-16": json.dumps(RECORDS, ensure_ascii=False).encode("utf-16"),
 }
 
@@ -62,6 +64,11 @@ def test_an_array_that_is_cut_off_keeps_its_whole_records_and_says_so(write, cut
     ledger = Ledger()
     assert len(read_posts(write(LAYOUTS["array"][:-cut]), ledger=ledger)) == (9 if cut == 1 else 8)
     assert ledger.counts[Fate.BROKEN] == 1
+
+
+def test_a_list_inside_each_record_is_not_taken_for_the_posts(write):
+    path = write('{"said": "a", "tags": [{"text": "x"}]}\n{"said": "b", "tags": []}')
+    assert list(read_posts(path, {"text": "said"}).text) == ["a", "b"]
 
 
 def test_deep_nesting_is_refused(write):
