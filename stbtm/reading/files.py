@@ -159,14 +159,20 @@ class _Gunzipped(io.RawIOBase):
 
     def __init__(self, file: File) -> None:
         self._file, self._held = file, ExitStack()
-        self._stream = gzip.GzipFile(fileobj=self._held.enter_context(file.open()))
+        self._packed = self._held.enter_context(file.open())
+        self._stream = gzip.GzipFile(fileobj=self._packed)
 
     def readable(self) -> bool:
         return True
 
+    def tell(self) -> int:
+        return self._stream.tell()
+
     def readinto(self, buffer: Any) -> int:
         size = self._stream.readinto(buffer)
-        limits.check_unpacked(self._stream.tell(), self._file.packed, self._file.name)
+        limits.check_unpacked(
+            self._stream.tell(), min(self._packed.tell(), self._file.packed), self._file.name
+        )
         return size
 
     def close(self) -> None:

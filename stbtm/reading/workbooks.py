@@ -48,7 +48,7 @@ def read_sheet(path: Path, sheet: str, header: Header, name: str, ledger: Ledger
 
 
 def _rows(book: CalamineWorkbook, sheet: str) -> Iterator[tuple[int, list[str]]]:
-    table = book.get_sheet_by_name(sheet)
+    table = book.get_sheet_by_name(sheet, load_merged_cells=False)
     if table.start is not None:
         yield from enumerate(([_spell(cell) for cell in row] for row in table.iter_rows()), 1)
 

@@ -65,7 +65,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(write):
     long_line = letters * (limits.LINE_BYTES // 2**20 + 1)
     cases = {
         "200 times its size": gzip.compress(b"text\n") + gzip.compress(letters) * 4000,
-        "unpacks to more than 200 times": zipped({"a.csv": long_line}),
+        "unpacks to more than 200 times": zipped({"a.csv": letters * 17}),
         "packed more than 4 times": nested,
         "line 2: the line is longer than 64": b"text\n" + long_line,
         "record is longer than 64": b'{"text": "' + long_line + b'"}',

@@ -60,6 +60,7 @@ SAVES = {
     "row names from R": TABLE.set_axis([1, 2, 3]).to_csv(index_label=False),
     "surplus empty cells": CSV.replace("2.35\n", "2.35,,\n"),
     "ids as decimals": re.sub(r"(\d{19}),", r"\1.0,", CSV),
+    "gzip twice": gzip.compress(gzip.compress(CSV.encode())),
     "zip": zipped({"export/a.csv": CSV, "export/README.txt": "notes", "__MACOSX/export/._a.csv": "\0"}),
     "zip of gzip of parquet": zipped({"a.parquet.gz": gzip.compress(TABLE.to_parquet())}),
     "workbook": workbook(posts=[HEADER, *ROWS]),
