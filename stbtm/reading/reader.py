@@ -134,17 +134,17 @@ def _kept_columns(containers: list[Container], options: ReadOptions) -> list[str
         return []
     available: dict[str, None] = {}
     unused: dict[str, None] = {}
-    finished = False
+    finished = declared = False
     for container in containers:
         for batch in islice(container.batches(), 1 if container.fixed_columns else None):
             records = batch.drop_columns(LINE)
-            if available.keys() >= set(records.schema.names):
-                continue
-            match = match_fields(records, options)
-            used = {*match.mapping.values(), *match.columns["targets"]}
-            available |= dict.fromkeys(records.schema.names)
-            unused |= {name: None for name in records.schema.names if name not in used}
-            finished = match.table.finished
+            if not available.keys() >= set(records.schema.names):
+                match = match_fields(records, options)
+                available |= dict.fromkeys(records.schema.names)
+                unused |= {name: None for name in records.schema.names if name not in match.used}
+                finished, declared = match.table.finished, match.is_declared
+            if declared:
+                break
     if options.keep is None:
         return list(unused) if finished else []
     if options.keep == "all":
