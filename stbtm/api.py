@@ -15,6 +15,7 @@ from stbtm.analysis.place_profile import place_behaviors, place_posts, place_pro
 from stbtm.analysis.places import leading_places, place_topics, topic_places
 from stbtm.analysis.posts import typical_posts
 from stbtm.analysis.queries import as_queries
+from stbtm.analysis.recommend import behavior_indices, recommend, with_follows
 from stbtm.analysis.spread import topic_spread
 from stbtm.analysis.summary import summarize
 from stbtm.analysis.timeline import timeline
@@ -53,6 +54,9 @@ class Model(Fitted):
     place_posts = place_posts
     topic_spread = topic_spread
     topic_drivers = topic_drivers
+    with_follows = with_follows
+    recommend = recommend
+    behavior_indices = behavior_indices
 
     def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
         """As `post_topics`, for new posts: whatever `read_posts` takes."""

@@ -14,7 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (dashboard.app, fitting.inspect, fitting.fit, results.topics, results.bursts, results.locate):
+for command in (
+    dashboard.app,
+    fitting.inspect,
+    fitting.fit,
+    results.topics,
+    results.bursts,
+    results.locate,
+    results.recommend,
+):
     app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")
 

@@ -6,10 +6,10 @@ from scipy import sparse
 from scipy.special import softmax
 
 import stbtm
+from stbtm.model.blend import blend, fit_weights, make_examples
 from stbtm.model.locating.check_ins import is_check_in
 from stbtm.model.locating.gazetteer import build_gazetteer
 from stbtm.model.locating.ratios import log_ratios
-from stbtm.model.locating.weights import blend, fit_weights, make_examples
 
 
 def top_place(model, text, **given):

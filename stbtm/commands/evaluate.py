@@ -6,7 +6,7 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Format, ModelPath, OutputFormat, Seed, Threads
+from stbtm.commands.options import Follows, Format, ModelPath, OutputFormat, Seed, Tau, Threads
 
 Split = Annotated[str, typer.Option(help="Hold posts out by post, author or time.")]
 Folds = Annotated[int, typer.Option(help="Hold out one part in so many.")]
@@ -79,4 +79,37 @@ def locations(
         )
     unseen, tested = scores.folds[["unseen_place_posts", "test_posts"]].sum()
     note(f"Posts tested: {tested:,}. From a place that training lacks, and so counted as misses: {unseen:,}.")
+    show(getattr(scores, table), output_format)
+
+
+@app.command()
+def followees(
+    model: ModelPath,
+    follows: Follows = None,
+    table: Annotated[
+        str,
+        typer.Option(
+            help="methods, by_neighbours, kappa, behavior_driven, tests, cdr, beta or few_followees."
+        ),
+    ] = "methods",
+    runs: Annotated[int, typer.Option(help="Each hides another followee of every user.")] = 10,
+    topics: Annotated[int, typer.Option(help="For the paper's three models.")] = 80,
+    tau: Tau = 1.0,
+    seed: Seed = 0,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Rank hidden followees by our method, the paper's and the baselines. It takes three more fits."""
+    from stbtm.evaluation import evaluate_followees
+    from stbtm.evaluation.followee_tables import TABLES
+    from stbtm.model.settings import check_choice
+
+    check_choice("table", table, TABLES)
+    with progress_bar() as progress:
+        scores = evaluate_followees(
+            stbtm.load(model), follows, runs=runs, topics=topics, tau=tau, seed=seed, progress=progress
+        )
+    source = (
+        "follows" if scores.is_follow_list else "replies, retweets and mentions, as there is no follow list"
+    )
+    note(f"The hidden edges are {source}. Cohen's kappa chose K = {scores.neighbours}.")
     show(getattr(scores, table), output_format)

@@ -32,10 +32,16 @@ def fit(
     ] = False,
     keep_repeats: Annotated[bool, typer.Option("--keep-repeats", help="Fit on repeated posts too.")] = False,
     min_authors: Annotated[int | None, typer.Option(help="Who must use a word. Default: up to 5.")] = None,
+    follows: Annotated[
+        Path | None, typer.Option(help="A table of follower, followee, to save with it.")
+    ] = None,
 ) -> None:
     """Fit a model to files of posts, and save it."""
     started = time.perf_counter()
+    from stbtm.reading.side_tables import read_follows
+
     _check_output(output)
+    follow_list = None if follows is None else read_follows(follows)
     with progress_bar() as progress:
         model = stbtm.fit(
             files, kind, topics, sweeps, seed, threads, places, period, timezone,
@@ -50,6 +56,8 @@ def fit(
             **reading,
         )  # fmt: skip
     model.save(output)
+    if follow_list is not None:
+        model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
     note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
     for fate, records in info["left_out"].items():

@@ -21,6 +21,10 @@ class Format(StrEnum):
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.", show_default=False)]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders of posts.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Follows = Annotated[
+    Path | None, typer.Option(help="A table of follower, followee. Default: the model's, else interactions.")
+]
+Tau = Annotated[float, typer.Option(help="The β_K from which a user is behavior-driven.")]
 Seed = Annotated[int, typer.Option(help="The same data and seed give the same result.")]
 Threads = Annotated[int | None, typer.Option(help="Default: every core.")]
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 import stbtm
-from stbtm.commands.console import note, show
-from stbtm.commands.options import Format, ModelPath, OutputFormat, reads_posts
+from stbtm.commands.console import note, progress_bar, show
+from stbtm.commands.options import Follows, Format, ModelPath, OutputFormat, Tau, reads_posts
 
 _FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
@@ -56,3 +56,22 @@ def locate(
     if not places["informative"].any():
         note("The text points to none of the model's places, so it is not what ranks them.")
     show(places, output_format)
+
+
+def recommend(
+    model: ModelPath,
+    user: Annotated[str, typer.Argument(help="An author's handle.")],
+    follows: Follows = None,
+    top: Annotated[int, typer.Option(help="How many accounts to list.")] = 10,
+    method: Annotated[str, typer.Option(help="best, paper, combined, or a kind of model.")] = "best",
+    neighbours: Annotated[int, typer.Option(help="K, for the paper's methods.")] = 1,
+    tau: Tau = 1.0,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Suggest whom an author might follow, and say why."""
+    fitted = stbtm.load(model)
+    if follows is None and fitted.recommender is None:
+        note("There is no follow list, so this goes by who replies to, retweets and mentions whom.")
+    with progress_bar() as progress:
+        table = fitted.recommend(user, follows, top, method, neighbours, tau, progress)
+    show(table, output_format)

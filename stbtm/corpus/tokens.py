@@ -90,3 +90,11 @@ def sum_rows(table: sparse.csr_array, group_of_row: np.ndarray, groups: int) -> 
     rows = np.flatnonzero(group_of_row >= 0).astype(np.int32)
     members = (np.ones(len(rows), np.float32), (group_of_row[rows].astype(np.int32), rows))
     return sparse.csr_array(members, shape=(groups, len(group_of_row))) @ table
+
+
+def marks(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """A table with 1 in each of those cells, however often it is named."""
+    cells = rows.astype(np.int32), columns.astype(np.int32)
+    table = sparse.csr_array((np.ones(len(rows), np.float32), cells), shape)
+    table.data[:] = 1
+    return table

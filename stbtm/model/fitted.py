@@ -9,6 +9,7 @@ import numpy as np
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.errors import InputError
+from stbtm.model.following.recommender import Recommender
 from stbtm.model.inference import Inference
 from stbtm.model.locating.locator import Locator
 from stbtm.model.post_store import PostStore
@@ -31,11 +32,12 @@ class Fitted:
     post_topic: np.ndarray  # -1 for a post with no usable word
     post_probability: np.ndarray
     locator: Locator | None  # None without places
+    recommender: Recommender | None = None  # None without a follow list
 
     @property
     def digest(self) -> str:
         """A key for caches: it differs whenever any result would."""
-        return self.fit_id
+        return f"{self.fit_id} {self.recommender and self.recommender.signals.graph.digest}"
 
     @cached_property
     def inference(self) -> Inference:

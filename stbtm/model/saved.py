@@ -22,6 +22,9 @@ from stbtm.files import replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import check_consistency
 from stbtm.model.fitted import Fitted
+from stbtm.model.following.graph import Graph
+from stbtm.model.following.recommender import Recommender
+from stbtm.model.following.signals import Signals
 from stbtm.model.locating.evidence import Evidence
 from stbtm.model.locating.gazetteer import Gazetteer
 from stbtm.model.locating.locator import Locator
@@ -36,6 +39,7 @@ FORMAT_VERSION = 1
 _RESULTS = ("word_scores", "post_topic", "post_probability")
 _CORPUS_ARRAYS = ("author", "behavior", "time", "status")
 _EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
+_SIGNAL_ARRAYS = ("interests", "co_follow", "circle")
 _DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
     struct.error, zipfile.BadZipFile, pa.ArrowException,
@@ -53,6 +57,7 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
                 "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
                 "corpus": _put_corpus(archive, model.corpus),
                 "locator": model.locator and _put_locator(archive, model.locator),
+                "follows": model.recommender and _put_recommender(archive, model.recommender),
             }
         )
         archive.put_arrays("estimates", model.estimates._asdict())
@@ -104,6 +109,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
         settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
         corpus=corpus,
         locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
+        recommender=_read_recommender(archive, manifest["follows"]) if manifest.get("follows") else None,
         posts=PostStore(archive.parquet("posts")),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
@@ -169,4 +175,20 @@ def _read_locator(archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus)
     held_out = np.array(facts["held_out"], np.int64)
     return Locator(
         evidence, gazetteer, facts["weights"], facts["known_author_weights"], facts["caution"], held_out
+    )
+
+
+def _put_recommender(archive: ArchiveWriter, recommender: Recommender) -> dict[str, Any]:
+    signals = recommender.signals
+    archive.put_table("accounts", pd.DataFrame({"account": signals.graph.accounts}))
+    archive.put_sparse("follows", signals.graph.edges)
+    archive.put_sparse("named_by", signals.named_by)
+    archive.put_arrays("signals", {name: getattr(signals, name) for name in _SIGNAL_ARRAYS})
+    return {"weights": recommender.weights, "few_weights": recommender.few_weights}
+
+
+def _read_recommender(archive: ArchiveReader, facts: dict[str, Any]) -> Recommender:
+    graph = Graph(pd.Index(archive.table("accounts")["account"].array), archive.sparse_table("follows"), True)
+    return Recommender(
+        Signals(graph, named_by=archive.sparse_table("named_by"), **archive.arrays("signals")), **facts
     )

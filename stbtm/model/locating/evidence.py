@@ -11,9 +11,9 @@ from scipy.special import softmax
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
-from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.corpus.tokens import Tokens, marks, sum_rows
 from stbtm.model.locating.ratios import log_ratios
-from stbtm.model.locating.terms import common_pairs, marks, time_terms, word_terms
+from stbtm.model.locating.terms import common_pairs, time_terms, word_terms
 
 _TOPIC_VOTES_OF_PRIOR = 50
 

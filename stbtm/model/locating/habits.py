@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.tokens import sum_rows
+from stbtm.corpus.tokens import marks, sum_rows
 from stbtm.model.locating.evidence import Features, Queries
-from stbtm.model.locating.terms import TIMES_OF_WEEK, marks, time_of_week
+from stbtm.model.locating.terms import TIMES_OF_WEEK, time_of_week
 
 _NEIGHBOURS = 6  # posts on each side in time
 _FADING_HOURS = {"within the hour": 0.5, "that day": 12.0}

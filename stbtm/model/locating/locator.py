@@ -11,11 +11,11 @@ from scipy.special import log_softmax
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.tokens import Tokens
+from stbtm.model.blend import blend, tempered
 from stbtm.model.inference import Inference
 from stbtm.model.locating.evidence import Evidence, Queries
 from stbtm.model.locating.gazetteer import Gazetteer
 from stbtm.model.locating.habits import Habits
-from stbtm.model.locating.weights import blend, tempered
 
 _CELLS_AT_ONCE = 300_000
 

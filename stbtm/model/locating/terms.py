@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from stbtm.corpus.periods import Periods
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.tokens import Tokens, marks
 
 _SLOTS_A_DAY = 8
 TIMES_OF_WEEK = 2 * _SLOTS_A_DAY  # on working days and at weekends
@@ -48,10 +48,3 @@ def time_terms(time: np.ndarray, period: np.ndarray, periods: Periods) -> sparse
     timed, dated = np.flatnonzero(slot >= 0), np.flatnonzero(period >= 0)
     columns = np.append(slot[timed], TIMES_OF_WEEK + period[dated])
     return marks(np.append(timed, dated), columns, (len(time), TIMES_OF_WEEK + len(periods.starts)))
-
-
-def marks(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    cells = rows.astype(np.int32), columns.astype(np.int32)
-    table = sparse.csr_array((np.ones(len(rows), np.float32), cells), shape)
-    table.data[:] = 1
-    return table

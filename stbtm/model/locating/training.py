@@ -7,6 +7,7 @@ import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
+from stbtm.model.blend import Examples, fit_caution, fit_weights, make_examples
 from stbtm.model.inference import Inference
 from stbtm.model.locating.check_ins import is_check_in
 from stbtm.model.locating.evidence import Evidence, Queries, gather_evidence
@@ -14,7 +15,6 @@ from stbtm.model.locating.gazetteer import Gazetteer, build_gazetteer
 from stbtm.model.locating.habits import Habits
 from stbtm.model.locating.locator import Locator, chunks, make_queries
 from stbtm.model.locating.regions import LEVELS, nested_regions
-from stbtm.model.locating.weights import Examples, fit_caution, fit_weights, make_examples
 from stbtm.model.post_store import PostStore
 
 _MOST_POSTS = 2_000_000  # that evidence is gathered from

@@ -1,11 +1,11 @@
-"""The weights of the blend: a softmax over places, fitted by Newton's method."""
+"""Blending features into one ranking of places or accounts: a softmax whose weights are fitted by Newton's method."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
-_LIKELY, _OTHERS = 32, 16  # places that stand for all in one example
+_LIKELY, _OTHERS = 32, 16  # candidates that stand for all in one example
 _PULL_TO_START = 3.0
 _CAUTIONS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0, 1.5)
 _STEPS = 25
@@ -13,7 +13,7 @@ _SETTLED = 1e-2
 
 
 class Examples(NamedTuple):
-    features: np.ndarray  # examples by candidates by features; the true place is the first candidate
+    features: np.ndarray  # examples by candidates by features; the true candidate comes first
     log_stands_for: np.ndarray  # examples by candidates
 
 
@@ -49,10 +49,20 @@ def fit_caution(parts: list[Examples], weights: dict[str, float]) -> float:
 
 
 def make_examples(
-    features: dict[str, np.ndarray], weights: dict[str, float], truth: np.ndarray, random: np.random.Generator
+    features: dict[str, np.ndarray],
+    weights: dict[str, float],
+    truth: np.ndarray,
+    random: np.random.Generator,
+    query: np.ndarray | None = None,
+    excluded: np.ndarray | None = None,
 ) -> Examples:
-    """Keep the true place, the likeliest under `weights`, and a sample that stands for the rest."""
-    scores, example = blend(features, weights), np.arange(len(truth))[:, None]
+    """Keep the true candidate, the likeliest under `weights`, and a sample that stands for the rest.
+
+    `query` is each truth's row of the features, where queries have several. `excluded` marks who is no rival.
+    """
+    every, example = blend(features, weights), np.arange(len(truth))[:, None]
+    query = example[:, 0] if query is None else query
+    scores = (every if excluded is None else np.where(excluded, -np.inf, every))[query]
     scores[example[:, 0], truth] = np.inf
     order = np.argsort(-scores, axis=1)
     rest = order.shape[1] - _LIKELY
@@ -65,10 +75,9 @@ def make_examples(
         stands_for[_LIKELY:] = np.diff(edges)
         drawn = (edges[:-1] + random.random((len(truth), _OTHERS)) * np.diff(edges)).astype(int)
         order = np.hstack([order[:, :_LIKELY], order[example, drawn]])
-    kept = [np.broadcast_to(features[name], scores.shape)[example, order] for name in weights]
-    return Examples(
-        np.stack(kept, axis=-1), np.broadcast_to(np.log(stands_for, dtype=np.float32), order.shape)
-    )
+    kept = [np.broadcast_to(features[name], every.shape)[query[:, None], order] for name in weights]
+    log_stands_for = np.where(scores[example, order] > -np.inf, np.log(stands_for), -np.inf)
+    return Examples(np.stack(kept, axis=-1), log_stands_for.astype(np.float32))
 
 
 def fit_weights(parts: list[Examples], start: dict[str, float]) -> dict[str, float]:

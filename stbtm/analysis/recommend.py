@@ -1,0 +1,163 @@
+"""Whom an author might follow, and why."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from stbtm.analysis.recommend_reasons import explain
+from stbtm.errors import InputError
+from stbtm.model.blend import blend
+from stbtm.model.fitted import Fitted, largest
+from stbtm.model.following.graph import Graph, follow_graph, interaction_graph
+from stbtm.model.following.neighbours import behavior_index, nearest_followees, set_distance, unit_space
+from stbtm.model.following.recommender import Recommender, fit_recommender
+from stbtm.model.other_kinds import as_kind
+from stbtm.model.settings import check_choice, check_whole
+from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.reading.side_tables import read_follows
+from stbtm.sampling.kinds import KINDS
+
+METHODS = ("best", "paper", "combined", *KINDS)
+AnyModel = TypeVar("AnyModel", bound=Fitted)
+
+_from_interactions: WeakKeyDictionary[object, Recommender] = WeakKeyDictionary()
+
+
+def with_follows(model: AnyModel, follows: Any) -> AnyModel:
+    """The model with a follow list (a table or a file with `follower, followee`), prepared for `recommend`."""
+    return replace(model, recommender=prepare(model, follow_graph(model.corpus, read_follows(follows))))
+
+
+def prepare(model: Fitted, graph: Graph) -> Recommender:
+    corpus = model.corpus
+    author_topics = model.count_by_topic(corpus.author, len(corpus.author_names))
+    return fit_recommender(graph, corpus, author_topics, model.settings.seed)
+
+
+def recommender_of(model: Fitted, progress: ProgressCallback = ignore_progress) -> Recommender:
+    """Of the model's follow list. Without one, of who replies to, retweets and mentions whom, prepared once."""
+    if model.recommender is None and model.posts not in _from_interactions:
+        _from_interactions[model.posts] = prepare(model, graph_of(model))
+    return model.recommender or _from_interactions[model.posts]
+
+
+def graph_of(model: Fitted, follows: Any = None) -> Graph:
+    if not model.has_authors:
+        raise InputError("This model has no authors. Fit posts that have a column of them.")
+    if follows is not None:
+        return follow_graph(model.corpus, read_follows(follows))
+    known = model.recommender or _from_interactions.get(model.posts)
+    return known.signals.graph if known else interaction_graph(model.corpus)
+
+
+def recommend(
+    model: Fitted,
+    user: str,
+    follows: Any = None,
+    top: int = 10,
+    method: str = "best",
+    neighbours: int = 1,
+    tau: float = 1.0,
+    progress: ProgressCallback = ignore_progress,
+) -> pd.DataFrame:
+    """`user, score, reason`, best first, without the user and those already followed.
+
+    `method="paper"` is Qiu's Algorithm 1 under this model, with K = `neighbours`. A kind's name runs it under
+    that kind, and `"combined"` under B-LDA if the user's β_K reaches `tau` and else under LDA; those are fitted first.
+    """
+    check_choice("method", method, METHODS)
+    top, neighbours = check_whole("top", top, 1), check_whole("neighbours", neighbours, 1)
+    if method == "best":
+        recommender = recommender_of(model if follows is None else with_follows(model, follows))
+        return _by_blend(model, recommender, account_id(recommender.signals.graph, user), top)
+    graph = graph_of(model, follows)
+    account = account_id(graph, user)
+    if method == "combined":
+        index = _behavior_indices(model, graph, np.array([account]), neighbours, progress)["beta"].iloc[0]
+        method = "blda" if index >= tau else "lda"
+    under = model if method == "paper" else as_kind(model, method, progress=progress)
+    return _by_algorithm_1(under, graph, account, top, neighbours)
+
+
+def behavior_indices(
+    model: Fitted, neighbours: int = 1, tau: float = 1.0, progress: ProgressCallback = ignore_progress
+) -> pd.DataFrame:
+    """Qiu's β_K for each author who follows an author, from LDA and B-LDA, which are fitted first.
+
+    `user, followees, topic_distance, behavior_distance, beta, behavior_driven`. The distances are D_knn.
+    """
+    graph, authors = graph_of(model), len(model.corpus.author_names)
+    users = np.flatnonzero(np.diff(graph.edges[:authors, :authors].indptr))
+    table = _behavior_indices(model, graph, users, check_whole("neighbours", neighbours, 1), progress)
+    return table.assign(behavior_driven=table["beta"] >= tau)
+
+
+def account_id(graph: Graph, user: str) -> int:
+    handle = str(user).strip().removeprefix("@").lower()
+    if handle not in graph.accounts:
+        raise InputError(
+            f"The model knows no account {user!r}. Give an author's handle as the posts have it."
+        )
+    return graph.accounts.get_loc(handle)
+
+
+def author_space(model: Fitted) -> np.ndarray:
+    return unit_space(model.estimates.user_topic[:-1])
+
+
+def _behavior_indices(
+    model: Fitted, graph: Graph, users: np.ndarray, neighbours: int, progress: ProgressCallback
+) -> pd.DataFrame:
+    spaces = [author_space(as_kind(model, kind, progress=progress)) for kind in ("lda", "blda")]
+    rows = []
+    for user in users:
+        followees = _followed_authors(model, graph, user)
+        among = (nearest_followees(space, followees, followees, neighbours) for space in spaces)
+        distances = [set_distance(each, followees, neighbours) for each in among]
+        rows.append((graph.accounts[user], len(followees), *distances, behavior_index(*distances)))
+    return pd.DataFrame(rows, columns=["user", "followees", "topic_distance", "behavior_distance", "beta"])
+
+
+def _followed_authors(model: Fitted, graph: Graph, user: int) -> np.ndarray:
+    followees = graph.followees(user)
+    followees = followees[followees < len(model.corpus.author_names)]
+    if len(followees) == 0:
+        does = "follows" if graph.is_follow_list else "replies to, retweets or mentions"
+        raise InputError(
+            f'{graph.accounts[user]} {does} no author, so the paper has no rule. Use method="best".'
+        )
+    return followees
+
+
+def _by_algorithm_1(model: Fitted, graph: Graph, user: int, top: int, neighbours: int) -> pd.DataFrame:
+    followees, space = _followed_authors(model, graph, user), author_space(model)
+    candidates = np.setdiff1d(np.arange(len(space)), np.append(followees, user))
+    nearest = nearest_followees(space, candidates, followees, neighbours)
+    closeness = 1 - nearest.mean_distance(neighbours)
+    best = largest(closeness, top)
+    link = "follows" if graph.is_follow_list else "interacts with"
+    reasons = [
+        f"Writes like @{graph.accounts[like]}, whom @{graph.accounts[user]} {link} ({KINDS[model.settings.kind]})."
+        for like in nearest.followees[best, 0]
+    ]
+    return _table(graph, candidates[best], closeness[best], reasons)
+
+
+def _by_blend(model: Fitted, recommender: Recommender, user: int, top: int) -> pd.DataFrame:
+    graph = recommender.signals.graph
+    scores = blend(recommender.signals.features(np.array([user])), recommender.weights_for(user))[0]
+    scores[np.append(graph.followees(user), user)] = -np.inf
+    best = largest(scores, top)
+    best = best[np.isfinite(scores[best])]
+    return _table(
+        graph, best, scores[best], [explain(model, recommender.signals, user, each) for each in best]
+    )
+
+
+def _table(graph: Graph, accounts: np.ndarray, scores: np.ndarray, reasons: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"user": graph.accounts[accounts], "score": scores.astype(float), "reason": pd.array(reasons, "str")}
+    )

@@ -1,0 +1,159 @@
+"""Section 4.2 of Qiu et al.: hide one followee of each user, and see how high each method ranks it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stbtm.analysis.recommend import author_space, graph_of, prepare
+from stbtm.errors import InputError
+from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, FolloweeScores
+from stbtm.evaluation.ranks import true_ranks
+from stbtm.model.fitted import Fitted
+from stbtm.model.following.ease import ease_factors, ease_scores, leverage_of, usual_penalty
+from stbtm.model.following.graph import Graph
+from stbtm.model.following.neighbours import nearest_followees, set_distance
+from stbtm.model.following.recommender import FEW
+from stbtm.model.other_kinds import as_kind
+from stbtm.model.settings import check_whole
+from stbtm.progress import Progress, ProgressCallback, ignore_progress
+
+_OTHERS, _MOST_USERS = 1000, 1000
+_PENALTIES = (0.1, 0.3, 0.6, 1, 1.5, 3, 10)  # times the usual one
+_TUNING_RUNS = 3
+_PARTS_CUT_IN_TURN = 5
+_USERS_AT_ONCE = 100
+
+Lists = dict[int, np.ndarray]  # by user
+
+
+def evaluate_followees(
+    model: Fitted,
+    follows: Any = None,
+    *,
+    runs: int = 10,
+    topics: int = 80,
+    tau: float = 1.0,
+    seed: int = 0,
+    progress: ProgressCallback = ignore_progress,
+) -> FolloweeScores:
+    """On `follows`, else the model's follow list, else interactions. The paper's three models get `topics` topics.
+
+    Up to 1,000 authors who follow at least two authors are tested, each among up to 1,000 authors whom they do not.
+    """
+    runs, random = check_whole("runs", runs, 1), np.random.default_rng([check_whole("seed", seed, 0), 3])
+    if model.settings.corpus.keep_handles:
+        raise InputError(
+            "This model has handles among its words, which give follows away. Fit it without them."
+        )
+    graph, authors = graph_of(model, follows), len(model.corpus.author_names)
+    counts = np.diff(graph.edges[:authors, :authors].indptr)
+    users = np.sort(random.permutation(np.flatnonzero((counts >= 2) & (counts < authors - 1)))[:_MOST_USERS])
+    if len(users) == 0:
+        raise InputError(
+            "No author follows, or interacts with, two other authors. Give a follow list that has some."
+        )
+    followees = {user: each[each < authors] for user in users.tolist() for each in [graph.followees(user)]}
+    others = {
+        user: random.permutation(np.setdiff1d(np.arange(authors), np.append(followees[user], user)))[:_OTHERS]
+        for user in followees
+    }
+    # A different followee in each run, as far as a user has enough.
+    hidden = np.array([np.resize(random.permutation(each), runs) for each in followees.values()])
+
+    tables = [
+        _paper_ranks(author_space(as_kind(model, kind, topics, progress)), followees, others, hidden).assign(
+            method=kind
+        )
+        for kind in PAPER_KINDS
+    ]
+    few = []
+    for run in range(runs):
+        progress(Progress("Hiding followees", run, runs))
+        known = graph.without(users, hidden[:, run])
+        tables.append(_graph_ranks(model, known, users, hidden[:, run], others, random).assign(run=run))
+        # Only a part of the users is cut at a time, or no graph would be left.
+        cut = np.arange(len(users)) % _PARTS_CUT_IN_TURN == run % _PARTS_CUT_IN_TURN
+        if cut.any():
+            sparse = _cut_to_few(known, users[cut], random)
+            few.append(
+                _graph_ranks(model, sparse, users[cut], hidden[cut, run], others, random).assign(run=run)
+            )
+    return FolloweeScores(
+        pd.concat(tables, ignore_index=True), pd.concat(few), tau, graph.accounts, graph.is_follow_list
+    )
+
+
+def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.ndarray) -> pd.DataFrame:
+    """Algorithm 1's rank for the hidden followee, and D_knn of the known ones."""
+    rows = []
+    for (user, own), hidden_by_run in zip(followees.items(), hidden, strict=True):
+        among = nearest_followees(space, own, own, max(NEIGHBOURS))
+        strangers = nearest_followees(space, others[user], own, max(NEIGHBOURS))
+        for run, followee in enumerate(hidden_by_run):
+            for neighbours in NEIGHBOURS:
+                true_distance = among.mean_distance(neighbours)[own == followee]
+                distances = np.append(true_distance, strangers.mean_distance(neighbours, without=followee))
+                spread = set_distance(among, own, neighbours, without=followee)
+                rows.append((user, run, neighbours, _rank_of_first(-distances), spread, len(own) - 1))
+    return pd.DataFrame(rows, columns=["user", "run", "neighbours", "rank", "distance", "followees"])
+
+
+def _graph_ranks(
+    model: Fitted,
+    known: Graph,
+    users: np.ndarray,
+    hidden: np.ndarray,
+    others: Lists,
+    random: np.random.Generator,
+) -> pd.DataFrame:
+    """Everything is prepared anew from the graph without the hidden edges."""
+    recommender, factors = (
+        prepare(model, known),
+        ease_factors(known.edges, _tuned_penalty(known, others, random)),
+    )
+    rows = []
+    for start in range(0, len(users), _USERS_AT_ONCE):
+        some = users[start : start + _USERS_AT_ONCE]
+        shape = len(some), len(known.accounts)
+        methods = {
+            "best": recommender.scores(some),
+            "ease": ease_scores(known.edges[some], factors, leverage_of(factors)),
+            "popularity": np.broadcast_to(known.in_degree, shape),
+            "random": random.random(shape),
+        }
+        for row, (user, followee) in enumerate(zip(some, hidden[start:], strict=False)):
+            candidates = np.append(followee, others[user])
+            rows += [
+                (user, name, _rank_of_first(scores[row, candidates])) for name, scores in methods.items()
+            ]
+    return pd.DataFrame(rows, columns=["user", "method", "rank"]).assign(neighbours=0)
+
+
+def _tuned_penalty(known: Graph, others: Lists, random: np.random.Generator) -> float:
+    """EASE's one setting, chosen on further followees hidden from the known ones."""
+    users = np.array([user for user in others if len(known.followees(user)) > _TUNING_RUNS], int)
+    usual = usual_penalty(known.edges)
+    if len(users) == 0:
+        return usual
+    hidden = np.array([random.permutation(known.followees(user))[:_TUNING_RUNS] for user in users])
+    rest = known.without(users.repeat(_TUNING_RUNS), hidden.ravel())
+
+    def reciprocal_ranks(penalty: float) -> float:
+        factors = ease_factors(rest.edges, penalty)
+        scores = ease_scores(rest.edges[users], factors, leverage_of(factors))
+        return sum(
+            (1 / (1 + (row[others[user]] > row[own, None]).sum(axis=1))).sum()
+            for user, own, row in zip(users, hidden, scores, strict=True)
+        )
+
+    return max((usual * times for times in _PENALTIES), key=reciprocal_ranks)
+
+
+def _cut_to_few(graph: Graph, users: np.ndarray, random: np.random.Generator) -> Graph:
+    dropped = [random.permutation(graph.followees(user))[random.integers(1, FEW + 1) :] for user in users]
+    return graph.without(users.repeat(list(map(len, dropped))), np.concatenate(dropped))
+
+
+def _rank_of_first(scores: np.ndarray) -> float:
+    return float(true_ranks(scores[None, :], np.zeros(1, int))[0])

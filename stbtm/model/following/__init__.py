@@ -1,0 +1,1 @@
+"""Whom an author might follow."""

@@ -1,0 +1,114 @@
+"""The default way to recommend: a blend of the graph and the topics, weighed on held-out edges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.tokens import sum_rows
+from stbtm.model.blend import Examples, blend, fit_weights, make_examples
+from stbtm.model.following.graph import Graph
+from stbtm.model.following.signals import Signals, gather_signals
+
+FEW = 4  # followees; users with no more get weights of their own
+_HELD_PER_USER = 6
+_SHARE_CUT_TO_FEW = 0.2
+_MOST_USERS, _FEWEST_USERS, _MOST_CELLS, _CELLS_AT_ONCE = 1500, 100, 10_000_000, 200_000
+# Where fitting starts, and stays when there is little to learn from.
+_START = {
+    "co-follows": 1.0,
+    "faint co-follows": 0.5,
+    "sure co-follows": 0.5,
+    "neighbours' follows": 0.5,
+    "circle of followees": 1.0,
+    "circle of followers": 0.5,
+    "same circle": 0.2,
+    "follows back": 1.0,
+    "does not follow back": 0.2,
+    "names the user": 0.5,
+    "same topics": 1.0,
+    "followed for those topics": 0.5,
+    "popular": 0.3,
+    "little known": 0.0,
+}
+
+
+@dataclass(frozen=True)
+class Recommender:
+    signals: Signals
+    weights: dict[str, float]
+    few_weights: dict[str, float]
+
+    def weights_for(self, user: int) -> dict[str, float]:
+        return self.few_weights if len(self.signals.graph.followees(user)) <= FEW else self.weights
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        """Users by accounts."""
+        features = self.signals.features(users)
+        has_few = self.signals.graph.out_degree[users, None] <= FEW
+        return np.where(has_few, blend(features, self.few_weights), blend(features, self.weights))
+
+
+def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
+    """`author_topics` counts posts, as authors by topics."""
+    random = np.random.default_rng([seed, 2])
+    interests, named_by = _interests(author_topics, len(graph.accounts)), _named_by(graph, corpus)
+    most = int(np.clip(_MOST_CELLS // len(graph.accounts), _FEWEST_USERS, _MOST_USERS))
+    users = random.permutation(np.flatnonzero(graph.out_degree[: len(author_topics)] > 0))[:most]
+    weights = _START, _START
+    if len(users):
+        held = [_held_out(graph.followees(user), random) for user in users]
+        rest = graph.without(users.repeat(list(map(len, held))), np.concatenate(held))
+        signals = gather_signals(rest, interests, named_by)
+        targets = dict(zip(users.tolist(), (each[:_HELD_PER_USER] for each in held), strict=True))
+        has_few = rest.out_degree[users] <= FEW
+        many, few = (
+            list(_examples(signals, graph, users[some], targets, random)) for some in (~has_few, has_few)
+        )
+        weights = fit_weights(many, _START), fit_weights(few, _START)
+    return Recommender(gather_signals(graph, interests, named_by), *weights)
+
+
+def _held_out(followees: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A few of a user's followees; for some users, all but a few."""
+    count = min(_HELD_PER_USER, len(followees) // 10 + 1)
+    if random.random() < _SHARE_CUT_TO_FEW:
+        count = max(1, len(followees) - int(random.integers(FEW + 1)))
+    return random.permutation(followees)[:count]
+
+
+def _examples(
+    signals: Signals,
+    whole: Graph,
+    users: np.ndarray,
+    targets: dict[int, np.ndarray],
+    random: np.random.Generator,
+) -> Iterator[Examples]:
+    step = max(1, _CELLS_AT_ONCE // len(whole.accounts))
+    for start in range(0, len(users), step):
+        some = users[start : start + step]
+        row = np.arange(len(some)).repeat([len(targets[user]) for user in some])
+        truth = np.concatenate([targets[user] for user in some])
+        excluded = whole.edges[some].toarray() > 0
+        excluded[np.arange(len(some)), some] = True
+        yield make_examples(signals.features(some), _START, truth, random, row, excluded)
+
+
+def _interests(author_topics: np.ndarray, accounts: int) -> np.ndarray:
+    posts = author_topics.sum(axis=1, keepdims=True)
+    roots = np.sqrt(author_topics / np.maximum(posts, 1))
+    departures = (roots - roots.mean(axis=0)) * (posts > 0)
+    interests = np.zeros((accounts, author_topics.shape[1]), np.float32)
+    interests[: len(roots)] = departures / (np.linalg.norm(departures, axis=1, keepdims=True) + 1e-9)
+    return interests
+
+
+def _named_by(graph: Graph, corpus: Corpus) -> sparse.csr_array:
+    """Empty for a graph of interactions, whose own edges these would be."""
+    size = len(graph.accounts)
+    if not graph.is_follow_list:
+        return sparse.csr_array((size, size), dtype=np.float32)
+    named = corpus.targets.renumber(graph.accounts.get_indexer(corpus.handles))
+    return sum_rows(named.counts(size), corpus.author, size).T.tocsr()

@@ -1,0 +1,53 @@
+"""Tables that go beside the posts, such as a list of who follows whom."""
+
+import pandas as pd
+
+from stbtm.errors import InputError
+from stbtm.reading.cells import as_text
+from stbtm.reading.containers import Source, open_containers
+from stbtm.reading.fields import find_column, list_columns
+from stbtm.reading.ledger import LINE, Fate, Ledger
+from stbtm.reading.options import ReadOptions
+
+_FOLLOW_COLUMNS = {
+    "follower": ("follower", "source", "from", "user"),
+    "followee": ("followee", "followed", "following", "friend", "target", "to"),
+}
+
+
+def read_table(source: Source, key_column: str) -> pd.DataFrame:
+    """Every column as text. `key_column` is a name that the header is likely to hold, which helps to find it."""
+    ledger = Ledger()
+    with open_containers(source, ReadOptions({"user": key_column}, header=True)) as containers:
+        parts = [
+            pd.DataFrame(
+                {name: as_text(batch[name]).to_pandas() for name in batch.schema.names if name != LINE}
+            )
+            for container in containers
+            for batch in container.batches(ledger)
+        ]
+    if ledger.counts[Fate.BROKEN]:
+        raise InputError(
+            f"The table has broken lines. The first is {ledger.examples[Fate.BROKEN][0]}. Mend them."
+        )
+    if not parts:
+        raise InputError("The table has no rows. Choose one with a header and at least one row.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def as_handles(names: pd.Series) -> pd.Series:
+    handles = names.str.strip().str.lstrip("@").str.lower()
+    return handles.mask(handles == "")
+
+
+def read_follows(source: Source) -> pd.DataFrame:
+    """`follower, followee`, as handles in lower case."""
+    table, follows = read_table(source, "follower"), {}
+    for role, usual_names in _FOLLOW_COLUMNS.items():
+        column = next(filter(None, (find_column(name, list(table)) for name in usual_names)), None)
+        if column is None:
+            raise InputError(
+                f"The follow list needs the columns follower and followee. {list_columns(list(table))}"
+            )
+        follows[role] = as_handles(table[column])
+    return pd.DataFrame(follows).dropna()
