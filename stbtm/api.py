@@ -117,7 +117,8 @@ def fit(
     ledger = reading.setdefault("ledger", Ledger())
     fitted = fit_batches(read_batches(posts, **reading), settings, threads, progress)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
-    return _public(replace(fitted, settings=replace(settings, left_out=left_out)))
+    settings = replace(settings, left_out=left_out, behavior_column=ledger.mapping.get("behavior"))
+    return _public(replace(fitted, settings=settings))
 
 
 def load(path: str | os.PathLike) -> Model:

@@ -34,6 +34,7 @@ class Settings:
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     name: str = ""
     synthetic: bool = False
+    behavior_column: str | None = None  # of the source; None where markers and the text told
     left_out: dict[str, int] = field(
         default_factory=dict
     )  # records of the source that were no posts, by fate
