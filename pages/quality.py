@@ -1,9 +1,11 @@
 from stbtm.ui.choices import switch
 from stbtm.ui.frame import open_page
+from stbtm.ui.quality.followees import show_followees
 from stbtm.ui.quality.locations import show_locations
 
 SECTIONS = {
     "locations": show_locations,
+    "followees": show_followees,
 }
 
 model = open_page(

@@ -35,3 +35,12 @@ def themed_posts(count=900, authors=60, words=5, seed=0):
 def topic_of(model, theme):
     """The topic that a theme's words fall into."""
     return int(model.transform(pd.DataFrame({"text": [THEMES[theme]]}))["topic"][0])
+
+
+def themed_follows(authors=60, seed=0):
+    """Authors follow about half of those who share their theme, and hardly anyone else."""
+    follower, followee = np.divmod(np.arange(authors**2), authors)
+    chance = np.where(follower % 3 == followee % 3, 0.5, 0.02) * (follower != followee)
+    kept = np.random.default_rng(seed).random(authors**2) < chance
+    names = np.array([f"author{number}" for number in range(authors)])
+    return pd.DataFrame({"follower": names[follower[kept]], "followee": names[followee[kept]]})

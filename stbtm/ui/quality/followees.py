@@ -1,0 +1,78 @@
+"""How well the model finds followees that were hidden from it."""
+
+import streamlit as st
+
+from stbtm import Model
+from stbtm.charts.quality_followees import METHOD_NAMES, cdr_chart, method_chart
+from stbtm.charts.wording import counted
+from stbtm.evaluation.followees import evaluate_followees
+from stbtm.ui.choices import switch
+from stbtm.ui.figures import show_chart
+from stbtm.ui.frame import missing
+from stbtm.ui.on_request import on_request
+from stbtm.ui.text import note, sentence, strong
+
+_USERS = {"methods": "All users", "behavior_driven": "Behavior-driven", "few_followees": "With few followees"}
+_CURVES = {"methods": "all", "behavior_driven": "behavior-driven"}
+_DETAILS = {
+    "methods": "All measures",
+    "by_neighbours": "By K",
+    "kappa": "Choosing K",
+    "tests": "Significance",
+}
+_COLUMNS = {
+    "neighbours": st.column_config.NumberColumn("K", help="How many nearest followees are compared."),
+    "mean_rank": st.column_config.NumberColumn("Mean rank", format="%.1f", help="Lower is better."),
+    "mrr": st.column_config.NumberColumn("MRR", format="%.3f", help="The mean of 1 / rank."),
+    "paper_mrr": st.column_config.NumberColumn(
+        "Qiu's MRR", format="%.3f", help="The mean of 1 / a user's mean rank."
+    ),
+    "kappa": st.column_config.NumberColumn(
+        format="%.2f", help="Does a tight set of followees go with a good rank?"
+    ),
+    "effect": st.column_config.NumberColumn(
+        format="%.2f", help="From −1 to 1. Above 0, the method is ahead."
+    ),
+    "p": st.column_config.NumberColumn(
+        format="%.1e", help="Wilcoxon's signed-rank test over users, two-sided."
+    ),
+}
+
+
+def show_followees(model: Model) -> None:
+    if not model.has_authors:
+        missing(
+            "These posts have no authors, so there is nobody to follow.",
+            "Fit a file with a column of authors.",
+        )
+    edge = "followee" if model.recommender else "account that they replied to, retweeted or mentioned"
+    note(f"In each of ten runs, every user has one {edge} hidden among up to 1,000 other authors.")
+    scores = on_request(model, "Test recommending", "It takes three fits with 80 topics.", evaluate_followees)
+    if scores is None:
+        return
+    users = switch("users", _USERS, "methods")
+    methods = getattr(scores, users)
+    if methods.empty:
+        st.info("No tested user is of this kind.", icon=":material/info:")
+        return
+    ours = methods.set_index("method").loc["best"]
+    sentence(
+        f"For {counted(int(ours['users']), 'user')}, our method puts the hidden account at rank ",
+        strong(f"{ours['mean_rank']:.0f}"),
+        f" on average. The paper's methods use K = {scores.neighbours}, as Cohen's kappa chose.",
+    )
+    ranking, curves = st.columns(2, gap="medium")
+    with ranking:
+        note("Mean reciprocal rank: 1 if the hidden account always comes first, ½ if always second.")
+        show_chart(method_chart(methods), "Each method's mean reciprocal rank")
+    if users in _CURVES:
+        with curves:
+            note("The share of users whose hidden accounts rank at least this well (CDR).")
+            show_chart(
+                cdr_chart(scores.cdr[scores.cdr["users"] == _CURVES[users]]),
+                "Cumulative distribution of ranks",
+            )
+    detail = switch("detail", _DETAILS, "methods")
+    table = methods if detail == "methods" else getattr(scores, detail)
+    names = {column: table[column].map(METHOD_NAMES) for column in ("method", "against") if column in table}
+    st.dataframe(table.assign(**names), hide_index=True, column_config=_COLUMNS)
