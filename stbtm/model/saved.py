@@ -39,7 +39,7 @@ FORMAT_VERSION = 1
 _RESULTS = ("word_scores", "post_topic", "post_probability")
 _CORPUS_ARRAYS = ("author", "behavior", "time", "status")
 _EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
-_SIGNAL_ARRAYS = ("interests", "co_follow", "circle")
+_SIGNAL_ARRAYS = ("interests", "co_follow", "circle", "likeness")
 _DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
     struct.error, zipfile.BadZipFile, pa.ArrowException,

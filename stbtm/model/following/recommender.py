@@ -22,6 +22,7 @@ _START = {
     "faint co-follows": 0.5,
     "sure co-follows": 0.5,
     "neighbours' follows": 0.5,
+    "like the followed": 1.0,
     "circle of followees": 1.0,
     "circle of followers": 0.5,
     "same circle": 0.2,
@@ -54,21 +55,22 @@ class Recommender:
 def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
     """`author_topics` counts posts, as authors by topics."""
     random = np.random.default_rng([seed, 2])
-    interests, named_by = _interests(author_topics, len(graph.accounts)), _named_by(graph, corpus)
+    size = len(graph.accounts)
+    from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
     most = int(np.clip(_MOST_CELLS // len(graph.accounts), _FEWEST_USERS, _MOST_USERS))
     users = random.permutation(np.flatnonzero(graph.out_degree[: len(author_topics)] > 0))[:most]
     weights = _START, _START
     if len(users):
         held = [_held_out(graph.followees(user), random) for user in users]
         rest = graph.without(users.repeat(list(map(len, held))), np.concatenate(held))
-        signals = gather_signals(rest, interests, named_by)
+        signals = gather_signals(rest, *from_posts)
         targets = dict(zip(users.tolist(), (each[:_HELD_PER_USER] for each in held), strict=True))
         has_few = rest.out_degree[users] <= FEW
         many, few = (
             list(_examples(signals, graph, users[some], targets, random)) for some in (~has_few, has_few)
         )
         weights = fit_weights(many, _START), fit_weights(few, _START)
-    return Recommender(gather_signals(graph, interests, named_by), *weights)
+    return Recommender(gather_signals(graph, *from_posts), *weights)
 
 
 def _held_out(followees: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -103,6 +105,15 @@ def _interests(author_topics: np.ndarray, accounts: int) -> np.ndarray:
     interests = np.zeros((accounts, author_topics.shape[1]), np.float32)
     interests[: len(roots)] = departures / (np.linalg.norm(departures, axis=1, keepdims=True) + 1e-9)
     return interests
+
+
+def _word_profiles(corpus: Corpus, accounts: int) -> sparse.csr_array:
+    """Accounts by words, as tf-idf of unit length. Handles are never among them."""
+    words = sum_rows(corpus.tokens.counts(len(corpus.vocabulary.words)), corpus.author, accounts)
+    authors = np.bincount(words.indices, minlength=words.shape[1])
+    shared = (authors > 1) & ~corpus.vocabulary.words.str.startswith("@")
+    words = words[:, np.flatnonzero(shared)].log1p() * np.log(len(corpus.author_names) / authors[shared])
+    return (words * (1 / (np.sqrt(words.power(2).sum(axis=1)) + 1e-9))[:, None]).tocsr().astype(np.float32)
 
 
 def _named_by(graph: Graph, corpus: Corpus) -> sparse.csr_array:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from stbtm.model.following.ease import ease_factors, ease_scores, leverage_of, usual_penalty
+from stbtm.model.following.ease import ease_factors, ease_scores, kernel_factors, leverage_of, usual_penalty
 from stbtm.model.following.graph import Graph
 
 
@@ -19,6 +19,7 @@ class Signals:
     named_by: sparse.csr_array  # accounts by the accounts whose posts name them
     co_follow: np.ndarray  # EASE factors of the lists of followees
     circle: np.ndarray  # and of those together with the lists of followers
+    likeness: np.ndarray  # and of the kernel
 
     def features(self, users: np.ndarray) -> dict[str, np.ndarray]:
         """Users by accounts. Whom a user's own posts name is left out, as that would give follows away."""
@@ -33,6 +34,7 @@ class Signals:
             "faint co-follows": np.log1p(10 * per_followee * together),
             "sure co-follows": -np.log(1.05 - together),
             "neighbours' follows": np.log1p(per_followee * self._walk(followed)),
+            "like the followed": self._like_the_followed(followed),
             "circle of followees": ease_scores(followed, self.circle, self._leverage[1]),
             "circle of followers": ease_scores(followers, self.circle, self._leverage[1]),
             "same circle": _standardized(self.circle[users] @ self.circle.T, users),
@@ -45,6 +47,15 @@ class Signals:
             "little known": -popularity,
         }
 
+    def _like_the_followed(self, followed: sparse.csr_array) -> np.ndarray:
+        """Regressed around the share of all accounts that each user follows."""
+        share = followed.mean(axis=1)[:, None]
+        return ease_scores(followed, self.likeness, self._leverage[2]) + share * self._unexplained
+
+    @cached_property
+    def _unexplained(self) -> np.ndarray:
+        return (1 - self.likeness @ self.likeness.sum(axis=0)) / (1 - self._leverage[2])
+
     def _walk(self, followed: sparse.csr_array) -> np.ndarray:
         """To a followee, on to another of its followers, and on to one of theirs. It finds small circles."""
         graph = self.graph
@@ -52,8 +63,8 @@ class Signals:
         return ((peers * _share(graph.out_degree)) @ graph.edges).toarray()
 
     @cached_property
-    def _leverage(self) -> tuple[np.ndarray, np.ndarray]:
-        return leverage_of(self.co_follow), leverage_of(self.circle)
+    def _leverage(self) -> list[np.ndarray]:
+        return [leverage_of(factors) for factors in (self.co_follow, self.circle, self.likeness)]
 
     @cached_property
     def _audience(self) -> np.ndarray:
@@ -61,12 +72,17 @@ class Signals:
         return self.graph.reverse @ self.interests * _share(self.graph.in_degree + 2)[:, None]
 
 
-def gather_signals(graph: Graph, interests: np.ndarray, named_by: sparse.csr_array) -> Signals:
+def gather_signals(
+    graph: Graph, interests: np.ndarray, named_by: sparse.csr_array, words: sparse.csr_array
+) -> Signals:
     both = sparse.vstack([graph.edges, graph.reverse], "csr")
     penalty = usual_penalty(graph.edges)
-    return Signals(
-        graph, interests, named_by, ease_factors(graph.edges, penalty), ease_factors(both, penalty)
+    factors = (
+        ease_factors(graph.edges, penalty),
+        ease_factors(both, penalty),
+        kernel_factors(graph.edges, words),
     )
+    return Signals(graph, interests, named_by, *factors)
 
 
 def _share(degrees: np.ndarray) -> np.ndarray:
