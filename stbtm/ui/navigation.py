@@ -7,7 +7,7 @@ import streamlit as st
 from stbtm.resources import ROOT
 
 # Each names a file in pages/. The first is the landing page.
-PAGES = ("topics", "behavior", "bursts", "places", "locate", "quality", "data")
+PAGES = ("topics", "behavior", "bursts", "places", "locate", "people", "quality", "data")
 
 _LANDING = PAGES[0]
 _HERE = Path(__file__).parent

@@ -44,6 +44,7 @@ class Workspace:
         self.jobs = Jobs()
         self._loaded: tuple[str, stbtm.Model] | None = None
         self._lock = threading.RLock()
+        self._updating = threading.Lock()  # apart from _lock, so that pages answer during a slow change
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # posts can be private
         (folder / "models").mkdir(exist_ok=True)
 
@@ -94,6 +95,19 @@ class Workspace:
         """Keeps and opens an uploaded model. Raises InputError, and keeps nothing, if it is none."""
         self._add(name, lambda path: _copy(content, path))
 
+    def update(self, change: Callable[[stbtm.Model], stbtm.Model]) -> None:
+        """Changes the open model and its file, or neither. The demo becomes a model of the workspace."""
+        with self._updating:
+            saved = self.opened()
+            if saved is None:
+                self._add("Demo.stbtm", change(demo_model()).save)
+                return
+            changed = change(self.model(saved))
+            changed.save(saved.path)
+            with self._lock:
+                _write_summary(saved.path, changed, saved.name)
+                self._loaded = saved.id, changed
+
     def _add(self, file_name: str, write: Callable[[Path], object]) -> SavedModel:
         folder = Path(tempfile.mkdtemp(prefix="", dir=self.folder / "models"))
         path = folder / "file" / safe_file_name(file_name)
@@ -104,16 +118,8 @@ class Workspace:
         except Exception:
             shutil.rmtree(folder)
             raise
-        summary = {
-            "file": path.name,
-            "name": model.info["name"] or Path(file_name).stem,
-            "posts": model.info["posts"],
-            "topics": len(model.topic_ids),
-            "synthetic": model.info["synthetic"],
-            "saved": datetime.now(UTC).isoformat(),
-        }
         with self._lock:
-            _write_whole(folder / "summary.json", json.dumps(summary))
+            _write_summary(path, model, Path(file_name).stem)
             self._loaded = folder.name, model
             saved = _read_summary(folder / "summary.json")
             self.open(saved)
@@ -147,6 +153,18 @@ def home_folder() -> Path:
 def safe_file_name(name: str) -> str:
     """A name with no folder in it, cut from the front so that the extension stays."""
     return re.sub(r"[^\w.\- ]", "_", name)[-60:].strip(". ") or "file"
+
+
+def _write_summary(path: Path, model: stbtm.Model, default_name: str) -> None:
+    summary = {
+        "file": path.name,
+        "name": model.info["name"] or default_name,
+        "posts": model.info["posts"],
+        "topics": len(model.topic_ids),
+        "synthetic": model.info["synthetic"],
+        "saved": datetime.now(UTC).isoformat(),
+    }
+    _write_whole(path.parents[1] / "summary.json", json.dumps(summary))
 
 
 def _read_summary(summary: Path) -> SavedModel:

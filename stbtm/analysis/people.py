@@ -1,0 +1,123 @@
+"""One author: what they write about, how, when and where. Only posts that have a topic count."""
+
+import numpy as np
+import pandas as pd
+
+from stbtm.analysis.posts import behavior_id, show_posts
+from stbtm.analysis.topics import labelled
+from stbtm.errors import InputError
+from stbtm.model.fitted import Fitted, largest
+from stbtm.model.settings import check_whole
+
+_MOST_STEPS = 40
+
+
+def authors(model: Fitted, search: str = "", top: int | None = None) -> pd.DataFrame:
+    """`user, posts` and each behavior's share, for the handles that hold `search`.
+
+    An exact match comes first, and then those who post most.
+    """
+    counts, names, wanted = (
+        count_behaviors(model, counted_authors(model)),
+        model.corpus.author_names,
+        _handle(search),
+    )
+    found = np.flatnonzero(names.str.contains(wanted, regex=False))
+    rank = np.where(names[found] == wanted, np.inf, counts[found].sum(axis=1))
+    return author_table(
+        model, found[largest(rank, len(found) if top is None else check_whole("top", top, 1))], counts
+    )
+
+
+def author_topics(model: Fitted, user: str) -> pd.DataFrame:
+    """`topic, label, posts, share, overall`, largest first. `overall` is the topic's share of everybody's posts."""
+    ids = model.topic_ids
+    posts = np.bincount(model.post_topic[_rows_of(model, user)], minlength=len(model.topic_posts))[ids]
+    table = labelled(model, ids).assign(
+        posts=posts,
+        share=posts / max(posts.sum(), 1),
+        overall=model.topic_posts[ids] / model.topic_posts.sum(),
+    )
+    return table[posts > 0].sort_values("posts", ascending=False, kind="stable", ignore_index=True)
+
+
+def author_behaviors(model: Fitted, user: str) -> pd.DataFrame:
+    """`behavior, posts, share, overall`."""
+    corpus = model.corpus
+    posts = np.bincount(corpus.behavior[_rows_of(model, user)], minlength=len(corpus.behaviors))
+    everybody = np.bincount(corpus.behavior[model.post_topic >= 0], minlength=len(posts))
+    shares = {"share": posts / max(posts.sum(), 1), "overall": everybody / everybody.sum()}
+    return pd.DataFrame({"behavior": corpus.behaviors, "posts": posts, **shares})
+
+
+def author_timeline(model: Fitted, user: str, periods: int | None = None) -> pd.DataFrame:
+    """`topic, label, time, periods, posts`, for each step of time and topic in which the author posted.
+
+    A step starts at `time` and lasts `periods` of the model's periods: by default, enough to make 40 steps at most.
+    """
+    starts, of_post = model.corpus.periods.starts, model.corpus.periods.of_post
+    step = max(1, -(-len(starts) // _MOST_STEPS)) if periods is None else check_whole("periods", periods, 1)
+    rows = _rows_of(model, user)
+    rows = rows[of_post[rows] >= 0]
+    cells = np.column_stack([of_post[rows] // step * step, model.post_topic[rows]])
+    cells, posts = np.unique(cells, axis=0, return_counts=True)
+    return labelled(model, cells[:, 1]).assign(time=starts[cells[:, 0]], periods=step, posts=posts)
+
+
+def author_places(model: Fitted, user: str) -> pd.DataFrame:
+    """`place, name, posts, share`, largest first. The share is of the author's posts that have a place."""
+    places = model.corpus.places
+    of_post = places.of_post[_rows_of(model, user)]
+    visited, posts = np.unique(of_post[of_post >= 0], return_counts=True)
+    table = places.table.iloc[visited][["place", "name"]].assign(
+        posts=posts, share=posts / max(posts.sum(), 1)
+    )
+    return table.sort_values("posts", ascending=False, kind="stable", ignore_index=True)
+
+
+def author_posts(
+    model: Fitted, user: str, n: int = 20, topic: int | None = None, behavior: str | None = None
+) -> pd.DataFrame:
+    """The author's latest posts, with the columns of `typical_posts`."""
+    rows = _rows_of(model, user)
+    if topic is not None:
+        rows = rows[model.post_topic[rows] == model.check_topic(topic)]
+    if behavior is not None:
+        rows = rows[model.corpus.behavior[rows] == behavior_id(model, behavior)]
+    by_time = np.argsort(model.corpus.time[rows].view(np.int64), kind="stable")  # a missing time is the least
+    return show_posts(model, rows[by_time[::-1][: check_whole("n", n, 1)]])
+
+
+def author_id(model: Fitted, user: str) -> int:
+    names = model.corpus.author_names
+    if _handle(user) not in names:
+        raise InputError(f"The model has no author {user!r}. authors() lists and searches them.")
+    return names.get_loc(_handle(user))
+
+
+def counted_authors(model: Fitted) -> np.ndarray:
+    """Each post's author, or -1 where the post is left out."""
+    if not model.has_authors:
+        raise InputError("This model has no authors. Fit posts that have a column of them.")
+    return np.where(model.post_topic >= 0, model.corpus.author, -1)
+
+
+def count_behaviors(model: Fitted, author_of_post: np.ndarray) -> np.ndarray:
+    """Posts, as authors by behaviors."""
+    corpus, columns = model.corpus, len(model.corpus.behaviors)
+    cells = (author_of_post.astype(np.int64) + 1) * columns + corpus.behavior
+    return np.bincount(cells, minlength=(len(corpus.author_names) + 1) * columns).reshape(-1, columns)[1:]
+
+
+def author_table(model: Fitted, ids: np.ndarray, behavior_counts: np.ndarray) -> pd.DataFrame:
+    posts = behavior_counts[ids].sum(axis=1)
+    shares = dict(zip(model.corpus.behaviors, behavior_counts[ids].T / np.maximum(posts, 1), strict=True))
+    return pd.DataFrame({"user": model.corpus.author_names[ids], "posts": posts, **shares})
+
+
+def _rows_of(model: Fitted, user: str) -> np.ndarray:
+    return np.flatnonzero(counted_authors(model) == author_id(model, user))
+
+
+def _handle(user: str) -> str:
+    return str(user).strip().removeprefix("@").lower()

@@ -1,0 +1,138 @@
+"""Authors: one over time, and several side by side."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stbtm.charts.colors import NEUTRAL, behavior_color, topic_color
+from stbtm.charts.escaping import plotly_text
+from stbtm.charts.layout import blank_figure, label_rows, share_bars, topic_tick
+from stbtm.charts.wording import percent, period_name, shorten, topic_name
+
+_ROW_HEIGHT = 32
+_HEADER = 30
+
+
+def author_topic_chart(table: pd.DataFrame) -> go.Figure:
+    """`author_topics()` as bars. A click gives [topic]."""
+    ticks = [topic_tick(row.topic, row.label) for row in table.itertuples()]
+    figure = _shares(table, ticks, [topic_color(topic) for topic in table["topic"]])
+    return figure.update_traces(customdata=[[topic] for topic in table["topic"].tolist()])
+
+
+def author_behavior_chart(table: pd.DataFrame) -> go.Figure:
+    """`author_behaviors()` as bars. A click gives [behavior]."""
+    names = table["behavior"].tolist()
+    figure = _shares(table, [f"{plotly_text(name)} " for name in names], [*map(behavior_color, names)])
+    return figure.update_traces(customdata=[[name] for name in names])
+
+
+def author_place_chart(table: pd.DataFrame) -> go.Figure:
+    ticks = [f"{plotly_text(shorten(name, 28))} " for name in table["name"]]
+    return _shares(table, ticks, [NEUTRAL] * len(table))
+
+
+def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
+    """`author_timeline()` as stacked columns. A click gives [topic]."""
+    figure = blank_figure(200)
+    step = pd.Timedelta(**{f"{unit}s": int(table["periods"].iloc[0])})
+    for (topic, label), rows in table.groupby(["topic", "label"]):
+        name = plotly_text(topic_name(topic, label))
+        figure.add_bar(
+            x=rows["time"].dt.tz_localize(None),
+            y=rows["posts"],
+            offset=0,
+            width=0.9 * step.total_seconds() * 1000,
+            marker_color=topic_color(topic),
+            customdata=[[int(topic)]] * len(rows),
+            hovertext=[f"{name}<br>from {period_name(time, unit)}" for time in rows["time"]],
+            hovertemplate="%{hovertext}<br>posts: %{y}<extra></extra>",
+        )
+    return figure.update_layout(barmode="stack")
+
+
+def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str], remarks: Sequence[str]) -> go.Figure:
+    """A row an author, from `user` and each behavior's share, with a remark beside it. A click gives [user]."""
+    users = table["user"].tolist()
+    figure = _author_rows(users)
+    for behavior in behaviors:
+        texts = [f"{share:.0%}" if share >= 0.12 else "" for share in table[behavior]]
+        _add_parts(figure, users, users, table[behavior], behavior, behavior_color(behavior), texts)
+    figure.update_traces(textfont_color="#0b0f14")
+    for row, remark in enumerate(remarks):
+        figure.add_annotation(
+            x=1, xref="paper", y=row, xanchor="left", text=plotly_text(remark), showarrow=False
+        )
+    legend = {
+        "orientation": "h",
+        "x": 0,
+        "y": 1,
+        "yanchor": "bottom",
+        "traceorder": "normal",
+        "itemclick": False,
+    }
+    return figure.update_layout(
+        showlegend=True, legend=legend, margin_r=10 + 7 * max(map(len, remarks), default=0)
+    )
+
+
+def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
+    """A row for each of `users`, from `topic_mixes()`. Wide parts carry their topic's id. A click gives [user]."""
+    figure = _author_rows(users)
+    for (topic, label), rows in mixes.groupby(["topic", "label"]):
+        texts = [str(topic) if share >= 0.07 else "" for share in rows["share"]]
+        name = topic_name(topic, label)
+        _add_parts(figure, users, rows["user"].tolist(), rows["share"], name, topic_color(topic), texts)
+    return figure
+
+
+def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
+    """The histogram of β_K, with a line at τ."""
+    figure = blank_figure(240)
+    figure.add_histogram(x=beta, nbinsx=40, marker_color=NEUTRAL, hovertemplate="%{x}: %{y}<extra></extra>")
+    figure.add_vline(x=tau, line_color=topic_color(2), annotation_text="τ")
+    return figure.update_layout(bargap=0.08, xaxis_title="β_K", yaxis_title="authors")
+
+
+def _shares(table: pd.DataFrame, ticks: Sequence[str], colors: Sequence[str]) -> go.Figure:
+    texts = [percent(share) for share in table["share"]]
+    figure = share_bars(ticks, table["share"].tolist(), texts, colors)
+    hover = [
+        f"posts: {row['posts']:,}"
+        + (f"<br>{percent(row['overall'])} among all authors" if "overall" in row else "")
+        for row in table.to_dict("records")
+    ]
+    return figure.update_traces(hovertext=hover, hoverinfo="text")
+
+
+def _author_rows(users: Sequence[str]) -> go.Figure:
+    figure = blank_figure(_ROW_HEIGHT * len(users) + _HEADER + 10)
+    label_rows(figure, [f"@{plotly_text(shorten(user, 20))} " for user in users])
+    figure.update_xaxes(visible=False, range=[0, 1])
+    return figure.update_layout(barmode="stack", margin_t=_HEADER)
+
+
+def _add_parts(
+    figure: go.Figure,
+    rows: Sequence[str],
+    users: Sequence[str],
+    shares: pd.Series,
+    name: str,
+    color: str,
+    texts: Sequence[str],
+) -> None:
+    figure.add_bar(
+        x=shares,
+        y=[rows.index(user) for user in users],
+        orientation="h",
+        width=0.72,
+        name=plotly_text(name),
+        marker_color=color,
+        text=texts,
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        customdata=[[user] for user in users],
+        hovertemplate="%{fullData.name}: %{x:.1%}<extra></extra>",
+    )

@@ -1,0 +1,102 @@
+"""Authors side by side: alike in interests but not in behavior, and the leaders of a behavior or a topic."""
+
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.analysis.people import author_places, author_timeline
+from stbtm.analysis.people_compared import behavior_authors, similar_authors, topic_authors, topic_mixes
+from stbtm.charts.people import behavior_mix_chart, topic_mix_chart
+from stbtm.charts.wording import counted, percent, period_name
+from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
+from stbtm.ui.figures import show_chart
+from stbtm.ui.people.search import narrowing, peek
+from stbtm.ui.session import ask
+from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
+
+_ALIKE_SHOWN, _LEADERS_SHOWN, _TOPICS_NAMED = 5, 12, 6
+
+
+def similar_view(model: Model, user: str) -> None:
+    headline = st.container()
+    charts, posts = st.columns([3, 2], gap="medium")
+    with charts, st.container(horizontal=True, gap="xsmall"):
+        place, time = _place_and_period(model, user)
+    try:
+        table = ask(model, similar_authors, user, _ALIKE_SHOWN, place, time, 1 if place or time else 3)
+    except InputError as error:
+        with headline:
+            sentence(str(error))
+        return
+    users, behaviors = table["user"].tolist(), list(model.corpus.behaviors)
+    with headline:
+        if len(users) == 1:
+            sentence("No other author's topics are close to those of ", strong(f"@{user}"), ".")
+            return
+        own, other = table.iloc[0], table.iloc[1]
+        most = (other[behaviors] - own[behaviors]).astype(float).idxmax()
+        sentence(
+            strong(f"@{users[1]}"),
+            " shares the interests of ",
+            strong(f"@{user}"),
+            f", with {percent(other[most])} of posts as “{most}” against {percent(own[most])}."
+            if other["difference"]
+            else ", and behaves the same.",
+        )
+    with charts, st.container(gap="xsmall"):
+        remarks = [counted(number, "post") for number in table["posts"]]
+        show_chart(behavior_mix_chart(table, behaviors, remarks), "Behaviors of similar authors", ["person"])
+        note(f"Their topics, by number. Each has a similarity of {table['similarity'].min():.2f} or more.")
+        show_topic_mixes(model, users, place, time)
+    with posts, st.container(gap="xsmall"):
+        peek(model, [*users[1:], user])
+
+
+def show_topic_mixes(
+    model: Model, users: list[str], place: str | None = None, time: str | None = None
+) -> None:
+    mixes = ask(model, topic_mixes, users, place, time)
+    show_chart(topic_mix_chart(mixes, users), "The topics of these authors", ["person"])
+    topic_legend(model, mixes.groupby("topic")["share"].sum().nlargest(_TOPICS_NAMED).index)
+
+
+def leaders_view(model: Model) -> None:
+    headline, behaviors = st.container(), model.corpus.behaviors
+    charts, posts = st.columns([3, 2], gap="medium")
+    topic = behavior = None
+    with charts, st.container(horizontal=True, gap="xsmall"):
+        if switch("leaders", {"behavior": "By behavior", "topic": "By topic"}, "behavior") == "behavior":
+            behavior = chosen("behavior", behaviors, behaviors[0])
+            picker("behavior", {each: each for each in behaviors}, behavior)
+            table = ask(model, behavior_authors, behavior, _LEADERS_SHOWN)
+        else:
+            topic = chosen_topic(model)
+            topic_picker(model, topic)
+            table = ask(model, topic_authors, topic, _LEADERS_SHOWN)
+    with headline:
+        if table.empty:
+            sentence("No author has such posts.")
+            return
+        first = table.iloc[0]
+        leader, written = strong(f"@{first['user']}"), counted(first["posts"], "post")
+        if topic is None:
+            sentence(leader, f" is the most given to “{behavior}”: {percent(first[behavior])} of {written}.")
+        else:
+            part = percent(first["of_topic"])
+            sentence(
+                leader, " writes most on ", topic_mention(model, topic), f": {written}, {part} of the topic."
+            )
+    with charts:
+        remarks = [counted(number, "post") for number in table["posts"]]
+        show_chart(behavior_mix_chart(table, behaviors, remarks), "Leading authors", ["person"])
+    with posts, st.container(gap="xsmall"):
+        peek(model, table["user"].tolist(), topic, behavior)
+
+
+def _place_and_period(model: Model, user: str) -> tuple[str | None, str | None]:
+    """Offers those in which the author posted."""
+    places, unit = ask(model, author_places, user), model.corpus.periods.unit
+    starts = ask(model, author_timeline, user, 1)["time"].drop_duplicates()
+    return (
+        narrowing("where", "In any place", dict(zip(places["place"], places["name"], strict=True))),
+        narrowing("when", "At any time", {start.isoformat(): period_name(start, unit) for start in starts}),
+    )

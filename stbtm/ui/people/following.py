@@ -1,0 +1,147 @@
+"""Whom an author might follow, and the follow list behind it."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.analysis.recommend import behavior_indices, recommend, recommender_of
+from stbtm.charts.people import behavior_index_chart
+from stbtm.charts.wording import counted
+from stbtm.model.other_kinds import as_kind
+from stbtm.reading.side_tables import read_follows
+from stbtm.sampling.kinds import KINDS
+from stbtm.ui.choices import chosen, picker
+from stbtm.ui.figures import show_chart
+from stbtm.ui.file_drop import file_drop
+from stbtm.ui.job_status import wait_for
+from stbtm.ui.on_request import on_request
+from stbtm.ui.people.comparisons import show_topic_mixes
+from stbtm.ui.people.search import peek
+from stbtm.ui.session import ask, current_workspace
+from stbtm.ui.text import note, problem, sentence, strong
+from stbtm.ui.workspace import safe_file_name
+
+_FOLLOWS = "follows"
+_SUGGESTED = 10
+_METHODS = {
+    "best": "Best: the graph and topics",
+    "combined": "The paper's combined method",
+    **{kind: f"The paper's method, under {name}" for kind, name in KINDS.items()},
+}
+
+
+def following_view(model: Model, user: str) -> None:
+    headline = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        method = chosen("method", _METHODS, "best")
+        picker("method", _METHODS, method)
+        with st.popover("Options"):
+            neighbours = st.slider("K: the nearest followees that the paper's methods compare with", 1, 5, 1)
+            tau = st.number_input(
+                "τ: the β_K from which an author is behavior-driven", 0.0, value=1.0, step=0.1
+            )
+        with st.popover("Replace the follow list" if model.recommender else "Add a follow list"):
+            file_drop("A table with the columns follower and followee", _FOLLOWS, _keep_follows)
+            note("It is saved with the model.")
+        note(_source(model))
+    _upload_status()
+    if not _is_ready(model, method, neighbours):
+        return
+    try:
+        table = ask(model, recommend, user, None, _SUGGESTED, method, neighbours, tau)
+    except InputError as error:
+        problem(error)
+        return
+    users = table["user"].tolist()
+    with headline:
+        if not users:
+            sentence("There is nobody left to suggest to ", strong(f"@{user}"), ".")
+            return
+        sentence(strong(f"@{user}"), " might follow ", strong(f"@{users[0]}"), ". ", table["reason"].iloc[0])
+    reasons, detail = st.columns([3, 2], gap="medium")
+    with reasons, st.container(gap="xsmall"):
+        if writers := [each for each in (user, *users) if each in model.corpus.author_names][1:]:
+            note("The topics of this author, and of those suggested who have posts in this data")
+            shown = [user, *writers]
+            show_topic_mixes(model, shown)
+        for rank, row in enumerate(table.itertuples(), 1):
+            sentence(f"{rank}. ", strong(f"@{row.user}"), f": {row.reason}")
+    with detail, st.container(gap="xsmall"):
+        peek(model, users)
+    st.subheader("Who follows by behavior?", anchor=False)
+    _behavior_driven(model, user, neighbours, tau)
+
+
+def _source(model: Model) -> str:
+    if model.recommender is None:
+        return "There is no follow list, so this goes by interactions: who replies to, retweets and mentions whom."
+    return f"From a list of {counted(model.recommender.signals.graph.edges.nnz, 'follow')}."
+
+
+def _keep_follows(name: str, content: BinaryIO) -> None:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / safe_file_name(name)
+        path.write_bytes(content.read())
+        follows = read_follows(path)
+    workspace = current_workspace()
+    if workspace.jobs.running(_FOLLOWS):
+        raise InputError(f"Another follow list is being added. Upload {name} again when that is done.")
+    workspace.jobs.start(
+        _FOLLOWS,
+        "Adding the follow list",
+        lambda _: workspace.update(lambda model: model.with_follows(follows)),
+    )
+
+
+def _upload_status() -> None:
+    jobs = current_workspace().jobs
+    if job := jobs.latest(_FOLLOWS):
+        if job.running:
+            wait_for(job, "The model is saved with it.")
+        jobs.dismiss(_FOLLOWS)
+        if not job.problem:
+            st.rerun()  # with the changed model
+        problem(job.problem)
+
+
+def _is_ready(model: Model, method: str, neighbours: int) -> bool:
+    """Whether the slow work that a method needs is done. If not, shows its button or its progress."""
+    if method == "combined":
+        return _indices(model, neighbours) is not None
+    if method != "best":
+        title = f"Fit {KINDS[method]}"
+        return method == model.settings.kind or bool(
+            on_request(model, title, "One more fit.", as_kind, kind=method)
+        )
+    if model.recommender:
+        return True
+    jobs, kind = current_workspace().jobs, f"interactions {model.digest}"
+    job = jobs.latest(kind) or jobs.start(kind, "Reading interactions", lambda _: recommender_of(model))
+    wait_for(job, "This is done once for a model.")
+    if job.problem:
+        problem(job.problem)
+    return job.state == "done"
+
+
+def _indices(model: Model, neighbours: int) -> pd.DataFrame | None:
+    return on_request(
+        model, "Measure β_K", "This fits LDA and B-LDA.", behavior_indices, neighbours=neighbours
+    )
+
+
+def _behavior_driven(model: Model, user: str, neighbours: int, tau: float) -> None:
+    if (table := _indices(model, neighbours)) is None:
+        return
+    beta = table.set_index("user")["beta"].dropna()
+    own = f"has {beta[user]:.2f}" if user in beta.index else "has too few links to authors to have one"
+    sentence(
+        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} are behavior-driven (β_K ≥ {tau:g}). ",
+        strong(f"@{user}"),
+        f" {own}.",
+    )
+    show_chart(behavior_index_chart(beta[np.isfinite(beta)], tau), "Histogram of the behavior-driven index")

@@ -1,0 +1,62 @@
+import pandas as pd
+import pytest
+
+import stbtm
+
+FOLLOWS = pd.DataFrame(
+    [(f"author{each}", f"author{(each + step) % 60}") for each in range(60) for step in (3, 6, 9)],
+    columns=["follower", "followee"],
+)
+
+
+def test_a_search_chooses_the_author_and_keeps_it_in_the_url(visit, html_of):
+    app = visit("people")
+    app.text_input(key="author-search").set_value("@Author41").run()
+    assert "@author41</bdi></b> wrote" in html_of(app)
+    assert app.query_params["author"] in ("author41", ["author41"])
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ({"people": "alike"}, "shares the interests of"),
+        ({"people": "leaders", "behavior": "reply"}, "is the most given to “reply”"),
+        ({"people": "leaders", "leaders": "topic"}, "writes most on"),
+        ({"people": "follow"}, "goes by interactions"),
+        ({"author": "nobody"}, "There is no author “nobody”"),
+    ],
+)
+def test_the_url_chooses_the_view(visit, html_of, query, words):
+    assert words in html_of(visit("people", **query))
+
+
+def test_an_uploaded_follow_list_is_saved_and_used(workspace, visit, html_of):
+    app = visit("people", people="follow", author="author0")
+    app.file_uploader[0].upload("follows.csv", FOLLOWS.to_csv(index=False).encode()).run()
+    best = stbtm.load(workspace.opened().path).recommend("author0")["user"][0]
+    assert "180 follows" in html_of(app) and f"might follow <b><bdi>@{best}<" in html_of(app)
+
+
+def test_a_failed_update_changes_nothing(workspace):
+    saved = workspace.opened()
+    before = saved.path.read_bytes()
+    with pytest.raises(stbtm.InputError):
+        workspace.update(lambda model: model.with_follows(FOLLOWS + "x"))
+    assert workspace.opened() == saved and saved.path.read_bytes() == before
+
+
+def test_an_updated_demo_becomes_a_model_of_the_workspace(workspace, themed_model, monkeypatch):
+    monkeypatch.setattr("stbtm.ui.workspace.demo_model", lambda: themed_model)
+    workspace.open(None)
+    workspace.update(lambda model: model)
+    assert workspace.opened().name == "Demo" and len(workspace.saved_models()) == 2
+
+
+def test_the_combined_method_waits_for_its_fits_and_then_shows_the_index(workspace, visit, html_of):
+    workspace.update(lambda model: model.with_follows(FOLLOWS))
+    app = visit("people", people="follow", method="combined")
+    assert "might follow" not in html_of(app)
+    button = app.button[0]
+    button.click().run()
+    workspace.jobs.latest(button.key).wait()
+    assert "of 60 authors are behavior-driven" in html_of(app.run()) and not app.exception
