@@ -1,0 +1,47 @@
+"""How topics are posted."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+import stbtm
+from stbtm.commands.console import note, progress_bar, show
+from stbtm.commands.options import Format, ModelPath, OutputFormat
+
+
+class Table(StrEnum):
+    shares = "shares"
+    top = "top"
+    entropy = "entropy"
+    splits = "splits"
+
+
+def behaviors(
+    model: ModelPath,
+    table: Annotated[Table, typer.Option(help="entropy and splits fit other models first.")] = Table.shares,
+    estimate: Annotated[str, typer.Option(help="For shares: posts, fitted or psi.")] = "posts",
+    top: Annotated[int, typer.Option(help="For top: how many topics a behavior.")] = 4,
+    by_topic: Annotated[bool, typer.Option("--by-topic", help="For entropy: a row for each topic.")] = False,
+    kind: Annotated[str, typer.Option(help="For splits: whose topics to group, blda or stbtm.")] = "blda",
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Show which topics get posted, retweeted and replied to."""
+    from stbtm.analysis.behavior import behavior_rule, behavior_topics
+    from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits, entropy_summary
+
+    fitted = stbtm.load(model)
+    with progress_bar() as progress:
+        if table == Table.shares:
+            result = fitted.behaviors(estimate)
+        elif table == Table.top:
+            result = behavior_topics(fitted, top)
+        elif table == Table.splits:
+            result = behavior_splits(fitted, kind, progress)
+        else:
+            entropies = behavior_entropy(fitted, progress)
+            result = entropies if by_topic else entropy_summary(entropies)
+    note(
+        "".join(filter(str.isprintable, behavior_rule(fitted)))
+    )  # a column's name must not steer the terminal
+    show(result, output_format)

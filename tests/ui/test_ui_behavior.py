@@ -1,0 +1,58 @@
+import json
+import time
+
+import pytest
+from made_up import themed_posts, topic_of
+
+import stbtm
+
+
+def chart_of(app):
+    return json.loads(app.get("plotly_chart")[0].proto.spec)
+
+
+def requested(app, result):
+    """Press the view's button, and wait until the page says `result`."""
+    next(button for button in app.button if button.proto.type == "primary").click().run()
+    for _ in range(600):
+        assert not app.run().exception
+        if any(result in element.proto.body for element in app.get("html")):
+            return app
+        time.sleep(0.1)
+    pytest.fail(f"the page never said {result!r}")
+
+
+def test_two_behaviors_get_an_axis_and_the_absent_are_named(visit, html_of):
+    app = visit("behavior", **{"behavior-view": "space"})
+    assert chart_of(app)["layout"]["xaxis"]["title"]["text"] == "reply (the rest is post)"
+    assert "Retweet, mention: not in this data." in html_of(app)
+
+
+def test_top_topics_lead_to_their_posts(visit, themed_model):
+    app = visit("behavior", **{"behavior-view": "top"})
+    replies = json.loads(app.get("plotly_chart")[1].proto.spec)
+    assert replies["data"][-1]["customdata"][0] == [topic_of(themed_model, "food"), "reply"]
+
+
+def test_own_kinds_are_plain_text_with_colours_of_their_own(workspace, visit, html_of, tmp_path):
+    posts = themed_posts()
+    posts["behavior"] = posts["theme"].map({"surf": "<i>like", "snow": "topic", "food": "entropy"})
+    stbtm.fit(posts, topics=3, sweeps=20).save(tmp_path / "own.stbtm")
+    with (tmp_path / "own.stbtm").open("rb") as file:
+        workspace.add_model_file("own.stbtm", file)
+    assert len({bar["marker"]["color"] for bar in chart_of(visit("behavior"))["data"][:3]}) == 3
+    corners = chart_of(visit("behavior", **{"behavior-view": "space"}))["layout"]["annotations"][:3]
+    assert {each["text"] for each in corners} == {"<b>&lt;i&gt;like</b>", "<b>topic</b>", "<b>entropy</b>"}
+    assert "<i>" not in html_of(visit("behavior", **{"behavior-view": "top"}))
+
+
+def test_other_models_are_fitted_only_on_request(visit):
+    app = visit("behavior", **{"behavior-view": "entropy"})
+    assert not app.get("plotly_chart")
+    names = [box["name"] for box in chart_of(requested(app, "Mean entropy is lowest"))["data"]]
+    assert names == ["LDA", "Twitter-LDA", "B-LDA", "Space-time model"]
+
+
+def test_distinct_themes_are_not_split(visit):
+    app = requested(visit("behavior", **{"behavior-view": "splits"}), "No topic is split")
+    assert not app.get("plotly_chart")
