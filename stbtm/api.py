@@ -7,10 +7,20 @@ from typing import Any
 
 import pandas as pd
 
-from stbtm.analysis.behavior import behavior_table
+from stbtm.analysis.behavior import behavior_table, behavior_topics
+from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits
 from stbtm.analysis.bursts import burst_places, burst_posts, bursts
 from stbtm.analysis.drivers import topic_drivers
 from stbtm.analysis.locate import locate
+from stbtm.analysis.people import (
+    author_behaviors,
+    author_places,
+    author_posts,
+    author_timeline,
+    author_topics,
+    authors,
+)
+from stbtm.analysis.people_compared import behavior_authors, similar_authors, topic_authors
 from stbtm.analysis.place_profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.analysis.places import leading_places, place_topics, topic_places
 from stbtm.analysis.posts import typical_posts
@@ -41,6 +51,9 @@ class Model(Fitted):
     post_topics = post_topics
     typical_posts = typical_posts
     behaviors = behavior_table
+    behavior_topics = behavior_topics
+    behavior_entropy = behavior_entropy
+    behavior_splits = behavior_splits
     timeline = timeline
     burst_posts = burst_posts
     burst_places = burst_places
@@ -54,6 +67,15 @@ class Model(Fitted):
     place_posts = place_posts
     topic_spread = topic_spread
     topic_drivers = topic_drivers
+    authors = authors
+    author_topics = author_topics
+    author_timeline = author_timeline
+    author_behaviors = author_behaviors
+    author_places = author_places
+    author_posts = author_posts
+    similar_authors = similar_authors
+    behavior_authors = behavior_authors
+    topic_authors = topic_authors
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices

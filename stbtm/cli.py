@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stbtm.commands import dashboard, evaluate, fitting, results
+from stbtm.commands import behavior, dashboard, evaluate, fitting, people, results
 from stbtm.errors import InputError
 
 app = typer.Typer(
@@ -19,8 +19,10 @@ for command in (
     fitting.inspect,
     fitting.fit,
     results.topics,
+    behavior.behaviors,
     results.bursts,
     results.locate,
+    people.authors,
     results.recommend,
 ):
     app.command()(command)
