@@ -12,6 +12,7 @@ model = open_page(
     "The answer blends the text's topics, words, handles and place names with how busy each place is, and with "
     "the author and time if you give them. The blend is weighed on authors held out of it, so that of the "
     "answers given 30%, about 30% are right. Equation 40 of Qu et al. uses the topics alone.",
+    filtered=False,
 )
 if not model.has_places:
     missing("These posts have no places to choose among.", "Fit a file with coordinates or place names.")

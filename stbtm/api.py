@@ -26,11 +26,14 @@ from stbtm.analysis.places import leading_places, place_topics, topic_places
 from stbtm.analysis.posts import typical_posts
 from stbtm.analysis.queries import as_queries
 from stbtm.analysis.recommend import behavior_indices, recommend, with_follows
+from stbtm.analysis.refitting import refit
+from stbtm.analysis.selection import where, with_authors
 from stbtm.analysis.spread import topic_spread
 from stbtm.analysis.summary import summarize
 from stbtm.analysis.timeline import timeline
 from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
 from stbtm.corpus.build import CorpusSettings
+from stbtm.model.edits import hide, merge, rename, show, undo
 from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_batches
 from stbtm.model.saved import load_model, save_model
@@ -76,6 +79,14 @@ class Model(Fitted):
     similar_authors = similar_authors
     behavior_authors = behavior_authors
     topic_authors = topic_authors
+    rename = rename
+    merge = merge
+    hide = hide
+    show = show
+    undo = undo
+    refit = refit
+    where = where
+    with_authors = with_authors
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices

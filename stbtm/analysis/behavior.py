@@ -9,6 +9,7 @@ from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
+from stbtm.model.inference import fold_topics
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.reading import BEHAVIORS
 from stbtm.sampling.kinds import models_behavior
@@ -67,7 +68,7 @@ def behavior_counts(model: Fitted, fitted_only: bool = False) -> np.ndarray:
     counts = np.zeros((len(corpus.behaviors), model.settings.topics))
     for rows, chances in model.inference.in_chunks(corpus.observations):
         counts += sum_rows(chances * lengths[rows, None], corpus.behavior[rows], len(counts))
-    return counts
+    return fold_topics(counts, model.topic_into)
 
 
 def overall_shares(model: Fitted) -> pd.Series:

@@ -76,7 +76,7 @@ def answer(model: Fitted, posts: pd.DataFrame, method: str = "best") -> Iterator
         popularity = np.bincount(corpus.places.of_post + 1)[1:]
         has_words = seen.tokens.below(corpus.vocabulary.size).lengths > 0
         parts = (
-            (rows, equation_40(model.estimates, popularity, seen.take(rows))[0], has_words[rows])
+            (rows, equation_40(model.unedited.estimates, popularity, seen.take(rows))[0], has_words[rows])
             for rows in chunks(np.arange(len(posts)), len(popularity))
         )
     else:

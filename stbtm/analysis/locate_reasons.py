@@ -11,6 +11,7 @@ from stbtm.corpus.globe import distance_km, unit_vectors
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.model.fitted import Fitted, largest
+from stbtm.model.inference import fold_topics
 from stbtm.model.locating.check_ins import is_check_in
 
 _MOST_WORDS_TRIED = 80
@@ -38,7 +39,7 @@ def pointing_words(model: Fitted, text: str, place: str, behavior: str | None = 
 def text_topics(model: Fitted, text: str, behavior: str | None = None, least: float = 0.1) -> pd.DataFrame:
     """`topic, label, probability` for the topics that a text may well have; none if it has no known word."""
     seen = model.corpus.encode(as_queries(model, text, None, behavior, None))
-    chances = model.inference.probabilities(seen)[0, model.topic_ids]
+    chances = fold_topics(model.inference.probabilities(seen), model.topic_into)[0, model.topic_ids]
     chances *= seen.tokens.below(model.corpus.vocabulary.size).lengths > 0
     likely = largest(chances, int((chances >= least).sum()))
     return labelled(model, model.topic_ids[likely]).assign(probability=chances[likely])

@@ -1,7 +1,7 @@
 """Whom an author might follow, and why."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from stbtm.analysis.recommend_reasons import explain
 from stbtm.errors import InputError
 from stbtm.model.blend import blend
+from stbtm.model.edits import AnyModel
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.following.graph import Graph, follow_graph, interaction_graph
 from stbtm.model.following.neighbours import behavior_index, nearest_followees, set_distance, unit_space
@@ -21,7 +22,6 @@ from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 
 METHODS = ("best", "paper", "combined", *KINDS)
-AnyModel = TypeVar("AnyModel", bound=Fitted)
 
 _from_interactions: WeakKeyDictionary[object, Recommender] = WeakKeyDictionary()
 
@@ -33,7 +33,7 @@ def with_follows(model: AnyModel, follows: Any) -> AnyModel:
 
 def prepare(model: Fitted, graph: Graph) -> Recommender:
     corpus = model.corpus
-    author_topics = model.count_by_topic(corpus.author, len(corpus.author_names))
+    author_topics = model.unedited.count_by_topic(corpus.author, len(corpus.author_names))
     return fit_recommender(graph, corpus, author_topics, model.settings.seed)
 
 
@@ -105,7 +105,7 @@ def account_id(graph: Graph, user: str) -> int:
 
 
 def author_space(model: Fitted) -> np.ndarray:
-    return unit_space(model.estimates.user_topic[:-1])
+    return unit_space(model.unedited.estimates.user_topic[:-1])
 
 
 def _behavior_indices(

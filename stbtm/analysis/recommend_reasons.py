@@ -4,6 +4,7 @@ import numpy as np
 
 from stbtm.model.fitted import Fitted
 from stbtm.model.following.signals import Signals
+from stbtm.model.inference import fold_topics
 
 _ALIKE_INTERESTS = 0.3
 _MOST_REASONS = 3
@@ -25,7 +26,7 @@ def explain(model: Fitted, signals: Signals, user: int, account: int) -> str:
         if both := len(np.intersect1d(followers, theirs)):
             shared_followee = f"@{graph.accounts[partner]}, whom {handle} {follows}"
             reasons.append(f"{followed} by {both:,} of the {len(theirs):,} {audience} of {shared_followee}")
-    mine, theirs = signals.interests[[user, account]][:, model.topic_ids]
+    mine, theirs = fold_topics(signals.interests[[user, account]], model.topic_into)[:, model.topic_ids]
     if mine @ theirs >= _ALIKE_INTERESTS and (shared := np.minimum(mine, theirs)).max() > 0:
         reasons.append(f"also writes much on “{model.labels[model.topic_ids[shared.argmax()]]}”")
     if len(reasons) < _MOST_REASONS and len(followers):

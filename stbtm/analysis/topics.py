@@ -8,6 +8,9 @@ from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.settings import check_choice, check_whole
 
+_REASONS = [*REASONS.values(), "its topic is hidden", "outside the filter"]
+_HIDDEN, _FILTERED_OUT = len(Status), len(Status) + 1
+
 
 def topic_table(model: Fitted) -> pd.DataFrame:
     """One row a topic: `topic, label, posts, share, words`. Shares are of the posts that have a topic."""
@@ -54,21 +57,30 @@ def top_words(
 def post_topics(model: Fitted) -> pd.DataFrame:
     """One row for each input post, in order: `topic, probability, set_aside`.
 
-    `set_aside` says why the post took no part in fitting. Only a post with no usable word has no topic.
+    `set_aside` says why the post took no part in fitting, or why it has no topic.
     """
-    return _assignments(model.post_topic, model.post_probability, model.corpus.status)
+    status = _with_hidden(model.corpus.status, model.post_topic)
+    if model.selected is not None:
+        status[~model.selected] = _FILTERED_OUT
+    return _assignments(model.post_topic, model.post_probability, status)
 
 
 def transform(model: Fitted, posts: pd.DataFrame) -> pd.DataFrame:
-    topic, probability = model.inference.best_topics(model.corpus.encode(posts))
-    return _assignments(topic, probability, np.where(topic < 0, Status.NO_WORDS, Status.FITTED))
+    fitted_topic, probability = model.inference.best_topics(model.corpus.encode(posts), model.topic_into)
+    topic = model.shown_as(fitted_topic)
+    status = np.where(fitted_topic < 0, Status.NO_WORDS, Status.FITTED)
+    return _assignments(topic, probability, _with_hidden(status, topic))
+
+
+def _with_hidden(status: np.ndarray, topic: np.ndarray) -> np.ndarray:
+    return np.where((topic < 0) & (status != Status.NO_WORDS), _HIDDEN, status)
 
 
 def _assignments(topic: np.ndarray, probability: np.ndarray, status: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "topic": pd.arrays.IntegerArray(topic.astype(np.int64), topic < 0),
-            "probability": probability.astype(float),
-            "set_aside": pd.Categorical.from_codes(status - 1, list(REASONS.values())),
+            "probability": np.where(topic < 0, np.nan, probability.astype(float)),
+            "set_aside": pd.Categorical.from_codes(status - 1, _REASONS),
         }
     )

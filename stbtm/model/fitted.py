@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.errors import InputError
@@ -18,6 +20,12 @@ from stbtm.sampling.estimates import Estimates, Run
 
 WORDS_SHOWN = 10
 _WORDS_IN_A_LABEL = 3
+
+
+class Edit(NamedTuple):
+    action: str  # "rename", "merge", "hide" or "show"
+    topics: tuple[int, ...]
+    label: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,19 +41,62 @@ class Fitted:
     post_probability: np.ndarray
     locator: Locator | None  # None without places
     recommender: Recommender | None = None  # None without a follow list
+    author_table: pd.DataFrame | None = None  # a row for each author
+    # Where topics are edited or posts filtered, the estimates, scores and posts' topics above follow that.
+    edits: tuple[Edit, ...] = ()
+    selected: np.ndarray | None = None
+    original: "Fitted | None" = None
 
     @property
+    def unedited(self) -> "Fitted":
+        """The topics as fitted, over all posts."""
+        return self.original or self
+
+    @cached_property
     def digest(self) -> str:
         """A key for caches: it differs whenever any result would."""
-        return f"{self.fit_id} {self.recommender and self.recommender.signals.graph.digest}"
+        follows = self.recommender and self.recommender.signals.graph.digest
+        digest = blake2b(f"{self.fit_id} {follows} {self.edits}".encode(), digest_size=16)
+        if self.selected is not None:
+            digest.update(np.packbits(self.selected).tobytes())
+        if self.author_table is not None:
+            digest.update(self.author_table.to_csv().encode())
+        return digest.hexdigest()
 
     @cached_property
     def inference(self) -> Inference:
+        """Over the topics as fitted."""
+        if self.original:
+            return self.original.inference
         return Inference(self.settings.kind, self.estimates, self.corpus.sizes)
 
-    @property
+    @cached_property
+    def topic_into(self) -> np.ndarray:
+        """For each topic as fitted, the one that it is merged into, or itself."""
+        into = np.arange(self.settings.topics)
+        for edit in self.edits:
+            if edit.action == "merge":
+                into[np.isin(into, edit.topics)] = edit.topics[0]
+        return into
+
+    @cached_property
+    def hidden_topics(self) -> list[int]:
+        last = {edit.topics[0]: edit.action for edit in self.edits if edit.action in ("hide", "show")}
+        return sorted(topic for topic, action in last.items() if action == "hide")
+
+    @cached_property
+    def given_labels(self) -> dict[int, str]:
+        last = {edit.topics[0]: edit.label for edit in self.edits if edit.action == "rename"}
+        return {topic: label for topic, label in last.items() if label}
+
+    @cached_property
     def topic_ids(self) -> np.ndarray:
-        return np.arange(self.settings.topics)
+        return np.setdiff1d(self.topic_into, self.hidden_topics)
+
+    def shown_as(self, fitted_topics: np.ndarray) -> np.ndarray:
+        """Topics as fitted → topics as edited, and -1 for none or a hidden one."""
+        shown = np.where(np.isin(self.topic_into, self.hidden_topics), -1, self.topic_into)
+        return np.append(shown, -1).astype(np.int16)[fitted_topics]
 
     @cached_property
     def topic_posts(self) -> np.ndarray:
@@ -65,7 +116,7 @@ class Fitted:
     def labels(self) -> dict[int, str]:
         labels: dict[int, str] = {}
         for topic, words in self.shown_words.items():
-            label = ", ".join(words[:_WORDS_IN_A_LABEL]) or "no posts"
+            label = self.given_labels.get(topic) or ", ".join(words[:_WORDS_IN_A_LABEL]) or "no posts"
             labels[topic] = f"{label} ({topic})" if label in labels.values() else label
         return labels
 

@@ -50,12 +50,18 @@ class Inference:
             rows = np.arange(start, min(start + step, posts.tokens.posts))
             yield rows, self.probabilities(posts.take(rows))
 
-    def best_topics(self, posts: Observations) -> tuple[np.ndarray, np.ndarray]:
-        """Each post's likeliest topic and its probability; -1 and NaN for a post with no usable word."""
+    def best_topics(
+        self, posts: Observations, into: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each post's likeliest topic and its probability; -1 and NaN for a post with no usable word.
+
+        With `into`, the probability is that of all the topics merged with it.
+        """
         topic, probability = np.empty(posts.tokens.posts, np.int16), np.empty(posts.tokens.posts, np.float32)
+        into = np.arange(self._estimates.topics) if into is None else into
         for rows, chances in self.in_chunks(posts):
             topic[rows] = chances.argmax(axis=1)
-            probability[rows] = chances[np.arange(len(rows)), topic[rows]]
+            probability[rows] = fold_topics(chances, into)[np.arange(len(rows)), into[topic[rows]]]
         wordless = posts.tokens.below(self._sizes.words).lengths == 0
         topic[wordless], probability[wordless] = -1, np.nan
         return topic, probability
@@ -89,3 +95,12 @@ class Inference:
         return sparse.csr_array(
             (1 / np.einsum("ij,ij->i", topics, words), uses.indices, uses.indptr), uses.shape
         )
+
+
+def fold_topics(table: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """Each topic's column added to that of the topic it is merged `into`, and emptied."""
+    folded = table.copy()
+    for topic in np.flatnonzero(into != np.arange(len(into))):
+        folded[:, into[topic]] += folded[:, topic]
+        folded[:, topic] = 0
+    return folded

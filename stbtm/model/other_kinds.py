@@ -21,7 +21,7 @@ def as_kind(
     own = model.settings
     topics = check_whole("topics", own.topics if topics is None else topics, 2, MOST_TOPICS)
     if (kind, topics) == (own.kind, own.topics):
-        return model
+        return model.unedited
     known = _fitted.setdefault(model.posts, {})
     if (kind, topics) not in known:
         settings = replace(own, kind=kind, topics=topics)

@@ -21,6 +21,7 @@ from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import check_consistency
+from stbtm.model.edits import read_edits, with_edits
 from stbtm.model.fitted import Fitted
 from stbtm.model.following.graph import Graph
 from stbtm.model.following.recommender import Recommender
@@ -53,6 +54,8 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
                 "format": FORMAT,
                 "version": FORMAT_VERSION,
                 "fit_id": model.fit_id,
+                "edits": model.edits,
+                "has_author_table": model.author_table is not None,
                 "settings": asdict(model.settings) | {"schedule": model.settings.schedule._asdict()},
                 "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
                 "corpus": _put_corpus(archive, model.corpus),
@@ -60,8 +63,10 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
                 "follows": model.recommender and _put_recommender(archive, model.recommender),
             }
         )
-        archive.put_arrays("estimates", model.estimates._asdict())
-        archive.put_arrays("results", {name: getattr(model, name) for name in _RESULTS})
+        archive.put_arrays("estimates", model.unedited.estimates._asdict())
+        archive.put_arrays("results", {name: getattr(model.unedited, name) for name in _RESULTS})
+        if model.author_table is not None:
+            archive.put_table("author_table", model.author_table)
         archive.put_parquet("posts", model.posts.parquet)
 
 
@@ -91,7 +96,7 @@ def load_model(path: str | os.PathLike) -> Fitted:
             )
         model = _read_model(archive, manifest)
         check_consistency(model)
-        return model
+        return with_edits(model, read_edits(edits)) if (edits := manifest.get("edits")) else model
     except InputError:
         raise
     except _DAMAGE as error:
@@ -104,16 +109,18 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
     settings, run = manifest["settings"], manifest["run"]
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
+    results: dict[str, Any] = archive.arrays("results")
     return Fitted(
         fit_id=manifest["fit_id"],
         settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
         corpus=corpus,
         locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
         recommender=_read_recommender(archive, manifest["follows"]) if manifest.get("follows") else None,
+        author_table=archive.table("author_table") if manifest.get("has_author_table") else None,
         posts=PostStore(archive.parquet("posts")),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
-        **archive.arrays("results"),
+        **results,
     )
 
 

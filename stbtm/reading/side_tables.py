@@ -9,6 +9,7 @@ from stbtm.reading.fields import find_column, list_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
 
+_AUTHOR_COLUMNS = ("user", "handle", "screen_name", "username", "author", "account", "user_id")
 _FOLLOW_COLUMNS = {
     "follower": ("follower", "source", "from", "user"),
     "followee": ("followee", "followed", "following", "friend", "target", "to"),
@@ -51,3 +52,24 @@ def read_follows(source: Source) -> pd.DataFrame:
             )
         follows[role] = as_handles(table[column])
     return pd.DataFrame(follows).dropna()
+
+
+def read_authors(source: Source) -> pd.DataFrame:
+    """Its other columns, indexed by handle in lower case."""
+    table = read_table(source, "user").drop_duplicates()
+    key = next(filter(None, (find_column(name, list(table)) for name in _AUTHOR_COLUMNS)), None)
+    if key is None:
+        raise InputError(
+            f"The table of authors needs a column called user or handle. {list_columns(list(table))}"
+        )
+    handles = as_handles(table.pop(key))
+    table = (
+        table.apply(lambda column: column.str.strip())
+        .replace("", None)
+        .set_axis(handles)[handles.notna().array]
+    )
+    if table.index.has_duplicates:
+        raise InputError(
+            f"The table has several rows for {table.index[table.index.duplicated()][0]!r}. Keep one."
+        )
+    return table

@@ -40,6 +40,11 @@ def forget_choices_of_other_models(model_id: str) -> None:
         st.query_params.clear()
 
 
+def keep_choices_for(model_id: str) -> None:
+    """For when the open model only changes its id, as the demo does on its first edit."""
+    st.session_state["choices-are-for"] = model_id
+
+
 def picker(
     name: str, names: Mapping[Any, str], value: object, on_pick: Callable[[Any], None] | None = None
 ) -> None:

@@ -1,12 +1,17 @@
 """Upload boxes that hand their files on and empty themselves, so that no file stays in memory."""
 
-from collections.abc import Callable
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import streamlit as st
 
 from stbtm import InputError
 from stbtm.ui.text import problem
+from stbtm.ui.workspace import safe_file_name
 
 
 def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disabled: bool = False) -> None:
@@ -15,6 +20,17 @@ def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disab
 
 def files_drop(label: str, key: str, keep: Callable[[list[tuple[str, BinaryIO]]], None]) -> None:
     _drop(label, key, lambda files: keep([(file.name, file) for file in files]), accept_multiple_files=True)
+
+
+@contextmanager
+def on_disk(name: str, content: BinaryIO) -> Iterator[Path]:
+    """An upload as a temporary file, for the reader."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / safe_file_name(name)
+        content.seek(0)
+        with path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        yield path
 
 
 def _drop(label: str, key: str, keep: Callable[[Any], None], **options: Any) -> None:

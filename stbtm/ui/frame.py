@@ -3,10 +3,12 @@
 from typing import NoReturn, cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
 from stbtm.ui.choices import forget_choices_of_other_models
+from stbtm.ui.filtering import filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.session import current_workspace
@@ -16,6 +18,22 @@ from stbtm.ui.workspace import FIT, SavedModel, Workspace
 
 def open_frame(question: str, explanation: str) -> Workspace:
     """Draws the title with `explanation` as its help, the open model's name, and any fit under way."""
+    return _frame(question, explanation)[0]
+
+
+def open_page(question: str, explanation: str, filtered: bool = True) -> Model:
+    """The frame, for a page that shows the open model: by default, under the visitor's filter."""
+    workspace, controls = _frame(question, explanation)
+    try:
+        model = open_model(workspace)
+        with controls:
+            return filter_control(model) if filtered else model
+    except InputError as error:
+        problem(error)
+        _stop_with_way_out()
+
+
+def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
     ensure_routed()
     workspace = current_workspace()
     opened = workspace.opened()
@@ -23,18 +41,9 @@ def open_frame(question: str, explanation: str) -> Workspace:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
+        controls = st.container(horizontal=True, vertical_alignment="center", width="content")
     _fit_status(workspace)
-    return workspace
-
-
-def open_page(question: str, explanation: str) -> Model:
-    """The frame, for a page that shows the open model."""
-    workspace = open_frame(question, explanation)
-    try:
-        return open_model(workspace)
-    except InputError as error:
-        problem(error)
-        _stop_with_way_out()
+    return workspace, controls
 
 
 def open_model(workspace: Workspace) -> Model:

@@ -3,12 +3,13 @@
 import tempfile
 from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO
 
 import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
-from stbtm.ui.file_drop import file_drop
+from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
 from stbtm.ui.text import note, problem, sentence, strong
@@ -54,12 +55,35 @@ def _describe(workspace: Workspace, model: Model) -> None:
             st.switch_page(page("topics"))
         st.download_button(
             "Download",
-            opened.path.read_bytes if opened else lambda: _as_bytes(model),
+            lambda: _as_bytes(model),
             file_name=safe_file_name(f"{name}.stbtm"),
             mime="application/zip",
             on_click="ignore",
             icon=":material/download:",
             help="The file holds the posts and their authors' names.",
+        )
+        if opened:
+            _delete_button(workspace, opened)
+    if model.has_authors:
+        with st.expander("Add a table of authors"):
+            note(
+                "A row for each author: a column of handles called user, and others to filter and compare by."
+            )
+            if model.author_table is not None:
+                note(f"The model has: {', '.join(model.author_table.columns)}.")
+            file_drop("Authors", "authors", lambda name, content: _add_authors(workspace, name, content))
+
+
+def _add_authors(workspace: Workspace, name: str, content: BinaryIO) -> None:
+    with on_disk(name, content) as path:
+        workspace.update(lambda model: model.with_authors(path))
+
+
+def _delete_button(workspace: Workspace, saved: SavedModel) -> None:
+    with st.popover("Delete", type="tertiary", key=f"delete-{saved.id}"):
+        sentence("Delete ", strong(saved.name), " with its posts and your edits? This cannot be undone.")
+        st.button(
+            "Delete for good", on_click=workspace.delete, args=(saved,), key=f"delete-for-good-{saved.id}"
         )
 
 
@@ -94,6 +118,8 @@ def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
                     f"{counted(saved.posts, 'post')}, {counted(saved.topics, 'topic')}, {when:%d %b %H:%M %Z}"
                 )
         clicked = st.button("Open", key=f"open-{saved.id if saved else 'demo'}")
+        if saved:
+            _delete_button(workspace, saved)
     if clicked:
         try:
             workspace.open(saved)

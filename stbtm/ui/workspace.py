@@ -2,6 +2,7 @@
 
 models/ID/file/NAME     a saved model
 models/ID/summary.json  what the list of models shows; written last, so a model without it is unfinished
+models/ID/edits.json    its topics' edits, apart so that a click need not write the whole model
 open                    the open model's ID; empty or absent for the demo
 upload/NAME             the files of posts that were last uploaded
 """
@@ -22,6 +23,7 @@ import platformdirs
 import stbtm
 from stbtm.demo import demo_model
 from stbtm.files import replacing
+from stbtm.model.edits import read_edits, with_edits
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.ui.jobs import Job, Jobs
 
@@ -63,7 +65,7 @@ class Workspace:
         """Only the model last asked for stays in memory."""
         with self._lock:
             if self._loaded is None or self._loaded[0] != saved.id:
-                self._loaded = saved.id, stbtm.load(saved.path)
+                self._loaded = saved.id, _with_later_edits(stbtm.load(saved.path), saved)
             return self._loaded[1]
 
     def open(self, saved: SavedModel | None) -> None:
@@ -90,6 +92,39 @@ class Workspace:
 
         self.jobs.cancel(AUDIT)
         return self.jobs.start(FIT, f"Fitting {name}", work)
+
+    def start_refit(self, **changes: Any) -> Job:
+        """As `start_fit`, on the open model's posts. The open model is kept."""
+        saved = self.opened()
+        name = saved.name if saved else "Demo"
+
+        def work(progress: ProgressCallback) -> SavedModel:
+            model = (self.model(saved) if saved else demo_model()).refit(progress=progress, **changes)
+            return self._add(f"{name}.stbtm", model.save)
+
+        return self.jobs.start(FIT, f"Fitting {name} again", work)
+
+    def edit(self, change: Callable[[stbtm.Model], stbtm.Model]) -> SavedModel:
+        """As `update`, for a change of the topics' edits alone."""
+        with self._updating:
+            saved = self.opened()
+            if saved is None:
+                return self._add("Demo.stbtm", change(demo_model()).save)
+            changed = change(self.model(saved))
+            with self._lock:
+                _write_whole(_edits_file(saved), json.dumps(changed.edits))
+                _write_summary(saved.path, changed, saved.name)
+                self._loaded = saved.id, changed
+            return saved
+
+    def delete(self, saved: SavedModel) -> None:
+        """If it was open, the demo opens."""
+        with self._updating, self._lock:
+            if self._loaded and self._loaded[0] == saved.id:
+                self._loaded = None
+            (saved.path.parents[1] / "summary.json").unlink(missing_ok=True)
+            # Windows keeps a file that a page still reads; without its summary it is no longer listed.
+            shutil.rmtree(saved.path.parents[1], ignore_errors=True)
 
     def add_model_file(self, name: str, content: BinaryIO) -> None:
         """Keeps and opens an uploaded model. Raises InputError, and keeps nothing, if it is none."""
@@ -153,6 +188,15 @@ def home_folder() -> Path:
 def safe_file_name(name: str) -> str:
     """A name with no folder in it, cut from the front so that the extension stays."""
     return re.sub(r"[^\w.\- ]", "_", name)[-60:].strip(". ") or "file"
+
+
+def _edits_file(saved: SavedModel) -> Path:
+    return saved.path.parents[1] / "edits.json"
+
+
+def _with_later_edits(model: stbtm.Model, saved: SavedModel) -> stbtm.Model:
+    file = _edits_file(saved)
+    return with_edits(model, read_edits(json.loads(file.read_bytes()))) if file.exists() else model
 
 
 def _write_summary(path: Path, model: stbtm.Model, default_name: str) -> None:

@@ -1,0 +1,48 @@
+"""Fitting a model's posts again with other words, without losing the user's work on it."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+
+from stbtm.analysis.recommend import prepare
+from stbtm.model.edits import AnyModel, with_edits
+from stbtm.model.fitted import Edit
+from stbtm.model.fitting import fit_batches
+from stbtm.model.matching import match_topics
+from stbtm.model.settings import MOST_TOPICS, as_words, check_whole
+from stbtm.progress import ProgressCallback, ignore_progress
+
+_SAME_TOPIC = 0.7
+
+
+def refit(
+    model: AnyModel,
+    stop_words: Iterable[str] = (),
+    keep_handles: bool | None = None,
+    topics: int | None = None,
+    progress: ProgressCallback = ignore_progress,
+) -> AnyModel:
+    """A new model of all the same posts, with `stop_words` added to its own.
+
+    Names carry over to the topics that match, and so do the follow list and the table of authors.
+    """
+    old = model.settings
+    cleaning = replace(
+        old.corpus,
+        stop_words=tuple(dict.fromkeys((*old.corpus.stop_words, *as_words(stop_words)))),
+        keep_handles=old.corpus.keep_handles if keep_handles is None else keep_handles,
+    )
+    count = old.topics if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
+    fitted = fit_batches(
+        model.posts.batches(), replace(old, corpus=cleaning, topics=count), progress=progress
+    )
+    new = type(model)(**{field.name: getattr(fitted, field.name) for field in fields(fitted)})
+    recommender = model.recommender and prepare(new, model.recommender.signals.graph)
+    new = replace(new, author_table=model.author_table, recommender=recommender)
+    matches = match_topics(model, new)
+    matches = matches[matches["similarity"] >= _SAME_TOPIC]
+    names = tuple(
+        Edit("rename", (match,), model.given_labels[topic])
+        for topic, match in zip(matches["topic"].tolist(), matches["match"].tolist(), strict=True)
+        if topic in model.given_labels
+    )
+    return with_edits(new, names) if names else new
