@@ -61,11 +61,9 @@ def sample(
                     last_sweep = sweep + schedule.samples * schedule.thinning
             if last_sweep is not None and schedule.keeps(sweep, last_sweep):
                 estimates = sampler.table().estimates(current, has_switches)
-                sums = (
-                    [total + part for total, part in zip(sums, estimates, strict=True)]
-                    if sums
-                    else [*estimates]
-                )
+                for total, part in zip(sums, estimates, strict=False):
+                    total += part
+                sums = sums or [*estimates]
                 samples += 1
             progress(Progress("Sampling", sweep, last_sweep))
         seconds = time.perf_counter() - started

@@ -55,8 +55,9 @@ class CountTable:
         """Qu's equations 35 to 39, and their like for the background and the switches."""
         sources = (self.source_switches + priors.source) * AVAILABLE_SOURCES
         topic_totals = (self.topic_words + len(self.words) * priors.word).astype(np.float32)
+        words = np.add(self.words, priors.word, dtype=np.float32)
         return Estimates(
-            word_topic=np.add(self.words, priors.word, dtype=np.float32) / topic_totals,
+            word_topic=np.divide(words, topic_totals, out=words),
             behavior_topic=_smoothed(self.behaviors.T, priors.behavior).T,
             user_topic=_smoothed(self.by_source["user"], priors.user),
             place_topic=_smoothed(self.by_source["place"], priors.place),

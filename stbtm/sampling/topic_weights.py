@@ -27,6 +27,7 @@ from stbtm.sampling.state import WORDS_AHEAD, Assignments, Constants, Posts, Scr
 
 # Words are multiplied in groups of four, and a short group is filled up with a word that favors no topic.
 _GROUP = 4
+_CELLS_IN_CACHE = 2**21
 _SCALE = 2.0**14  # for each word; it keeps a group's product within a float32's range
 
 
@@ -128,6 +129,11 @@ def _weigh_with_first_words(
     behavior = posts.behavior_rows[post] - FIRST_BEHAVIOR * model.width
     start, end = int64(scratch.list_starts[slot]), int64(scratch.list_starts[slot + ONE])
     topic, weights = state.topics[post], int64(slot) * model.width
+
+    if len(counts) > _CELLS_IN_CACHE:  # then the words' switches would wait for memory
+        for at in range(uint64(posts.starts[post]), uint64(posts.starts[post + ONE])):
+            prefetch(counts, posts.word_rows[at] + topic)
+            prefetch(counts, posts.word_rows[at] + uint64(model.topics))
 
     group = _word_group(start, start, end, model, scratch)
     for block in range(0, model.topics, LANES):
