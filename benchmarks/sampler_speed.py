@@ -51,21 +51,15 @@ def ours(corpus: Corpus, posts: Observations, kind: str, topics: int, threads: i
     return run.tokens * run.sweeps / run.seconds
 
 
-def prepare(documents: list[list[str]], topics: int) -> tomotopy.LDAModel:
-    """A document an author, and no learning of α."""
-    model = tomotopy.LDAModel(k=topics, seed=0)
-    model.optim_interval = 0
-    for document in documents:
-        model.add_doc(document)
-    return model
-
-
-def theirs(prepared: tomotopy.LDAModel, threads: int, sweeps: int) -> float:
-    """By the quicker of its ways to use threads."""
+def theirs(documents: list[list[str]], topics: int, threads: int, sweeps: int) -> float:
+    """A document an author, no learning of α, and the quicker of its ways to use threads."""
     schemes = tomotopy.ParallelScheme
     rates = []
     for scheme in [schemes.NONE] if threads == 1 else [schemes.COPY_MERGE, schemes.PARTITION]:
-        model = prepared.copy()
+        model = tomotopy.LDAModel(k=topics, seed=0)
+        model.optim_interval = 0
+        for document in documents:
+            model.add_doc(document)
         model.train(sweeps, workers=threads, parallel=scheme)
         started = time.perf_counter()
         model.train(sweeps, workers=threads, parallel=scheme)
@@ -88,11 +82,10 @@ def main(names: list[str]) -> None:
         for kind in ("stbtm", "lda"):
             ours(corpus, posts.take(np.arange(100)), kind, 2, 1, 1)  # loads the compiled kernels
         for topics in TOPICS:
-            prepared = prepare(documents, topics)
             for threads in THREADS:
                 rounds = [
                     (
-                        theirs(prepared, threads, their_sweeps),
+                        theirs(documents, topics, threads, their_sweeps),
                         ours(corpus, posts, "stbtm", topics, threads, sweeps),
                         ours(corpus, posts, "lda", topics, threads, max(sweeps // 4, 5)),
                     )

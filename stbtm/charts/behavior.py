@@ -10,7 +10,7 @@ from scipy.special import entr
 
 from stbtm.charts.colors import behavior_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import row_targets, topic_rows
+from stbtm.charts.layout import LEGEND_ON_TOP, row_targets, topic_rows
 from stbtm.charts.wording import counted, percent, shorten
 from stbtm.reading import BEHAVIORS
 
@@ -91,13 +91,4 @@ def stack_behaviors(figure: go.Figure, shares: pd.DataFrame, ids: Sequence[int])
         x=entropy_at, y=1, yref="paper", yanchor="bottom", yshift=4, text="entropy", showarrow=False
     )
     figure.update_xaxes(visible=False, range=[0, 1.16])
-    legend = {
-        "orientation": "h",
-        "x": 0,
-        "y": 1,
-        "yanchor": "bottom",
-        "traceorder": "normal",
-        "itemclick": False,
-        "itemdoubleclick": False,
-    }
-    return figure.update_layout(barmode="stack", showlegend=True, legend=legend)
+    return figure.update_layout(barmode="stack", showlegend=True, legend=LEGEND_ON_TOP)

@@ -9,6 +9,15 @@ from stbtm.charts.escaping import plotly_text
 from stbtm.charts.wording import shorten, topic_name
 
 ROW_HEIGHT = 26
+LEGEND_ON_TOP = {
+    "orientation": "h",
+    "x": 0,
+    "y": 1,
+    "yanchor": "bottom",
+    "traceorder": "normal",
+    "itemclick": False,
+    "itemdoubleclick": False,
+}
 _NAME_WIDTH = 225
 
 
@@ -106,3 +115,11 @@ def share_bars(
     label_rows(figure, ticks)
     figure.update_xaxes(visible=False, range=[0, max(values, default=1) * 1.25])
     return figure.update_layout(bargap=0.3, barcornerradius=3)
+
+
+def score_bars(
+    names: Sequence[str], scores: Sequence[float], colors: Sequence[str], height: int
+) -> go.Figure:
+    """Methods side by side. `names` are ours, and need no escaping."""
+    texts = [f"{score:.3f}" for score in scores]
+    return share_bars([f"{name} " for name in names], scores, texts, colors, height // len(names))

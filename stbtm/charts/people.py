@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL, behavior_color, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, label_rows, share_bars, topic_tick
+from stbtm.charts.layout import LEGEND_ON_TOP, blank_figure, label_rows, share_bars, topic_tick
 from stbtm.charts.wording import percent, period_name, shorten, topic_name
 
 _ROW_HEIGHT = 32
@@ -64,16 +64,8 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str], remarks: S
         figure.add_annotation(
             x=1, xref="paper", y=row, xanchor="left", text=plotly_text(remark), showarrow=False
         )
-    legend = {
-        "orientation": "h",
-        "x": 0,
-        "y": 1,
-        "yanchor": "bottom",
-        "traceorder": "normal",
-        "itemclick": False,
-    }
     return figure.update_layout(
-        showlegend=True, legend=legend, margin_r=10 + 7 * max(map(len, remarks), default=0)
+        showlegend=True, legend=LEGEND_ON_TOP, margin_r=10 + 7 * max(map(len, remarks), default=0)
     )
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL, topic_color
-from stbtm.charts.layout import blank_figure, share_bars
+from stbtm.charts.layout import blank_figure, score_bars
 
 METHOD_NAMES = {
     "best": "Ours",
@@ -22,12 +22,8 @@ _HEIGHT = 270
 
 def method_chart(methods: pd.DataFrame) -> go.Figure:
     names, scores = methods["method"].tolist(), methods["mrr"].tolist()
-    return share_bars(
-        [f"{METHOD_NAMES[name]} " for name in names],
-        scores,
-        [f"{score:.3f}" for score in scores],
-        [_COLORS[name] for name in names],
-        row_height=_HEIGHT // len(METHOD_NAMES),
+    return score_bars(
+        [METHOD_NAMES[name] for name in names], scores, [_COLORS[name] for name in names], _HEIGHT
     )
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL
-from stbtm.charts.layout import blank_figure, share_bars
+from stbtm.charts.layout import blank_figure, score_bars
 
 METHOD_NAMES = {
     "random": "Random",
@@ -25,13 +25,8 @@ _HEIGHT = 270
 def method_chart(methods: pd.DataFrame) -> go.Figure:
     """The MRR of one subset's rows of `LocationScores.methods`."""
     names, scores = methods["method"].tolist(), methods["mrr"].tolist()
-    return share_bars(
-        [f"{METHOD_NAMES[name]} " for name in names],
-        scores,
-        [f"{score:.3f}" for score in scores],
-        [_OURS if name.startswith("ours") else NEUTRAL for name in names],
-        row_height=_HEIGHT // len(names),
-    )
+    colors = [_OURS if name.startswith("ours") else NEUTRAL for name in names]
+    return score_bars([METHOD_NAMES[name] for name in names], scores, colors, _HEIGHT)
 
 
 def calibration_chart(bins: pd.DataFrame) -> go.Figure:
