@@ -1,7 +1,9 @@
 """Baselines, metrics and coherence."""
 
+from stbtm.evaluation.choosing import choose_topics
 from stbtm.evaluation.followees import evaluate_followees
 from stbtm.evaluation.locations import evaluate_locations
+from stbtm.evaluation.stability import topic_stability
 from stbtm.evaluation.topics import evaluate_topics
 
-__all__ = ["evaluate_followees", "evaluate_locations", "evaluate_topics"]
+__all__ = ["choose_topics", "evaluate_followees", "evaluate_locations", "evaluate_topics", "topic_stability"]

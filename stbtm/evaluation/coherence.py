@@ -16,17 +16,20 @@ _AUTHORS_OF_A_PAIR = 3
 class Coherence:
     """Scores any lists of words against one corpus, so that other tools' topics can be scored too."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
-        word_sets = corpus.tokens.distinct()
+    def __init__(self, corpus: Corpus, most_posts: int | None = None) -> None:
+        """Of a corpus of more than `most_posts`, a fixed random sample of that many counts."""
+        tokens, voice = corpus.tokens, corpus.voice
+        if most_posts and corpus.posts > most_posts:
+            rows = np.sort(np.random.default_rng(0).choice(corpus.posts, most_posts, replace=False))
+            tokens, voice = tokens.take(rows), voice[rows]
+        self._vocabulary, self._voice = corpus.vocabulary, voice
+        word_sets = tokens.distinct()
         self._posts_with = word_sets.counts(len(corpus.vocabulary.words)).tocsc()
         copy = pd.Series(text_signatures(word_sets)).duplicated().to_numpy()
         counted = (word_sets.lengths > 0) & ~(copy & (word_sets.lengths >= WORDS_OF_A_TEXT))
-        posts_of_author = np.bincount(corpus.voice, counted)
+        posts_of_author = np.bincount(voice, counted)
         self._plain = (word_sets.lengths > 0).astype(float)
-        self._capped = (
-            counted * _POSTS_PER_AUTHOR / np.maximum(posts_of_author, _POSTS_PER_AUTHOR)[corpus.voice]
-        )
+        self._capped = counted * _POSTS_PER_AUTHOR / np.maximum(posts_of_author, _POSTS_PER_AUTHOR)[voice]
 
     def npmi(self, words: Sequence[str], capped: bool = True) -> float:
         """The mean over pairs of words, from -1 (never together) to 1 (only together).
@@ -36,7 +39,7 @@ class Coherence:
         """
         if len(words) < 2:
             return np.nan
-        ids = self._corpus.vocabulary.ids(list(words))
+        ids = self._vocabulary.ids(list(words))
         weight = self._capped if capped else self._plain
         holds = self._posts_with[:, ids].tocsr()
         rows = np.flatnonzero((np.diff(holds.indptr) > 0) & (weight > 0))
@@ -49,7 +52,7 @@ class Coherence:
         scores[together >= 1 - 1e-9] = 1
         if capped:
             several = holds.sum(axis=1) > 1
-            authors, author = np.unique(self._corpus.voice[rows[several]], return_inverse=True)
+            authors, author = np.unique(self._voice[rows[several]], return_inverse=True)
             pairs = holds[several][:, first] * holds[several][:, second]
             scores[(sum_rows(pairs, author, len(authors)) > 0).sum(axis=0) < _AUTHORS_OF_A_PAIR] = 0
         return float(np.where(together > 0, scores, -1).mean())

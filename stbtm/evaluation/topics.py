@@ -31,14 +31,9 @@ def evaluate_topics(
 
     Perplexity belongs to the model's row. It fits the model again without one of `folds` parts of its posts.
     """
-    topics = topic_table(model)
     coherence = Coherence(model.corpus)
-    topics = topics[["topic", "label", "posts"]].assign(
-        capped_npmi=[coherence.npmi(words) for words in topics["words"]],
-        npmi=[coherence.npmi(words, capped=False) for words in topics["words"]],
-        largest_account=largest_account_shares(model),
-        words=topics["words"],
-    )
+    topics = score_topics(model, coherence)
+    topics.insert(4, "npmi", [coherence.npmi(words, capped=False) for words in topics["words"]])
     if by_topic:
         return topics
     summary = {
@@ -55,6 +50,25 @@ def evaluate_topics(
         held = assign_folds(model.corpus, split, folds, seed) == folds - 1
         summary |= _perplexities(model, held, threads, progress)
     return pd.DataFrame([summary])
+
+
+def score_topics(model: Fitted, coherence: Coherence) -> pd.DataFrame:
+    """The measures of each topic that need no further fit."""
+    topics = topic_table(model)
+    return topics[["topic", "label", "posts"]].assign(
+        capped_npmi=[coherence.npmi(words) for words in topics["words"]],
+        exclusivity=[_exclusivity(model, topic) for topic in topics["topic"]],
+        largest_account=largest_account_shares(model),
+        words=topics["words"],
+    )
+
+
+def _exclusivity(model: Fitted, topic: int) -> float:
+    """The topic's part of a word's probabilities under all topics, as a mean over its shown words."""
+    if not model.shown_words[topic]:
+        return np.nan
+    chances = model.estimates.word_topic[model.corpus.vocabulary.ids(model.shown_words[topic])]
+    return float(np.mean(chances[:, topic] / chances[:, np.unique(model.topic_into)].sum(axis=1)))
 
 
 def largest_account_shares(model: Fitted) -> np.ndarray:

@@ -13,24 +13,24 @@ def run_test(workspace, visit, monkeypatch):
     monkeypatch.setattr(workspace.jobs, "start", lambda *job: started.append(start(*job)))
 
     def run():
-        visit("quality").button[0].click().run()
+        visit("quality", section="locations").button[0].click().run()
         assert started[0].wait(120)
 
     return run
 
 
 def test_the_result_is_kept_for_its_split_across_reloads(run_test, visit, html_of, themed_model):
-    assert not visit("quality").dataframe
+    assert not visit("quality", section="locations").dataframe
     run_test()
     expected = evaluate_locations(themed_model).methods.query("subset == 'all'").set_index("method")
-    app = visit("quality")
+    app = visit("quality", section="locations")
     assert f"<bdi>{percent(expected['top_1']['ours'])}</bdi>" in html_of(app)
     assert app.dataframe[0].value["mrr"].tolist() == expected["mrr"].tolist()
-    assert "surest" in visit("quality", detail="confidence").dataframe[0].value
-    assert "author_p" in visit("quality", detail="tests").dataframe[0].value
-    assert "Surest and wrong" in html_of(visit("quality", detail="posts"))
-    assert "None of the held-out" in visit("quality", subset="check_ins").info[0].value
-    assert visit("quality", split="post").button[0].label == "Test locating"
+    assert "surest" in visit("quality", section="locations", detail="confidence").dataframe[0].value
+    assert "author_p" in visit("quality", section="locations", detail="tests").dataframe[0].value
+    assert "Surest and wrong" in html_of(visit("quality", section="locations", detail="posts"))
+    assert "None of the held-out" in visit("quality", section="locations", subset="check_ins").info[0].value
+    assert visit("quality", section="locations", split="post").button[0].label == "Test locating"
 
 
 def test_a_refused_test_says_why_and_can_be_tried_again(run_test, visit, html_of, monkeypatch):
@@ -39,5 +39,5 @@ def test_a_refused_test_says_why_and_can_be_tried_again(run_test, visit, html_of
 
     monkeypatch.setattr(locations, "evaluate_locations", refuse)
     run_test()
-    app = visit("quality")
+    app = visit("quality", section="locations")
     assert "Too few posts." in html_of(app) and app.button[0].label == "Test locating"

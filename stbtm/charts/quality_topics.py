@@ -1,0 +1,83 @@
+"""How sound each topic is, whether the fit settled, and what more topics would buy."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stbtm.charts.colors import NEUTRAL, topic_color
+from stbtm.charts.layout import blank_figure, row_targets, topic_rows
+
+# Each measure's heading and format.
+_MEASURES = {
+    "capped_npmi": ("Coherence", "{:.2f}"),
+    "exclusivity": ("Exclusivity", "{:.0%}"),
+    "largest_account": ("One account", "{:.0%}"),
+    "stability": ("Stability", "{:.2f}"),
+}
+_LINE, _WEAK = topic_color(0), "#e76300"
+_ROOM_FOR_A_BAR = 0.5  # of a measure's column; its number takes the rest
+
+
+def measures_chart(
+    scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str], chosen: int
+) -> go.Figure:
+    """A row a topic, and a column of bars for each column of `weak`. Rows have a `warning`."""
+    topics, width = scores["topic"].tolist(), 1 / len(weak.columns)
+    figure = topic_rows(topics, labels, chosen, header=24)
+    for column, measure in enumerate(weak.columns):
+        heading, style = _MEASURES[measure]
+        values, left = scores[measure], column * width
+        texts = values.map(style.format).where(values.notna(), "")
+        figure.add_bar(
+            x=values.fillna(0).clip(lower=0.01) * width * _ROOM_FOR_A_BAR,
+            base=left,
+            y=list(range(len(topics))),
+            orientation="h",
+            width=0.6,
+            marker_color=[_WEAK if is_weak else NEUTRAL for is_weak in weak[measure]],
+            text=texts.mask(weak[measure], "<b>" + texts + " ⚠</b>"),
+            textposition="outside",
+            textfont_size=12,
+            constraintext="none",
+            hoverinfo="skip",
+        )
+        figure.add_annotation(
+            text=heading, x=left, xanchor="left", y=1, yref="paper", yanchor="bottom", showarrow=False
+        )
+    figure.add_trace(
+        row_targets(topics, [text.replace(". ", ".<br>") or "No warning" for text in scores["warning"]])
+    )
+    return figure.update_xaxes(visible=False, range=[0, 1])
+
+
+def trace_chart(trace: Sequence[tuple[int, float]]) -> go.Figure:
+    sweeps, likelihoods = zip(*trace, strict=True)
+    figure = blank_figure(150).add_scatter(
+        x=sweeps,
+        y=likelihoods,
+        mode="lines+markers",
+        marker_size=4,
+        line_color=_LINE,
+        hovertemplate="Sweep %{x}: %{y:.3f}<extra></extra>",
+    )
+    figure.update_xaxes(title="Sweep", automargin=True)
+    return figure.update_yaxes(title="Log-likelihood", automargin=True)
+
+
+def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | None = None) -> go.Figure:
+    """One column of `choose_topics` against the count. `style` is a d3 format; a line is drawn at `enough`."""
+    figure = blank_figure(230).add_scatter(
+        x=table["topics"],
+        y=table[measure],
+        mode="lines+markers",
+        line_color=_LINE,
+        marker_size=[15 if recommended else 7 for recommended in table["recommended"]],
+        marker_symbol=["diamond" if recommended else "circle" for recommended in table["recommended"]],
+        marker_opacity=1,
+        hovertemplate=f"%{{x}} topics: %{{y:{style}}}<extra></extra>",
+    )
+    if enough is not None:
+        figure.add_hline(enough, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+    figure.update_xaxes(title="Topics", tickvals=table["topics"], automargin=True)
+    return figure.update_yaxes(tickformat=style, automargin=True)

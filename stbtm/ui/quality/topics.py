@@ -1,0 +1,98 @@
+"""Whether the fit settled, and which topics to doubt."""
+
+from typing import cast
+
+import pandas as pd
+import streamlit as st
+
+from stbtm import Model
+from stbtm.analysis.posts import typical_posts
+from stbtm.charts.quality_topics import measures_chart, trace_chart
+from stbtm.charts.wording import counted
+from stbtm.evaluation.stability import REFITS, topic_stability
+from stbtm.evaluation.topics import evaluate_topics
+from stbtm.evaluation.weak_topics import POSTS_SAMPLED, quick_scores, warnings_of, weaknesses, with_stability
+from stbtm.ui.choices import chosen_topic, topic_picker
+from stbtm.ui.figures import show_chart, show_topic_rows
+from stbtm.ui.on_request import on_request
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.session import ask
+from stbtm.ui.text import note, sentence, strong
+
+
+def show_topics(model: Model) -> None:
+    verdict = st.container()
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        rows = st.container()
+        _explain_measures(model)
+    with right:
+        _convergence(model)
+        detail = st.container()
+    scores = ask(model, quick_scores)
+    with left:
+        # The tests are of the topics as fitted, so an edit does not lose their results.
+        stability = on_request(
+            cast(Model, model.unedited), "Test stability", f"It takes {REFITS} fits.", topic_stability
+        )
+        _perplexity(model)
+    if stability is not None:
+        scores = with_stability(model, scores, stability)
+    scores = scores.assign(warning=warnings_of(scores))
+    scores = scores.sort_values("warning", key=lambda warning: warning == "", kind="stable")
+    topic = chosen_topic(model, scores["topic"].iloc[0])
+    with verdict:
+        _verdict(scores)
+    with rows:
+        figure = measures_chart(scores, weaknesses(scores), model.labels, topic)
+        show_topic_rows(figure, "Each topic's measures of quality", ["topic"])
+    with detail:
+        topic_picker(model, topic)
+        if warning := scores.set_index("topic").at[topic, "warning"]:
+            st.warning(warning, icon=":material/warning:")
+        post_list(model, "Typical posts", ask(model, typical_posts, topic, POSTS_SHOWN), height=300)
+
+
+def _verdict(scores: pd.DataFrame) -> None:
+    weak, topics = int((scores["warning"] != "").sum()), counted(len(scores), "topic")
+    untested = "" if "stability" in scores else " Stability is not tested yet: its button is under the chart."
+    if weak:
+        sentence(
+            strong(f"{weak} of {topics}"),
+            f" {'looks' if weak == 1 else 'look'} weak. Read the posts before you rely on one.",
+            untested,
+        )
+    else:
+        sentence(strong(f"None of {topics}"), " looks weak.", untested)
+
+
+def _explain_measures(model: Model) -> None:
+    sampled = f", in a sample of {POSTS_SAMPLED:,} posts" if model.corpus.posts > POSTS_SAMPLED else ""
+    note(
+        strong("Coherence"), f": how often the top words share a post{sampled}; 0 is chance. ",
+        strong("Exclusivity"), ": how far they belong to this topic alone. ",
+        strong("One account"), ": the busiest author's share of the posts. ",
+        strong("Stability"), ": likeness to the matching topic under other seeds, from 0 to 1.",
+    )  # fmt: skip
+
+
+def _convergence(model: Model) -> None:
+    sweeps = counted(model.run.sweeps, "sweep")
+    if model.run.converged:
+        note(strong("The fit settled"), f" within its {sweeps}: the curve levels off.")
+    else:
+        note(strong("The fit is not known to have settled"), f" in {sweeps}. Fit again with more.")
+    show_chart(trace_chart(model.run.trace), "Log-likelihood per word at each sweep")
+
+
+def _perplexity(model: Model) -> None:
+    summary = on_request(
+        cast(Model, model.unedited), "Test on unseen posts", "It takes one fit.", evaluate_topics
+    )
+    if summary is not None:
+        ours, without = summary.loc[0, ["perplexity", "perplexity_without_topics"]]
+        sentence(
+            "Guessing the rest of an unseen post, the model is as unsure as among ",
+            strong(f"{ours:,.0f} words"),
+            f" (its perplexity; lower is better). Without topics it is {without:,.0f}.",
+        )

@@ -1,0 +1,54 @@
+import pytest
+from made_up import themed_posts, topic_of
+
+import stbtm
+from stbtm.evaluation import evaluate_topics
+
+
+@pytest.fixture
+def press(workspace, visit, monkeypatch):
+    """Press a button, wait for its job, and reload."""
+    started, start = [], workspace.jobs.start
+    monkeypatch.setattr(workspace.jobs, "start", lambda *job: started.append(start(*job)))
+
+    def run(label, **query):
+        next(button for button in visit("quality", **query).button if button.label == label).click().run()
+        assert started[-1].wait(120)
+        return visit("quality", **query)
+
+    return run
+
+
+def test_sound_topics_have_no_warning(visit, html_of):
+    app = visit("quality")
+    assert "None of 3 topics" in html_of(app) and not app.warning
+
+
+def test_a_topic_of_one_account_is_shown_first_with_a_warning(workspace, visit, html_of, tmp_path):
+    posts = themed_posts()
+    posts.loc[(posts["theme"] == "food") & (posts.index % 2 == 0), "user"] = "chef"
+    model = stbtm.fit(posts, topics=3, sweeps=50)
+    model.save(tmp_path / "chef.stbtm")
+    with (tmp_path / "chef.stbtm").open("rb") as file:
+        workspace.add_model_file("chef.stbtm", file)
+    app = visit("quality")
+    assert "1 of 3 topics" in html_of(app) and "One account" in app.warning[0].value
+    assert app.selectbox(key="topic-picker").value == topic_of(model, "food")
+
+
+def test_stability_and_perplexity_come_on_request(press, visit, html_of, themed_model):
+    assert "not tested yet" in html_of(visit("quality"))
+    assert "not tested yet" not in html_of(press("Test stability"))
+    assert f"{evaluate_topics(themed_model)['perplexity'][0]:,.0f} words" in html_of(
+        press("Test on unseen posts")
+    )
+
+
+def test_counts_are_compared_and_one_is_recommended(press, html_of):
+    app = press("Compare the counts", section="how-many-topics", counts="2, 3, 6")
+    assert "Use about 3 topics" in html_of(app)
+    assert app.dataframe[0].value["topics"].tolist() == [2, 3, 6]
+
+
+def test_bad_counts_are_explained_as_text(visit, html_of):
+    assert "&lt;b&gt;" in html_of(visit("quality", section="how-many-topics", counts="<b>"))
