@@ -16,7 +16,7 @@ from stbtm.ui.text import note, problem, sentence, strong
 _MEASURES = {
     "gain": (
         "Gain",
-        "how much better unseen posts are predicted than without topics; the best is 100%.",
+        "how much topics help on unseen posts; the best is 100%.",
         ".0%",
     ),
     "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
