@@ -14,9 +14,20 @@ def with_zoned_times(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: _iso(column) for name, column in times.items()})
 
 
+def with_lists_joined(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(
+        **{name: column.map(_joined) for name, column in table.items() if column.dtype == object}
+    )
+
+
+def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
+    # With this line ending, a lone carriage return in a text is quoted too, and so cannot start a row.
+    return flattened(table).to_csv(index=False, header=header, lineterminator="\r\n").encode()
+
+
 def flattened(table: pd.DataFrame) -> pd.DataFrame:
     """Lists of words joined, times as text, and an apostrophe before whatever would become a formula."""
-    columns = [_flat(column) for _, column in with_zoned_times(table).items()]
+    columns = [_flat(column) for _, column in with_lists_joined(with_zoned_times(table)).items()]
     return pd.concat(columns, axis=1).set_axis(_defused(pd.Series(table.columns, dtype="str")), axis=1)
 
 
@@ -31,11 +42,13 @@ def _iso(times: pd.Series) -> pd.Series:
     return text + minutes.map(offsets).astype("str")
 
 
+def _joined(value: object) -> object:
+    return " ".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _flat(column: pd.Series) -> pd.Series:
     if is_numeric_dtype(column) or is_bool_dtype(column):
         return column
-    if column.dtype == object:
-        column = column.map(lambda value: " ".join(map(str, value)) if isinstance(value, list) else value)
     return _defused(column.astype("str"))
 
 

@@ -1,23 +1,58 @@
 """Draws figures, and turns clicks on them into choices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from stbtm.analysis.spreadsheets import as_csv
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.charts.scales import Scale
+from stbtm.publishing.figure_data import figure_data
 from stbtm.ui.choices import choose
+from stbtm.ui.workspace import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
+_PAINT = ["color", "opacity", "essential"]
+# The button floats over a figure's corner, clear of a map's zoom buttons, and shows when it is pointed at.
+_DOWNLOAD_STYLE = """<style>
+[class*="st-key-figure-"] { position: relative; }
+[class*="st-key-data-of-"] { position: absolute; top: 0; right: 0; z-index: 2; opacity: 0; }
+[class*="st-key-figure-"]:has(.stDeckGlJsonChart) [class*="st-key-data-of-"] { right: 3rem; }
+[class*="st-key-figure-"]:hover [class*="st-key-data-of-"], [class*="st-key-data-of-"]:focus-within { opacity: 1; }
+[class*="st-key-data-of-"] button { min-height: 0; padding: 0 0.4rem; }
+@media (hover: none) { [class*="st-key-data-of-"] { opacity: 0.6; } }
+</style>"""
 
 
-def show_chart(figure: go.Figure, description: str, chooses: Sequence[str] = ()) -> None:
-    """`chooses` names the choices that a clicked point's customdata holds, in order."""
+@contextmanager
+def _with_download(name: str, table: Callable[[], pd.DataFrame]) -> Iterator[None]:
+    with st.container(key=f"figure-{name}", gap=None):
+        yield
+        st.html(_DOWNLOAD_STYLE)
+        st.download_button(
+            "CSV",
+            lambda: as_csv(table()),
+            safe_file_name(f"{name}.csv"),
+            "text/csv",
+            key=f"data-of-{name}",
+            on_click="ignore",
+            icon=":material/table:",
+        )
+
+
+def show_chart(
+    figure: go.Figure, description: str, chooses: Sequence[str] = (), data: pd.DataFrame | None = None
+) -> None:
+    """`chooses` names the choices that a clicked point's customdata holds, in order.
+
+    `data` is what a visitor downloads; without it, the points as they are drawn.
+    """
     # A chart keeps its selection while its key stands, and would take a second click as undoing the first.
     key = f"{description}-{st.session_state.get('chart-clicks', 0)}"
 
@@ -27,21 +62,24 @@ def show_chart(figure: go.Figure, description: str, chooses: Sequence[str] = ())
             for name, value in zip(chooses, point.get("customdata", ()), strict=False):
                 choose(name, value)
 
-    st.plotly_chart(
-        figure,
-        key=key,
-        on_select=clicked if chooses else "ignore",
-        selection_mode="points",
-        config={"displayModeBar": False},
-        alt=description,
-    )
+    with _with_download(description, lambda: figure_data(figure) if data is None else data):
+        st.plotly_chart(
+            figure,
+            key=key,
+            on_select=clicked if chooses else "ignore",
+            selection_mode="points",
+            config={"displayModeBar": False},
+            alt=description,
+        )
 
 
-def show_topic_rows(figure: go.Figure, description: str, chooses: Sequence[str]) -> None:
+def show_topic_rows(
+    figure: go.Figure, description: str, chooses: Sequence[str], data: pd.DataFrame | None = None
+) -> None:
     """A chart with a row a topic, which scrolls where there are many."""
     scrolls = figure.layout.height > PANEL_HEIGHT
     with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False):
-        show_chart(figure, description, chooses)
+        show_chart(figure, description, chooses, data)
 
 
 def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
@@ -58,7 +96,8 @@ def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> Non
         height=height,
         **options,
     )
-    st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
+    with _with_download(key, lambda: places.drop(columns=_PAINT, errors="ignore")):
+        st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
 
 
 def is_dark() -> bool:

@@ -1,0 +1,140 @@
+"""A model's tables as files."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import h3
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stbtm.analysis.behavior import behavior_table
+from stbtm.analysis.bursts import bursts
+from stbtm.analysis.people import authors
+from stbtm.analysis.places import leading_places, place_mix, place_topics
+from stbtm.analysis.spreadsheets import as_csv
+from stbtm.analysis.topics import post_topics, topic_table
+from stbtm.corpus.places import is_cell
+from stbtm.errors import InputError
+from stbtm.files import replacing
+from stbtm.model.fitted import Fitted
+from stbtm.model.settings import check_choice
+from stbtm.publishing.pooling import LEAST_AUTHORS, POOLED, with_pooled_places
+from stbtm.publishing.workbook import check_rows, write_workbook
+
+TABLES = ("posts", "topics", "bursts", "authors", "places")
+FORMATS = ("csv", "xlsx", "parquet", "geojson")
+
+
+def export(model: Fitted, path: str | os.PathLike, table: str | None = None) -> None:
+    """Write a table as .csv, .xlsx, .parquet or (places only) .geojson, as the name of `path` says.
+
+    `table` is "posts", "topics", "bursts", "authors" or "places". By default it is the posts, each with its topic.
+    """
+    file_format = Path(path).suffix.lower().removeprefix(".")
+    if file_format not in FORMATS:
+        raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(FORMATS)}.")
+    table = table or ("places" if file_format == "geojson" else "posts")
+    check_export(model, table, file_format)
+    with replacing(path) as file:
+        if file_format == "geojson":
+            file.write(json.dumps(_geojson(_public_places(model)), allow_nan=False).encode())
+        else:
+            write = {"csv": _write_csv, "xlsx": write_workbook, "parquet": _write_parquet}[file_format]
+            write(_post_batches(model) if table == "posts" else [_table(model, table)], file)
+
+
+def tables_of(model: Fitted) -> list[str]:
+    has = {"bursts": model.has_times, "authors": model.has_authors, "places": model.has_places}
+    return [table for table in TABLES if has.get(table, True)]
+
+
+def check_export(model: Fitted, table: str, file_format: str) -> None:
+    check_choice("table", table, TABLES)
+    if table not in tables_of(model):
+        raise InputError(f"This model has no {table}. Export one of: {', '.join(tables_of(model))}.")
+    if file_format == "geojson" and table != "places":
+        raise InputError(f"GeoJSON holds only places. Export the {table} as .csv, .xlsx or .parquet.")
+    if file_format == "geojson" and not model.has_coordinates:
+        raise InputError("These places have no coordinates, so they make no GeoJSON. Export them as .csv.")
+    if (table, file_format) == ("posts", "xlsx"):
+        check_rows(model.corpus.posts)
+
+
+def _table(model: Fitted, table: str) -> pd.DataFrame:
+    if table == "topics":
+        behaviors = behavior_table(model).drop(columns="label")
+        return topic_table(model).merge(behaviors, on="topic", suffixes=("", "_behavior"))
+    if table == "places":
+        return place_topics(_public_places(model))
+    return bursts(model) if table == "bursts" else authors(model)
+
+
+def _public_places(model: Fitted) -> Fitted:
+    pooled = with_pooled_places(model)
+    if not pooled.has_places:
+        raise InputError(
+            f"All places together have under {LEAST_AUTHORS} authors, so none can be published. "
+            "The table of posts holds each post's place."
+        )
+    return pooled
+
+
+def _post_batches(model: Fitted) -> Iterator[pd.DataFrame]:
+    assigned, places, start = post_topics(model), model.corpus.places, 0
+    for posts in model.posts.batches([name for name in model.posts.columns if name != "targets"]):
+        rows = slice(start, start + len(posts))
+        start += len(posts)
+        added = assigned.iloc[rows].reset_index(drop=True).astype({"set_aside": "str"})
+        added.insert(1, "label", added["topic"].map(model.labels).astype("str"))
+        if model.has_places:
+            added["model_place"] = places.table["name"].reindex(places.of_post[rows]).array
+        for name in posts.columns.intersection(added.columns):
+            free = f"{name}_input"
+            while free in posts:
+                free += "_input"
+            posts = posts.rename(columns={name: free})
+        posts["time"] = posts["time"].dt.tz_convert(model.corpus.periods.timezone)
+        yield pd.concat([posts.reset_index(drop=True), added], axis=1)
+
+
+def _write_csv(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    for number, batch in enumerate(batches):
+        file.write(as_csv(batch, header=number == 0))
+
+
+def _write_parquet(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    tables = (pa.Table.from_pandas(batch, preserve_index=False) for batch in batches)
+    first = next(tables)
+    with pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table.cast(first.schema))
+
+
+def _geojson(model: Fitted) -> dict[str, Any]:
+    places = leading_places(model)
+    shares = pd.DataFrame(place_mix(model, "voices").shares, columns=model.topic_ids).add_prefix("share_")
+    places = places.assign(
+        label=places["topic"].map(model.labels), pooled=places["name"].str.startswith(POOLED)
+    )
+    records = json.loads(places.join(shares).to_json(orient="records", double_precision=5))
+    features = [{"type": "Feature", "geometry": _geometry(place), "properties": place} for place in records]
+    labels = {str(topic): label for topic, label in model.labels.items()}
+    return {"type": "FeatureCollection", "synthetic": model.settings.synthetic, "topics": labels} | {
+        "features": features
+    }
+
+
+def _geometry(place: dict[str, Any]) -> dict[str, Any] | None:
+    if place["lat"] is None:
+        return None
+    if is_cell(place["place"]):
+        ring = [[round(lon, 5), round(lat, 5)] for lat, lon in h3.cell_to_boundary(place["place"])]
+        # A ring across the date line would be drawn around the world, so such a cell is given as a point.
+        if max(ring)[0] - min(ring)[0] < 180:
+            return {"type": "Polygon", "coordinates": [[*ring, ring[0]]]}
+    return {"type": "Point", "coordinates": [place["lon"], place["lat"]]}

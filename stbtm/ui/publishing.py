@@ -1,0 +1,74 @@
+"""The Data page's exports, report and shareable model. Each is made only when asked for."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.publishing.export import FORMATS, export, tables_of
+from stbtm.publishing.pooling import LEAST_AUTHORS
+from stbtm.publishing.report import report
+from stbtm.publishing.sharing import is_shared, shareable
+from stbtm.ui.text import note, problem
+from stbtm.ui.workspace import safe_file_name
+
+_FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
+_POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
+_CONTENTS = {
+    "posts": "Every post with its own columns, topic, label and probability. It names authors and places.",
+    "topics": "Each topic's label, size, words and behaviors.",
+    "bursts": "Each burst's time, size, words and place.",
+    "authors": "Each author's handle, posts and behaviors.",
+    "places": f"Each topic's share in each place. {_POOLING}",
+}
+
+
+def publish_controls(model: Model) -> None:
+    st.subheader("Publish", anchor=False)
+    with st.container(border=True):
+        tables, reporting, sharing = st.tabs(["Export", "Report", "Share"])
+    with tables:
+        with st.container(horizontal=True):
+            table = st.selectbox("Table", tables_of(model), format_func=str.capitalize)
+            mapped = table == "places" and model.has_coordinates
+            formats = [each for each in FORMATS if mapped or each != "geojson"]
+            ending = st.selectbox("Format", formats, format_func=_FORMAT_NAMES.__getitem__)
+        note(_CONTENTS[table])
+        _offer(model, "table", f"{table}.{ending}", lambda path: export(model, path, table))
+    with reporting:
+        note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
+        quotes = not is_shared(model) and st.checkbox(
+            "Quote typical posts", help="A search for a post's words can find its author."
+        )
+        name = "report with quotes.html" if quotes else "report.html"
+        _offer(model, "report", name, lambda path: report(model, path, quotes))
+    with sharing:
+        note(f"A copy of the model without posts' texts, authors or exact times. {_POOLING}")
+        _offer(model, "copy", "shared.stbtm", lambda path: shareable(model).save(path))
+
+
+def _offer(model: Model, noun: str, name: str, write: Callable[[Path], None]) -> None:
+    """Making and saving are two clicks, because a download that fails cannot say why."""
+    wanted, slot = (model.digest, name), st.empty()
+    if st.session_state.get("published", (None,))[0] != wanted:
+        if not slot.button(f"Make the {noun}"):
+            return
+        try:
+            with st.spinner("Writing", show_time=True), tempfile.TemporaryDirectory() as folder:
+                write(Path(folder) / name)
+                st.session_state["published"] = wanted, (Path(folder) / name).read_bytes()
+        except InputError as error:
+            problem(error)
+            return
+    content = st.session_state["published"][1]
+    prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
+    slot.download_button(
+        f"Save the {noun}",
+        lambda: content,
+        safe_file_name(f"{prefix} {name}".strip()),
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
