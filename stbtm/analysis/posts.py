@@ -1,5 +1,7 @@
 """The posts behind a number."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -29,6 +31,17 @@ def typical_posts(
     return show_posts(model, most_typical(model, np.flatnonzero(chosen), check_whole("n", n, 1)))
 
 
+def random_posts(model: Fitted, topic: int, n: int = 10, seed: int = 0) -> pd.DataFrame:
+    """Random posts of a topic, from different authors and without copies."""
+    rows = np.flatnonzero(model.post_topic == model.check_topic(topic))
+    return show_posts(model, at_random(model, rows, check_whole("n", n, 1), check_whole("seed", seed, 0)))
+
+
+def at_random(model: Fitted, rows: np.ndarray, n: int, seed: int = 0) -> np.ndarray:
+    drawn = np.random.default_rng(seed).choice(rows, min(len(rows), max(n, _CANDIDATES)), replace=False)
+    return varied(model, drawn, n)
+
+
 def most_typical(model: Fitted, rows: np.ndarray, n: int) -> np.ndarray:
     """Of these posts, n whose words are the leading words of their own topic."""
     rows = rows[:: max(1, len(rows) // _CANDIDATES)]
@@ -51,7 +64,7 @@ def varied(model: Fitted, rows: np.ndarray, n: int) -> np.ndarray:
 
 
 def show_posts(model: Fitted, rows: np.ndarray) -> pd.DataFrame:
-    """`user, time, text, behavior, place, topic, probability`, indexed by row in the input."""
+    """`user, time, text, behavior, place, topic, probability, topical`, indexed by row in the input."""
     corpus = model.corpus
     posts = model.posts.take(rows, ["user", "time", "text", "behavior"])
     return posts.assign(
@@ -59,7 +72,20 @@ def show_posts(model: Fitted, rows: np.ndarray) -> pd.DataFrame:
         place=corpus.places.table["name"].reindex(corpus.places.of_post[rows]).array,
         topic=model.post_topic[rows].astype(np.int64),
         probability=model.post_probability[rows].astype(float),
+        topical=pd.Series(topical_words(model, rows), posts.index, dtype=object),
     )
+
+
+def topical_words(model: Fitted, rows: np.ndarray) -> list[list[str]]:
+    """For each post, its words that more likely came from its topic than from the background."""
+    vocabulary, estimates = model.corpus.vocabulary, model.estimates
+    tokens = model.corpus.tokens.take(rows).below(vocabulary.size).distinct()
+    topic = model.post_topic[rows][tokens.post_of_word()]
+    background, topical = estimates.word_switch
+    from_topic = topical * estimates.word_topic[tokens.words, topic]
+    tokens = tokens.where((topic >= 0) & (from_topic > background * estimates.background[tokens.words]))
+    words = vocabulary.words[tokens.words].tolist()
+    return [words[start:end] for start, end in pairwise(tokens.offsets)]
 
 
 def behavior_id(model: Fitted, behavior: str) -> int:

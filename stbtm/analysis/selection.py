@@ -48,9 +48,13 @@ def where(model: AnyModel, **parts: Any) -> AnyModel:
 
     Topics and their words stay as fitted, and `save` still writes every post.
     """
+    return filtered(model, named_filter(parts))
+
+
+def named_filter(parts: Mapping[str, Any]) -> Filter:
     if unknown := parts.keys() - Filter._fields:
         raise InputError(f"There is no filter {min(unknown)!r}. Use {', '.join(Filter._fields)}.")
-    return filtered(model, as_filter(**parts))
+    return as_filter(**parts)
 
 
 def filtered(model: AnyModel, chosen: Filter) -> AnyModel:

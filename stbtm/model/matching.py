@@ -17,7 +17,7 @@ def match_topics(first: Fitted, second: Fitted) -> pd.DataFrame:
         model.corpus.vocabulary.words[: model.corpus.vocabulary.size] for model in (first, second)
     )
     their_ids = theirs.get_indexer(ours)
-    similarity = _unit_roots(first, np.flatnonzero(their_ids >= 0)).T @ _unit_roots(
+    similarity = unit_roots(first, np.flatnonzero(their_ids >= 0)).T @ unit_roots(
         second, their_ids[their_ids >= 0]
     )
     rows, columns = linear_sum_assignment(similarity, maximize=True)
@@ -25,6 +25,6 @@ def match_topics(first: Fitted, second: Fitted) -> pd.DataFrame:
     return pd.DataFrame(matches).assign(similarity=similarity[rows, columns].astype(float))
 
 
-def _unit_roots(model: Fitted, words: np.ndarray) -> np.ndarray:
+def unit_roots(model: Fitted, words: np.ndarray) -> np.ndarray:
     roots = np.sqrt(model.estimates.word_topic[np.ix_(words, model.topic_ids)])
     return roots / np.maximum(np.linalg.norm(roots, axis=0), 1e-12)

@@ -1,5 +1,6 @@
 """The one way in which posts are shown."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -8,17 +9,21 @@ import streamlit as st
 from stbtm import Model
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import moment
+from stbtm.corpus.tokenizer import tokenize
 from stbtm.ui.text import note
 
 POSTS_SHOWN = 20
 
 
-def post_list(model: Model, title: str, posts: pd.DataFrame, height: int) -> None:
-    """`posts` has the columns of `Model.typical_posts()`. The list scrolls beyond `height` pixels."""
+def post_list(model: Model, title: str, posts: pd.DataFrame, height: int, marked: bool = False) -> None:
+    """`posts` has the columns of `Model.typical_posts()`. The list scrolls beyond `height` pixels.
+
+    `marked` highlights each post's `topical` words.
+    """
     if posts.empty:
         note(f"{title}: there are none.")
         return
-    items = "".join(_post(post) for post in posts.itertuples())
+    items = "".join(_post(post, marked) for post in posts.itertuples())
     heading = html_text(title + (" (synthetic)" if model.info["synthetic"] else ""))
     st.html(
         f'<p class="note">{heading}</p><div class="posts" role="list" tabindex="0" aria-label="{heading}" '
@@ -26,15 +31,34 @@ def post_list(model: Model, title: str, posts: pd.DataFrame, height: int) -> Non
     )
 
 
-def _post(post: Any) -> str:
+def marked_text(text: str, words: list[str]) -> str:
+    """The text as HTML in which only our marks are markup."""
+    return "".join(_marked_chunk(chunk, words) for chunk in re.split(r"(\s+)", text))
+
+
+def _marked_chunk(chunk: str, words: list[str]) -> str:
+    held = sorted(set(tokenize(chunk, keep_handles=True)).intersection(words), key=len, reverse=True)
+    if not held:
+        return html_text(chunk)
+    pieces = re.split(f"({'|'.join(map(re.escape, held))})", chunk, flags=re.IGNORECASE)
+    if len(pieces) == 1:  # the model spells it otherwise, as "cooool"
+        pieces = ["", chunk]
+    return "".join(
+        f"<mark>{html_text(piece)}</mark>" if position % 2 else html_text(piece)
+        for position, piece in enumerate(pieces)
+    )
+
+
+def _post(post: Any, marked: bool) -> str:
     details = [
         None if pd.isna(post.user) else f"@{post.user}",
         post.behavior,
         None if pd.isna(post.time) else moment(post.time),
         None if pd.isna(post.place) else post.place,
     ]
+    text = marked_text(post.text, post.topical) if marked else html_text(post.text)
     byline = " · ".join(f"<bdi>{html_text(detail)}</bdi>" for detail in details if detail)
     return (
-        f'<div class="post" role="listitem"><p class="post-text" dir="auto">{html_text(post.text)}</p>'
+        f'<div class="post" role="listitem"><p class="post-text" dir="auto">{text}</p>'
         f'<p class="note">{byline}</p></div>'
     )

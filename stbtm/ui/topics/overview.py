@@ -1,0 +1,69 @@
+"""Every topic at a glance: as a list, or as a map."""
+
+import streamlit as st
+
+from stbtm import Model
+from stbtm.analysis.phrases import phrases
+from stbtm.analysis.topic_map import topic_map
+from stbtm.analysis.words import background_words, distinctive_words
+from stbtm.charts.topic_reading import topic_map_chart
+from stbtm.charts.topics import topic_overview, word_chart
+from stbtm.charts.wording import counted, percent
+from stbtm.ui.choices import choose, chosen, chosen_topic
+from stbtm.ui.figures import show_chart, show_topic_rows
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.session import ask
+from stbtm.ui.text import note, sentence, topic_mention
+from stbtm.ui.topics.parts import topic_controls, word_list
+
+_RELEVANCES = [step / 10 for step in range(11)]
+
+
+def list_view(model: Model) -> None:
+    topics, topic = ask(model, Model.topics), chosen_topic(model)
+    largest = topics.loc[topics["share"].idxmax()]
+    sentence(
+        f"The posts fall into {counted(len(topics), 'topic')}. The largest is ",
+        topic_mention(model, largest["topic"]),
+        f", with {percent(largest['share'])} of them. Click a topic to read it.",
+    )
+    overview, detail = st.columns([3, 2], gap="medium")
+    with overview:
+        show_topic_rows(topic_overview(topics, topic), "Each topic's share and words", chooses=["topic"])
+    with detail, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        size = topics.set_index("topic").loc[topic]
+        note(f"{counted(size['posts'], 'post')}, {percent(size['share'])} of all. Its most frequent words:")
+        show_chart(word_chart(ask(model, Model.top_words, topic), topic), "The topic's most frequent words")
+        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=215)
+
+
+def map_view(model: Model) -> None:
+    topics, topic = ask(model, topic_map), chosen_topic(model)
+    nearest = int(topics["nearest"][topics["topic"] == topic].iloc[0])
+    closest = [" The most like ", topic_mention(model, topic), " is ", topic_mention(model, nearest), "."]
+    sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
+    overview, detail = st.columns([3, 2], gap="medium")
+    with overview, st.container(gap="xsmall"):
+        show_chart(topic_map_chart(topics, topic), "Map of topics by similarity", ["topic"], topics)
+        note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
+    with detail, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        words = ask(model, Model.top_words, topic, 12, _relevance_slider())
+        show_chart(word_chart(words, topic), "The topic's most relevant words")
+        word_list("Distinctive words", ask(model, distinctive_words, topic)["word"])
+        word_list("Common phrases", ask(model, phrases, topic, 8)["phrase"])
+        word_list("Background words, of no topic", ask(model, background_words, 15)["word"])
+
+
+def _relevance_slider() -> float:
+    key = "relevance-slider"
+    relevance = st.session_state[key] = chosen("relevance", _RELEVANCES, 0.6)
+    st.select_slider(
+        "Relevance: from words of this topic alone (0) to its most frequent (1)",
+        _RELEVANCES,
+        key=key,
+        on_change=lambda: choose("relevance", st.session_state[key]),
+        help="Sievert and Shirley's λ. Words are ranked by λ log φ + (1 − λ) log lift. The bars show φ.",
+    )
+    return relevance

@@ -1,0 +1,100 @@
+"""One topic on one screen."""
+
+import streamlit as st
+
+from stbtm import Model
+from stbtm.analysis.behavior import behavior_shares
+from stbtm.analysis.people_compared import topic_authors
+from stbtm.analysis.phrases import phrases
+from stbtm.analysis.posts import random_posts
+from stbtm.analysis.timeline import timeline
+from stbtm.charts.behavior import behavior_palette
+from stbtm.charts.colors import topic_color
+from stbtm.charts.places import named_bars, place_ranking
+from stbtm.charts.timelines import topic_timeline
+from stbtm.charts.topics import word_chart
+from stbtm.charts.wording import counted, percent
+from stbtm.ui.choices import chosen_topic, switch
+from stbtm.ui.figures import scale_legend, show_chart, show_map
+from stbtm.ui.place_views import topic_overview
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.session import ask
+from stbtm.ui.text import note, sentence, topic_mention
+from stbtm.ui.topics.parts import topic_controls, word_list
+
+_BARS = 4
+
+
+def profile_view(model: Model) -> None:
+    topic = chosen_topic(model)
+    size = ask(model, Model.topics).set_index("topic").loc[topic]
+    sentence(
+        topic_mention(model, topic),
+        f" has {counted(size['posts'], 'post')}, {percent(size['share'])} of all.",
+    )
+    what, when, posts = st.columns([4, 5, 5], gap="medium")
+    with posts, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        _posts(model, topic)
+    with what, st.container(gap="xsmall"):
+        show_chart(word_chart(ask(model, Model.top_words, topic), topic), "The topic's most frequent words")
+        word_list("Phrases", ask(model, phrases, topic, 4)["phrase"])
+        if size["posts"]:
+            _behaviors(model, topic)
+            _authors(model, topic)
+    with when, st.container(gap="xsmall"):
+        _timeline(model, topic)
+        _places(model, topic)
+
+
+def _posts(model: Model, topic: int) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        if switch("posts", {"typical": "Typical", "random": "Random"}, "typical") == "typical":
+            title, posts = "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN)
+        else:
+            seed = st.session_state["draws"] = st.session_state.get("draws", 0) + st.button("Draw again")
+            title, posts = "Random posts", ask(model, random_posts, topic, POSTS_SHOWN, seed)
+    post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
+
+
+def _behaviors(model: Model, topic: int) -> None:
+    shares = ask(model, behavior_shares).T[topic].nlargest(_BARS)
+    names, palette = shares.index.tolist(), behavior_palette(model.corpus.behaviors)
+    chart = named_bars(names, shares, list(map(percent, shares)), [palette[name] for name in names], names)
+    note("How it is posted")
+    show_chart(chart, "The topic's behaviors")
+
+
+def _authors(model: Model, topic: int) -> None:
+    if not model.has_authors or (authors := ask(model, topic_authors, topic, _BARS)).empty:
+        note("These posts name no authors.")
+        return
+    names = authors["user"].tolist()
+    texts = [
+        f"{posts:,} · {percent(part)}"
+        for posts, part in zip(authors["posts"], authors["of_topic"], strict=True)
+    ]
+    note("Who posts most on it")
+    chart = named_bars(names, authors["posts"], texts, [topic_color(topic)] * len(names), names)
+    show_chart(chart, "The topic's most active authors")
+
+
+def _timeline(model: Model, topic: int) -> None:
+    if not model.has_times:
+        note("These posts have no times, so there is no timeline.")
+        return
+    chart = topic_timeline(ask(model, timeline, topic), ask(model, Model.bursts), topic)
+    show_chart(chart, "The topic's timeline")
+
+
+def _places(model: Model, topic: int) -> None:
+    if not model.has_places:
+        note("These posts have no places, so there is no map.")
+        return
+    rows, column, scale = topic_overview(model, topic, "lift", "voices")
+    if model.has_coordinates and scale:
+        show_map(rows, "topic-places", 280, weights=rows["posts"])
+        scale_legend(scale)
+    else:
+        note("Where it most exceeds its overall share")
+        show_chart(place_ranking(rows.nlargest(10, column), column, model.labels), "Ranked places")

@@ -1,0 +1,55 @@
+import pytest
+from made_up import themed_posts, topic_of
+from test_ui_pages import open_model_of
+
+from stbtm.ui.post_list import marked_text
+
+
+def view(visit, name, **query):
+    return visit("topics", **{"topics-view": name}, **query)
+
+
+def test_marks_leave_the_rest_of_a_post_as_text():
+    marked = marked_text("<b>Surf</b> & cooool http://x.org/surf", ["surf", "cool"])
+    assert marked == "&lt;b&gt;<mark>Surf</mark>&lt;/b&gt; &amp; <mark>cooool</mark> http://x.org/surf"
+
+
+def test_the_relevance_is_kept_in_the_url(visit):
+    app = view(visit, "map", relevance="0.2")
+    assert app.select_slider[0].value == 0.2
+    assert app.select_slider[0].set_value(1.0).run().query_params["relevance"] in ("1.0", ["1.0"])
+
+
+def test_drawing_again_shows_other_marked_posts(visit, html_of):
+    app = view(visit, "one", posts="random")
+    before = html_of(app)
+    next(button for button in app.button if button.label == "Draw again").click().run()
+    assert "<mark>" in before and html_of(app) != before
+
+
+def test_search_opens_the_topic_that_holds_the_word(visit, html_of, themed_model):
+    app = view(visit, "search")
+    app.text_input(key="search-words").set_value("pizza").run()
+    assert app.selectbox(key="topic-picker").value == topic_of(themed_model, "food")
+    assert "<mark>pizza</mark>" in html_of(app)
+
+
+def test_an_unknown_search_word_is_explained(visit, html_of):
+    assert "does not keep" in html_of(view(visit, "search", words="zebra"))
+
+
+def test_comparing_behaviors_finds_the_topic_of_replies(visit, html_of, themed_model):
+    food = str(topic_of(themed_model, "food"))
+    assert "+100.0 points" in html_of(view(visit, "compare", by="behavior", first="reply", topic=food))
+
+
+@pytest.mark.parametrize("by", ["period", "place"])
+def test_groups_are_compared_with_intervals(by, visit, html_of):
+    assert "95% interval " in html_of(view(visit, "compare", by=by))
+
+
+def test_views_of_bare_texts_say_what_is_missing(workspace, visit, html_of, tmp_path):
+    open_model_of(workspace, themed_posts()[["text"]], tmp_path)
+    page = html_of(view(visit, "one"))
+    assert all(lack in page for lack in ("no times", "no places", "no authors"))
+    assert "no groups" in html_of(view(visit, "compare"))
