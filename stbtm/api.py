@@ -10,6 +10,7 @@ import pandas as pd
 from stbtm.analysis.behavior import behavior_table, behavior_topics
 from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits
 from stbtm.analysis.bursts import burst_places, burst_posts, bursts
+from stbtm.analysis.comparison import compare
 from stbtm.analysis.drivers import topic_drivers
 from stbtm.analysis.locate import locate
 from stbtm.analysis.people import (
@@ -21,17 +22,21 @@ from stbtm.analysis.people import (
     authors,
 )
 from stbtm.analysis.people_compared import behavior_authors, similar_authors, topic_authors
+from stbtm.analysis.phrases import phrases
 from stbtm.analysis.place_profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.analysis.places import leading_places, place_topics, topic_places
-from stbtm.analysis.posts import typical_posts
+from stbtm.analysis.posts import random_posts, typical_posts
 from stbtm.analysis.queries import as_queries
 from stbtm.analysis.recommend import behavior_indices, recommend, with_follows
 from stbtm.analysis.refitting import refit
+from stbtm.analysis.search import search, search_posts
 from stbtm.analysis.selection import where, with_authors
 from stbtm.analysis.spread import topic_spread
 from stbtm.analysis.summary import summarize
 from stbtm.analysis.timeline import timeline
+from stbtm.analysis.topic_map import topic_map
 from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
+from stbtm.analysis.words import background_words, distinctive_words
 from stbtm.corpus.build import CorpusSettings
 from stbtm.model.edits import hide, merge, rename, show, undo
 from stbtm.model.fitted import Fitted
@@ -53,6 +58,14 @@ class Model(Fitted):
     top_words = top_words
     post_topics = post_topics
     typical_posts = typical_posts
+    random_posts = random_posts
+    topic_map = topic_map
+    distinctive_words = distinctive_words
+    background_words = background_words
+    phrases = phrases
+    search = search
+    search_posts = search_posts
+    compare = compare
     behaviors = behavior_table
     behavior_topics = behavior_topics
     behavior_entropy = behavior_entropy
@@ -106,6 +119,26 @@ class Model(Fitted):
     ) -> pd.DataFrame:
         """The likeliest places for a text, a list of texts or a table of posts."""
         return locate(self, as_queries(self, text, user, behavior, time), top, method)
+
+    # Publishing draws charts, so it is imported only when asked for.
+
+    def export(self, path: str | os.PathLike, table: str | None = None) -> None:
+        """Write a table as CSV, Parquet, xlsx or GeoJSON, by the ending of `path`."""
+        from stbtm.publishing.export import export
+
+        export(self, path, table)
+
+    def report(self, path: str | os.PathLike, quotes: bool = False) -> None:
+        """Write one HTML file that works offline."""
+        from stbtm.publishing.report import report
+
+        report(self, path, quotes)
+
+    def shareable(self) -> "Model":
+        """The model without its posts and authors' names."""
+        from stbtm.publishing.sharing import shareable
+
+        return shareable(self)
 
     def __repr__(self) -> str:
         return (

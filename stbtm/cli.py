@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stbtm.commands import behavior, dashboard, evaluate, fitting, people, results
+from stbtm.commands import behavior, choosing, dashboard, evaluate, fitting, people, publishing, results
 from stbtm.errors import InputError
 
 app = typer.Typer(
@@ -24,6 +24,10 @@ for command in (
     results.locate,
     people.authors,
     results.recommend,
+    choosing.choose_topics,
+    publishing.export,
+    publishing.report,
+    publishing.share,
 ):
     app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")

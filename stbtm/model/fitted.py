@@ -20,6 +20,7 @@ from stbtm.sampling.estimates import Estimates, Run
 
 WORDS_SHOWN = 10
 _WORDS_IN_A_LABEL = 3
+_COMMON_WORDS = 2000
 
 
 class Edit(NamedTuple):
@@ -105,11 +106,16 @@ class Fitted:
 
     @cached_property
     def shown_words(self) -> dict[int, list[str]]:
+        # The commonest words come first, and set a bar that few of the others pass.
+        scores = self.word_scores
+        bar = np.sort(scores[:_COMMON_WORDS], axis=0)[-min(WORDS_SHOWN, len(scores))]
+        word, of_topic = np.divmod(np.flatnonzero(scores >= np.maximum(bar, 1e-30)), scores.shape[1])
         shown = {}
         for topic in self.topic_ids.tolist():
-            scores = self.word_scores[:, topic]
-            best = largest(scores, WORDS_SHOWN)
-            shown[topic] = self.corpus.vocabulary.words[best[scores[best] > 0]].tolist()
+            passed = word[of_topic == topic]
+            shown[topic] = self.corpus.vocabulary.words[
+                passed[largest(scores[passed, topic], WORDS_SHOWN)]
+            ].tolist()
         return shown
 
     @cached_property

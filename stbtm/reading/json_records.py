@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 import pyarrow as pa
@@ -20,8 +20,10 @@ from stbtm.reading.formats.known import GENERIC, JSON_FORMATS
 from stbtm.reading.formats.table import JsonFormat, Record, Sibling, objects
 from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES, X_ARCHIVE
 from stbtm.reading.json_columns import all_columns, declared_columns, sparse_decoder
-from stbtm.reading.json_scan import Chunk, split_records
 from stbtm.reading.ledger import LINE, Fate, Ledger
+
+if TYPE_CHECKING:
+    from stbtm.reading.json_scan import Chunk
 
 _HEAD_BYTES = 1 << 18
 _SAMPLE_RECORDS = 200
@@ -63,6 +65,8 @@ def read_json(
                 raise InputError(f"{name} is a part of an X archive without its posts. Choose tweets.js.")
             start = start[script.end() :]
         head = start.decode(errors="replace")
+        from stbtm.reading.json_scan import split_records  # numba is slow to import
+
         chunks = split_records(stream, start, _find_wrapper(head), _is_one_a_line(head), name)
         if (first := next(chunks, None)) is None:
             return
@@ -162,7 +166,7 @@ class _Reader:
             if raw_paths and set(asked) <= set(known.paths):
                 self._decoder = sparse_decoder(tuple(raw_paths))
 
-    def posts(self, chunk: Chunk) -> tuple[list[int], list[Record]]:
+    def posts(self, chunk: "Chunk") -> tuple[list[int], list[Record]]:
         lines, posts = [], []
         for line, raw in zip(*chunk, strict=True):
             record = _decode(self._decoder, raw)

@@ -11,6 +11,7 @@ from stbtm.ui.choices import forget_choices_of_other_models
 from stbtm.ui.filtering import filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
+from stbtm.ui.presenting import as_presented, present_switch
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem, strong
 from stbtm.ui.workspace import FIT, SavedModel, Workspace
@@ -25,7 +26,7 @@ def open_page(question: str, explanation: str, filtered: bool = True) -> Model:
     """The frame, for a page that shows the open model: by default, under the visitor's filter."""
     workspace, controls = _frame(question, explanation)
     try:
-        model = open_model(workspace)
+        model = as_presented(open_model(workspace))
         with controls:
             return filter_control(model) if filtered else model
     except InputError as error:
@@ -42,6 +43,7 @@ def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
         controls = st.container(horizontal=True, vertical_alignment="center", width="content")
+        present_switch()
     _fit_status(workspace)
     return workspace, controls
 

@@ -12,6 +12,7 @@ from stbtm.charts.wording import counted, period_name
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
+from stbtm.ui.publishing import publish_controls
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.ui.workspace import FIT, SavedModel, Workspace, safe_file_name
 
@@ -29,9 +30,12 @@ def model_shelf(workspace: Workspace) -> None:
     # Last, because the demo may keep it waiting.
     with card:
         try:
-            _describe(workspace, open_model(workspace))
+            model = open_model(workspace)
+            _describe(workspace, model)
         except InputError as error:
             problem(error)
+            return
+    publish_controls(model)
 
 
 def _describe(workspace: Workspace, model: Model) -> None:

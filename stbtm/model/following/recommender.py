@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.tokens import sum_rows
@@ -54,7 +55,12 @@ class Recommender:
 
 def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
     """`author_topics` counts posts, as authors by topics."""
-    random = np.random.default_rng([seed, 2])
+    # Threads gain little here, and beside a running fit they wait on each other for minutes.
+    with threadpool_limits(1, "blas"):
+        return _fit(graph, corpus, author_topics, np.random.default_rng([seed, 2]))
+
+
+def _fit(graph: Graph, corpus: Corpus, author_topics: np.ndarray, random: np.random.Generator) -> Recommender:
     size = len(graph.accounts)
     from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
     most = int(np.clip(_MOST_CELLS // len(graph.accounts), _FEWEST_USERS, _MOST_USERS))
