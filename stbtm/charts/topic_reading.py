@@ -33,7 +33,7 @@ def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
         cliponaxis=False,
         marker={
             "color": [topic_color(row.topic) for row in rows],
-            "size": np.maximum((50 if named else 34) * np.sqrt(topics["share"] / topics["share"].max()), 7),
+            "size": np.maximum((36 if named else 28) * np.sqrt(topics["share"] / topics["share"].max()), 7),
             "opacity": 0.85,
             "line": {"color": NEUTRAL, "width": [4 * (row.topic == chosen) for row in rows]},
         },

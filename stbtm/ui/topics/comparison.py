@@ -56,7 +56,7 @@ def comparison_view(model: Model) -> None:
         shares = table.set_index("topic").loc[topic]
         sentence(
             topic_mention(model, topic),
-            f" is {percent(shares['first'])} of ",
+            f" is {percent(shares['first'])} of the posts of ",
             strong(first.name),
             f" and {percent(shares['second'])} of ",
             strong(second.name),
@@ -67,7 +67,8 @@ def comparison_view(model: Model) -> None:
         both = ask(model, compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
         for which, side, posts in zip(("first", "second"), (first, second), both, strict=True):
             authors = counted(table[f"{which}_authors"][0], "author")
-            title = f"{side.name} ({counted(table[f'{which}_posts'].sum(), 'post')}, {authors}) on this topic"
+            total = counted(table[f"{which}_posts"].sum(), "post")
+            title = f"{which.capitalize()}, {side.name}: {shares[f'{which}_posts']:,} of {total} ({authors} in all)"
             post_list(model, title, posts, height=205, marked=True)
 
 

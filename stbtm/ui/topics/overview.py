@@ -41,7 +41,7 @@ def list_view(model: Model) -> None:
 def map_view(model: Model) -> None:
     topics, topic = ask(model, topic_map), chosen_topic(model)
     nearest = int(topics["nearest"][topics["topic"] == topic].iloc[0])
-    closest = [" The most like ", topic_mention(model, topic), " is ", topic_mention(model, nearest), "."]
+    closest = [" Most similar to ", topic_mention(model, topic), " is ", topic_mention(model, nearest), "."]
     sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):

@@ -1,5 +1,6 @@
 """One topic on one screen."""
 
+import pandas as pd
 import streamlit as st
 
 from stbtm import Model
@@ -83,7 +84,8 @@ def _timeline(model: Model, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
-    chart = topic_timeline(ask(model, timeline, topic), ask(model, Model.bursts), topic)
+    # All topics cost as much as one, and finding bursts takes seconds in a large model.
+    chart = topic_timeline(ask(model, timeline), bursts=pd.DataFrame(), topic=topic)
     show_chart(chart, "The topic's timeline")
 
 
