@@ -7,9 +7,12 @@ def app(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free.")
     ] = None,
+    address: Annotated[
+        str, typer.Option(help="Where to listen. Beyond this computer, everybody gets a temporary workspace.")
+    ] = "localhost",
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Open the dashboard."""
     from stbtm.ui.server import serve
 
-    serve(port, open_browser=browser)
+    serve(port, address, open_browser=browser)

@@ -2,21 +2,25 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Literal
 
 from stbtm.errors import Cancelled, InputError
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.ui.hosting.queue import JobQueue, QueueFull
 
 Work = Callable[[ProgressCallback], object]
 
 _log = logging.getLogger(__name__)
+_SECONDS_BEFORE_RETRY = 15
 
 
 class Job:
-    """Runs `work(progress)` on a thread of its own, starting at once."""
+    """Runs `work(progress)` on a thread of its own: at once, or when its `owner`'s queue lets it."""
 
-    def __init__(self, title: str, work: Work, key: str = "") -> None:
+    def __init__(self, title: str, work: Work, key: str = "", owner: "Jobs | None" = None) -> None:
         self.title = title
         self.key = key  # what it works on
         self.question: str | None = None  # the reading option that would mend its problem
@@ -25,7 +29,8 @@ class Job:
         self.result: object = None
         self.problem = ""
         self.cancelling = False
-        self._thread = threading.Thread(target=self._run, args=(work,), name="stbtm-job", daemon=True)
+        self.retry_at = float("inf")  # when a job that a full queue refused may be asked for again
+        self._thread = threading.Thread(target=self._run, args=(work, owner), name="stbtm-job", daemon=True)
         self._thread.start()
 
     @property
@@ -46,17 +51,22 @@ class Job:
             raise Cancelled
         self.progress = progress
 
-    def _run(self, work: Work) -> None:
+    def _run(self, work: Work, owner: "Jobs | None") -> None:
+        queue = owner.queue if owner else None
         try:
-            self.result = work(self._report)
+            with queue.turn(owner, self._report) if queue else nullcontext():
+                self.result = work(self._report)
         except Cancelled:
             self.state = "cancelled"
         except InputError as error:
+            if isinstance(error, QueueFull):
+                self.retry_at = time.monotonic() + _SECONDS_BEFORE_RETRY
             self.question = getattr(error, "option", None)
             self.problem, self.state = str(error), "failed"
         except Exception as error:
             _log.exception("%s failed", self.title)
-            self.problem = f"{self.title} failed: {error!r}. The terminal that runs stbtm has the details."
+            cause = "" if queue else f": {error!r}"  # not for visitors' eyes
+            self.problem = f"{self.title} failed{cause}. The terminal that runs stbtm has the details."
             self.state = "failed"
         else:
             self.state = "done"
@@ -65,7 +75,8 @@ class Job:
 class Jobs:
     """The latest job of each kind. Only one of a kind runs at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, queue: JobQueue | None = None) -> None:
+        self.queue = queue
         self._latest: dict[str, Job] = {}
         self._lock = threading.Lock()
 
@@ -73,14 +84,14 @@ class Jobs:
         """Where one of this kind is running, as after a double click, returns that one instead."""
         with self._lock:
             if not self.running(kind):
-                self._latest[kind] = Job(title, work)
+                self._latest[kind] = Job(title, work, owner=self)
             return self._latest[kind]
 
     def replace(self, kind: str, title: str, work: Work, key: str) -> Job:
         """Starts a job in the place of the latest, which is cancelled."""
         with self._lock:
             self.cancel(kind)
-            self._latest[kind] = Job(title, work, key)
+            self._latest[kind] = Job(title, work, key, self)
             return self._latest[kind]
 
     def cancel(self, kind: str) -> None:
@@ -88,7 +99,11 @@ class Jobs:
             job.cancel()
 
     def latest(self, kind: str) -> Job | None:
-        return self._latest.get(kind)
+        job = self._latest.get(kind)
+        return job if job and time.monotonic() < job.retry_at else None
+
+    def busy(self) -> bool:
+        return any(job.running for job in list(self._latest.values()))
 
     def running(self, kind: str) -> bool:
         job = self.latest(kind)

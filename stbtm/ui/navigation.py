@@ -4,7 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from stbtm import InputError
 from stbtm.resources import ROOT
+from stbtm.ui.session import welcome_visitor
+from stbtm.ui.text import problem
 
 # Each names a file in pages/. The first is the landing page.
 PAGES = ("topics", "behavior", "bursts", "places", "locate", "people", "quality", "data")
@@ -35,6 +38,11 @@ def run_chosen_page() -> None:
     st.set_page_config(page_title=f"{chosen.title} · stbtm", page_icon=_HERE / "logo.svg", layout="wide")
     st.logo(_HERE / "logo.svg", size="large")
     st.html(_HERE / "style.css")
+    try:
+        welcome_visitor()
+    except InputError as error:
+        problem(error)
+        return
     st.session_state[_ROUTED] = True
     chosen.run()
 

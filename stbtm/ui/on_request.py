@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from stbtm import Model
+from stbtm.masking.model import unmasked
 from stbtm.ui.job_status import watch
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem
@@ -21,6 +22,8 @@ def on_request(
     `title` labels the button, so it is never users' text. `cost` tells what the wait is for. Options are small
     plain values. The result lasts as long as the server does.
     """
+    if analysis.__module__.startswith("stbtm.evaluation"):
+        model = unmasked(model)  # they fit the texts again, and masks would change their scores
     jobs = current_workspace().jobs
     kind = f"{analysis.__module__}.{analysis.__name__} {model.digest} {sorted(options.items())}"
     job = jobs.latest(kind)

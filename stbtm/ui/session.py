@@ -1,5 +1,6 @@
 """What a visitor works with: a workspace, and answers already computed."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -7,14 +8,47 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from stbtm import Model
+from stbtm.ui.hosting.requests import is_visitor
+from stbtm.ui.hosting.visitors import Visitors
 from stbtm.ui.workspace import Workspace, home_folder
 
 Answer = TypeVar("Answer")
 
+_VISITOR = "stbtm_visitor"  # names both the cookie and the session's copy of it
+
 
 def current_workspace() -> Workspace:
     """The only way in which pages reach a workspace."""
-    return _workspace_in(home_folder())
+    if not is_visitor():
+        return _workspace_in(home_folder())
+    token = st.session_state.get(_VISITOR) or st.context.cookies.get(_VISITOR)
+    st.session_state[_VISITOR], workspace = _visitors().admit(token)
+    return workspace
+
+
+def welcome_visitor() -> None:
+    """Gives a visitor's browser the key to their workspace: in a cookie, so that no link carries it.
+
+    Raises InputError if there is no room.
+    """
+    if not is_visitor():
+        return
+    current_workspace()
+    cookie = f"{_VISITOR}={st.session_state[_VISITOR]}; Path=/; SameSite=Strict"
+    script = f'document.cookie = "{cookie}" + (location.protocol === "https:" ? "; Secure" : "")'
+    st.html(
+        '<p class="note">Your uploads and models are private and temporary. Download what you want to keep.</p>'
+        f"<script>{script}</script>",
+        unsafe_allow_javascript=True,
+    )
+
+
+@st.cache_resource(show_spinner=False)
+def _visitors() -> Visitors:
+    st.set_option("client.showErrorDetails", "none")  # a traceback names the server's files
+    visitors = Visitors()
+    threading.Thread(target=visitors.keep_tidy, name="stbtm-tidy", daemon=True).start()
+    return visitors
 
 
 @st.cache_resource(show_spinner=False)
@@ -24,9 +58,11 @@ def _workspace_in(folder: Path) -> Workspace:
 
 def ask(model: Model, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:
     """`analysis(model, *args, **kwargs)`, computed once for each model. Arguments are small plain values."""
-    return _answer(model, analysis, model.digest, f"{analysis.__module__}.{analysis.__name__}", args, kwargs)
+    # An uploaded model can claim any digest, so workspaces share no answers.
+    key = f"{current_workspace().folder} {model.digest}"
+    return _answer(model, analysis, key, f"{analysis.__module__}.{analysis.__name__}", args, kwargs)
 
 
 @st.cache_data(max_entries=512, show_spinner=False)
-def _answer(_model: Model, _analysis: Callable, digest: str, name: str, args: tuple, kwargs: dict) -> Any:
+def _answer(_model: Model, _analysis: Callable, key: str, name: str, args: tuple, kwargs: dict) -> Any:
     return _analysis(_model, *args, **kwargs)

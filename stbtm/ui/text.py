@@ -8,14 +8,20 @@ from stbtm import Model
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import topic_name
+from stbtm.ui.hosting.requests import is_visitor, without_folders
+from stbtm.ui.presenting import presented_text
 
 
 class Html(str):
     """Markup that this module built, and so needs no escaping."""
 
 
+def _shown(text: object) -> str:
+    return html_text(presented_text(text))
+
+
 def strong(text: object) -> Html:
-    return Html(f"<b><bdi>{html_text(text)}</bdi></b>")
+    return Html(f"<b><bdi>{_shown(text)}</bdi></b>")
 
 
 def swatch(color: str) -> Html:
@@ -27,7 +33,7 @@ def topic_mention(model: Model, topic: int) -> Html:
 
 
 def _joined(parts: Iterable[str]) -> str:
-    return "".join(part if isinstance(part, Html) else html_text(part) for part in parts)
+    return "".join(part if isinstance(part, Html) else _shown(part) for part in parts)
 
 
 def sentence(*parts: str) -> None:
@@ -39,7 +45,8 @@ def note(*parts: str) -> None:
 
 
 def problem(message: object) -> None:
-    st.html(f'<div class="problem" role="alert">{html_text(message)}</div>')
+    text = without_folders(str(message)) if is_visitor() else message
+    st.html(f'<div class="problem" role="alert">{_shown(text)}</div>')
 
 
 def topic_legend(model: Model, topics: Iterable[int]) -> None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import streamlit as st
@@ -13,11 +13,15 @@ from stbtm.analysis.locate import beside_posts
 from stbtm.analysis.spreadsheets import flattened
 from stbtm.charts.wording import counted, percent
 from stbtm.reading import preview
+from stbtm.ui.job_status import wait_for
+from stbtm.ui.presenting import is_presenting, presented_text
 from stbtm.ui.reading_options import ask_about, reading_options
+from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem, sentence
 from stbtm.ui.workspace import safe_file_name
 
 _ROWS_SHOWN = 1000
+_LOCATING = "locating"
 
 
 def locate_file(model: Model) -> None:
@@ -30,7 +34,7 @@ def locate_file(model: Model) -> None:
             columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
             top = st.number_input("Places for each post", 1, 10, 1)
-        located = _located(model, upload, model.digest, upload.file_id, text, top, **reading)
+        located = _located(model, upload, text, top, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), upload.file_id)
@@ -40,7 +44,10 @@ def locate_file(model: Model) -> None:
         f"{percent(first['informative'].mean())} of the {counted(len(first), 'post')} point to a place. "
         "The others are ranked by their author, if the model knows them, or else by the busiest places."
     )
-    st.dataframe(located.head(_ROWS_SHOWN), hide_index=True, height=260)
+    shown = located.head(_ROWS_SHOWN)
+    if is_presenting():
+        shown = shown.drop(columns="id").assign(text=shown["text"].map(presented_text))
+    st.dataframe(shown, hide_index=True, height=260)
     st.download_button(
         "Download as CSV", lambda: flattened(located).to_csv(index=False), "located.csv", "text/csv"
     )
@@ -58,16 +65,25 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
         return preview(_saved(_upload, folder), **reading).available
 
 
-@st.cache_resource(max_entries=2, ttl="1h", show_spinner="Locating the posts")
 def _located(
-    _model: Model,
-    _upload: UploadedFile,
-    digest: str,
-    file_id: str,
-    text: str | None,
-    top: int,
-    **reading: Any,
+    model: Model, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
 ) -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as folder:
-        posts = read_posts(_saved(_upload, folder), {"text": text} if text else None, **reading)
-    return beside_posts(_model.locate(posts, top=top), posts)
+    """As a job, so that a visitor's file waits its turn in the server's queue."""
+    ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
+    columns = ({"text": text} if text else {}) | ignored
+
+    def work(_: object) -> pd.DataFrame:
+        with tempfile.TemporaryDirectory() as folder:
+            posts = read_posts(_saved(upload, folder), columns or None, **reading)
+        return beside_posts(model.locate(posts, top=top), posts)
+
+    jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {text} {top} {reading}"
+    job = jobs.latest(_LOCATING)
+    if job is None or job.key != key:
+        job = jobs.replace(_LOCATING, "Locating the posts", work, key)
+    wait_for(job, "")
+    if job.state != "done":
+        problem(job.problem or "Another file took this one's place.")
+        ask_about(job.question, upload.file_id)
+        st.stop()
+    return cast(pd.DataFrame, job.result)

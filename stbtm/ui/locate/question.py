@@ -7,6 +7,7 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.analysis.locate_reasons import example_texts, held_out_post
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import ask
 
 _FROM_TEXT = "as the text shows"
@@ -22,7 +23,9 @@ class Question(NamedTuple):
 
 def ask_question(model: Model) -> Question:
     state, examples = st.session_state, ask(model, example_texts)
-    text_key, drawn_key = f"tweet-{model.fit_id}", f"drawn-{model.fit_id}"
+    presenting = is_presenting()
+    # A box of its own while presenting, as the other may hold an unmasked post.
+    text_key, drawn_key = f"tweet-{model.fit_id}" + "-masked" * presenting, f"drawn-{model.fit_id}"
     state.setdefault(text_key, examples[0] if examples else "")
 
     def pick_example() -> None:
@@ -48,7 +51,9 @@ def ask_question(model: Model) -> Question:
                 on_change=pick_example,
                 width=480,
             )
-            user = st.text_input("Its author, if known", key="tweet-author", disabled=not model.has_authors)
+            user = st.text_input(
+                "Its author, if known", key="tweet-author", disabled=presenting or not model.has_authors
+            )
             time = st.text_input("Its time, if known", key="tweet-time", placeholder="2024-03-31 18:30")
         st.button(
             "Try a held-out tweet",
@@ -59,7 +64,11 @@ def ask_question(model: Model) -> Question:
     drawn = ask(model, held_out_post, state[drawn_key]) if drawn_key in state else None
     true_place = drawn["place"].iloc[0] if drawn is not None and _one_line(drawn) == text else None
     return Question(
-        text, user or None, None if behavior == _FROM_TEXT else behavior, time or None, true_place
+        text,
+        None if presenting else user or None,
+        None if behavior == _FROM_TEXT else behavior,
+        time or None,
+        true_place,
     )
 
 

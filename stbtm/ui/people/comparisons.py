@@ -10,6 +10,7 @@ from stbtm.charts.wording import counted, percent, period_name
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart
 from stbtm.ui.people.search import narrowing, peek
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
 
@@ -95,6 +96,8 @@ def leaders_view(model: Model) -> None:
 def _place_and_period(model: Model, user: str) -> tuple[str | None, str | None]:
     """Offers those in which the author posted."""
     places, unit = ask(model, author_places, user), model.corpus.periods.unit
+    if is_presenting():
+        places = places[:0]
     starts = ask(model, author_timeline, user, 1)["time"].drop_duplicates()
     return (
         narrowing("where", "In any place", dict(zip(places["place"], places["name"], strict=True))),

@@ -20,6 +20,7 @@ from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.ui.figures import show_chart
 from stbtm.ui.people.search import narrowing
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
@@ -73,6 +74,9 @@ def _timeline(model: Model, user: str) -> None:
 
 
 def _places(model: Model, user: str) -> None:
+    if is_presenting():
+        note("Places are hidden while you present.")
+        return
     places = ask(model, author_places, user)
     if places.empty:
         note("This author's posts have no places.")

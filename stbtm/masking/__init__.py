@@ -1,0 +1,1 @@
+"""Hides offensive words, handles and street addresses from an audience."""

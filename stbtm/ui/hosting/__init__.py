@@ -1,0 +1,1 @@
+"""Serving people other than the owner of the computer."""

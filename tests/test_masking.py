@@ -1,0 +1,64 @@
+import pandas as pd
+import pytest
+from made_up import themed_posts
+
+import stbtm
+from stbtm.masking.masker import Masker
+from stbtm.masking.model import masked, unmasked
+
+MASKER = Masker(pd.Index(["ann", "bob_7"], dtype="str"))
+CASES = {
+    "what the Fuuuuck": "what the F•••",
+    "#holyshitballs sh1t asssss": "#h••• s••• a•••",
+    "RT @Ann: hi @nobody, bob_7": "RT @user1: hi @someone, user2",
+    "at 221 W 42nd St now": "at [address] now",
+    "https://example.org/ann me@example.org": "http://••• [e-mail]",
+    "assess the class of 2012, Ann #shoes": "assess the class of 2012, Ann #shoes",
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    posts = themed_posts(600)
+    posts.loc[::3, "text"] += " shit shitty"
+    return stbtm.fit(posts, topics=3, sweeps=20)
+
+
+@pytest.mark.parametrize(("text", "shown"), CASES.items())
+def test_a_text_loses_only_what_offends_or_identifies(text, shown):
+    assert MASKER.text(text) == shown
+    assert Masker().text(shown) == shown
+
+
+def test_a_column_is_masked_as_each_of_its_texts_would_be():
+    assert MASKER.texts(pd.Series(list(CASES))).tolist() == list(CASES.values())
+
+
+def test_no_count_changes(model):
+    shown = masked(model)
+    assert shown.topics()["posts"].equals(model.topics()["posts"])
+    assert shown.corpus.vocabulary.words.is_unique
+    assert shown.digest != model.digest
+
+
+def test_a_masked_word_is_found_as_typed_and_as_shown(model):
+    vocabulary = masked(model).corpus.vocabulary
+    ids = vocabulary.ids(["shit", "shitty"])
+    assert vocabulary.words[ids].tolist() == ["s•••", "s•••2"]
+    assert vocabulary.ids(["s•••", "s•••2"]).tolist() == ids.tolist()
+
+
+def test_a_post_bears_its_authors_stand_in(model):
+    posts = masked(model).typical_posts()
+    assert posts["user"].tolist() == [f"user{author + 1}" for author in model.corpus.author[posts.index]]
+
+
+def test_a_masked_model_saves_the_real_one(model, tmp_path):
+    masked(model).save(tmp_path / "saved.stbtm")
+    assert stbtm.load(tmp_path / "saved.stbtm").corpus.author_names.equals(model.corpus.author_names)
+
+
+def test_unmasking_keeps_the_filter(model):
+    real = unmasked(masked(model).where(behaviors="post"))
+    assert real.corpus is model.corpus
+    assert real.digest == model.where(behaviors="post").digest
