@@ -1,11 +1,13 @@
 import re
 
+import pandas as pd
 from made_up import themed_posts
 from playwright.sync_api import expect
 
 import stbtm
 
 MARKUP = '<img src="/marked.png"> ![x](/marked.png) **bold** :smile:'
+LABEL = "=1+1 " + MARKUP
 QUESTIONS = {
     "Topics": "What do people talk about?",
     "Behavior": "What gets posted",
@@ -22,7 +24,44 @@ def go_to(page, name, question):
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
-def test_an_upload_is_fitted_and_shows_on_every_page_as_plain_text(page, start_server, tmp_path):
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value
+
+
+def rename_and_merge(page):
+    """Topic 0 gets a name that a spreadsheet would compute, and takes topic 1 in."""
+    go_to(page, "Topics", QUESTIONS["Topics"])
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_role("textbox", name="Name", exact=True).fill(LABEL)
+    page.get_by_role("button", name="Rename").click()
+    expect(page.locator(".sentence").first).to_contain_text(LABEL)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.get_by_role("combobox", name="Merge with").click()
+    page.get_by_role("option").first.click()
+    page.get_by_role("button", name="Merge", exact=True).click()
+    expect(page.locator(".sentence").first).to_contain_text("19 topics")
+    page.reload()
+    expect(page.locator(".sentence").first).to_contain_text(f"19 topics. The largest is 0 · {LABEL}")
+
+
+def export_and_report(page, folder):
+    page.get_by_role("button", name="Make the table").click()
+    posts = pd.read_csv(saved(page, page.get_by_role("button", name="Save the table")).path())
+    assert len(posts) == 600 and 1 not in set(posts["topic"])
+    assert set(posts["label"][posts["topic"] == 0]) == {"'" + LABEL}
+
+    page.get_by_role("tab", name="Report").click()
+    page.get_by_role("button", name="Make the report").click()
+    saved(page, page.get_by_role("button", name="Save the report")).save_as(folder / "report.html")
+    page.goto((folder / "report.html").as_uri())
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator("td").first).to_have_text(f"0 · {LABEL}")
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, start_server, tmp_path):
     posts = themed_posts(600)
     posts["text"] += " " + MARKUP
     posts.to_csv(tmp_path / "made up.csv", index=False)
@@ -44,10 +83,14 @@ def test_an_upload_is_fitted_and_shows_on_every_page_as_plain_text(page, start_s
         expect(page.locator("img[src*='marked']")).to_have_count(0)
         expect(page.get_by_test_id("stDeckGlJsonChart")).to_have_count(int(name in ("Places", "Locate")))
 
+    rename_and_merge(page)
+    page.locator(".js-plotly-plot").last.hover()
+    assert len(pd.read_csv(saved(page, page.get_by_role("button", name="CSV").last).path())) == 10
+
     go_to(page, "Data", "Your data")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").last.click()
-    assert stbtm.load(download.value.path()).info["posts"] == 600
+    model = stbtm.load(saved(page, page.get_by_role("button", name=re.compile("Download$")).last).path())
+    assert (model.info["posts"], model.labels[0]) == (600, LABEL)
+    export_and_report(page, tmp_path)
 
 
 def test_a_link_to_a_fresh_server_opens_the_framed_page_and_a_click_changes_the_link(
