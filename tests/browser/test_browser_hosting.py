@@ -1,7 +1,13 @@
 from playwright.sync_api import expect
 
+from stbtm.demo.cache import cache_path
 
-def test_two_visitors_at_once_see_only_their_own_models(chromium, start_server, themed_file):
+
+def test_two_visitors_at_once_see_only_their_own_models(
+    chromium, start_server, themed_file, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("STBTM_CACHE", str(tmp_path))
+    cache_path().write_bytes(themed_file.read_bytes())  # stands in for the demo, to spare a fit
     # Chromium takes this name to the loopback interface, while the server sees a foreign host.
     url = start_server("stbtm").replace("localhost", "hosted.localhost") + "/data"
     with chromium.new_context() as one, chromium.new_context() as other:
@@ -22,7 +28,7 @@ def test_two_visitors_at_once_see_only_their_own_models(chromium, start_server, 
         for name, page in pages.items():
             page.goto(link)
             expect(page.locator(".open-model")).to_contain_text(name)
-            expect(page.get_by_role("button", name="Open", exact=True)).to_have_count(1)  # the demo's
+            expect(page.locator("[class*=st-key-open-]")).to_have_count(1)  # the demo's
 
 
 def test_presenting_lasts_from_a_first_page_to_another_and_across_a_reload(page, start_server):
