@@ -38,6 +38,8 @@ if first:
         strong(names[first.burst]),
         ". Click a diamond to read its posts.",
     )
+elif model.is_shared:
+    sentence("This model was saved for sharing, without its posts' words, so it has timelines but no bursts.")
 else:
     sentence(f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time.")
 
@@ -53,14 +55,14 @@ with overview, st.container(gap="xsmall"):
             {"theta": "θₜ"} if model.info["kind"] == "stbtm" else {}
         )
         shown = switch("measure", measures, "posts")
-        offered = [unit] if shown == "theta" else periods_offered(model)
+        offered = [unit] if shown == "theta" or model.is_shared else periods_offered(model)
         period = switch("period", {each: each.capitalize() for each in offered}, unit)
         if by_id:
             switch("order", orders, "score")
     measure = "posts" if shown == "posts" else "share"
     timeline = ask(model, Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
     chart = all_timelines(timeline, bursts, model.labels, topic, measure)
-    show_topic_rows(chart, "Each topic's timeline", chooses=["topic", "burst"])
+    show_topic_rows(chart, "Each topic's timeline", chooses=["topic", "burst"], data=timeline)
 
 with detail, st.container(gap="xsmall"):
     with st.container(horizontal=True, gap="xsmall"):
@@ -71,7 +73,8 @@ with detail, st.container(gap="xsmall"):
     chart = topic_timeline(timeline, bursts, topic, measure)
     show_chart(chart, "The topic's timeline", chooses=["topic", "burst"])
     if burst is None:
-        note("This topic has no burst.")
+        if not model.is_shared:
+            note("This topic has no burst.")
         post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=290)
     else:
         span = " to ".join(dict.fromkeys(period_name(time, unit) for time in (burst.start, burst.end)))

@@ -14,6 +14,7 @@ model = open_page(
     "answers given 25%, about 25% are right; higher ones can be too sure, above all where the text names an "
     "account. Equation 40 of Qu et al. uses the topics alone.",
     filtered=False,
+    needs_posts=True,
 )
 if not model.has_places:
     missing("These posts have no places to choose among.", "Fit a file with coordinates or place names.")

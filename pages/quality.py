@@ -17,6 +17,7 @@ model = open_page(
     "A test fits the model again, with the same settings, on part of its posts. It then asks about the rest, "
     "and sets the answers beside those of simpler methods. The open model does not change.",
     filtered=False,
+    needs_posts=True,
 )
 section = switch(
     "section", {name: name.replace("-", " ").capitalize() for name in SECTIONS}, next(iter(SECTIONS))

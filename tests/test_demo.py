@@ -172,7 +172,7 @@ def test_a_damaged_cache_is_fitted_again_and_mended(fits):
 
 def test_an_unwritable_cache_still_gives_the_model(fits, demo_model, tmp_path):
     (tmp_path / "cache").write_text("a file in the folder's way")
-    assert cache.demo_model() is demo_model
+    assert cache.demo_model().digest == demo_model.digest
 
 
 @pytest.mark.parametrize(("folder", "file"), [("RECIPE_FOLDER", "world.toml"), ("PACKAGE_FOLDER", "fit.py")])

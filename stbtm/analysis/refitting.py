@@ -25,6 +25,7 @@ def refit(
 
     Names carry over to the topics that match, and so do the follow list and the table of authors.
     """
+    model.require_posts()
     old = model.settings
     cleaning = replace(
         old.corpus,

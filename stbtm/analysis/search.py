@@ -33,6 +33,7 @@ def search_posts(model: Fitted, words: str, topic: int | None = None, n: int = 1
 
 
 def _holding(model: Fitted, query: str) -> np.ndarray:
+    model.require_posts()
     words = tokenize(query, keep_handles=True)
     if not words:
         raise InputError(f"{query!r} holds no word. Search for words, hashtags or emoji.")

@@ -38,6 +38,7 @@ class Trial(NamedTuple):
 
 def choose_topics(model: Fitted, counts: Iterable[int] = COUNTS, **options: Any) -> pd.DataFrame:
     """`compare_counts` with a model's own posts and settings."""
+    model.require_posts()
     return compare_counts(model.corpus, model.posts, model.settings, counts, **options)
 
 

@@ -23,6 +23,7 @@ def refit(
 
     The place scheme, period and zone stay as the model resolved them, so that both fits measure alike.
     """
+    model.require_posts()
     places, periods = model.corpus.places, model.corpus.periods
     cleaning = replace(
         model.settings.corpus,

@@ -22,6 +22,7 @@ def topic_stability(
 ) -> pd.DataFrame:
     """`topic, stability` for the topics as fitted: the mean similarity to their matches under the next seeds."""
     model, refits = model.unedited, check_whole("refits", refits, 1)
+    model.require_posts()
     matches = []
     for number in range(1, refits + 1):
         settings = replace(model.settings, seed=model.settings.seed + number)

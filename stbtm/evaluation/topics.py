@@ -31,6 +31,7 @@ def evaluate_topics(
 
     Perplexity belongs to the model's row. It fits the model again without one of `folds` parts of its posts.
     """
+    model.require_posts()
     coherence = Coherence(model.corpus)
     topics = score_topics(model, coherence)
     topics.insert(4, "npmi", [coherence.npmi(words, capped=False) for words in topics["words"]])

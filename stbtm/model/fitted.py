@@ -142,7 +142,19 @@ class Fitted:
     def has_times(self) -> bool:
         return len(self.corpus.periods.starts) > 0
 
+    @property
+    def is_shared(self) -> bool:
+        """No fit is without words, so a model that has none came from `shareable`."""
+        return len(self.corpus.tokens.words) == 0
+
+    def require_posts(self) -> None:
+        if self.is_shared:
+            raise InputError(
+                "This model was saved for sharing, without its posts. Open the whole model for this."
+            )
+
     def require_locator(self) -> Locator:
+        self.require_posts()
         if self.locator is None:
             raise InputError("This model has no places. Fit posts that have coordinates or place names.")
         return self.locator

@@ -22,6 +22,7 @@ def as_kind(
     topics = check_whole("topics", own.topics if topics is None else topics, 2, MOST_TOPICS)
     if (kind, topics) == (own.kind, own.topics):
         return model.unedited
+    model.require_posts()
     known = _fitted.setdefault(model.posts, {})
     if (kind, topics) not in known:
         settings = replace(own, kind=kind, topics=topics)

@@ -5,7 +5,6 @@ from importlib.metadata import version
 from stbtm.analysis.summary import summarize
 from stbtm.charts.wording import counted, period_name
 from stbtm.model.fitted import Fitted
-from stbtm.publishing.sharing import is_shared
 
 _KINDS = {
     "stbtm": "ST-BTM, in which each post has one topic, drawn from its author, its place or its period",
@@ -76,7 +75,7 @@ def _changes(model: Fitted) -> list[str]:
         sentences.append(
             f"The figures count only the {counted(int(model.selected.sum()), 'post')} of a filter."
         )
-    if is_shared(model):
+    if model.is_shared:
         sentences.append(
             "The report was made from a shared copy of the model, which has fewer words and places than the "
             "fit had, and in which each post counts as an author."

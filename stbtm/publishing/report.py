@@ -28,7 +28,6 @@ from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.handles import is_handle, masked, without_handles
 from stbtm.publishing.methods import methods
 from stbtm.publishing.pooling import LEAST_AUTHORS, with_pooled_places
-from stbtm.publishing.sharing import is_shared
 
 _ROWS = 15
 _QUOTES = 3
@@ -47,7 +46,7 @@ def report(model: Fitted, path: str | os.PathLike, quotes: bool = False) -> None
         raise InputError(
             f"A report is a web page, and {Path(path).name} is not named as one. End it with .html."
         )
-    if quotes and is_shared(model):
+    if quotes and model.is_shared:
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
     public = with_pooled_places(without_handles(model))
     title = html_text(f"Topics in {masked(model.settings.name) or counted(model.corpus.posts, 'post')}")
@@ -99,7 +98,7 @@ def _bursts(model: Fitted) -> list[str]:
     found["words"] = found["words"].map(lambda words: [word for word in words if word not in handles])
     lead = f"A line is a topic's posts by {periods.unit} ({periods.timezone}), scaled to its own peak. " + (
         "A shared model holds no posts' words, so it cannot find bursts."
-        if is_shared(model)
+        if model.is_shared
         else "A diamond is a burst: far more authors than usual used some words. "
         f"{counted(len(found), 'burst')} found{f'; the strongest {_ROWS} are listed' if len(found) > _ROWS else ''}."
     )

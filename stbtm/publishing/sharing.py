@@ -18,14 +18,9 @@ from stbtm.publishing.pooling import LEAST_AUTHORS, people, with_pooled_places
 from stbtm.sampling.estimates import Estimates
 
 
-def is_shared(model: Fitted) -> bool:
-    """No fitted model is without words, so one that has none came from `shareable`."""
-    return len(model.corpus.tokens.words) == 0
-
-
 def shareable(model: AnyModel) -> AnyModel:
     """The model without texts, authors, exact times or small places. docs/publishing.md lists what it keeps."""
-    if is_shared(model):
+    if model.is_shared:
         return model
     base = with_pooled_places(model.unedited)
     old, words = base.corpus, _common_words(base)

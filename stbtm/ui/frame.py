@@ -22,11 +22,13 @@ def open_frame(question: str, explanation: str) -> Workspace:
     return _frame(question, explanation)[0]
 
 
-def open_page(question: str, explanation: str, filtered: bool = True) -> Model:
+def open_page(question: str, explanation: str, filtered: bool = True, needs_posts: bool = False) -> Model:
     """The frame, for a page that shows the open model: by default, under the visitor's filter."""
     workspace, controls = _frame(question, explanation)
     try:
         model = as_presented(open_model(workspace))
+        if needs_posts:
+            model.require_posts()
         with controls:
             return filter_control(model) if filtered else model
     except InputError as error:

@@ -10,6 +10,7 @@ from stbtm import Model
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import moment
 from stbtm.corpus.tokenizer import tokenize
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.text import note
 
 POSTS_SHOWN = 20
@@ -20,6 +21,9 @@ def post_list(model: Model, title: str, posts: pd.DataFrame, height: int, marked
 
     `marked` highlights each post's `topical` words.
     """
+    if model.is_shared:
+        note("This model was saved for sharing. It holds no posts, and counts each post as an author.")
+        return
     if posts.empty:
         note(f"{title}: there are none.")
         return
@@ -54,7 +58,7 @@ def _post(post: Any, marked: bool) -> str:
         None if pd.isna(post.user) else f"@{post.user}",
         post.behavior,
         None if pd.isna(post.time) else moment(post.time),
-        None if pd.isna(post.place) else post.place,
+        None if pd.isna(post.place) or is_presenting() else post.place,
     ]
     text = marked_text(post.text, post.topical) if marked else html_text(post.text)
     byline = " · ".join(f"<bdi>{html_text(detail)}</bdi>" for detail in details if detail)

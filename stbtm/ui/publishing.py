@@ -10,7 +10,7 @@ from stbtm import InputError, Model
 from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.pooling import LEAST_AUTHORS
 from stbtm.publishing.report import report
-from stbtm.publishing.sharing import is_shared, shareable
+from stbtm.publishing.sharing import shareable
 from stbtm.ui.text import note, problem
 from stbtm.ui.workspace import safe_file_name
 
@@ -39,7 +39,7 @@ def publish_controls(model: Model) -> None:
         _offer(model, "table", f"{table}.{ending}", lambda path: export(model, path, table))
     with reporting:
         note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
-        quotes = not is_shared(model) and st.checkbox(
+        quotes = not model.is_shared and st.checkbox(
             "Quote typical posts", help="A search for a post's words can find its author."
         )
         name = "report with quotes.html" if quotes else "report.html"

@@ -79,7 +79,7 @@ def _refit(model: Model, topic: int) -> None:
     if st.button(
         "Fit again",
         type="primary",
-        disabled=workspace.jobs.running(FIT),
+        disabled=workspace.jobs.running(FIT) or model.is_shared,
         help="Makes a new model and keeps this one. Your names carry over to the topics that match.",
     ):
         workspace.start_refit(stop_words=stop_words, keep_handles=keep_handles)

@@ -11,6 +11,7 @@ from stbtm.charts.audit import count_bars, painted_by_volume, volume_chart
 from stbtm.charts.wording import counted, percent
 from stbtm.ui.figures import show_chart, show_map
 from stbtm.ui.job_status import watch
+from stbtm.ui.presenting import presented_rows, presented_text
 from stbtm.ui.text import note, problem, sentence
 from stbtm.ui.workspace import AUDIT, FIT, Workspace
 
@@ -61,7 +62,9 @@ def _records(audit: Audit) -> None:
     if examples:
         note("The first of each kind:")
         st.dataframe(
-            pd.DataFrame(examples, columns=["what", "file", "line", "record"]), hide_index=True, height=250
+            presented_rows(pd.DataFrame(examples, columns=["what", "file", "line", "record"])),
+            hide_index=True,
+            height=250,
         )
 
 
@@ -77,7 +80,7 @@ def _time(audit: Audit) -> None:
 
 
 def _map(audit: Audit) -> None:
-    places = audit.places
+    places = audit.places.assign(name=audit.places["name"].map(presented_text))
     note(f"{percent(places['share'].sum())} of the posts have a place, in {counted(len(places), 'place')}.")
     if places["lat"].notna().any():
         show_map(painted_by_volume(places), "audit-map", 380, weights=places["posts"])
@@ -94,14 +97,14 @@ def _accounts(audit: Audit) -> None:
         note("No post has an author.")
         return
     note(f"These accounts wrote {percent(audit.accounts['share'].sum())} of the posts.")
-    show_chart(count_bars(audit.accounts["user"], audit.accounts), "The busiest accounts")
+    show_chart(count_bars(presented_rows(audit.accounts)["user"], audit.accounts), "The busiest accounts")
 
 
 def _repeats(audit: Audit) -> None:
     note("These posts will not shape the topics. Those with a usable word still get one.")
     show_chart(count_bars(audit.set_aside["reason"], audit.set_aside), "Posts set aside")
     if len(audit.repeats):
-        st.dataframe(audit.repeats, hide_index=True, column_config=_SHARE)
+        st.dataframe(presented_rows(audit.repeats), hide_index=True, column_config=_SHARE)
 
 
 def _piles(audit: Audit) -> None:
@@ -109,4 +112,4 @@ def _piles(audit: Audit) -> None:
         note("No two posts have the same coordinates.")
         return
     note("Many authors on one point suggest a town's centre standing in for it; one author, a home or a bot.")
-    st.dataframe(audit.piles, hide_index=True, column_config=_SHARE)
+    st.dataframe(presented_rows(audit.piles), hide_index=True, column_config=_SHARE)

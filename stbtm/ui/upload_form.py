@@ -13,6 +13,7 @@ from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
 from stbtm.ui.file_drop import files_drop
 from stbtm.ui.reading_options import ask_about, kept, reading_options, time_zones
+from stbtm.ui.presenting import presented_rows
 from stbtm.ui.text import problem, sentence, strong
 from stbtm.ui.upload_audit import current_audit, show_audit
 from stbtm.ui.workspace import AUDIT, FIT, Workspace
@@ -98,7 +99,7 @@ def upload_form(workspace: Workspace) -> None:
         return
     if checked.posts is None:
         # No verdict yet: the preview sees only the first rows, and the audit sees them all.
-        st.dataframe(checked.raw, hide_index=True, height=180)
+        st.dataframe(presented_rows(checked.raw), hide_index=True, height=180)
     rows = st.container()
     settings = _settings(checked.posts, version)
     if checked.posts is not None:
@@ -126,8 +127,8 @@ def _use_example(workspace: Workspace) -> None:
 
 
 @st.cache_data(max_entries=16, show_spinner="Reading the first rows")
-def _preview(_paths: list[Path], version: str, **reading: Any) -> Preview:
-    return preview(_paths, **reading)
+def _preview(paths: list[Path], version: str, **reading: Any) -> Preview:
+    return preview(paths, **reading)
 
 
 def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
@@ -156,14 +157,14 @@ def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     shown = shown[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
     as_read, as_given = st.tabs(["First rows as read", "As in the file"])
     as_read.dataframe(
-        shown,
+        presented_rows(shown),
         hide_index=True,
         height=150,
         row_height=28,
         placeholder="",
         column_config={"text": st.column_config.TextColumn(width=340)},
     )
-    as_given.dataframe(raw, hide_index=True, height=150, row_height=28, placeholder="")
+    as_given.dataframe(presented_rows(raw), hide_index=True, height=150, row_height=28, placeholder="")
 
 
 def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:

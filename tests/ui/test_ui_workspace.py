@@ -39,7 +39,7 @@ def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visi
         workspace.remove_uploads()
     app = visit("topics")
     assert app.get("progress")[0].proto.text == "Sampling: 3 of 10"
-    app.button[0].click().run()
+    next(button for button in app.button if button.label == "Cancel").click().run()
     assert job.wait(10) and job.state == "cancelled"
 
 

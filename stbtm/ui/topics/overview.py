@@ -29,7 +29,7 @@ def list_view(model: Model) -> None:
     )
     overview, detail = st.columns([3, 2], gap="medium")
     with overview:
-        show_topic_rows(topic_overview(topics, topic), "Each topic's share and words", chooses=["topic"])
+        show_topic_rows(topic_overview(topics, topic), "Each topic's share and words", ["topic"], data=topics)
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
         size = topics.set_index("topic").loc[topic]
