@@ -1,4 +1,4 @@
-"""How long each page takes to open and each click to answer, in Chromium, with a model of a million posts.
+"""Seconds for each page to open and each click to answer, both for the first time, in Chromium, with a model of a million posts.
 
 python benchmarks/clicks.py [MODEL]
 """
@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
 import synthetic
 from playwright.sync_api import Page, sync_playwright
 
@@ -49,7 +48,7 @@ def actions(page: Page, name: str) -> Iterator[tuple[str, Callable[[], None]]]:
     """Another choice in the page's topic list, each of its views, and what is particular to it."""
     if (picker := page.get_by_role("combobox", name="Topic").first).count():
         picker.click()
-        yield "another topic", page.get_by_role("option").nth(3).click
+        yield "another topic", page.get_by_role("option", selected=False).nth(3).click
     if name == "locate":
         yield "a held-out tweet", page.get_by_role("button", name="Try a held-out tweet").click
     for label in page.locator(UNCHOSEN_VIEWS).all_inner_texts():
@@ -57,18 +56,18 @@ def actions(page: Page, name: str) -> Iterator[tuple[str, Callable[[], None]]]:
             yield label, button.click
 
 
-def drive(page: Page, url: str) -> pd.DataFrame:
+def drive(page: Page, url: str) -> None:
     page.goto(f"{url}/data")
     page.get_by_role("button", name="Explore topics").wait_for()
     page.evaluate(STOPWATCH)
-    rows = []
     for name in PAGES:
-        rows.append(
-            (name, "open", timed(page, page.get_by_role("link", name=name.capitalize(), exact=True).click))
-        )
+        link = page.get_by_role("link", name=name.capitalize(), exact=True)
+        print(f"{name}: open {timed(page, link.click):.2f}", end="", flush=True)
         page.wait_for_timeout(500)
-        rows += [(name, label, timed(page, act)) for label, act in actions(page, name)]
-    return pd.DataFrame(rows, columns=["page", "action", "seconds"])
+        for label, act in actions(page, name):
+            print(f"; {label} ", end="", flush=True)
+            print(f"{timed(page, act):.2f}", end="", flush=True)
+        print()
 
 
 def main(folder: Path) -> None:
@@ -93,8 +92,8 @@ def main(folder: Path) -> None:
                 executable_path=shutil.which("chromium"), args=software_webgl
             )
             page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.set_default_timeout(60_000)
-            print(drive(page, f"http://localhost:{port}").round(2).to_string(index=False))
+            page.set_default_timeout(30_000)
+            drive(page, f"http://localhost:{port}")
     finally:
         server.kill()
 

@@ -56,7 +56,7 @@ def test_the_combined_method_waits_for_its_fits_and_then_shows_the_index(workspa
     workspace.update(lambda model: model.with_follows(FOLLOWS))
     app = visit("people", people="follow", method="combined")
     assert "might follow" not in html_of(app)
-    button = app.button[0]
+    button = next(each for each in app.button if "analysis" in (each.key or ""))
     button.click().run()
     workspace.jobs.latest(button.key).wait()
     assert "of 60 authors are behavior-driven" in html_of(app.run()) and not app.exception
