@@ -142,7 +142,7 @@ def _fills(places: pd.DataFrame, visible: bool = True) -> list[list[int]]:
     opacity = places["opacity"].fillna(0).clip(0, 1) if "opacity" in places else np.ones(len(places))
     return [
         [*bytes.fromhex(color[1:7]), round(FULL_OPACITY * share * visible)]
-        for color, share in zip(places["color"], opacity, strict=True)
+        for color, share in zip(places["color"].tolist(), opacity.tolist(), strict=True)
     ]
 
 
@@ -230,7 +230,8 @@ def _markers(places: pd.DataFrame, cell_km: float, as_hexagons: bool, palette: P
     It is one kind of layer either way, as deck.gl cannot change the kind under an id.
     """
     positions = _centres(places, as_hexagons)
-    rows = zip(places["place"], positions, _fills(places, not as_hexagons), places["tooltip"], strict=True)
+    fills = _fills(places, not as_hexagons)
+    rows = zip(places["place"].tolist(), positions, fills, places["tooltip"].tolist(), strict=True)
     return pydeck.Layer(
         "ScatterplotLayer",
         [

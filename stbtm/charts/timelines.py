@@ -30,14 +30,14 @@ def all_timelines(
     peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})
     drawn = timeline.assign(height=rows + 0.4 - 0.8 * values / peaks)
-    for topic, periods in drawn.groupby("topic"):
-        figure.add_scatter(
-            x=_wall_clock(periods["time"]),
-            y=periods["height"].round(3),
-            mode="lines",
-            line={"color": topic_color(topic), "width": 1.6},
-            hoverinfo="skip",
-        )
+    clock, heights = _wall_clock(drawn["time"]).to_numpy(), drawn["height"].round(3).to_numpy()
+    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    figure.add_traces(
+        [
+            line | {"x": clock[at], "y": heights[at], "line": {"color": topic_color(topic), "width": 1.6}}
+            for topic, at in drawn.groupby("topic").indices.items()
+        ]
+    )
     figure.add_trace(_burst_markers(drawn, bursts, "height"))
     return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, automargin=True)
 

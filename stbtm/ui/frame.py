@@ -14,6 +14,7 @@ from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.presenting import as_presented, present_switch
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem, strong
+from stbtm.ui.warming import warm
 from stbtm.ui.workspace import FIT, SavedModel, Workspace
 
 
@@ -30,7 +31,10 @@ def open_page(question: str, explanation: str, filtered: bool = True, needs_post
         if needs_posts:
             model.require_posts()
         with controls:
-            return filter_control(model) if filtered else model
+            shown = filter_control(model) if filtered else model
+        if shown is model:
+            warm(model)
+        return shown
     except InputError as error:
         problem(error)
         _stop_with_way_out()
