@@ -1,4 +1,4 @@
-"""Seconds for each page to open and each click to answer, both for the first time, in Chromium, with a model of a million posts.
+"""Seconds for each page to open and each click to answer, for the first time, with a million posts in Chromium.
 
 python benchmarks/clicks.py [MODEL]
 """

@@ -12,8 +12,8 @@ from stbtm.corpus.periods import choose_timezone
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
 from stbtm.ui.file_drop import files_drop
-from stbtm.ui.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.presenting import presented_rows
+from stbtm.ui.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.text import problem, sentence, strong
 from stbtm.ui.upload_audit import current_audit, show_audit
 from stbtm.ui.workspace import AUDIT, FIT, Workspace
