@@ -3,6 +3,7 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.analysis.bursts import burst_places
+from stbtm.analysis.bursts.baseline import LEAST_HISTORY
 from stbtm.analysis.timeline import periods_offered
 from stbtm.charts.burst_places import busiest_places, painted_by_authors
 from stbtm.charts.timelines import all_timelines, topic_timeline
@@ -37,6 +38,10 @@ if first:
         f"{counted(len(bursts), 'burst')} found, in {zone} time. The strongest is ",
         strong(names[first.burst]),
         ". Click a diamond to read its posts.",
+    )
+elif model.info["periods"] <= LEAST_HISTORY:
+    sentence(
+        f"A burst needs {LEAST_HISTORY} earlier {unit}s to stand out from, and these posts span too few."
     )
 elif model.is_shared:
     sentence("This model was saved for sharing, without its posts' words, so it has timelines but no bursts.")

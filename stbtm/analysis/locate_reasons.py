@@ -9,6 +9,7 @@ from stbtm.analysis.queries import as_queries
 from stbtm.analysis.topics import labelled
 from stbtm.corpus.globe import distance_km, unit_vectors
 from stbtm.corpus.repeats import Status
+from stbtm.corpus.stop_words import ENGLISH
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.inference import fold_topics
@@ -23,9 +24,9 @@ _PULL_OF_AN_EXAMPLE = 10
 def pointing_words(model: Fitted, text: str, place: str, behavior: str | None = None) -> pd.DataFrame:
     """`word, factor`, strongest first: how many times better the place's odds are with the word than without."""
     chunks = text.split()
-    words = list(dict.fromkeys(chunk for chunk in chunks if tokenize(chunk, keep_handles=True)))[
-        :_MOST_WORDS_TRIED
-    ]
+    words = list(
+        dict.fromkeys(chunk for chunk in chunks if not ENGLISH.issuperset(tokenize(chunk, keep_handles=True)))
+    )[:_MOST_WORDS_TRIED]
     texts = [text, *(" ".join(chunk for chunk in chunks if chunk != word) for word in words)]
     chances, column = np.empty(len(texts)), place_id(model, place)
     for answers in answer(model, as_queries(model, texts, None, behavior, None)):

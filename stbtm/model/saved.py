@@ -96,7 +96,7 @@ def load_model(path: str | os.PathLike) -> Fitted:
             )
         model = _read_model(archive, manifest)
         check_consistency(model)
-        return with_edits(model, read_edits(edits)) if (edits := manifest.get("edits")) else model
+        return with_edits(model, read_edits(edits)) if (edits := manifest["edits"]) else model
     except InputError:
         raise
     except _DAMAGE as error:
@@ -115,8 +115,8 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
         settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
         corpus=corpus,
         locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
-        recommender=_read_recommender(archive, manifest["follows"]) if manifest.get("follows") else None,
-        author_table=archive.table("author_table") if manifest.get("has_author_table") else None,
+        recommender=_read_recommender(archive, manifest["follows"]) if manifest["follows"] else None,
+        author_table=archive.table("author_table") if manifest["has_author_table"] else None,
         posts=PostStore(archive.parquet("posts")),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),

@@ -16,6 +16,7 @@ from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, topic_mention
 from stbtm.ui.topics.parts import topic_controls, word_list
 
+_POSTS_FOR_A_TOPIC = 25
 _RELEVANCES = [step / 10 for step in range(11)]
 
 
@@ -27,6 +28,8 @@ def list_view(model: Model) -> None:
         topic_mention(model, largest["topic"]),
         f", with {percent(largest['share'])} of them. Click a topic to read it.",
     )
+    if model.info["fitted_posts"] < _POSTS_FOR_A_TOPIC * len(topics):
+        note("So few posts make these topics little more than chance. Fit fewer topics, or more posts.")
     overview, detail = st.columns([3, 2], gap="medium")
     with overview:
         show_topic_rows(topic_overview(topics, topic), "Each topic's share and words", ["topic"], data=topics)
