@@ -38,6 +38,7 @@ from stbtm.analysis.topic_map import topic_map
 from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
 from stbtm.analysis.words import background_words, distinctive_words
 from stbtm.corpus.build import CorpusSettings
+from stbtm.errors import InputError
 from stbtm.model.edits import hide, merge, rename, show, undo
 from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_batches
@@ -156,6 +157,7 @@ def fit(
     places: str = "auto",
     period: str = "auto",
     timezone: str = "auto",
+    cluster: None = None,
     *,
     preset: str = "default",
     priors: Mapping[str, float | str] | None = None,
@@ -173,6 +175,8 @@ def fit(
     `topics` is 20 unless the preset says otherwise. `sweeps=None` stops at convergence. Other keywords, such as
     `columns`, go to `read_posts`. docs/python.md describes every option.
     """
+    if cluster is not None:
+        raise InputError("This release fits on one machine only. Leave cluster as None.")
     cleaning = CorpusSettings(
         places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
     )
