@@ -33,4 +33,5 @@ def test_clicking_a_burst_shows_its_posts_and_its_map(page, start_server):
     expect(page).to_have_url(re.compile("burst=1"))
     expect(page.locator(".post-text").first).to_contain_text("earthquake")
     expect(page.get_by_text("Local, around Denver")).to_be_visible()
+    expect(page.get_by_test_id("stDeckGlJsonChart")).to_have_count(1)  # the earlier map lingers a moment
     expect(page.get_by_test_id("stDeckGlJsonChart")).to_be_visible()
