@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -188,13 +188,9 @@ def fit(
     fitted = fit_batches(read_batches(posts, **reading), settings, threads, progress)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
     settings = replace(settings, left_out=left_out, behavior_column=ledger.mapping.get("behavior"))
-    return _public(replace(fitted, settings=settings))
+    return Model.of(replace(fitted, settings=settings))
 
 
 def load(path: str | os.PathLike) -> Model:
     """Open a model that `Model.save` wrote."""
-    return _public(load_model(path))
-
-
-def _public(fitted: Fitted) -> Model:
-    return Model(**{field.name: getattr(fitted, field.name) for field in fields(fitted)})
+    return Model.of(load_model(path))

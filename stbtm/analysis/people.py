@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.analysis.posts import behavior_id, show_posts
+from stbtm.analysis.queries import as_handle
 from stbtm.analysis.topics import labelled
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
@@ -20,7 +21,7 @@ def authors(model: Fitted, search: str = "", top: int | None = None) -> pd.DataF
     counts, names, wanted = (
         count_behaviors(model, counted_authors(model)),
         model.corpus.author_names,
-        _handle(search),
+        as_handle(search),
     )
     found = np.flatnonzero(names.str.contains(wanted, regex=False))
     rank = np.where(names[found] == wanted, np.inf, counts[found].sum(axis=1))
@@ -90,9 +91,9 @@ def author_posts(
 
 def author_id(model: Fitted, user: str) -> int:
     names = model.corpus.author_names
-    if _handle(user) not in names:
+    if as_handle(user) not in names:
         raise InputError(f"The model has no author {user!r}. authors() lists and searches them.")
-    return names.get_loc(_handle(user))
+    return names.get_loc(as_handle(user))
 
 
 def counted_authors(model: Fitted) -> np.ndarray:
@@ -117,7 +118,3 @@ def author_table(model: Fitted, ids: np.ndarray, behavior_counts: np.ndarray) ->
 
 def _rows_of(model: Fitted, user: str) -> np.ndarray:
     return np.flatnonzero(counted_authors(model) == author_id(model, user))
-
-
-def _handle(user: str) -> str:
-    return str(user).strip().removeprefix("@").lower()

@@ -16,7 +16,7 @@ def as_queries(model: Fitted, text: Any, user: str | None, behavior: str | None,
         text = pd.DataFrame({"text": pd.array([text] if isinstance(text, str) else list(text), "str")})
     posts = read_posts(text)
     if user is not None:
-        posts["user"] = user.strip().removeprefix("@").lower()
+        posts["user"] = as_handle(user)
     if behavior is not None:
         known = dict.fromkeys([*model.corpus.behaviors, *BEHAVIORS])
         if behavior.lower() not in known:
@@ -25,6 +25,11 @@ def as_queries(model: Fitted, text: Any, user: str | None, behavior: str | None,
     if time is not None:
         posts["time"] = moment(time, model.corpus.periods.timezone)
     return posts
+
+
+def as_handle(user: str) -> str:
+    """A typed account, as the posts table spells it."""
+    return str(user).strip().removeprefix("@").lower()
 
 
 def moment(time: Any, timezone: str) -> pd.Timestamp:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from stbtm.analysis.queries import as_handle
 from stbtm.analysis.recommend_reasons import explain
 from stbtm.errors import InputError
 from stbtm.model.blend import blend
@@ -96,7 +97,7 @@ def behavior_indices(
 
 
 def account_id(graph: Graph, user: str) -> int:
-    handle = str(user).strip().removeprefix("@").lower()
+    handle = as_handle(user)
     if handle not in graph.accounts:
         raise InputError(
             f"The model knows no account {user!r}. Give an author's handle as the posts have it."

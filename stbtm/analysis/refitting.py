@@ -1,7 +1,7 @@
 """Fitting a model's posts again with other words, without losing the user's work on it."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from stbtm.analysis.recommend import prepare
 from stbtm.model.edits import AnyModel, with_edits
@@ -36,7 +36,7 @@ def refit(
     fitted = fit_batches(
         model.posts.batches(), replace(old, corpus=cleaning, topics=count), progress=progress
     )
-    new = type(model)(**{field.name: getattr(fitted, field.name) for field in fields(fitted)})
+    new = model.of(fitted)
     recommender = model.recommender and prepare(new, model.recommender.signals.graph)
     new = replace(new, author_table=model.author_table, recommender=recommender)
     matches = match_topics(model, new)

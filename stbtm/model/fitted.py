@@ -1,10 +1,10 @@
 """A fitted model: its data, and the few facts about it that every analysis starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import blake2b
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,11 @@ class Fitted:
     edits: tuple[Edit, ...] = ()
     selected: np.ndarray | None = None
     original: "Fitted | None" = None
+
+    @classmethod
+    def of(cls, fitted: "Fitted") -> Self:
+        """The same fit, as this class."""
+        return cls(**{field.name: getattr(fitted, field.name) for field in fields(fitted)})
 
     @property
     def unedited(self) -> "Fitted":

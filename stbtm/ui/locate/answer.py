@@ -5,6 +5,7 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.analysis.locate_reasons import covered_area, distance_between, pointing_words, text_topics
+from stbtm.analysis.queries import as_handle
 from stbtm.charts.locate import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.ui.choices import chosen
@@ -19,7 +20,7 @@ _PLACES_SHOWN, _WORDS_SHOWN = 6, 5
 
 def show_answer(model: Model, question: Question) -> None:
     ranked = _ranked(model, question, "best")
-    knows_author = (question.user or "").strip().removeprefix("@").lower() in model.corpus.author_names
+    knows_author = as_handle(question.user or "") in model.corpus.author_names
     is_finding = bool(ranked["informative"].iloc[0]) or knows_author
     _verdict(model, question, ranked.iloc[0], knows_author)
     overview, detail = st.columns([5, 4], gap="medium")

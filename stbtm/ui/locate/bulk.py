@@ -1,6 +1,7 @@
 """Locating every post of an uploaded file."""
 
-import tempfile
+from contextlib import AbstractContextManager
+from io import BytesIO
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,12 +14,12 @@ from stbtm.analysis.locate import beside_posts
 from stbtm.analysis.spreadsheets import flattened
 from stbtm.charts.wording import counted, percent
 from stbtm.reading import preview
+from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.presenting import is_presenting, presented_text
 from stbtm.ui.reading_options import ask_about, reading_options
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem, sentence
-from stbtm.ui.workspace import safe_file_name
 
 _ROWS_SHOWN = 1000
 _LOCATING = "locating"
@@ -53,16 +54,15 @@ def locate_file(model: Model) -> None:
     )
 
 
-def _saved(upload: UploadedFile, folder: str) -> Path:
-    path = Path(folder) / safe_file_name(upload.name)
-    path.write_bytes(upload.getbuffer())
-    return path
+def _saved(upload: UploadedFile) -> AbstractContextManager[Path]:
+    # A stream of its own, as the page and a job may read one upload at once.
+    return on_disk(upload.name, BytesIO(upload.getvalue()))
 
 
 @st.cache_data(max_entries=4, show_spinner=False)
 def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        return preview(_saved(_upload, folder), **reading).available
+    with _saved(_upload) as path:
+        return preview(path, **reading).available
 
 
 def _located(
@@ -73,8 +73,8 @@ def _located(
     columns = ({"text": text} if text else {}) | ignored
 
     def work(_: object) -> pd.DataFrame:
-        with tempfile.TemporaryDirectory() as folder:
-            posts = read_posts(_saved(upload, folder), columns or None, **reading)
+        with _saved(upload) as path:
+            posts = read_posts(path, columns or None, **reading)
         return beside_posts(model.locate(posts, top=top), posts)
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {text} {top} {reading}"

@@ -1,7 +1,5 @@
 """Whom an author might follow, and the follow list behind it."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import numpy as np
@@ -17,14 +15,13 @@ from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.choices import chosen, picker
 from stbtm.ui.figures import show_chart
-from stbtm.ui.file_drop import file_drop
+from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.on_request import on_request
 from stbtm.ui.people.comparisons import show_topic_mixes
 from stbtm.ui.people.search import peek
 from stbtm.ui.session import ask, current_workspace
 from stbtm.ui.text import note, problem, sentence, strong
-from stbtm.ui.workspace import safe_file_name
 
 _FOLLOWS = "follows"
 _SUGGESTED = 10
@@ -84,9 +81,7 @@ def _source(model: Model) -> str:
 
 
 def _keep_follows(name: str, content: BinaryIO) -> None:
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / safe_file_name(name)
-        path.write_bytes(content.read())
+    with on_disk(name, content) as path:
         follows = read_follows(path)
     workspace = current_workspace()
     if workspace.jobs.running(_FOLLOWS):
