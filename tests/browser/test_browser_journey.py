@@ -17,10 +17,16 @@ QUESTIONS = {
 }
 
 
+def settle(page):
+    """A widget that is used while the page redraws can lose its value or close its list."""
+    page.wait_for_timeout(500)  # the script that the last action started may not be running yet
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def go_to(page, name, question):
     page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
     expect(page.locator("h1")).to_contain_text(question)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    settle(page)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
@@ -34,12 +40,14 @@ def rename_and_merge(page):
     """Topic 0 gets a name that a spreadsheet would compute, and takes topic 1 in."""
     go_to(page, "Topics", QUESTIONS["Topics"])
     page.get_by_role("button", name="Edit").click()
+    settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(LABEL)
     page.get_by_role("button", name="Rename").click()
     expect(page.locator(".sentence").first).to_contain_text(LABEL)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    settle(page)
     page.get_by_role("combobox", name="Merge with").click()
     page.get_by_role("option").first.click()
+    settle(page)
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("19 topics")
     page.reload()
@@ -53,6 +61,7 @@ def export_and_report(page, folder):
     assert set(posts["label"][posts["topic"] == 0]) == {"'" + LABEL}
 
     page.get_by_role("tab", name="Report").click()
+    settle(page)
     page.get_by_role("button", name="Make the report").click()
     saved(page, page.get_by_role("button", name="Save the report")).save_as(folder / "report.html")
     page.goto((folder / "report.html").as_uri())
@@ -68,7 +77,11 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, sta
     page.goto(start_server("stbtm") + "/data")
     page.locator("input[type=file]").nth(1).wait_for(state="attached")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "made up.csv")
+    expect(page.get_by_text("600 records read")).to_be_visible()
+    settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(MARKUP)
+    page.keyboard.press("Tab")
+    settle(page)
     page.get_by_role("button", name="Fit model").click()
     expect(
         page.get_by_text("Fitting <img").or_(page.locator(".open-model", has_text=MARKUP)).first
@@ -84,6 +97,7 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, sta
         expect(page.get_by_test_id("stDeckGlJsonChart")).to_have_count(int(name in ("Places", "Locate")))
 
     rename_and_merge(page)
+    settle(page)
     page.locator(".js-plotly-plot").last.hover()
     assert len(pd.read_csv(saved(page, page.get_by_role("button", name="CSV").last).path())) == 10
 
