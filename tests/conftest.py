@@ -53,6 +53,26 @@ def themed_file(themed_model, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def cluster(temporary_user_folders, tmp_path_factory):
+    """A Dask client with two worker processes of one thread. A nanny replaces a worker that is killed."""
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            processes=True,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            local_directory=str(tmp_path_factory.mktemp("workers")),
+        ) as workers,
+        Client(workers, set_as_default=False) as client,
+    ):
+        yield client
+
+
 @pytest.fixture
 def command(capsys, monkeypatch):
     """Run `stbtm ...` in this process, and return what it printed. A failure raises SystemExit."""

@@ -27,6 +27,9 @@ Follows = Annotated[
 Tau = Annotated[float, typer.Option(help="The β_K from which a user is behavior-driven.")]
 Seed = Annotated[int, typer.Option(help="The same data and seed give the same result.")]
 Threads = Annotated[int | None, typer.Option(help="Default: every core.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers do the fitting.")
+]
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

@@ -1,0 +1,123 @@
+"""Reaching a Dask cluster, and saying in plain words what is wrong with it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from stbtm.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from distributed.deploy import Cluster
+
+ClusterLike: TypeAlias = "Client | Cluster | str"
+
+CONNECT_SECONDS = 10.0
+WORKER_SECONDS = 30.0
+
+# Taken on import, so that a worker started before an upgrade still tells of the code that it runs.
+_SOURCE_DIGEST = hashlib.sha256(
+    b"".join(sorted(path.read_text("utf-8").encode() for path in Path(__file__).parents[1].rglob("*.py")))
+).hexdigest()
+
+
+@contextmanager
+def connected(cluster: ClusterLike) -> Iterator["Client"]:
+    """A client whose workers run this very code. One that was given stays open; one opened here is closed."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            'A cluster needs Dask, which is not installed. Install it with: pip install "stbtm[cluster]"'
+        ) from None
+    with ExitStack() as opened:
+        client = cluster if isinstance(cluster, Client) else opened.enter_context(_open(cluster))
+        if client.asynchronous or client.status != "running":
+            raise InputError("The Dask client is closed or asynchronous. Give a new Client(address).")
+        with explained():
+            _require_workers(client)
+            _require_same_source(client)
+        yield client
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns the failures that Dask cannot recover from into InputError."""
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError, FutureCancelledError, FuturesCancelledError
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError(
+            f"Workers kept dying on the same task, the last at {error.last_worker.address}. "
+            "Most often they run out of memory: see their logs, and raise dask worker's --memory-limit."
+        ) from error
+    except (ClosedClientError, CommClosedError, FutureCancelledError, FuturesCancelledError) as error:
+        raise InputError(
+            "The Dask scheduler was lost, or it dropped the work. Check that it is running, and try again."
+        ) from error
+
+
+def worker_threads() -> int:
+    """In a task: how many threads its worker was given."""
+    from distributed import get_worker
+
+    return get_worker().state.nthreads
+
+
+def source_digest() -> str:
+    return _SOURCE_DIGEST
+
+
+def _open(cluster: object) -> "Client":
+    from distributed import Client
+
+    address = getattr(cluster, "scheduler_address", cluster)
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(
+            f"cluster cannot be {cluster!r}. Give a Dask client, a Dask cluster, "
+            "or a scheduler's address such as tcp://10.0.0.5:8786."
+        )
+    try:
+        return Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{address!r} is not an address that Dask can use ({error}). Write it as tcp://HOST:PORT."
+        ) from error
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+
+
+def _require_workers(client: "Client") -> None:
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except TimeoutError:
+        address = client.scheduler.address
+        raise InputError(
+            f"The Dask scheduler at {address} has no workers. Start some with `dask worker {address}`."
+        ) from None
+
+
+def _require_same_source(client: "Client") -> None:
+    answers = client.run(source_digest, on_error="return")
+    # A worker that died just now is no fault of the installation.
+    digests = {f"worker at {at}": answer for at, answer in answers.items() if not isinstance(answer, OSError)}
+    try:  # the scheduler unpickles the tasks too
+        digests["scheduler"] = client.run_on_scheduler(source_digest)
+    except (ImportError, AttributeError) as error:
+        digests["scheduler"] = error
+    for process, digest in digests.items():
+        if digest != _SOURCE_DIGEST:
+            fault = (
+                f"cannot import this version of stbtm ({digest})"
+                if isinstance(digest, Exception)
+                else "runs another version of stbtm than this machine, so results could differ"
+            )
+            raise InputError(f"The Dask {process} {fault}. Install the same stbtm there, and restart it.")
