@@ -34,7 +34,7 @@ def test_every_count_is_tested_on_the_same_posts_and_fitted_on_the_others(themed
     monkeypatch.setattr(
         choosing,
         "try_count",
-        lambda trial, topics, progress: trials.append(trial) or try_count(trial, topics),
+        lambda trial, *rest: trials.append(trial) or try_count(trial, *rest),
     )
     table = choose_topics(themed_model, [2, 3], folds=3)
     first, second = trials

@@ -6,6 +6,8 @@ from scipy.special import entr
 
 from stbtm.analysis.behavior import behavior_shares, behavior_table, share_columns
 from stbtm.analysis.topics import topic_table
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import lean, spread
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
 from stbtm.model.other_kinds import as_kind
@@ -14,24 +16,26 @@ from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.sampling.kinds import KINDS, models_behavior
 
 
-def behavior_entropy(model: Fitted, progress: ProgressCallback = ignore_progress) -> pd.DataFrame:
+def behavior_entropy(
+    model: Fitted, progress: ProgressCallback = ignore_progress, *, cluster: "ClusterLike | None" = None
+) -> pd.DataFrame:
     """Each topic's behavior entropy under all four models, which are fitted first (Figure 4).
 
     `kind, topic, label, posts, entropy, counted_entropy`, in nats, over the posts that were fitted. `entropy`
     is the paper's: of ψ where the model has one, else of counts. `counted_entropy` is of counts for all.
     """
     _require_behaviors(model)
-    tables = []
-    for kind in reversed(KINDS):
-        other = as_kind(model, kind, progress=progress)
-        counted = behavior_table(other, "fitted")["entropy"]
-        paper = (
-            entr(behavior_shares(other, "psi").to_numpy()).sum(axis=1) if models_behavior(kind) else counted
-        )
-        table = topic_table(other)[["topic", "label", "posts"]].assign(entropy=paper, counted_entropy=counted)
-        table.insert(0, "kind", kind)
-        tables.append(table[table["posts"] > 0])
+    tables = spread(_entropies, lean(model), reversed(KINDS), cluster=cluster, progress=progress)
     return pd.concat(tables, ignore_index=True)
+
+
+def _entropies(model: Fitted, kind: str, threads: int | None, progress: ProgressCallback) -> pd.DataFrame:
+    other = as_kind(model, kind, progress=progress, threads=threads)
+    counted = behavior_table(other, "fitted")["entropy"]
+    paper = entr(behavior_shares(other, "psi").to_numpy()).sum(axis=1) if models_behavior(kind) else counted
+    table = topic_table(other)[["topic", "label", "posts"]].assign(entropy=paper, counted_entropy=counted)
+    table.insert(0, "kind", kind)
+    return table[table["posts"] > 0]
 
 
 def entropy_summary(entropies: pd.DataFrame) -> pd.DataFrame:
@@ -48,7 +52,11 @@ def entropy_summary(entropies: pd.DataFrame) -> pd.DataFrame:
 
 
 def behavior_splits(
-    model: Fitted, kind: str = "blda", progress: ProgressCallback = ignore_progress
+    model: Fitted,
+    kind: str = "blda",
+    progress: ProgressCallback = ignore_progress,
+    *,
+    cluster: "ClusterLike | None" = None,
 ) -> pd.DataFrame:
     """Groups of topics of `kind` that have the same precedent, or nearest, Twitter-LDA topic (Table 3).
 
@@ -58,11 +66,10 @@ def behavior_splits(
     """
     check_choice("kind", kind, [each for each in KINDS if models_behavior(each)])
     _require_behaviors(model)
-    split, plain = as_kind(model, kind, progress=progress), as_kind(model, "tlda", progress=progress)
-    parts, wholes = _described(split), _described(plain)
-    distance = divergences(
-        split.estimates.word_topic[:, parts["topic"]], plain.estimates.word_topic[:, wholes["topic"]]
+    (parts, part_words), (wholes, whole_words) = spread(
+        _described, lean(model), [kind, "tlda"], cluster=cluster, progress=progress
     )
+    distance = divergences(part_words, whole_words)
     parts["precedent"] = wholes["topic"].to_numpy()[distance.argmin(axis=1)]
     parts["divergence"] = distance.min(axis=1)
     parts = parts[parts["precedent"].duplicated(keep=False)]
@@ -89,10 +96,15 @@ def divergences(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return -entr(these).sum(axis=0)[:, None] - these.T @ np.log(those, dtype=float)
 
 
-def _described(model: Fitted) -> pd.DataFrame:
-    topics = topic_table(model)[["topic", "label", "posts", "words"]].assign(kind=model.settings.kind)
-    table = pd.concat([topics, behavior_table(model)[share_columns(model)]], axis="columns")
-    return table[table["posts"] > 0]
+def _described(
+    model: Fitted, kind: str, threads: int | None, progress: ProgressCallback
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The topics of that kind that have posts, and their φ as words by topics."""
+    other = as_kind(model, kind, progress=progress, threads=threads)
+    topics = topic_table(other)[["topic", "label", "posts", "words"]].assign(kind=kind)
+    table = pd.concat([topics, behavior_table(other)[share_columns(other)]], axis="columns")
+    table = table[table["posts"] > 0]
+    return table, other.estimates.word_topic[:, table["topic"]]
 
 
 def _require_behaviors(model: Fitted) -> None:

@@ -56,7 +56,10 @@ def explained() -> Iterator[None]:
             f"Workers kept dying on the same task, the last at {error.last_worker.address}. "
             "Most often they run out of memory: see their logs, and raise dask worker's --memory-limit."
         ) from error
-    except (ClosedClientError, CommClosedError, FutureCancelledError, FuturesCancelledError) as error:
+    except (ClosedClientError, FutureCancelledError, FuturesCancelledError, OSError) as error:
+        # Dask reports an address that has gone silent as a plain OSError, caused by the closed connection.
+        if isinstance(error, OSError) and CommClosedError not in (type(error), type(error.__cause__)):
+            raise
         raise InputError(
             "The Dask scheduler was lost, or it dropped the work. Check that it is running, and try again."
         ) from error
@@ -71,6 +74,14 @@ def worker_threads() -> int:
 
 def source_digest() -> str:
     return _SOURCE_DIGEST
+
+
+def require_source(digest: str) -> None:
+    """In a task: refuse to work for a client whose `source_digest()` is not this worker's."""
+    from distributed import get_worker
+
+    if digest != _SOURCE_DIGEST:
+        raise _other_source(f"worker at {get_worker().address}", _SOURCE_DIGEST)
 
 
 def _open(cluster: object) -> "Client":
@@ -115,9 +126,13 @@ def _require_same_source(client: "Client") -> None:
         digests["scheduler"] = error
     for process, digest in digests.items():
         if digest != _SOURCE_DIGEST:
-            fault = (
-                f"cannot import this version of stbtm ({digest})"
-                if isinstance(digest, Exception)
-                else "runs another version of stbtm than this machine, so results could differ"
-            )
-            raise InputError(f"The Dask {process} {fault}. Install the same stbtm there, and restart it.")
+            raise _other_source(process, digest)
+
+
+def _other_source(process: str, digest: str | Exception) -> InputError:
+    fault = (
+        f"cannot import this version of stbtm ({digest})"
+        if isinstance(digest, Exception)
+        else "runs another version of stbtm than this machine, so results could differ"
+    )
+    return InputError(f"The Dask {process} {fault}. Install the same stbtm there, and restart it.")

@@ -7,7 +7,7 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Format, ModelPath, OutputFormat
+from stbtm.commands.options import Cluster, Format, ModelPath, OutputFormat
 
 
 class Table(StrEnum):
@@ -24,6 +24,7 @@ def behaviors(
     top: Annotated[int, typer.Option(help="For top: how many topics a behavior.")] = 4,
     by_topic: Annotated[bool, typer.Option("--by-topic", help="For entropy: a row for each topic.")] = False,
     kind: Annotated[str, typer.Option(help="For splits: whose topics to group, blda or stbtm.")] = "blda",
+    cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show which topics get posted, retweeted and replied to."""
@@ -37,9 +38,9 @@ def behaviors(
         elif table == Table.top:
             result = behavior_topics(fitted, top)
         elif table == Table.splits:
-            result = behavior_splits(fitted, kind, progress)
+            result = behavior_splits(fitted, kind, progress, cluster=cluster)
         else:
-            entropies = behavior_entropy(fitted, progress)
+            entropies = behavior_entropy(fitted, progress, cluster=cluster)
             result = entropies if by_topic else entropy_summary(entropies)
     note(
         "".join(filter(str.isprintable, behavior_rule(fitted)))

@@ -8,7 +8,7 @@ import typer
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
 from stbtm.commands.evaluate import Folds, Split
-from stbtm.commands.options import Format, OutputFormat, Seed, Threads, reads_posts
+from stbtm.commands.options import Cluster, Format, OutputFormat, Seed, Threads, reads_posts
 
 
 @reads_posts
@@ -26,6 +26,7 @@ def choose_topics(
     folds: Folds = 10,
     seed: Seed = 0,
     threads: Threads = None,
+    cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Fit several counts of topics on one split, and recommend one."""
@@ -52,7 +53,7 @@ def choose_topics(
             posts = recorder.store
         table = compare_counts(
             corpus, posts, replace(settings, kind=kind or settings.kind), tried,
-            split=split, folds=folds, seed=seed, threads=threads, progress=progress,
+            split=split, folds=folds, seed=seed, threads=threads, cluster=cluster, progress=progress,
         )  # fmt: skip
     show(table, output_format)
     note(advice(table))

@@ -6,7 +6,7 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Follows, Format, ModelPath, OutputFormat, Seed, Tau, Threads
+from stbtm.commands.options import Cluster, Follows, Format, ModelPath, OutputFormat, Seed, Tau, Threads
 
 Split = Annotated[str, typer.Option(help="Hold posts out by post, author or time.")]
 Folds = Annotated[int, typer.Option(help="Hold out one part in so many.")]
@@ -23,6 +23,7 @@ def topics(
     folds: Folds = 10,
     seed: Seed = 0,
     threads: Threads = None,
+    cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Score the topics: coherence, diversity, single accounts' shares and held-out perplexity."""
@@ -37,6 +38,7 @@ def topics(
             folds=folds,
             seed=seed,
             threads=threads,
+            cluster=cluster,
             progress=progress,
         )
     show(table, output_format)
@@ -57,6 +59,7 @@ def locations(
     ] = False,
     seed: Seed = 0,
     threads: Threads = None,
+    cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Locate held-out posts by our method, the paper's and the baselines. Each part takes one more fit."""
@@ -75,6 +78,7 @@ def locations(
             priors=priors or table == "priors",
             seed=seed,
             threads=threads,
+            cluster=cluster,
             progress=progress,
         )
     unseen, tested = scores.folds[["unseen_place_posts", "test_posts"]].sum()
@@ -96,6 +100,7 @@ def followees(
     topics: Annotated[int, typer.Option(help="For the paper's three models.")] = 80,
     tau: Tau = 1.0,
     seed: Seed = 0,
+    cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Rank hidden followees by our method, the paper's and the baselines. It takes three more fits."""
@@ -106,7 +111,14 @@ def followees(
     check_choice("table", table, TABLES)
     with progress_bar() as progress:
         scores = evaluate_followees(
-            stbtm.load(model), follows, runs=runs, topics=topics, tau=tau, seed=seed, progress=progress
+            stbtm.load(model),
+            follows,
+            runs=runs,
+            topics=topics,
+            tau=tau,
+            seed=seed,
+            cluster=cluster,
+            progress=progress,
         )
     source = (
         "follows" if scores.is_follow_list else "replies, retweets and mentions, as there is no follow list"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import spread
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.splits import assign_folds
@@ -33,7 +34,6 @@ class Trial(NamedTuple):
     posts: PostStore
     tested: Tokens
     settings: Settings
-    threads: int | None
 
 
 def choose_topics(model: Fitted, counts: Iterable[int] = COUNTS, **options: Any) -> pd.DataFrame:
@@ -52,6 +52,7 @@ def compare_counts(
     folds: int = 10,
     seed: int = 0,
     threads: int | None = None,
+    cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
     """A row for each count, with one `recommended`. docs/choosing-topics.md has the columns and the rule."""
@@ -66,9 +67,10 @@ def compare_counts(
     )
     # To the sampler, a held-out post is one without words.
     training = replace(corpus, status=np.where(held, np.int8(Status.NO_WORDS), corpus.status))
-    trial = Trial(training, posts, tested, replace(settings, seed=seed), threads)
+    trial = Trial(training, posts, tested, replace(settings, seed=seed))
 
-    likelihoods, words = zip(*map(partial(try_count, trial, progress=progress), counts), strict=True)
+    tried = spread(try_count, trial, counts, cluster=cluster, threads=threads, progress=progress)
+    likelihoods, words = zip(*tried, strict=True)
 
     coherence = Coherence(corpus)
     gain = share_of_best_gain(np.array(likelihoods), baseline)
@@ -85,11 +87,11 @@ def compare_counts(
 
 
 def try_count(
-    trial: Trial, topics: int, progress: ProgressCallback = ignore_progress
+    trial: Trial, topics: int, threads: int | None, progress: ProgressCallback
 ) -> tuple[float, list[list[str]]]:
     """The held-out log-likelihood of a word, and each topic's shown words. No count depends on another."""
     settings, report = replace(trial.settings, topics=topics), as_stage(progress, f"Fitting {topics} topics")
-    model = fit_corpus(trial.training, trial.posts, settings, trial.threads, report, locator=False)
+    model = fit_corpus(trial.training, trial.posts, settings, threads, report, locator=False)
     likelihood = held_out_likelihood(
         settings.kind, model.estimates, model.run, trial.training.sizes, trial.tested
     )

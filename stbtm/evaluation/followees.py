@@ -1,11 +1,13 @@
 """Section 4.2 of Qiu et al.: hide one followee of each user, and see how high each method ranks it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from stbtm.analysis.recommend import author_space, graph_of, prepare
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import lean, spread
 from stbtm.errors import InputError
 from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, FolloweeScores
 from stbtm.evaluation.ranks import true_ranks
@@ -27,6 +29,16 @@ _USERS_AT_ONCE = 100
 Lists = dict[int, np.ndarray]  # by user
 
 
+class _PaperTrial(NamedTuple):
+    """All that the test of one of the paper's models needs."""
+
+    model: Fitted
+    topics: int
+    followees: Lists
+    others: Lists
+    hidden: np.ndarray  # users by runs
+
+
 def evaluate_followees(
     model: Fitted,
     follows: Any = None,
@@ -35,6 +47,7 @@ def evaluate_followees(
     topics: int = 80,
     tau: float = 1.0,
     seed: int = 0,
+    cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> FolloweeScores:
     """On `follows`, else the model's follow list, else interactions. The paper's three models get `topics` topics.
@@ -61,12 +74,8 @@ def evaluate_followees(
     # A different followee in each run, as far as a user has enough.
     hidden = np.array([np.resize(random.permutation(each), runs) for each in followees.values()])
 
-    tables = [
-        _paper_ranks(author_space(as_kind(model, kind, topics, progress)), followees, others, hidden).assign(
-            method=kind
-        )
-        for kind in PAPER_KINDS
-    ]
+    trial = _PaperTrial(lean(model), topics, followees, others, hidden)
+    tables = spread(_try_kind, trial, PAPER_KINDS, cluster=cluster, progress=progress)
     few = []
     for run in range(runs):
         progress(Progress("Hiding followees", run, runs))
@@ -84,6 +93,11 @@ def evaluate_followees(
     )
 
 
+def _try_kind(trial: _PaperTrial, kind: str, threads: int | None, progress: ProgressCallback) -> pd.DataFrame:
+    space = author_space(as_kind(trial.model, kind, trial.topics, progress, threads))
+    return _paper_ranks(space, trial.followees, trial.others, trial.hidden).assign(method=kind)
+
+
 def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.ndarray) -> pd.DataFrame:
     """Algorithm 1's rank for the hidden followee, and D_knn of the known ones."""
     rows = []
@@ -94,8 +108,8 @@ def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.
             for neighbours in NEIGHBOURS:
                 true_distance = among.mean_distance(neighbours)[own == followee]
                 distances = np.append(true_distance, strangers.mean_distance(neighbours, without=followee))
-                spread = set_distance(among, own, neighbours, without=followee)
-                rows.append((user, run, neighbours, _rank_of_first(-distances), spread, len(own) - 1))
+                apart = set_distance(among, own, neighbours, without=followee)
+                rows.append((user, run, neighbours, _rank_of_first(-distances), apart, len(own) - 1))
     return pd.DataFrame(rows, columns=["user", "run", "neighbours", "rank", "distance", "followees"])
 
 

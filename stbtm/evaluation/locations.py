@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import lean, spread
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.splits import assign_folds
 from stbtm.errors import InputError
@@ -23,6 +26,19 @@ _DEVELOPMENT_PARTS = 5
 _MOST_DEVELOPMENT_POSTS = 10_000
 
 
+class _Plan(NamedTuple):
+    """All that the test of one fold needs."""
+
+    model: Fitted
+    fold: np.ndarray  # of each post
+    split: str
+    sample: int
+    priors: bool
+    seed: int
+    stages: dict[int, str]  # for each fold to hold out, what its reports of progress start with
+    search_cluster: "ClusterLike | None"
+
+
 def evaluate_locations(
     model: Fitted,
     *,
@@ -33,6 +49,7 @@ def evaluate_locations(
     priors: bool = False,
     seed: int = 0,
     threads: int | None = None,
+    cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> LocationScores:
     """Fit again without the last of `folds` parts, or without each in turn, and locate up to `sample` of its posts.
@@ -49,39 +66,41 @@ def evaluate_locations(
             f'The search of priors is for equation 40, which needs a model of kind "stbtm", '
             f'not "{model.settings.kind}". Leave the search out.'
         )
-    fold, rounds = assign_folds(model.corpus, split, folds, seed), []
     first = int(split == "time") if all_folds else folds - 1  # nothing comes before the first stretch of time
-    for held in range(first, folds):
-        random = np.random.default_rng([seed, held])
-        report = partial(_report, progress, f"Fold {held + 1} of {folds}. " if all_folds else "")
-        learned, tested = _divide(model.corpus, fold, held, split, sample, random)
-        trial = Trial(model, refit(model, learned, threads=threads, progress=report), tested)
-        outcomes, facts, grid = _run(trial, split, priors, seed, random, threads, report)
-        about_posts = {
-            "post": tested,
-            "voice": model.corpus.voice[tested],
-            "check_in": is_check_in(trial.posts["text"]),
-            "places": trial.places,
-        }
-        rows = [table.assign(method=method, **about_posts) for method, table in outcomes.items()]
-        rounds.append([table.assign(fold=held) for table in (pd.concat(rows), facts, grid)])
+    stages = {held: f"Fold {held + 1} of {folds}. " if all_folds else "" for held in range(first, folds)}
+    # A search of priors is most of a fold's fits, so then its points are spread, and the folds run in turn.
+    fold_cluster, search_cluster = (None, cluster) if priors else (cluster, None)
+    fold = assign_folds(model.corpus, split, folds, seed)
+    plan = _Plan(lean(model), fold, split, sample, priors, seed, stages, search_cluster)
+    rounds = spread(_test_fold, plan, stages, cluster=fold_cluster, threads=threads, progress=progress)
     every, facts, grid = (pd.concat(tables, ignore_index=True) for tables in zip(*rounds, strict=True))
-    every["method"] = pd.Categorical(every["method"], list(outcomes))
+    every["method"] = pd.Categorical(every["method"], every["method"].unique().tolist())
     return LocationScores(every, facts, grid)
 
 
+def _test_fold(plan: _Plan, held: int, threads: int | None, progress: ProgressCallback) -> list[pd.DataFrame]:
+    """A row for each method and tested post, a row of facts about the fold, and the search of priors."""
+    model, random = plan.model, np.random.default_rng([plan.seed, held])
+    report = partial(_report, progress, plan.stages[held])
+    learned, tested = _divide(model.corpus, plan.fold, held, plan.split, plan.sample, random)
+    trial = Trial(model, refit(model, learned, threads=threads, progress=report), tested)
+    outcomes, facts, grid = _run(trial, plan, random, threads, report)
+    about_posts = {
+        "post": tested,
+        "voice": model.corpus.voice[tested],
+        "check_in": is_check_in(trial.posts["text"]),
+        "places": trial.places,
+    }
+    rows = [table.assign(method=method, **about_posts) for method, table in outcomes.items()]
+    return [table.assign(fold=held) for table in (pd.concat(rows), facts, grid)]
+
+
 def _run(
-    trial: Trial,
-    split: str,
-    priors: bool,
-    seed: int,
-    random: np.random.Generator,
-    threads: int | None,
-    progress: ProgressCallback,
+    trial: Trial, plan: _Plan, random: np.random.Generator, threads: int | None, progress: ProgressCallback
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame, pd.DataFrame]:
     """Each method's outcomes, a row of facts about the fold, and the search of priors."""
     trained, corpus, grid = trial.trained, trial.trained.corpus, pd.DataFrame()
-    development = _development(corpus, split, seed, random)
+    development = _development(corpus, plan.split, plan.seed, random)
     facts: dict[str, object] = {
         "training_posts": corpus.posts,
         "test_posts": len(trial.posts),
@@ -95,8 +114,8 @@ def _run(
     }
     if trained.settings.kind == "stbtm":
         methods["equation_40"] = partial(trial.equation_40, trained)
-    if priors:
-        tuned, grid = search_priors(trained, *development, threads, progress)
+    if plan.priors:
+        tuned, grid = search_priors(trained, *development, threads, plan.search_cluster, progress)
         methods["equation_40_tuned"] = partial(trial.equation_40, tuned)
     for name, handles in (("naive_bayes", False), ("naive_bayes_handles", True)):
         progress(Progress("Tuning naive Bayes", int(handles), 2))
@@ -105,7 +124,7 @@ def _run(
         methods[name] = partial(trial.naive_bayes, tuning, handles)
         facts |= {f"{name}_{part}": getattr(tuning, part) for part in (*tuning._fields, "at_edge")}
     methods |= {"ours_text": trial.ours_from_text, "ours": partial(trial.ours, author=False)}
-    if split != "author" and trained.has_authors:
+    if plan.split != "author" and trained.has_authors:
         methods["ours_author"] = partial(trial.ours, author=True)
     outcomes = {}
     for done, (name, method) in enumerate(methods.items()):

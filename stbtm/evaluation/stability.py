@@ -1,9 +1,12 @@
 """Does a topic come back when only the seed changes?"""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import lean, spread
 from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_corpus
 from stbtm.model.matching import match_topics
@@ -18,18 +21,25 @@ def topic_stability(
     *,
     refits: int = REFITS,
     threads: int | None = None,
+    cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
     """`topic, stability` for the topics as fitted: the mean similarity to their matches under the next seeds."""
-    model, refits = model.unedited, check_whole("refits", refits, 1)
+    refits = check_whole("refits", refits, 1)
     model.require_posts()
-    matches = []
-    for number in range(1, refits + 1):
-        settings = replace(model.settings, seed=model.settings.seed + number)
-        report = as_stage(progress, f"Fit {number} of {refits}")
-        other = fit_corpus(model.corpus, model.posts, settings, threads, report, locator=False)
-        matches.append(match_topics(model, other))
+    work, numbers = partial(_match_refit, refits), range(1, refits + 1)
+    matches = spread(work, lean(model), numbers, cluster=cluster, threads=threads, progress=progress)
     return pd.concat(matches).groupby("topic", as_index=False).agg(stability=("similarity", "mean"))
+
+
+def _match_refit(
+    refits: int, model: Fitted, number: int, threads: int | None, progress: ProgressCallback
+) -> pd.DataFrame:
+    settings = replace(model.settings, seed=model.settings.seed + number)
+    report = as_stage(progress, f"Fit {number} of {refits}")
+    return match_topics(
+        model, fit_corpus(model.corpus, model.posts, settings, threads, report, locator=False)
+    )
 
 
 def as_stage(progress: ProgressCallback, stage: str) -> ProgressCallback:

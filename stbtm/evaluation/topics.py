@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from stbtm.analysis.topics import topic_table
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.spreading import lean, spread
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.splits import assign_folds
 from stbtm.evaluation.coherence import Coherence, diversity
@@ -25,6 +27,7 @@ def evaluate_topics(
     folds: int = 10,
     seed: int = 0,
     threads: int | None = None,
+    cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
     """One row for the model, or with `by_topic` one for each topic. docs/topic-quality.md has the measures.
@@ -49,7 +52,9 @@ def evaluate_topics(
         folds, seed = check_whole("folds", folds, 2), check_whole("seed", seed, 0)
         threads = None if threads is None else check_whole("threads", threads, 1)
         held = assign_folds(model.corpus, split, folds, seed) == folds - 1
-        summary |= _perplexities(model, held, threads, progress)
+        summary |= spread(
+            _perplexities, lean(model), [held], cluster=cluster, threads=threads, progress=progress
+        )[0]
     return pd.DataFrame([summary])
 
 

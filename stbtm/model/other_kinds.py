@@ -14,7 +14,11 @@ _fitted: WeakKeyDictionary[object, dict[tuple[str, int], Fitted]] = WeakKeyDicti
 
 
 def as_kind(
-    model: Fitted, kind: str, topics: int | None = None, progress: ProgressCallback = ignore_progress
+    model: Fitted,
+    kind: str,
+    topics: int | None = None,
+    progress: ProgressCallback = ignore_progress,
+    threads: int | None = None,
 ) -> Fitted:
     """Fitted once while the model lives, with its words, seed and preset, and by default its number of topics."""
     check_choice("kind", kind, KINDS)
@@ -34,6 +38,6 @@ def as_kind(
             progress(step._replace(stage=f"{KINDS[kind]}: {step.stage.lower()}"))
 
         # A store of its own, or the entry would keep its key alive.
-        posts = PostStore(model.posts.parquet)
-        known[kind, topics] = fit_corpus(model.corpus, posts, settings, progress=report, locator=False)
+        posts = PostStore(*model.posts.parts)
+        known[kind, topics] = fit_corpus(model.corpus, posts, settings, threads, report, locator=False)
     return known[kind, topics]

@@ -1,0 +1,135 @@
+"""Fits that do not depend on each other: side by side on a cluster, or in turn in this process."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
+from threading import Semaphore
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from stbtm.cluster.connection import (
+    ClusterLike,
+    connected,
+    explained,
+    require_source,
+    source_digest,
+    worker_threads,
+)
+from stbtm.model.fitted import Fitted
+from stbtm.progress import Progress, ProgressCallback, ignore_progress
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Work: TypeAlias = Callable[[Shared, Task, int | None, ProgressCallback], Result]
+
+_POLL_SECONDS = 0.05
+_turns: dict[tuple[str, int], Semaphore] = {}  # on a worker: by its address and the number of fits at once
+
+
+def spread(
+    work: Work[Shared, Task, Result],
+    shared: Shared,
+    tasks: Iterable[Task],
+    *,
+    cluster: "ClusterLike | None" = None,
+    threads: int | None = None,
+    progress: ProgressCallback = ignore_progress,
+) -> list[Result]:
+    """`work(shared, task, threads, progress)` for each task, in order.
+
+    `shared` travels to each worker once, so it should hold all that is large. Tasks and results should be small.
+    """
+    if cluster is None:
+        with _one_blas_thread():
+            return [work(shared, task, threads, progress) for task in tasks]
+    tasks = list(tasks)
+    progress(Progress("Connecting to the cluster"))
+    with connected(cluster) as client, explained():
+        data, workers = _share(client, shared), list(client.nthreads())
+        at_once = math.ceil(len(tasks) / max(len(workers), 1))
+        # Left to itself, Dask would put the fits where the data already is.
+        futures = [
+            client.submit(
+                partial(_fit_on_worker, work, task, threads, at_once, source_digest()),
+                data,
+                workers=worker,
+                allow_other_workers=worker is not None,
+                pure=False,
+            )
+            for task, worker in zip(tasks, cycle(workers or [None]))
+        ]
+        try:
+            return _collect(client, futures, progress)
+        finally:
+            for future in (*futures, data):
+                future.release()
+
+
+def lean(model: Fitted) -> Fitted:
+    """The model as fitted, without the parts that no further fit needs."""
+    return replace(model.unedited, locator=None, recommender=None, author_table=None)
+
+
+def _one_blas_thread() -> threadpool_limits:
+    """A matrix product's last digits depend on the number of threads, which differs between machines."""
+    return threadpool_limits(1, "blas")
+
+
+def _share(client: "Client", shared: object) -> "Future":
+    """As a task's result, which the scheduler can make again. Scattered data would die with its worker."""
+    import dask
+
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        # Inside a partial, Dask does not search the data for tasks.
+        return client.submit(partial(_shared_data, shared), pure=False)
+
+
+def _shared_data(shared: object) -> object:
+    return shared
+
+
+def _collect(client: "Client", futures: list["Future"], progress: ProgressCallback) -> list[Any]:
+    """Each result is fetched as soon as it is there, so that it cannot be lost and a failure ends the rest."""
+    results: dict[int, Any] = {}
+    while len(results) < len(futures):
+        stage = "Fitting on the cluster" if client.nthreads() else "Waiting for a worker"
+        progress(Progress(stage, len(results), len(futures)))
+        time.sleep(_POLL_SECONDS)
+        for number, future in enumerate(futures):
+            if number not in results and future.done():
+                results[number] = future.result()
+                future.release()
+    return [results[number] for number in range(len(futures))]
+
+
+def _fit_on_worker(
+    work: Work[Shared, Task, Result],
+    task: Task,
+    most_threads: int | None,
+    at_once: int,
+    digest: str,
+    shared: Shared,
+) -> Result:
+    from distributed import Reschedule, get_worker
+
+    require_source(digest)  # this worker may have joined after the others were checked
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+
+    def stop_if_cancelled(progress: Progress) -> None:
+        # Dask marks a running task that nobody waits for, but cannot stop it.
+        if state.state == "cancelled":
+            raise Reschedule
+
+    share = max(worker_threads() // at_once, 1)
+    # The fits that a lost worker leaves to this one wait, as its threads are already dealt out.
+    with _turns.setdefault((worker.address, at_once), Semaphore(at_once)), _one_blas_thread():
+        return work(shared, task, min(share, most_threads or share), stop_if_cancelled)
