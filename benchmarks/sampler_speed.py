@@ -23,6 +23,7 @@ from stbtm.progress import ignore_progress
 from stbtm.reading import read_batches
 from stbtm.sampling.loop import sample
 from stbtm.sampling.schedule import Schedule
+from stbtm.sampling.sites import ThisMachine
 
 TOPICS, THREADS = (20, 80, 200), (1, 2)
 # Our sweeps, and tomotopy's; it is timed after as many again, as it starts slower than it goes on.
@@ -44,10 +45,8 @@ def load(name: str) -> Corpus:
 
 def ours(corpus: Corpus, posts: Observations, kind: str, topics: int, threads: int, sweeps: int) -> float:
     """The whole loop is timed: merging, the likelihood, learning α and averaging the samples."""
-    schedule = Schedule(sweeps)
-    _, run = sample(
-        posts, corpus.sizes, kind=kind, topics=topics, schedule=schedule, priors={}, threads=threads
-    )
+    schedule, site = Schedule(sweeps), ThisMachine(posts.tokens, threads)
+    _, run = sample(posts, corpus.sizes, kind=kind, topics=topics, schedule=schedule, priors={}, site=site)
     return run.tokens * run.sweeps / run.seconds
 
 

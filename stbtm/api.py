@@ -37,8 +37,9 @@ from stbtm.analysis.timeline import timeline
 from stbtm.analysis.topic_map import topic_map
 from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
 from stbtm.analysis.words import background_words, distinctive_words
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.fitting import fit_on_cluster
 from stbtm.corpus.build import CorpusSettings
-from stbtm.errors import InputError
 from stbtm.model.edits import hide, merge, rename, show, undo
 from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_batches
@@ -47,6 +48,7 @@ from stbtm.model.settings import as_words, check_whole, choose_settings
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches, read_posts
 from stbtm.reading.ledger import LEFT_OUT, Ledger
+from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 
 
 class Model(Fitted):
@@ -157,7 +159,7 @@ def fit(
     places: str = "auto",
     period: str = "auto",
     timezone: str = "auto",
-    cluster: None = None,
+    cluster: "ClusterLike | None" = None,
     *,
     preset: str = "default",
     priors: Mapping[str, float | str] | None = None,
@@ -165,6 +167,10 @@ def fit(
     keep_handles: bool = False,
     keep_repeats: bool = False,
     min_authors: int | None = None,
+    checkpoint: str | os.PathLike | None = None,
+    checkpoint_every: float = SECONDS_APART,
+    resume: bool = False,
+    memory: float | None = None,
     name: str = "",
     synthetic: bool = False,
     progress: ProgressCallback = ignore_progress,
@@ -175,8 +181,6 @@ def fit(
     `topics` is 20 unless the preset says otherwise. `sweeps=None` stops at convergence. Other keywords, such as
     `columns`, go to `read_posts`. docs/python.md describes every option.
     """
-    if cluster is not None:
-        raise InputError("This release fits on one machine only. Leave cluster as None.")
     cleaning = CorpusSettings(
         places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
     )
@@ -184,8 +188,17 @@ def fit(
     settings = replace(settings, name=name, synthetic=synthetic)
     threads = None if threads is None else check_whole("threads", threads, 1)
     reading.setdefault("keep", "all")
-    ledger = reading.setdefault("ledger", Ledger())
-    fitted = fit_batches(read_batches(posts, **reading), settings, threads, progress)
+    ledger = reading.pop("ledger", None) or Ledger()
+    limits: dict[str, Any] = {
+        "checkpoints": choose_checkpoints(checkpoint, resume, checkpoint_every),
+        "memory": memory,
+    }
+    if cluster is None:
+        fitted = fit_batches(
+            read_batches(posts, ledger=ledger, **reading), settings, threads, progress, **limits
+        )
+    else:
+        fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, progress, **limits)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
     settings = replace(settings, left_out=left_out, behavior_column=ledger.mapping.get("behavior"))
     return Model.of(replace(fitted, settings=settings))

@@ -44,3 +44,29 @@ def themed_follows(authors=60, seed=0):
     kept = np.random.default_rng(seed).random(authors**2) < chance
     names = np.array([f"author{number}" for number in range(authors)])
     return pd.DataFrame({"follower": names[follower[kept]], "followee": names[followee[kept]]})
+
+
+def assert_same_model(left, right):
+    """Bit for bit, in all but the fit's id and its duration."""
+    assert left.run._replace(seconds=0) == right.run._replace(seconds=0)
+    assert left.settings == right.settings
+    pd.testing.assert_frame_equal(left.posts.read(), right.posts.read())
+    pd.testing.assert_frame_equal(left.topics(), right.topics())
+    assert left.corpus.handles.equals(right.corpus.handles)
+
+    def arrays(model):
+        corpus = model.corpus
+        results = model.post_topic, model.post_probability, model.word_scores
+        return (
+            *model.estimates,
+            *results,
+            *corpus.tokens,
+            *corpus.targets,
+            *corpus.observations[1:],
+            corpus.status,
+        )
+
+    for one, other in zip(arrays(left), arrays(right), strict=True):
+        np.testing.assert_array_equal(one, other)
+    if left.has_places:
+        pd.testing.assert_frame_equal(left.locate("surf and pizza"), right.locate("surf and pizza"))

@@ -11,10 +11,11 @@ from scipy.special import softmax
 
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
-from stbtm.sampling.kinds import KINDS, seen_by
+from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.priors import Priors
-from stbtm.sampling.sampler import Sampler
-from stbtm.sampling.shards import split_posts
+from stbtm.sampling.shards import plan_shards
+from stbtm.sampling.sites import ThisMachine
+from stbtm.sampling.table import CountTable
 
 # All different and small, so that a prior in the wrong place shows.
 PRIORS = Priors(
@@ -36,14 +37,15 @@ def start(kind, posts, topics, sizes=SIZES):
         np.array([len(post.words) for post in posts]),
         np.array([word for post in posts for word in post.words]),
     )
-    seen, sizes = seen_by(kind, Observations(tokens, *np.array([post[1:] for post in posts]).T), sizes)
-    sharded = split_posts(seen, sizes, kind, topics, seed=0, count=1)
-    return Sampler(sharded, kind, sizes.authors, seed=0, threads=1), sharded.shards[0].state
+    observed = Observations(tokens, *np.array([post[1:] for post in posts]).T)
+    plan = plan_shards(observed, tokens.lengths, sizes, kind, topics, seed=0, count=1)
+    sampler = ThisMachine(tokens).sampler(plan, None)
+    return sampler, sampler.states[0], plan
 
 
 @cache
 def visited(kind, posts, topics):
-    sampler, state = start(kind, posts, topics)
+    sampler, state, _ = start(kind, posts, topics)
     states = []
     with closing(sampler):
         for sweep in range(SWEEPS):
@@ -96,12 +98,13 @@ def test_the_comparison_notices_a_missing_factor(factor):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_traced_likelihood_is_the_joint_probability(kind):
-    sampler, state = start(kind, POSTS, topics=3)
+    sampler, state, plan = start(kind, POSTS, topics=3)
     with closing(sampler):
         for sweep in range(5):
             sampler.sweep(sweep, PRIORS)
             expected = log_joint(kind, POSTS, SIZES, 3, PRIORS, *(part.tolist() for part in state))
-            assert sampler.table().log_likelihood(PRIORS, kind != "lda") == pytest.approx(expected)
+            table = CountTable(plan, sampler.shared, sampler.own_authors())
+        assert table.log_likelihood(PRIORS, kind != "lda") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("length", [11, 2000])
@@ -116,7 +119,7 @@ def test_a_long_post_draws_its_topic_by_the_exact_weights(length):
     logs = [log_joint("tlda", posts, sizes, topics, PRIORS, [z, *held[1:]], x, y) for z in range(topics)]
 
     drawn = np.zeros(topics)
-    sampler, state = start("tlda", posts, topics, sizes)
+    sampler, state, _ = start("tlda", posts, topics, sizes)
     with closing(sampler):
         for sweep in range(4000):
             state.topics[:], state.topical[:] = held, 1

@@ -112,7 +112,7 @@ def test_a_callback_cancels_the_fit():
         ({"timezone": "Mars"}, "time zone"),
         ({"priors": {"word": 0}}, "prior 'word'"),
         ({"priors": {"alpha": 1}}, "no prior"),
-        ({"cluster": "localhost:8786"}, "one machine"),
+        ({"cluster": 42}, "Give a Dask client"),
         ({"topic": 3}, "no option"),
     ],
 )

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,13 +8,14 @@ from made_up import THEMES, themed_posts
 from scipy.optimize import minimize_scalar
 
 import stbtm
-from stbtm.sampling.kinds import KINDS, seen_by
+from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.loop import sample
 from stbtm.sampling.priors import Priors, Tally
-from stbtm.sampling.sampler import Sampler
 from stbtm.sampling.schedule import LONGEST_BURN_IN, Schedule
-from stbtm.sampling.shards import split_posts
+from stbtm.sampling.shards import plan_shards
+from stbtm.sampling.sites import ThisMachine
 from stbtm.sampling.start import join_topics
+from stbtm.sampling.table import CountTable
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,8 @@ def corpus():
 def test_threads_do_not_change_the_model(corpus, kind):
     def estimates(threads, seed=0):
         options = {"topics": 18, "schedule": Schedule(25), "priors": {}, "shards": 5}
-        return sample(corpus.observations, corpus.sizes, kind=kind, seed=seed, threads=threads, **options)[0]
+        site = ThisMachine(corpus.tokens, threads)
+        return sample(corpus.observations, corpus.sizes, kind=kind, seed=seed, site=site, **options)[0]
 
     one = estimates(1)
     for other in (estimates(2), estimates(5)):
@@ -40,23 +43,43 @@ def test_threads_do_not_change_the_model(corpus, kind):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("topics", [3, 16, 40])
 def test_sharded_counts_stay_those_of_the_assignments(corpus, kind, topics):
-    posts, sizes = seen_by(kind, corpus.observations, corpus.sizes)
-    sharded = split_posts(posts, sizes, kind, topics, seed=0, count=4)
-    assert len(sharded.shared_authors) > 0
+    lengths = corpus.tokens.below(corpus.sizes.words).lengths
+    plan = plan_shards(corpus.observations, lengths, corpus.sizes, kind, topics, seed=0, count=4)
+    assert len(plan.shared_authors) > 0
 
     def counts():
-        table = sampler.table()
+        table = CountTable(plan, sampler.shared, sampler.own_authors())
         parts = table.words, table.background, table.behaviors, table.topic_words, table.source_switches
         return [part.copy() for part in (*parts, *table.by_source.values())]
 
-    with closing(Sampler(sharded, kind, sizes.authors, seed=0, threads=2)) as sampler:
+    with closing(ThisMachine(corpus.tokens, 2).sampler(plan, None)) as sampler:
         for sweep in range(6):
             sampler.sweep(sweep, Priors())
         kept = counts()
         sampler.recount()
         for left, right in zip(kept, counts(), strict=True):
             np.testing.assert_array_equal(left, right)
-    assert kept[0].sum() + kept[1].sum() == len(posts.tokens.words)
+    assert kept[0].sum() + kept[1].sum() == lengths.sum()
+
+
+def test_more_background_words_than_32_bits_hold_are_counted_rightly(corpus):
+    """Words of other machines' shards fill the background's total up to where its cell wraps around."""
+    lengths = corpus.tokens.below(corpus.sizes.words).lengths
+    plan = plan_shards(corpus.observations, lengths, corpus.sizes, "tlda", 3, seed=0, count=2)
+
+    def topical_share(others):
+        far = replace(plan, setup=plan.setup._replace(words=plan.setup.words + others))
+        with closing(ThisMachine(corpus.tokens).sampler(far, None)) as sampler:
+            counts = sampler.shared.copy()
+            counts[3:4] += np.array([others]).astype(np.int32)
+            sampler.adopt(counts)
+            sampler.sweep(1, Priors())
+            return np.concatenate([state.topical for state in sampler.states]).mean()
+
+    # Once the total is large, it cancels out of the chance of the background.
+    assert 0.1 < topical_share(2**30) < 0.9
+    for others in (2**31 - plan.setup.words // 2, 2**32 - plan.setup.words // 2, 3 * 2**31):
+        assert topical_share(others) == pytest.approx(topical_share(2**30), abs=0.002)
 
 
 @pytest.mark.parametrize("kind", ["stbtm", "lda"])

@@ -1,5 +1,6 @@
 """Fitting a model's posts again with other words, without losing the user's work on it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from stbtm.model.fitting import fit_batches
 from stbtm.model.matching import match_topics
 from stbtm.model.settings import MOST_TOPICS, as_words, check_whole
 from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 
 _SAME_TOPIC = 0.7
 
@@ -20,6 +22,11 @@ def refit(
     keep_handles: bool | None = None,
     topics: int | None = None,
     progress: ProgressCallback = ignore_progress,
+    *,
+    checkpoint: str | os.PathLike | None = None,
+    checkpoint_every: float = SECONDS_APART,
+    resume: bool = False,
+    memory: float | None = None,
 ) -> AnyModel:
     """A new model of all the same posts, with `stop_words` added to its own.
 
@@ -34,7 +41,11 @@ def refit(
     )
     count = old.topics if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
     fitted = fit_batches(
-        model.posts.batches(), replace(old, corpus=cleaning, topics=count), progress=progress
+        model.posts.batches(),
+        replace(old, corpus=cleaning, topics=count),
+        progress=progress,
+        checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
+        memory=memory,
     )
     new = model.of(fitted)
     recommender = model.recommender and prepare(new, model.recommender.signals.graph)

@@ -1,4 +1,6 @@
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,7 +8,7 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Files, Format, OutputFormat, Seed, Threads, pairs, reads_posts
+from stbtm.commands.options import Cluster, Files, Format, OutputFormat, Seed, Threads, pairs, reads_posts
 
 
 @reads_posts
@@ -35,6 +37,14 @@ def fit(
     follows: Annotated[
         Path | None, typer.Option(help="A table of follower, followee, to save with it.")
     ] = None,
+    cluster: Cluster = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with this same fit, which was cut short.")
+    ] = False,
+    checkpoint_every: Annotated[float, typer.Option(metavar="SECONDS", help="Between checkpoints.")] = 30.0,
+    memory: Annotated[
+        float | None, typer.Option(metavar="GB", help="Refuse a fit that needs more. Default: what is free.")
+    ] = None,
 ) -> None:
     """Fit a model to files of posts, and save it."""
     started = time.perf_counter()
@@ -42,20 +52,25 @@ def fit(
 
     _check_output(output)
     follow_list = None if follows is None else read_follows(follows)
-    with progress_bar() as progress:
+    with _resumable(output, resume) as checkpoint, progress_bar() as progress:
         model = stbtm.fit(
-            files, kind, topics, sweeps, seed, threads, places, period, timezone,
+            files, kind, topics, sweeps, seed, threads, places, period, timezone, cluster,
             preset=preset,
             priors={name: _number(value) for name, value in pairs("--priors", priors).items()},
             stop_words=stop_words or (),
             keep_handles=keep_handles,
             keep_repeats=keep_repeats,
             min_authors=min_authors,
+            checkpoint=checkpoint,
+            checkpoint_every=checkpoint_every,
+            resume=resume,
+            memory=memory,
             name=files[0].name,
             progress=progress,
             **reading,
         )  # fmt: skip
-    model.save(output)
+        progress(stbtm.Progress("Saving"))
+        model.save(output)
     if follow_list is not None:
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
@@ -81,6 +96,29 @@ def inspect(
     with progress_bar() as progress:
         audit = stbtm.inspect(files, timezone, progress, **reading)
     show(findings(audit), output_format)
+
+
+@contextmanager
+def _resumable(output: Path, resume: bool) -> Iterator[Path]:
+    """The folder for checkpoints, which goes once the block has ended well."""
+    from stbtm.sampling.checkpoints import Checkpoints
+
+    folder = output.with_name(f"{output.name}.checkpoint")
+    checkpoints = Checkpoints(folder)
+    earlier = checkpoints.last_sweep()
+    if resume and not folder.exists():
+        note(f"There is no checkpoint in {folder}, so the fit starts from the beginning.")
+    elif not resume and earlier is not None:
+        note(
+            f"Starting anew. To go on from sweep {earlier} of an earlier fit, press Ctrl-C now and add --resume."
+        )
+    try:
+        yield folder
+    except BaseException:
+        if (sweep := checkpoints.last_sweep()) not in (None, earlier):
+            note(f"Sweep {sweep} is kept in {folder}. To go on, run the same command with --resume.")
+        raise
+    checkpoints.discard()
 
 
 def _check_output(output: Path) -> None:

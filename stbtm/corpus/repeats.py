@@ -1,10 +1,12 @@
 """Count voices, not posts: which posts only repeat others, and are left out of fitting."""
 
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.blocks import Words, by_voice, cut
 from stbtm.corpus.tokens import Tokens
 
 KEPT_OF_A_TEMPLATE = 3
@@ -35,22 +37,34 @@ def text_signatures(word_sets: Tokens) -> np.ndarray:
     return np.diff(running[word_sets.offsets])
 
 
-def find_repeats(tokens: Tokens, topic_words: int, voice: np.ndarray, time: np.ndarray) -> np.ndarray:
+def find_repeats(words: Words, topic_words: int, voice: np.ndarray, time: np.ndarray) -> np.ndarray:
     """FITTED, OWN_REPEAT or COPY for each post. The earliest posts of each kind are the ones kept."""
+    status = np.full(words.posts, Status.FITTED, np.int8)
+    by_time = np.argsort(time, kind="stable").astype(np.int32)
+    found = zip(*words.map(_compare_texts, cut(by_time)), strict=True)
+    varied, signatures, is_a_text = map(np.concatenate, found)
+    status[by_time[varied | (pd.Series(signatures).duplicated().to_numpy() & is_a_text)]] = Status.COPY
+
+    blocks = by_voice(voice, by_time)
+    for rows, repeats in zip(
+        blocks, words.map(partial(_own_repeats, topic_words), blocks, voice), strict=True
+    ):
+        status[rows[repeats]] = Status.OWN_REPEAT
+    return status
+
+
+def _compare_texts(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Exact copies are told by their signatures in the whole corpus, and varied ones within a block."""
     from stbtm.corpus.similar_posts import find_families  # opening a saved model needs no numba
 
-    status = np.full(tokens.posts, Status.FITTED, np.int8)
-    by_time = np.argsort(time, kind="stable")
-    word_sets = tokens.take(by_time).distinct()
-    varied = find_families(word_sets, np.zeros(tokens.posts), _WORDS_OF_A_VARIED_TEXT)
-    exact = pd.Series(text_signatures(word_sets)).duplicated().to_numpy()
-    copies = (varied != np.arange(tokens.posts)) | (exact & (word_sets.lengths >= WORDS_OF_A_TEXT))
-    status[by_time[copies]] = Status.COPY
+    word_sets = tokens.distinct()
+    family = find_families(word_sets, np.zeros(tokens.posts), _WORDS_OF_A_VARIED_TEXT)
+    return family != np.arange(tokens.posts), text_signatures(word_sets), word_sets.lengths >= WORDS_OF_A_TEXT
 
-    by_author = np.argsort(voice[by_time], kind="stable")
-    rows = by_time[by_author]
+
+def _own_repeats(topic_words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
+    from stbtm.corpus.similar_posts import find_families
+
     # Without the rare words that fill a template's slots, its posts look still more alike.
-    family = find_families(word_sets.below(topic_words).take(by_author), voice[rows], 1)
-    earlier_in_family = pd.Series(family).groupby(family).cumcount().to_numpy()
-    status[rows[earlier_in_family >= KEPT_OF_A_TEMPLATE]] = Status.OWN_REPEAT
-    return status
+    family = find_families(tokens.below(topic_words).distinct(), voice, 1)
+    return pd.Series(family).groupby(family).cumcount().to_numpy() >= KEPT_OF_A_TEMPLATE

@@ -32,7 +32,6 @@ rt mt amp im ive ill hes shes thats whats theres dont cant wont didnt doesnt isn
 wouldnt shouldnt havent youre theyre ur ya yall y'all gonna wanna gotta tho thru cuz bc til yeah yea soo
 """
 ENGLISH = frozenset(_ENGLISH_TEXT.split())
-_SAMPLE_POSTS = 50_000
 _WORDS_TO_TELL_A_LANGUAGE = 2
 
 
@@ -56,8 +55,7 @@ def find_stop_words(tokens: Tokens, words: pd.Index) -> np.ndarray:
     candidates = np.flatnonzero(words.isin(list(frozenset().union(*lists))))
     candidate_words = words[candidates].tolist()
     listed = np.array([[word in each for word in candidate_words] for each in lists], np.float32)
-    sample = np.arange(0, tokens.posts, max(1, tokens.posts // _SAMPLE_POSTS))
-    uses = tokens.take(sample).counts(len(words))[:, candidates]
+    uses = tokens.counts(len(words))[:, candidates]
 
     hits = uses @ listed.T
     language = hits.argmax(axis=1)
@@ -69,7 +67,7 @@ def find_stop_words(tokens: Tokens, words: pd.Index) -> np.ndarray:
     language[~clear & (uses @ latin > 0)] = main_language
 
     uses_by_language = sum_rows(uses, language, len(lists)).toarray()
-    uses_by_language[main_language] += 0.5  # decides the words that the sample missed
+    uses_by_language[main_language] += 0.5  # decides the words that these posts lack
     mostly_listed = (uses_by_language * listed).sum(axis=0) > uses_by_language.sum(axis=0) / 2
     is_stop_word = np.zeros(len(words), bool)
     is_stop_word[candidates] = mostly_listed | (listed[0] > 0)

@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.blocks import Words, by_voice
 from stbtm.corpus.stop_words import find_stop_words
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.corpus.tokens import Tokens, sum_rows
 
+_POSTS_TO_TELL_LANGUAGES = 50_000
 _VOICES_TO_ADMIT = 5
 _AUTHORS_PER_VOICE_ASKED = 10
 _TEXT_TO_COVER = 0.6
@@ -28,18 +31,19 @@ class Vocabulary:
 
 
 def choose_vocabulary(
-    tokens: Tokens, words: list[str], voice: np.ndarray, stop_words: Collection[str], min_authors: int | None
+    words: Words, index: pd.Index, voice: np.ndarray, stop_words: Collection[str], min_authors: int | None
 ) -> tuple[Vocabulary, np.ndarray]:
-    """The vocabulary, most used words first, and the new id of each of `words` (-1 where dropped)."""
-    index = pd.Index(words, dtype="str")
+    """The vocabulary, most used words first, and the new id of each word in `index` (-1 where dropped)."""
     users_own = [word for text in stop_words for word in tokenize(text, keep_handles=True)]
-    usable = ~find_stop_words(tokens, index) & ~index.isin(users_own)
-    by_author = sum_rows(tokens.counts(len(index)), voice, int(voice.max(initial=0)) + 1)
-    authors = np.bincount(by_author.indices, minlength=len(index))
-    uses = np.bincount(by_author.indices, by_author.data, minlength=len(index)) * usable
+    sample = np.arange(0, words.posts, max(1, words.posts // _POSTS_TO_TELL_LANGUAGES))
+    [is_stop_word] = words.map(partial(find_stop_words, words=index), [sample])
+    usable = ~is_stop_word & ~index.isin(users_own)
+    blocks = by_voice(voice, np.arange(words.posts, dtype=np.int32))
+    authors, uses = reduce(np.add, words.map(partial(_authors_and_uses, len(index)), blocks, voice))
+    uses *= usable
 
     if min_authors is None:
-        admitted = _admit(authors, uses, by_author.shape[0]) & usable
+        admitted = _admit(authors, uses, int(voice.max()) + 1) & usable
     else:
         admitted = (authors >= min_authors) & usable
     # Ties go by spelling, so that the numbering does not depend on the order of reading.
@@ -49,6 +53,11 @@ def choose_vocabulary(
     new_ids = np.full(len(index), -1, np.int32)
     new_ids[kept] = np.arange(len(kept))
     return Vocabulary(index[kept], int(admitted.sum())), new_ids
+
+
+def _authors_and_uses(words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
+    by_author = sum_rows(tokens.counts(words), voice - voice.min(), int(np.ptp(voice)) + 1)
+    return np.array([np.bincount(by_author.indices, weights, words) for weights in (None, by_author.data)])
 
 
 def _admit(authors: np.ndarray, uses: np.ndarray, all_authors: int) -> np.ndarray:

@@ -31,7 +31,7 @@ class MaskedPosts(PostStore):
     """Masks posts as they are read, so the size of the model does not matter."""
 
     def __init__(self, real: PostStore, masker: Masker) -> None:
-        super().__init__(real.parquet)
+        super().__init__(*real.parts)
         self.masker = masker
 
     def take(self, rows: np.ndarray, columns: list[str] | None = None) -> pd.DataFrame:

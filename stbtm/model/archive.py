@@ -14,11 +14,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from stbtm.files import mapped
+
 _MANIFEST = "manifest.json"
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _LARGEST_MANIFEST = 20_000_000
 _UNPACKED_ALLOWANCE, _MOST_COMPRESSION = 10_000_000, 100
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
+_PADDING, _PADDING_ID = struct.Struct("<HH"), 0xD935  # an extra field that zip tools pass over
+_ZIP64_FIELD, _CACHE_LINE = 20, 64
+_READ_WHOLE = 200_000_000  # bytes
 
 
 class ArchiveWriter(zipfile.ZipFile):
@@ -30,7 +35,7 @@ class ArchiveWriter(zipfile.ZipFile):
 
     def put_arrays(self, folder: str, arrays: dict[str, np.ndarray]) -> None:
         for name, array in arrays.items():
-            with self.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
+            with self.open(self._aligned(f"{folder}/{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
 
     def put_sparse(self, folder: str, table: sparse.csr_array) -> None:
@@ -45,20 +50,36 @@ class ArchiveWriter(zipfile.ZipFile):
         with self.open(f"{name}.parquet", "w", force_zip64=True) as member:
             member.write(parquet)
 
+    def _aligned(self, name: str) -> zipfile.ZipInfo:
+        """Padded so that its content starts on a cache line, where it can be used as it lies."""
+        member = zipfile.ZipInfo(name)
+        end_of_header = (
+            self.start_dir + _LOCAL_HEADER.size + len(name.encode()) + _ZIP64_FIELD + _PADDING.size
+        )
+        padding = -end_of_header % _CACHE_LINE
+        member.extra = _PADDING.pack(_PADDING_ID, padding) + bytes(padding)
+        return member
+
 
 class ArchiveReader:
-    """Members are mapped into memory, not copied. Damage raises ValueError, KeyError or BadZipFile."""
+    """Damage raises ValueError, KeyError or BadZipFile.
 
-    def __init__(self, path: Path) -> None:
-        with zipfile.ZipFile(path) as archive:
-            self._members = {member.filename: member for member in archive.infolist()}
-        with pa.memory_map(str(path)) as file:
-            self._bytes = file.read_buffer()
+    A large file is mapped into memory. A smaller one is read, so that nothing that later happens to it matters.
+    """
+
+    def __init__(self, path: Path, *, glance: bool = False) -> None:
+        """`glance` is for a look at the manifest alone."""
+        self._is_mapped = glance or path.stat().st_size > _READ_WHOLE
+        with path.open("rb") as file:
+            with zipfile.ZipFile(file) as archive:
+                self._members = {member.filename: member for member in archive.infolist()}
+            file.seek(0)
+            self._bytes = mapped(file) if self._is_mapped else np.fromfile(file, np.uint8).data
 
     def manifest(self) -> dict[str, Any]:
         if self._members[_MANIFEST].file_size > _LARGEST_MANIFEST:
             raise ValueError("its manifest is too large")
-        return json.loads(self._member(_MANIFEST).to_pybytes())
+        return json.loads(self._member(_MANIFEST).tobytes())
 
     def arrays(self, folder: str) -> dict[str, np.ndarray]:
         names = [name for name in self._members if name.startswith(f"{folder}/") and name.endswith(".npy")]
@@ -71,32 +92,38 @@ class ArchiveReader:
         return table
 
     def table(self, name: str) -> pd.DataFrame:
-        content = self.parquet(name)
+        content = self._member(f"{name}.parquet")
         file = pq.ParquetFile(pa.BufferReader(content))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         unpacked = sum(group.total_byte_size + 8 * group.num_rows * group.num_columns for group in groups)
-        if unpacked > _UNPACKED_ALLOWANCE + _MOST_COMPRESSION * content.size:
+        if unpacked > _UNPACKED_ALLOWANCE + _MOST_COMPRESSION * len(content):
             raise ValueError(f"its {name} would unpack to far more than a model's do")
         return file.read().to_pandas()
 
-    def parquet(self, name: str) -> pa.Buffer:
-        return self._member(f"{name}.parquet")
+    def paged_parquets(self, prefix: str) -> list[pa.Buffer]:
+        """Members whose pages have checksums of their own, so that in a large file they need not be read here."""
+        names = sorted(
+            (name for name in self._members if name.startswith(prefix)), key=lambda name: Path(name).stem
+        )
+        return [pa.py_buffer(self._member(name, verify=not self._is_mapped)) for name in names]
 
     def _array(self, name: str) -> np.ndarray:
         content = self._member(name)
-        header = io.BytesIO(content[:4096].to_pybytes())
+        header = io.BytesIO(content[:4096].tobytes())
         np.lib.format.read_magic(header)
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-        # A copy is aligned, and outlives the file. frombuffer refuses arrays of objects.
-        return np.frombuffer(content, dtype, offset=header.tell()).reshape(shape).copy()
+        # frombuffer refuses arrays of objects. A file that another tool has zipped again is not aligned.
+        return np.require(
+            np.frombuffer(content, dtype, offset=header.tell()).reshape(shape), requirements="AW"
+        )
 
-    def _member(self, name: str) -> pa.Buffer:
+    def _member(self, name: str, *, verify: bool = True) -> memoryview:
         member = self._members[name]
         if member.compress_type != zipfile.ZIP_STORED:
             raise ValueError("it has been unpacked and compressed again")
         lengths = _LOCAL_HEADER.unpack_from(self._bytes, member.header_offset)
         start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
         content = self._bytes[start : start + member.file_size]
-        if zlib.crc32(content) != member.CRC:
+        if verify and zlib.crc32(content) != member.CRC:
             raise ValueError(f"{name} fails its checksum")
         return content

@@ -2,20 +2,30 @@
 
 import uuid
 from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.blocks import in_order
 from stbtm.corpus.build import build_corpus
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.observations import Observations
 from stbtm.corpus.repeats import Status
+from stbtm.corpus.tokens import Tokens
 from stbtm.model.fitted import Fitted
 from stbtm.model.inference import Inference
 from stbtm.model.locating.training import fit_locator
+from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
 from stbtm.model.word_scores import score_words
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
+from stbtm.sampling.checkpoints import Checkpoints
+
+if TYPE_CHECKING:
+    from stbtm.sampling.sites import Site
 
 
 def fit_batches(
@@ -25,10 +35,25 @@ def fit_batches(
     progress: ProgressCallback = ignore_progress,
     *,
     locator: bool = True,
+    checkpoints: Checkpoints | None = None,
+    memory: float | None = None,
 ) -> Fitted:
+    corpus, posts = read_corpus(batches, settings, threads, progress, memory)
+    return fit_corpus(
+        corpus, posts, settings, threads, progress, locator=locator, checkpoints=checkpoints, memory=memory
+    )
+
+
+def read_corpus(
+    batches: Iterable[pd.DataFrame],
+    settings: Settings,
+    threads: int | None = None,
+    progress: ProgressCallback = ignore_progress,
+    memory: float | None = None,
+) -> tuple[Corpus, PostStore]:
     recorder = PostRecorder()
-    corpus = build_corpus(recorder.record(batches), settings.corpus, progress)
-    return fit_corpus(corpus, recorder.store, settings, threads, progress, locator=locator)
+    batches = recorder.record(while_there_is_room(batches, allowance(memory)))
+    return build_corpus(batches, settings.corpus, progress, threads), recorder.store
 
 
 def fit_corpus(
@@ -39,32 +64,50 @@ def fit_corpus(
     progress: ProgressCallback = ignore_progress,
     *,
     locator: bool = True,
+    checkpoints: Checkpoints | None = None,
+    memory: float | None = None,
+    site: "Site | None" = None,
 ) -> Fitted:
+    """`site` holds the corpus's words and samples them. By default it is this machine, on so many `threads`."""
     from stbtm.sampling.loop import sample  # opening a saved model needs no numba
+    from stbtm.sampling.sites import ThisMachine
+
+    kind, topics, sizes = settings.kind, settings.topics, corpus.sizes
+    needed = client_bytes(corpus.posts, sizes, kind, topics)
+    if site is None:
+        site = ThisMachine(corpus.tokens, threads)
+        needed += words_bytes(corpus.posts, len(corpus.tokens.words), sizes, kind, topics)
+    require_room(needed, allowance(memory), f"Fitting {topics} topics to {corpus.posts:,} posts needs")
 
     estimates, run = sample(
-        corpus.observations.take(np.flatnonzero(corpus.status == Status.FITTED)),
-        corpus.sizes,
-        kind=settings.kind,
-        topics=settings.topics,
+        corpus.observations,
+        sizes,
+        kind=kind,
+        topics=topics,
         schedule=settings.schedule,
         priors=settings.priors,
         seed=settings.seed,
-        threads=threads,
+        fitted=corpus.status == Status.FITTED,
+        site=site,
+        checkpoints=checkpoints,
         progress=progress,
     )
     progress(Progress("Giving each post its topic"))
-    topic, probability = Inference(settings.kind, estimates, corpus.sizes).best_topics(corpus.observations)
-    by_size = np.argsort(-np.bincount(topic[topic >= 0], minlength=settings.topics), kind="stable")
+    assign = partial(_best_topics, Inference(kind, estimates, sizes))
+    found = site.map(assign, in_order(corpus.posts), *corpus.observations[1:])
+    topic, probability = map(np.concatenate, zip(*found, strict=True))
+    by_size = np.argsort(-np.bincount(topic[topic >= 0], minlength=topics), kind="stable")
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
-    scores = score_words(corpus, settings.kind, estimates, topic)
+    scores = score_words(corpus, site, kind, estimates, topic)
     learned = None
-    if locator and len(corpus.places.table):
+    if locator and sizes.places:
         progress(Progress("Learning to locate posts"))
-        learned = fit_locator(
-            corpus, posts, Inference(settings.kind, estimates, corpus.sizes), topic, settings.seed
-        )
+        learned = fit_locator(corpus, site, posts, Inference(kind, estimates, sizes), topic, settings.seed)
     return Fitted(
         uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, learned
     )
+
+
+def _best_topics(inference: Inference, tokens: Tokens, *columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return inference.best_topics(Observations(tokens, *columns))

@@ -1,8 +1,7 @@
 """The posts that a model was fitted on, kept as Parquet and read only as they are wanted."""
 
-import mmap
-import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -10,49 +9,85 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stbtm.errors import InputError
+from stbtm.files import mapped, spool
+
 _ROWS_PER_GROUP = 4096  # showing one post reads this many
+_GROUPS_AT_ONCE = 32
 
 
 class PostStore:
-    def __init__(self, parquet: pa.Buffer) -> None:
-        self.parquet = parquet
+    """One Parquet file, or one for each part that a cluster's workers read."""
+
+    def __init__(self, *parts: pa.Buffer) -> None:
+        self.parts = parts
 
     @property
     def columns(self) -> list[str]:
-        return self._open().schema_arrow.names
+        with self._open(0) as file:
+            return file.schema_arrow.names
 
     def __len__(self) -> int:
-        return self._metadata.num_rows
+        return sum(metadata.num_rows for metadata in self._metadata)
 
     def take(self, rows: np.ndarray, columns: list[str] | None = None) -> pd.DataFrame:
         """Those rows, in that order, indexed by their row numbers."""
         rows = np.asarray(rows, np.int64)
-        group = np.searchsorted(self._group_starts, rows, side="right") - 1
-        needed, position = np.unique(group, return_inverse=True)
-        sizes = np.diff(self._group_starts)[needed]
-        table = self._open().read_row_groups(needed.tolist(), columns)
-        within = (np.cumsum(sizes) - sizes)[position] + rows - self._group_starts[group]
-        return table.take(within).to_pandas().set_axis(rows)
+        order, tables = np.argsort(rows, kind="stable"), []
+        ends = np.cumsum([metadata.num_rows for metadata in self._metadata])
+        for part, wanted in enumerate(np.split(rows[order], np.searchsorted(rows[order], ends[:-1]))):
+            if len(wanted) or part == 0:
+                tables += self._take_from(part, wanted - ends[part] + self._metadata[part].num_rows, columns)
+        return pa.concat_tables(tables).take(np.argsort(order)).to_pandas().set_axis(rows)
 
     def read(self, columns: list[str] | None = None) -> pd.DataFrame:
-        return self._open().read(columns).to_pandas()
+        tables = []
+        for part in range(len(self.parts)):
+            with self._open(part) as file:
+                tables.append(file.read(columns))
+        return pa.concat_tables(tables).to_pandas()
 
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
-        for batch in self._open().iter_batches(columns=columns):
-            yield batch.to_pandas()
+        for part in range(len(self.parts)):
+            with self._open(part) as file:
+                for batch in file.iter_batches(columns=columns):
+                    yield batch.to_pandas()
 
-    def _open(self) -> pq.ParquetFile:
+    def _take_from(self, part: int, rows: np.ndarray, columns: list[str] | None) -> Iterator[pa.Table]:
+        """Ascending rows, from a few groups at a time, so that scattered ones need little memory."""
+        starts = self._group_starts[part]
+        group = np.searchsorted(starts, rows, side="right") - 1
+        with self._open(part) as file:
+            for some in np.split(
+                np.arange(len(rows)),
+                np.searchsorted(group, np.unique(group)[_GROUPS_AT_ONCE::_GROUPS_AT_ONCE]),
+            ):
+                needed, position = np.unique(group[some], return_inverse=True)
+                sizes = np.diff(starts)[needed]
+                within = (np.cumsum(sizes) - sizes)[position] + rows[some] - starts[group[some]]
+                yield file.read_row_groups(needed.tolist(), columns).take(within)
+
+    @contextmanager
+    def _open(self, part: int) -> Iterator[pq.ParquetFile]:
         # A reader for each call, as pages and background jobs read at the same time.
-        return pq.ParquetFile(pa.BufferReader(self.parquet), metadata=self._metadata)
+        reader = pa.BufferReader(self.parts[part])
+        try:
+            yield pq.ParquetFile(reader, metadata=self._metadata[part], page_checksum_verification=True)
+        except OSError as error:
+            raise InputError(
+                f"This model's posts are damaged ({error}). Copy or download it again, or fit it anew."
+            ) from error
 
     @cached_property
-    def _metadata(self) -> pq.FileMetaData:
-        return pq.read_metadata(pa.BufferReader(self.parquet))
+    def _metadata(self) -> list[pq.FileMetaData]:
+        return [pq.read_metadata(pa.BufferReader(part)) for part in self.parts]
 
     @cached_property
-    def _group_starts(self) -> np.ndarray:
-        groups = range(self._metadata.num_row_groups)
-        return np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
+    def _group_starts(self) -> list[np.ndarray]:
+        return [
+            np.cumsum([0, *(metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))])
+            for metadata in self._metadata
+        ]
 
 
 class PostRecorder:
@@ -61,13 +96,18 @@ class PostRecorder:
     store: PostStore  # once the last batch has passed
 
     def record(self, batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-        with tempfile.TemporaryFile() as file:
+        with spool() as file:
             writer = None
             try:
                 for batch in batches:
                     table = pa.Table.from_pandas(batch.astype({"behavior": "str"}), preserve_index=False)
                     writer = writer or pq.ParquetWriter(
-                        file, table.schema, compression="zstd", use_dictionary=False, write_statistics=False
+                        file,
+                        table.schema,
+                        compression="zstd",
+                        use_dictionary=False,
+                        write_statistics=False,
+                        write_page_checksum=True,
                     )
                     writer.write_table(table, _ROWS_PER_GROUP)
                     yield batch
@@ -75,5 +115,4 @@ class PostRecorder:
                 if writer:
                     writer.close()
             if writer:
-                file.flush()
-                self.store = PostStore(pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
+                self.store = PostStore(pa.py_buffer(mapped(file)))

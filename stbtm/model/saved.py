@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from stbtm.corpus.blocks import MOST_BLOCKS
 from stbtm.corpus.build import CorpusSettings
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.periods import Periods
@@ -29,6 +30,7 @@ from stbtm.model.following.signals import Signals
 from stbtm.model.locating.evidence import Evidence
 from stbtm.model.locating.gazetteer import Gazetteer
 from stbtm.model.locating.locator import Locator
+from stbtm.model.post_parts import part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.post_store import PostStore
 from stbtm.model.settings import Settings
 from stbtm.sampling.estimates import Estimates, Run
@@ -47,7 +49,21 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def save_model(model: Fitted, path: str | os.PathLike) -> None:
+def save_model(model: Fitted, path: str | os.PathLike, *, posts_inside: bool = False) -> None:
+    """Posts in several parts, as a cluster reads them, go in a folder beside the file unless `posts_inside`."""
+    path, parts = Path(path).expanduser(), model.posts.parts
+    inside = posts_inside or len(parts) == 1
+    earlier, beside = _parts_beside(path), [] if inside else part_paths(path, model.fit_id, len(parts))
+    try:
+        write_parts(beside, () if inside else parts)
+        _write_model(model, path, inside)
+    except BaseException:
+        remove_parts([part for part in beside if part not in _parts_beside(path)])
+        raise
+    remove_parts([part for part in earlier if part not in beside])
+
+
+def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
     with replacing(path) as file, ArchiveWriter(file) as archive:
         archive.put_manifest(
             {
@@ -55,6 +71,7 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
                 "version": FORMAT_VERSION,
                 "fit_id": model.fit_id,
                 "edits": model.edits,
+                "parts_beside": 0 if posts_inside else len(model.posts.parts),
                 "has_author_table": model.author_table is not None,
                 "settings": asdict(model.settings) | {"schedule": model.settings.schedule._asdict()},
                 "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
@@ -67,12 +84,22 @@ def save_model(model: Fitted, path: str | os.PathLike) -> None:
         archive.put_arrays("results", {name: getattr(model.unedited, name) for name in _RESULTS})
         if model.author_table is not None:
             archive.put_table("author_table", model.author_table)
-        archive.put_parquet("posts", model.posts.parquet)
+        for number, part in enumerate(model.posts.parts if posts_inside else ()):
+            archive.put_parquet(f"posts-{number:05}" if number else "posts", part)
+
+
+def _parts_beside(path: Path) -> list[Path]:
+    """Those of the model at that path, if there is one."""
+    try:
+        manifest = ArchiveReader(path, glance=True).manifest()
+        return part_paths(path, manifest["fit_id"], min(manifest["parts_beside"], MOST_BLOCKS))
+    except _DAMAGE:
+        return []
 
 
 def is_saved_model(path: Path) -> bool:
     try:
-        return ArchiveReader(path).manifest()["format"] == FORMAT
+        return ArchiveReader(path, glance=True).manifest()["format"] == FORMAT
     except _DAMAGE:
         return False
 
@@ -94,7 +121,7 @@ def load_model(path: str | os.PathLike) -> Fitted:
                 f"{path.name} has format version {manifest['version']}, and this stbtm reads up to version "
                 f"{FORMAT_VERSION}. Upgrade stbtm to open it."
             )
-        model = _read_model(archive, manifest)
+        model = _read_model(archive, manifest, path)
         check_consistency(model)
         return with_edits(model, read_edits(edits)) if (edits := manifest["edits"]) else model
     except InputError:
@@ -105,7 +132,8 @@ def load_model(path: str | os.PathLike) -> Fitted:
         ) from error
 
 
-def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
+def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) -> Fitted:
+    parts = archive.paged_parquets("posts") or read_parts(_parts_beside(path))
     settings, run = manifest["settings"], manifest["run"]
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
@@ -117,7 +145,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any]) -> Fitted:
         locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
         recommender=_read_recommender(archive, manifest["follows"]) if manifest["follows"] else None,
         author_table=archive.table("author_table") if manifest["has_author_table"] else None,
-        posts=PostStore(archive.parquet("posts")),
+        posts=PostStore(*parts),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
         **results,

@@ -1,48 +1,53 @@
 """The words to show for a topic: those that many of its authors use, not those that one of them repeats."""
 
+from functools import partial, reduce
+
 import numpy as np
 from scipy import sparse
 
+from stbtm.corpus.blocks import Words, by_voice
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
-from stbtm.corpus.tokens import sum_rows
+from stbtm.corpus.tokens import Tokens, sum_rows
 from stbtm.sampling.estimates import Estimates
 
 # A topic with this part of a word owns it. To reward more would bring up rare words that never meet.
 _OWNING_PART = 0.5
 
 
-def score_words(corpus: Corpus, kind: str, estimates: Estimates, post_topic: np.ndarray) -> np.ndarray:
+def score_words(
+    corpus: Corpus, words: Words, kind: str, estimates: Estimates, post_topic: np.ndarray
+) -> np.ndarray:
     """Words by topics: the sum over authors of log(1 + their uses of the word in that topic).
 
     A word that other topics share is marked down, so that "good" and "today" do not head them all.
     """
-    fitted = np.flatnonzero(corpus.status == Status.FITTED)
+    blocks = by_voice(corpus.voice, np.flatnonzero(corpus.status == Status.FITTED))
     if kind == "lda":
-        voices = _score_by_word(corpus, estimates, fitted)
+        scores = words.map(partial(_score_by_word, estimates), blocks, corpus.voice)
     else:
-        voices = _score_by_post(corpus, estimates, fitted, post_topic)
+        scores = words.map(partial(_score_by_post, estimates), blocks, corpus.voice, post_topic)
+    voices = reduce(np.add, scores)
     part = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return voices * np.sqrt(np.minimum(part / _OWNING_PART, 1))
 
 
 def _score_by_post(
-    corpus: Corpus, estimates: Estimates, fitted: np.ndarray, post_topic: np.ndarray
+    estimates: Estimates, tokens: Tokens, voice: np.ndarray, post_topic: np.ndarray
 ) -> np.ndarray:
     background, topical = estimates.word_switch
-    scores = np.zeros_like(estimates.word_topic)
-    for topic in range(estimates.topics):
-        uses = _uses_by_author(corpus, fitted[post_topic[fitted] == topic])
-        in_topic = topical * estimates.word_topic[:, topic]
-        topical_share = in_topic / (in_topic + background * estimates.background)
-        damped = np.log1p(uses.data * topical_share[uses.col])
-        scores[:, topic] = np.bincount(uses.col, damped, len(scores))
-    return scores
+    words, topics = estimates.word_topic.shape
+    uses, groups = _uses_by(voice.astype(np.int64) * topics + post_topic, tokens, words)
+    cell = uses.col.astype(np.int64) * topics + (groups % topics)[uses.row]
+    in_topic = topical * estimates.word_topic.ravel()[cell]
+    topical_share = in_topic / (in_topic + background * estimates.background[uses.col])
+    scores = np.bincount(cell, np.log1p(uses.data * topical_share), words * topics)
+    return scores.astype(np.float32).reshape(words, topics)
 
 
-def _score_by_word(corpus: Corpus, estimates: Estimates, fitted: np.ndarray) -> np.ndarray:
-    uses = _uses_by_author(corpus, fitted)
-    author = np.minimum(np.unique(corpus.voice[fitted])[uses.row], len(corpus.author_names))
+def _score_by_word(estimates: Estimates, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
+    uses, voices = _uses_by(voice, tokens, len(estimates.word_topic))
+    author = np.minimum(voices[uses.row], len(estimates.user_topic) - 1)
     pairs = list(zip(estimates.user_topic.T.copy(), estimates.word_topic.T.copy(), strict=True))
     per_chance = uses.data / sum(users[author] * words[uses.col] for users, words in pairs)
     columns = [
@@ -52,7 +57,7 @@ def _score_by_word(corpus: Corpus, estimates: Estimates, fitted: np.ndarray) -> 
     return np.column_stack(columns).astype(np.float32)
 
 
-def _uses_by_author(corpus: Corpus, rows: np.ndarray) -> sparse.coo_array:
-    authors, author = np.unique(corpus.voice[rows], return_inverse=True)
-    size = corpus.vocabulary.size
-    return sum_rows(corpus.tokens.take(rows).below(size).counts(size), author, len(authors)).tocoo()
+def _uses_by(group_of_post: np.ndarray, tokens: Tokens, words: int) -> tuple[sparse.coo_array, np.ndarray]:
+    """Groups by words, and which group each row is."""
+    groups, row = np.unique(group_of_post, return_inverse=True)
+    return sum_rows(tokens.below(words).counts(words), row, len(groups)).tocoo(), groups

@@ -80,14 +80,14 @@ def open_containers(source: Source, options: ReadOptions) -> Iterator[Iterator[C
         yield iter([Container("The table", "DataFrame", lambda _: _read_frame(source), is_file=False)])
         return
     with ExitStack() as held:
-        yield _containers_of(list_files(_paths(source), held), options)
+        yield containers_of(list_files(source_paths(source), held), options)
 
 
 def no_posts(name: str) -> InputError:
     return InputError(f"{name} is empty: it has no posts. Choose a file that holds posts.")
 
 
-def _paths(source: Source) -> list[Path]:
+def source_paths(source: Source) -> list[Path]:
     named = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     if not named:
         raise InputError("No file was given. Name at least one file of posts.")
@@ -102,7 +102,7 @@ def _paths(source: Source) -> list[Path]:
     return paths
 
 
-def _containers_of(files: Iterator[File], options: ReadOptions) -> Iterator[Container]:
+def containers_of(files: Iterator[File], options: ReadOptions) -> Iterator[Container]:
     layouts: list[Layout] = []
     for file in files:
         with explained(file.name):

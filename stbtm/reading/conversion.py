@@ -1,6 +1,6 @@
 """One pass over a source: raw records → posts, with each record's fate entered in the ledger."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple, Self
@@ -43,10 +43,17 @@ class Piece(NamedTuple):
 
 class Conversion:
     def __init__(
-        self, sources: Sequence[Container], options: ReadOptions, kept: list[str], ledger: Ledger
+        self,
+        sources: Sequence[Container],
+        options: ReadOptions,
+        kept: list[str],
+        ledger: Ledger,
+        duplicates: Duplicates | None = None,
+        whole: Iterable[Container] | None = None,
     ) -> None:
+        """Where `sources` are only a part of the source, `whole` has all its containers."""
         self._sources, self._options, self._kept, self._ledger = sources, options, kept, ledger
-        self._duplicates = Duplicates()
+        self._duplicates, self._whole = duplicates or Duplicates(), whole or sources
         self._begun: set[int] = set()
         self._last_match: tuple[int, Match] | None = None
         self._kinds: dict[tuple[str, ...], Hashable] = {}
@@ -158,7 +165,7 @@ class Conversion:
     @cached_property
     def _shared_proof(self) -> bool | None:
         """In a folder with a file a day, only other files can tell day from month. They must agree."""
-        proofs = {self._proof_in(container) for container in self._sources} - {None}
+        proofs = {self._proof_in(container) for container in self._whole} - {None}
         return proofs.pop() if len(proofs) == 1 else None
 
     def _entered(

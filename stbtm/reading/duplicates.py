@@ -11,9 +11,15 @@ _LONGEST_ROW_NUMBER = 8
 class Duplicates:
     """A post repeats another if it has the same id. Where ids prove too little, the text must agree too."""
 
-    def __init__(self) -> None:
-        self._in_one_file = _HashSet()
-        self._in_any_file = _HashSet()
+    def __init__(self, earlier_keys: np.ndarray | None = None) -> None:
+        """`earlier_keys` are the `keys` of files that were read elsewhere."""
+        self._in_one_file = HashSet()
+        self._in_any_file = HashSet()
+        if earlier_keys is not None:
+            self._in_any_file.add(earlier_keys)
+
+    def keys(self) -> np.ndarray:
+        return self._in_any_file.keys()
 
     def find(self, posts: pd.DataFrame, files: np.ndarray, among: np.ndarray) -> np.ndarray:
         """Which of the posts marked in `among` came earlier. `files` numbers each one's file."""
@@ -36,11 +42,14 @@ def _hashes(values: pd.Series) -> np.ndarray:
     return pd.util.hash_array(values.to_numpy(object), categorize=False)
 
 
-class _HashSet:
+class HashSet:
     """Sorted runs that merge as they grow, so that adding stays cheap however many batches came before."""
 
     def __init__(self) -> None:
         self._runs: list[np.ndarray] = []
+
+    def keys(self) -> np.ndarray:
+        return np.concatenate([np.zeros(0, np.uint64), *self._runs])
 
     def add(self, keys: np.ndarray) -> np.ndarray:
         """Add the keys, and tell which were there already."""

@@ -5,6 +5,7 @@ import io
 import os
 import posixpath
 import shutil
+import stat
 import tempfile
 import zipfile
 import zlib
@@ -55,16 +56,19 @@ def list_files(paths: Iterable[Path], held: ExitStack) -> Iterator[File]:
     """The files can be opened until `held` is closed."""
     for path in paths:
         with explained(str(path)):
-            if path.is_dir():
-                inside = (Path(top, name) for top, _, names in os.walk(path) for name in names)
-                names = _with_posts(
-                    [file.relative_to(path).as_posix() for file in inside], f"The folder {path}"
-                )
-                files = [_on_disk(path / name, name) for name in names]
-            else:
-                files = [_on_disk(path, path.name)]
+            files = [_on_disk(*found) for found in files_at(path)]
         for file in files:
             yield from _unpacked(file, held, 0)
+
+
+def files_at(path: Path) -> list[tuple[Path, str]]:
+    """The file, or the files with posts in the folder, each with the name that messages give it."""
+    with explained(str(path)):
+        if not stat.S_ISDIR(path.stat().st_mode):
+            return [(path, path.name)]
+    inside = (Path(top, name) for top, _, names in os.walk(path) for name in names)
+    names = _with_posts([file.relative_to(path).as_posix() for file in inside], f"The folder {path}")
+    return [(path / name, name) for name in names]
 
 
 def _with_posts(names: list[str], holder: str) -> list[str]:

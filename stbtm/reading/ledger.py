@@ -80,7 +80,10 @@ class Ledger:
         return _EXAMPLES - len(self.examples[fate])
 
     def absorb(self, other: "Ledger") -> None:
-        """Take over the fates that another ledger has counted."""
+        """Take over what another ledger has counted."""
+        self.posts += other.posts
+        self.formats += other.formats
+        self.mapping = self.mapping or other.mapping
         self.counts += other.counts
         for fate, examples in other.examples.items():
             self.examples[fate] = (self.examples[fate] + examples)[:_EXAMPLES]

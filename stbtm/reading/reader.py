@@ -14,7 +14,8 @@ from stbtm.reading.behavior import behavior_categories
 from stbtm.reading.cells import as_text
 from stbtm.reading.containers import Container, Source, no_posts, open_containers
 from stbtm.reading.conversion import Conversion, Piece
-from stbtm.reading.fields import find_column, list_columns, match_fields
+from stbtm.reading.fields import match_fields
+from stbtm.reading.kept_columns import kept_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import Columns, Keep, ReadOptions
 
@@ -79,7 +80,7 @@ def read_batches(
     posts_before = filled.posts
     with open_containers(source, settings) as opened:
         containers = list(opened)
-        yield from Conversion(containers, settings, _kept_columns(containers, settings), filled).batches()
+        yield from Conversion(containers, settings, kept_columns(containers, settings), filled).batches()
     if filled.posts == posts_before and containers[0].is_file:
         raise _nothing_in(containers)
     if ledger is None:
@@ -104,7 +105,7 @@ def preview(
         posts = problem = question = None
         try:
             starts = [_start_of(each) for each in (container, *islice(opened, _PREVIEW_FILES))]
-            conversion = Conversion(starts, settings, _kept_columns(starts, settings), Ledger())
+            conversion = Conversion(starts, settings, kept_columns(starts, settings), Ledger())
             # The whole batch, as a later row may tell latitude from longitude.
             posts = pd.concat(conversion.convert([Piece.of(starts[0], 0, first)])).head(_PREVIEW_ROWS)
         except InputError as error:
@@ -126,33 +127,3 @@ def _warn_of_broken_lines(ledger: Ledger) -> None:
     if broken := ledger.counts[Fate.BROKEN]:
         first = ledger.examples[Fate.BROKEN][0]
         warnings.warn(f"Broken lines were skipped: {broken:,}. The first is {first}", stacklevel=3)
-
-
-def _kept_columns(containers: list[Container], options: ReadOptions) -> list[str]:
-    """The extra columns, settled before reading so that every batch has the same ones."""
-    if options.keep is None and containers[0].is_file:
-        return []
-    available: dict[str, None] = {}
-    unused: dict[str, None] = {}
-    finished = declared = False
-    for container in containers:
-        for batch in islice(container.batches(), 1 if container.fixed_columns else None):
-            records = batch.drop_columns(LINE)
-            if not available.keys() >= set(records.schema.names):
-                match = match_fields(records, options)
-                available |= dict.fromkeys(records.schema.names)
-                unused |= {name: None for name in records.schema.names if name not in match.used}
-                finished, declared = match.table.finished, match.is_declared
-            if declared:
-                break
-    if options.keep is None:
-        return list(unused) if finished else []
-    if options.keep == "all":
-        return list(unused)
-    wanted = [options.keep] if isinstance(options.keep, str) else list(options.keep)
-    for name in wanted:
-        if find_column(name, list(available)) is None:
-            raise InputError(
-                f"{containers[0].name} has no column {name!r} to keep. {list_columns(list(available))}"
-            )
-    return wanted

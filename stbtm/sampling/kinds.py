@@ -12,17 +12,26 @@ def models_behavior(kind: str) -> bool:
 
 
 def seen_by(kind: str, posts: Observations, sizes: Sizes) -> tuple[Observations, Sizes]:
-    """Hide what this kind does not model. Posts without a known author get one stand-in, after the others."""
-    posts = posts._replace(
-        tokens=posts.tokens.below(sizes.words), author=np.where(posts.author < 0, sizes.authors, posts.author)
-    )
-    sizes = sizes._replace(authors=sizes.authors + 1)
+    """Hide what this kind does not model."""
+    posts = posts._replace(tokens=posts.tokens.below(sizes.words), author=with_stand_in(posts.author, sizes))
     if kind != "stbtm":
         missing = np.full(posts.tokens.posts, -1, np.int32)
-        posts, sizes = posts._replace(place=missing, period=missing), sizes._replace(places=0, periods=0)
+        posts = posts._replace(place=missing, period=missing)
     if not models_behavior(kind):
-        posts, sizes = posts._replace(behavior=np.zeros_like(posts.behavior)), sizes._replace(behaviors=1)
-    return posts, sizes
+        posts = posts._replace(behavior=np.zeros_like(posts.behavior))
+    return posts, sizes_seen_by(kind, sizes)
+
+
+def sizes_seen_by(kind: str, sizes: Sizes) -> Sizes:
+    sizes = sizes._replace(
+        authors=sizes.authors + 1, behaviors=sizes.behaviors if models_behavior(kind) else 1
+    )
+    return sizes if kind == "stbtm" else sizes._replace(places=0, periods=0)
+
+
+def with_stand_in(author: np.ndarray, sizes: Sizes) -> np.ndarray:
+    """Posts without a known author get one stand-in, after the others."""
+    return np.where(author < 0, sizes.authors, author)
 
 
 def source_patterns(posts: Observations) -> np.ndarray:

@@ -55,6 +55,12 @@ class Layout:
     def height(self) -> int:
         return self.rows["user"].stop
 
+    def empty_table(self) -> np.ndarray:
+        """The shared rows, flat, before any post is counted."""
+        table = aligned_zeros(self.height * self.width, np.int32)
+        table[FILLER * self.width :][: self.width] = FILLER_COUNT
+        return table
+
 
 def aligned_zeros(size: int, dtype: type) -> np.ndarray:
     """A flat array of 4-byte items that starts on a cache line, so that no block of topics straddles two."""

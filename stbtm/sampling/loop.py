@@ -1,20 +1,27 @@
 """The sweep loop: Monte Carlo EM for the priors, then estimates averaged over thinned samples."""
 
 import time
+import zlib
 from collections.abc import Mapping
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 
+from stbtm.corpus.blocks import in_order, lengths_below
 from stbtm.corpus.observations import Observations, Sizes
+from stbtm.corpus.tokens import Tokens
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
+from stbtm.sampling.chain import Chain
+from stbtm.sampling.checkpoints import Checkpoints
 from stbtm.sampling.estimates import Estimates, Run
-from stbtm.sampling.kinds import seen_by
 from stbtm.sampling.priors import starting_priors
-from stbtm.sampling.sampler import Sampler, must_compile
+from stbtm.sampling.sampler import must_compile
 from stbtm.sampling.schedule import CHECK_EVERY, LONGEST_BURN_IN, Schedule, has_converged
-from stbtm.sampling.shards import split_posts
+from stbtm.sampling.shards import ShardPlan, plan_shards
+from stbtm.sampling.sites import AnySampler, Site, ThisMachine
 from stbtm.sampling.start import STARTING_SWEEPS, join_topics, loosened, with_spare_topics
+from stbtm.sampling.table import CountTable
 
 
 def sample(
@@ -26,48 +33,96 @@ def sample(
     schedule: Schedule,
     priors: Mapping[str, float | str],
     seed: int = 0,
-    threads: int | None = None,
     shards: int | None = None,
+    fitted: np.ndarray | bool = True,
+    site: Site | None = None,
+    checkpoints: Checkpoints | None = None,
     progress: ProgressCallback = ignore_progress,
 ) -> tuple[Estimates, Run]:
-    posts, sizes = seen_by(kind, posts, sizes)
-    words, has_switches = len(posts.tokens.words), kind != "lda"
-    current, learned = starting_priors(priors, posts.tokens.posts)
-    spare = has_switches and not schedule.random_start
-    sharded = split_posts(posts, sizes, kind, with_spare_topics(topics) if spare else topics, seed, shards)
-    if must_compile(kind):
+    """On the posts that the mask `fitted` marks. Their words are read at the `site`, by default this machine."""
+    site = site or ThisMachine(posts.tokens)
+    lengths = np.where(fitted, lengths_below(site, sizes.words), -1)
+    plan = plan_shards(posts, lengths, sizes, kind, topics, seed, shards)
+    first_priors, learned = starting_priors(priors, sum(map(len, plan.rows)))
+    spare = kind != "lda" and not schedule.random_start
+    chain, packed = Chain(first_priors, -STARTING_SWEEPS if spare else 0, schedule.sweeps), None
+    if checkpoints:
+        fit = {"kind": kind, "topics": topics, "seed": seed, "sweeps": schedule, "priors": priors}
+        fit["posts or how they are read"] = _fingerprint(site, plan)
+        if saved := checkpoints.read(fit):
+            chain, packed = saved
+            progress(Progress(f"Going on from sweep {max(chain.sweep, 0)}"))
+    if isinstance(site, ThisMachine) and must_compile(kind):
         progress(Progress("Compiling the sampler (only the first time)"))
-    if spare:
-        with closing(Sampler(sharded, kind, sizes.authors, seed, threads)) as sampler:
-            for sweep in range(STARTING_SWEEPS):
-                sampler.sweep(sweep - STARTING_SWEEPS, loosened(current))
-                progress(Progress("Finding first topics", sweep + 1, STARTING_SWEEPS))
-            sharded.join_topics(join_topics(sampler.table().words, topics))
-    trace: list[tuple[int, float]] = []
-    sums: list[np.ndarray] = []
-    samples, sweep, last_sweep = 0, 0, schedule.sweeps
 
-    with closing(Sampler(sharded, kind, sizes.authors, seed, threads)) as sampler:
-        started = time.perf_counter()
-        while sweep != last_sweep:
-            sweep += 1
-            sampler.sweep(sweep, current)
-            if sweep % CHECK_EVERY == 0 or sweep == last_sweep:
-                table = sampler.table()
-                trace.append((sweep, table.log_likelihood(current, has_switches) / words))
-                improved = {name: table.tallies[name].improve(getattr(current, name)) for name in learned}
-                current = current._replace(**improved)
-                if last_sweep is None and (has_converged(trace) or sweep >= LONGEST_BURN_IN):
-                    last_sweep = sweep + schedule.samples * schedule.thinning
-            if last_sweep is not None and schedule.keeps(sweep, last_sweep):
-                estimates = sampler.table().estimates(current, has_switches)
-                for total, part in zip(sums, estimates, strict=False):
-                    total += part
-                sums = sums or [*estimates]
-                samples += 1
-            progress(Progress("Sampling", sweep, last_sweep))
-        seconds = time.perf_counter() - started
+    starting = plan.with_topics(with_spare_topics(topics))
+    with closing(site.sampler(starting if chain.sweep < 0 else plan, packed)) as sampler:
+        while chain.sweep != chain.last_sweep:
+            if chain.sweep < 0:
+                _starting_sweep(chain, sampler, starting, topics)
+                step = Progress("Finding first topics", STARTING_SWEEPS + chain.sweep, STARTING_SWEEPS)
+            else:
+                _sweep(chain, sampler, plan, schedule, learned)
+                step = Progress("Sampling", chain.sweep, chain.last_sweep)
+            if checkpoints and checkpoints.is_due(chain.sweep == chain.last_sweep):
+                checkpoints.write(fit, chain, sampler.assignments())
+            progress(step)
 
+    trace = chain.trace
     converged = any(has_converged(trace[:end]) for end in range(len(trace) + 1))
-    run = Run(sweep, samples, converged, len(sharded.shards), words, seconds, current, trace)
-    return Estimates(*(total / samples for total in sums)), run
+    run = Run(
+        chain.sweep,
+        chain.samples,
+        converged,
+        len(plan.rows),
+        plan.setup.words,
+        chain.seconds,
+        chain.priors,
+        trace,
+    )
+    return Estimates(*(total / chain.samples for total in chain.sums)), run
+
+
+def _starting_sweep(chain: Chain, sampler: AnySampler, plan: ShardPlan, topics: int) -> None:
+    sampler.sweep(chain.sweep, loosened(chain.priors))
+    chain.sweep += 1
+    if chain.sweep == 0:
+        sampler.join_topics(join_topics(CountTable(plan, sampler.shared, []).words, topics))
+
+
+def _sweep(
+    chain: Chain, sampler: AnySampler, plan: ShardPlan, schedule: Schedule, learned: list[str]
+) -> None:
+    started, has_switches = time.perf_counter(), plan.setup.kind != "lda"
+    chain.sweep += 1
+    sampler.sweep(chain.sweep, chain.priors)
+    table = None
+    if chain.sweep % CHECK_EVERY == 0 or chain.sweep == chain.last_sweep:
+        table = CountTable(plan, sampler.shared, sampler.own_authors())
+        chain.trace.append((chain.sweep, table.log_likelihood(chain.priors, has_switches) / plan.setup.words))
+        improved = {name: table.tallies[name].improve(getattr(chain.priors, name)) for name in learned}
+        chain.priors = chain.priors._replace(**improved)
+        if chain.last_sweep is None and (has_converged(chain.trace) or chain.sweep >= LONGEST_BURN_IN):
+            chain.last_sweep = chain.sweep + schedule.samples * schedule.thinning
+    if chain.last_sweep is not None and schedule.keeps(chain.sweep, chain.last_sweep):
+        table = table or CountTable(plan, sampler.shared, sampler.own_authors())
+        estimates = table.estimates(chain.priors, has_switches)
+        for total, part in zip(chain.sums, estimates, strict=False):
+            total += part
+        chain.sums = chain.sums or [*estimates]
+        chain.samples += 1
+    chain.seconds += time.perf_counter() - started
+
+
+def _fingerprint(site: Site, plan: ShardPlan) -> list[Any]:
+    """Differs wherever the shards would."""
+    arrays = map(_checksum, (*plan.rows, *plan.columns))
+    return [plan.sizes, *arrays, *site.map(_tokens_checksum, in_order(site.posts))]
+
+
+def _tokens_checksum(tokens: Tokens) -> list[int]:
+    return [_checksum(part) for part in tokens]
+
+
+def _checksum(array: np.ndarray) -> int:
+    return zlib.crc32(np.ascontiguousarray(array).data)

@@ -1,21 +1,21 @@
 """Sweeping a set of shards on this machine's threads."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 
+from stbtm.errors import InputError
 from stbtm.sampling.compiling import needs_compiling
 from stbtm.sampling.counting import count_posts, count_words, merge
 from stbtm.sampling.draws import stream
-from stbtm.sampling.layout import AVAILABLE_SOURCES, FILLER, FILLER_COUNT, aligned_zeros
+from stbtm.sampling.layout import AVAILABLE_SOURCES, TOPIC_WORDS, aligned_zeros
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
-from stbtm.sampling.shards import ShardedPosts
-from stbtm.sampling.state import Constants, make_scratch
-from stbtm.sampling.table import CountTable
+from stbtm.sampling.shards import Setup, Shard
+from stbtm.sampling.state import Assignments, Constants, make_scratch, random_assignments
+from stbtm.sampling.table import OwnAuthors
 from stbtm.sampling.word_kernel import sweep_words
 
 
@@ -26,61 +26,95 @@ def must_compile(kind: str) -> bool:
 class Sampler:
     """Each shard sweeps its own copy of the counts, and the copies' changes are then added up.
 
-    Sums of integers do not depend on their order, so neither does the model on the number of threads.
+    Sums of integers do not depend on their order, so neither does the model on the threads or the machines.
     """
 
-    def __init__(self, posts: ShardedPosts, kind: str, authors: int, seed: int, threads: int | None) -> None:
-        self._posts, self._authors, self._seed = posts, authors, seed
+    def __init__(
+        self,
+        setup: Setup,
+        shards: Mapping[int, Shard],
+        packed: Mapping[int, Assignments] | None,
+        threads: int,
+    ) -> None:
+        """All shards of a fit or some, by their numbers. Without `packed` assignments, they start at random."""
+        self.setup, self._numbers, self._shards = setup, list(shards), list(shards.values())
+        self.states = [
+            packed[number].unpacked(shard.posts)
+            if packed
+            else random_assignments(
+                shard.posts, setup.kind, setup.layout.topics, np.random.default_rng([setup.seed, 0, number])
+            )
+            for number, shard in shards.items()
+        ]
         self._kernel, self._count = (
-            (sweep_words, count_words) if kind == "lda" else (sweep_posts, count_posts)
+            (sweep_words, count_words) if setup.kind == "lda" else (sweep_posts, count_posts)
         )
-        layout, shards = posts.layout, posts.shards
-        self._threads = min(threads or os.cpu_count() or 1, len(shards))
+        self._threads = min(threads, len(shards))
         self._pool = ThreadPoolExecutor(self._threads)
-        self._words = sum(len(shard.posts.word_rows) for shard in shards)
-        self._scratch = [make_scratch(layout, shard.posts) for shard in shards]
-
-        height = layout.height + max(len(shard.authors) for shard in shards)
-        self._spare_rows = height * layout.width
-        height += max(int(np.diff(shard.posts.repeat_starts).max(initial=0)) for shard in shards)
-        self._copies = aligned_zeros(len(shards) * height * layout.width, np.int32).reshape(len(shards), -1)
-        self._shared = aligned_zeros(layout.height * layout.width, np.int32)
-        self.recount()
+        self._allocate()
 
     def recount(self) -> None:
         """Build the counts from the shards' assignments."""
-        layout = self._posts.layout
-        self._shared[:], self._copies[:] = 0, 0
-        self._copies[0, FILLER * layout.width :][: layout.width] = FILLER_COUNT
-        for shard, copy in zip(self._posts.shards, self._copies, strict=True):
-            self._count(shard.posts, shard.state, copy, layout.topics, layout.width)
+        layout = self.setup.layout
+        self._copies[:] = 0
+        self.adopt(layout.empty_table())
+        parts = zip(self._shards, self.states, self._copies, strict=True)
+        self._run(self._count, [(shard.posts, *rest, layout.topics, layout.width) for shard, *rest in parts])
         self._merge()
+
+    def adopt(self, shared: np.ndarray) -> None:
+        """Take these as the shared counts, as when they include those of shards on other machines."""
+        self.shared[:] = self._copies[:, : len(shared)] = shared
 
     def sweep(self, number: int, priors: Priors) -> None:
         model = self._constants(priors)
+        parts = zip(self._numbers, self._shards, self.states, self._copies, self._scratch, strict=True)
         work = [
-            (shard.posts, shard.state, copy, model, scratch, stream(self._seed, number, shard.index))
-            for shard, copy, scratch in zip(self._posts.shards, self._copies, self._scratch, strict=True)
+            (shard.posts, state, copy, model, scratch, stream(self.setup.seed, number, index))
+            for index, shard, state, copy, scratch in parts
         ]
         self._run(self._kernel, work)
         self._merge()
 
-    def table(self) -> CountTable:
-        layout = self._posts.layout
-        shared = self._shared.reshape(-1, layout.width)
-        authors = np.zeros((self._authors, layout.width), np.int32)
-        authors[self._posts.shared_authors] = shared[layout.rows["user"]]
-        for shard, copy in zip(self._posts.shards, self._copies, strict=True):
-            authors[shard.authors] = copy.reshape(-1, layout.width)[layout.height :][: len(shard.authors)]
-        return CountTable(layout, shared, authors)
+    def join_topics(self, new_ids: np.ndarray) -> None:
+        """Renumber the topics. Fewer topics make narrower rows, so every offset changes."""
+        old_width = self.setup.layout.width
+        self.setup = self.setup.with_topics(int(new_ids.max()) + 1)
+        for shard, state in zip(self._shards, self.states, strict=True):
+            state.topics[:] = new_ids[state.topics]
+            for rows in (shard.posts.word_rows, shard.posts.source_rows, shard.posts.behavior_rows):
+                rows //= old_width
+                rows *= self.setup.layout.width
+        del self._copies, self.shared
+        self._allocate()
+
+    def own_authors(self) -> list[OwnAuthors]:
+        layout = self.setup.layout
+        return [
+            (shard.authors, copy.reshape(-1, layout.width)[layout.height :][: len(shard.authors)])
+            for shard, copy in zip(self._shards, self._copies, strict=True)
+        ]
+
+    def assignments(self) -> dict[int, Assignments]:
+        return {number: state.packed() for number, state in zip(self._numbers, self.states, strict=True)}
 
     def close(self) -> None:
         self._pool.shutdown()
 
+    def _allocate(self) -> None:
+        layout, shards = self.setup.layout, self._shards
+        self._scratch = [make_scratch(layout, shard.posts) for shard in shards]
+        height = layout.height + max(len(shard.authors) for shard in shards)
+        self._spare_rows = height * layout.width
+        height += max(int(np.diff(shard.posts.repeat_starts).max(initial=0)) for shard in shards)
+        self._copies = aligned_zeros(len(shards) * height * layout.width, np.int32).reshape(len(shards), -1)
+        self.shared = layout.empty_table()
+        self.recount()
+
     def _merge(self) -> None:
-        layout = self._posts.layout
+        layout = self.setup.layout
         borders = [layout.height * part // self._threads * layout.width for part in range(self._threads + 1)]
-        self._run(merge, [(self._shared, self._copies, start, end) for start, end in pairwise(borders)])
+        self._run(merge, [(self.shared, self._copies, start, end) for start, end in pairwise(borders)])
 
     def _run(self, kernel: Callable[..., None], work: list[tuple]) -> None:
         """The calling thread takes work too, which spares it a sleep and a waking."""
@@ -96,13 +130,19 @@ class Sampler:
             other.result()
 
     def _constants(self, priors: Priors) -> Constants:
-        layout, single = self._posts.layout, np.float32
+        layout, single = self.setup.layout, np.float32
+        topic_words = self.shared[TOPIC_WORDS * layout.width :][: layout.topics]
+        if topic_words.min() < 0:
+            raise InputError(
+                "A topic has grown past the sampler's 32-bit counts. Fit more topics, or fewer posts."
+            )
         return Constants(
             topics=layout.topics,
             width=layout.width,
             spare_rows=self._spare_rows,
             batch=layout.batch,
-            all_words=self._words,
+            all_words=self.setup.words,
+            background_words=self.setup.words - int(topic_words.sum()),
             topic_priors=(single(priors.user), single(priors.place), single(priors.time)),
             source_priors=AVAILABLE_SOURCES * single(priors.source),
             word_prior=single(priors.word),

@@ -1,47 +1,62 @@
 """Splitting the posts into shards. The split depends on the data alone, never on the machine."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from stbtm.corpus.observations import Observations, Sizes
+from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
-from stbtm.sampling.kinds import source_patterns
-from stbtm.sampling.layout import AVAILABLE_SOURCES, NOWHERE, Layout
-from stbtm.sampling.state import Assignments, Posts
+from stbtm.sampling.kinds import seen_by, sizes_seen_by, source_patterns, with_stand_in
+from stbtm.sampling.layout import NOWHERE, Layout
+from stbtm.sampling.state import Posts
 
 _WORDS_FOR_A_SECOND_SHARD = 50_000
 _WORDS_PER_SHARED_ROW = 60  # a shard with fewer would spend too long merging
 _MOST_SHARDS = 256
 _BATCH = 128  # posts; a slot must fit in a byte
 _POST_COST_IN_WORDS = 5
-_MOST_WORDS = 2**31 - 1
+_MOST_WORDS_PER_TOPIC = 2**28  # on average, which leaves a large topic eight times that
 
 
-@dataclass
-class Shard:
-    index: int
+class Shard(NamedTuple):
     authors: np.ndarray  # whose rows follow the shared ones in this shard's table
     posts: Posts
-    state: Assignments
 
 
-@dataclass
-class ShardedPosts:
+class Setup(NamedTuple):
+    """What every shard must know of the whole fit."""
+
+    kind: str
+    seed: int
+    words: int  # sampled in a sweep
     layout: Layout
-    shared_authors: np.ndarray  # those that a shard's border splits
-    shards: list[Shard]
 
-    def join_topics(self, new_ids: np.ndarray) -> None:
-        """Renumber the topics in place. Fewer topics make narrower rows, so every offset changes."""
-        old_width = self.layout.width
-        self.layout = replace(self.layout, topics=int(new_ids.max()) + 1)
-        for shard in self.shards:
-            shard.state.topics[:] = new_ids[shard.state.topics]
-            for rows in (shard.posts.word_rows, shard.posts.source_rows, shard.posts.behavior_rows):
-                rows //= old_width
-                rows *= self.layout.width
+    def with_topics(self, topics: int) -> "Setup":
+        return self._replace(layout=replace(self.layout, topics=topics))
+
+
+@dataclass(frozen=True)
+class ShardPlan:
+    """Which posts go in which shard. It needs none of their words, so shards can be cut where those lie."""
+
+    setup: Setup
+    sizes: Sizes  # of the corpus
+    shared_authors: np.ndarray  # those that a shard's border splits
+    rows: list[np.ndarray]  # by shard
+    columns: tuple[np.ndarray, ...]  # those of `Observations` after the tokens
+
+    @property
+    def cut(self) -> Callable[..., Shard]:
+        """Makes a shard of the tokens and the `columns` of its `rows`."""
+        return partial(_cut_shard, self.setup, self.sizes, self.shared_authors)
+
+    def with_topics(self, topics: int) -> "ShardPlan":
+        return replace(self, setup=self.setup.with_topics(topics))
 
 
 def shard_count(words: int, sizes: Sizes) -> int:
@@ -52,41 +67,47 @@ def shard_count(words: int, sizes: Sizes) -> int:
     return min(1 << (max(affordable, 2).bit_length() - 1), _MOST_SHARDS)
 
 
-def split_posts(
-    posts: Observations, sizes: Sizes, kind: str, topics: int, seed: int, count: int | None = None
-) -> ShardedPosts:
-    """Shards of equal work, made of whole authors but for those on a border, with random first assignments."""
-    lengths = posts.tokens.lengths
-    count = count or shard_count(len(posts.tokens.words), sizes)
-    by_author = np.argsort(posts.author, kind="stable")
-    work = np.cumsum(lengths[by_author] + _POST_COST_IN_WORDS)
-    parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) / count, side="right"))
-    authors = [np.unique(posts.author[rows]) for rows in parts]
-    shared_authors = np.flatnonzero(np.bincount(np.concatenate(authors)) > 1)
-    layout = Layout(
-        topics,
-        sizes.behaviors,
-        sizes.words,
-        sizes.places,
-        sizes.periods,
-        len(shared_authors),
-        1 if count == 1 else _BATCH,
-    )
-    if len(posts.tokens.words) > _MOST_WORDS or (layout.height + sizes.authors) * layout.width >= 2**32:
-        raise InputError("This fit is past the sampler's 32-bit counts. Fit fewer posts or fewer topics.")
+def plan_shards(
+    posts: Observations,
+    lengths: np.ndarray,
+    sizes: Sizes,
+    kind: str,
+    topics: int,
+    seed: int,
+    count: int | None = None,
+) -> ShardPlan:
+    """Shards of equal work, made of whole authors but for those on a border.
 
-    author_rows = np.zeros(sizes.authors, np.int64)
-    author_rows[shared_authors] = layout.rows["user"].start + np.arange(len(shared_authors))
-    shards = []
-    for index, rows in enumerate(parts):
-        own = np.setdiff1d(authors[index], shared_authors)
-        author_rows[own] = layout.height + np.arange(len(own))
-        part = _as_rows(
-            posts.take(rows[_sweep_order(lengths[rows], posts.author[rows])]), author_rows, layout
+    `lengths` has the number of words to sample in each post, and is negative for a post to leave out.
+    """
+    rows, seen = np.flatnonzero(lengths >= 0).astype(np.int32), sizes_seen_by(kind, sizes)
+    author, words = with_stand_in(posts.author, sizes), int(lengths[rows].sum(dtype=np.int64))
+    count = count or shard_count(words, seen)
+    by_author = rows[np.argsort(author[rows], kind="stable")]
+    work = np.cumsum(lengths[by_author] + _POST_COST_IN_WORDS, dtype=np.int64)
+    parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) / count, side="right"))
+    shared = np.flatnonzero(np.bincount(np.concatenate([np.unique(author[part]) for part in parts])) > 1)
+    batch = 1 if count == 1 else _BATCH
+    layout = Layout(topics, seen.behaviors, seen.words, seen.places, seen.periods, len(shared), batch)
+    if words > _MOST_WORDS_PER_TOPIC * topics:
+        raise InputError("This fit is past the sampler's 32-bit counts. Fit fewer posts, or more topics.")
+    if (layout.height + seen.authors) * layout.width >= 2**32:
+        raise InputError(
+            "This fit is past the sampler's 32-bit table. Fit fewer topics, or raise min_authors."
         )
-        random = np.random.default_rng([seed, 0, index])
-        shards.append(Shard(index, own, part, _random_assignments(part, kind, topics, random)))
-    return ShardedPosts(layout, shared_authors, shards)
+    return ShardPlan(Setup(kind, seed, words, layout), sizes, shared, parts, tuple(posts[1:]))
+
+
+def _cut_shard(
+    setup: Setup, sizes: Sizes, shared_authors: np.ndarray, tokens: Tokens, *columns: np.ndarray
+) -> Shard:
+    posts, seen = seen_by(setup.kind, Observations(tokens, *columns), sizes)
+    own = np.setdiff1d(posts.author, shared_authors)
+    author_rows = np.zeros(seen.authors, np.int64)
+    author_rows[shared_authors] = setup.layout.rows["user"].start + np.arange(len(shared_authors))
+    author_rows[own] = setup.layout.height + np.arange(len(own))
+    posts = posts.take(_sweep_order(posts.tokens.lengths, posts.author))
+    return Shard(own, _as_rows(posts, author_rows, setup.layout))
 
 
 def _sweep_order(lengths: np.ndarray, author: np.ndarray) -> np.ndarray:
@@ -114,17 +135,5 @@ def _as_rows(posts: Observations, author_rows: np.ndarray, layout: Layout) -> Po
         source_rows=np.column_stack([authors, offsets("place", posts.place), offsets("time", posts.period)]),
         behavior_rows=offsets("behavior", posts.behavior),
         patterns=source_patterns(posts),
-        word_slots=(posts.tokens.post_of_word() % layout.batch).astype(np.uint8),
-    )
-
-
-def _random_assignments(posts: Posts, kind: str, topics: int, random: np.random.Generator) -> Assignments:
-    words = len(posts.word_rows)
-    if kind == "lda":
-        return Assignments(random.integers(topics, size=words, dtype=np.uint16), *np.zeros((2, 0), np.uint8))
-    chances = random.random((len(posts.patterns), 3), np.float32) * AVAILABLE_SOURCES[posts.patterns]
-    return Assignments(
-        topics=random.integers(topics, size=len(posts.patterns), dtype=np.uint16),
-        sources=chances.argmax(axis=1).astype(np.uint8),
-        topical=random.integers(2, size=words, dtype=np.uint8),
+        word_slots=(post % layout.batch).astype(np.uint8),
     )

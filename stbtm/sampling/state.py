@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stbtm.sampling.layout import FILLER, LANES, SOURCES, Layout, aligned_zeros
+from stbtm.sampling.layout import AVAILABLE_SOURCES, FILLER, LANES, SOURCES, Layout, aligned_zeros
 
 WORDS_AHEAD = 12  # how far down its list the kernel asks the cache for words
 
@@ -31,6 +31,14 @@ class Assignments(NamedTuple):
     sources: np.ndarray  # x, for each post
     topical: np.ndarray  # y, for each word
 
+    def packed(self) -> "Assignments":
+        """A copy to keep, with y in bits."""
+        return Assignments(self.topics.copy(), self.sources.copy(), np.packbits(self.topical))
+
+    def unpacked(self, posts: Posts) -> "Assignments":
+        topical = np.unpackbits(self.topical)[: len(posts.word_rows)]
+        return Assignments(self.topics.copy(), self.sources.copy(), topical)
+
 
 class Constants(NamedTuple):
     """Sizes and priors, fixed for one sweep."""
@@ -40,6 +48,7 @@ class Constants(NamedTuple):
     batch: int
     spare_rows: int  # where the table's rows for repeated words begin
     all_words: int
+    background_words: int  # as the sweep began; the table's own cell wraps around past 2³¹
     topic_priors: tuple[np.float32, np.float32, np.float32]  # α, by source
     source_priors: np.ndarray  # γ, by pattern and source; 0 where the source is missing
     word_prior: np.float32  # β
@@ -75,6 +84,18 @@ class Scratch(NamedTuple):
     # By post or by word:
     looked_up: np.ndarray  # counts gathered side by side, so that the arithmetic on them is vectorised
     chosen: np.ndarray  # a list of those that need more work
+
+
+def random_assignments(posts: Posts, kind: str, topics: int, random: np.random.Generator) -> Assignments:
+    words = len(posts.word_rows)
+    if kind == "lda":
+        return Assignments(random.integers(topics, size=words, dtype=np.uint16), *np.zeros((2, 0), np.uint8))
+    chances = random.random((len(posts.patterns), 3), np.float32) * AVAILABLE_SOURCES[posts.patterns]
+    return Assignments(
+        topics=random.integers(topics, size=len(posts.patterns), dtype=np.uint16),
+        sources=chances.argmax(axis=1).astype(np.uint8),
+        topical=random.integers(2, size=words, dtype=np.uint8),
+    )
 
 
 def make_scratch(layout: Layout, posts: Posts) -> Scratch:

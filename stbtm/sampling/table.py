@@ -1,5 +1,6 @@
 """Reading the count table: the likelihood, the priors' tallies and the estimates."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -7,17 +8,26 @@ from scipy.special import gammaln
 
 from stbtm.sampling.counting import histogram
 from stbtm.sampling.estimates import Estimates
-from stbtm.sampling.layout import AVAILABLE_SOURCES, PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS, Layout
+from stbtm.sampling.kinds import sizes_seen_by
+from stbtm.sampling.layout import AVAILABLE_SOURCES, PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS
 from stbtm.sampling.priors import Priors, Tally
+from stbtm.sampling.shards import ShardPlan
 
 _SMALL_COUNTS = 256
+
+OwnAuthors = tuple[np.ndarray, np.ndarray]  # one shard's authors, and their rows of its table
 
 
 class CountTable:
     """The counts of all shards together, between two sweeps."""
 
-    def __init__(self, layout: Layout, shared: np.ndarray, authors: np.ndarray) -> None:
-        rows, topics = layout.rows, layout.topics
+    def __init__(self, plan: ShardPlan, shared: np.ndarray, own_authors: Iterable[OwnAuthors]) -> None:
+        layout = plan.setup.layout
+        rows, topics, shared = layout.rows, layout.topics, shared.reshape(-1, layout.width)
+        authors = np.zeros((sizes_seen_by(plan.setup.kind, plan.sizes).authors, layout.width), np.int32)
+        authors[plan.shared_authors] = shared[rows["user"]]
+        for ids, counts in own_authors:
+            authors[ids] = counts
         self.by_source = {
             "user": authors[:, :topics],
             "place": shared[rows["place"], :topics],
@@ -27,7 +37,7 @@ class CountTable:
         self.background = shared[rows["word"], topics : topics + 1]
         self.behaviors = shared[rows["behavior"], :topics]
         self.topic_words = shared[TOPIC_WORDS, :topics]
-        self.word_switches = np.array([shared[TOPIC_WORDS, topics], self.topic_words.sum()])
+        self.word_switches = np.array([self.background.sum(), self.topic_words.sum()])
         self.source_switches = shared[SWITCHES : SWITCHES + PATTERNS, : len(SOURCES)]
 
     @cached_property

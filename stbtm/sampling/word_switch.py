@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy import float32, int64, uint64
+from numpy import float32, int32, int64, uint64
 
 from stbtm.sampling.compiling import inlined
 from stbtm.sampling.draws import uniform
@@ -50,8 +50,8 @@ def _draw_flips(
         row, topic = rows[word], scratch.drawn_topics[slots[word]]
         in_topic[word], in_background[word] = counts[row + topic], counts[row + background]
         topic_sizes[word] = counts[totals + topic]
-    all_background = float32(counts[totals + background])
-    all_topical = float32(model.all_words - counts[totals + background])
+    background_words = model.background_words + int32(counts[totals + background] - model.background_words)
+    all_background, all_topical = float32(background_words), float32(model.all_words - background_words)
     for word in range(words):
         was, was_not = float32(topical[word]), float32(1) - float32(topical[word])
         for_topic = (

@@ -1,6 +1,6 @@
 """What the training posts say about places, and the features that this gives a query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
+from stbtm.corpus.periods import Periods
 from stbtm.corpus.tokens import Tokens, marks, sum_rows
 from stbtm.model.locating.ratios import log_ratios
 from stbtm.model.locating.terms import common_pairs, time_terms, word_terms
@@ -78,36 +79,57 @@ class Evidence:
         return {"popularity": self.popularity[None, :], "time": (times @ self.ratios["time"]).toarray()}
 
 
-def gather_evidence(
-    corpus: Corpus, post_topic: np.ndarray, topics: int, regions: np.ndarray, rows: np.ndarray
-) -> Evidence:
-    """From those posts, which all have a place. A visit is all of one author's posts in one place."""
-    places, tokens = regions.shape[1], corpus.tokens.take(rows)
-    visit, visits = pd.factorize(corpus.voice[rows].astype(np.int64) * places + corpus.places.of_post[rows])
+class Witnesses(NamedTuple):
+    """All that evidence needs of the training posts, but for their words."""
+
+    voice: np.ndarray
+    author: np.ndarray
+    place: np.ndarray
+    topic: np.ndarray
+    time: np.ndarray
+    targets: Tokens
+    periods: Periods
+    words: int
+    handles: int
+
+    @classmethod
+    def of(cls, corpus: Corpus, post_topic: np.ndarray) -> "Witnesses":
+        columns = corpus.voice, corpus.author, corpus.places.of_post, post_topic, corpus.time, corpus.targets
+        return cls(*columns, corpus.periods, len(corpus.vocabulary.words), len(corpus.handles))
+
+    def take(self, rows: np.ndarray) -> "Witnesses":
+        taken = {name: getattr(self, name).take(rows) for name in self._fields[:6]}
+        return self._replace(periods=replace(self.periods, of_post=self.periods.of_post[rows]), **taken)
+
+
+def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: Witnesses) -> Evidence:
+    """From posts that all have a place. A visit is all of one author's posts in one place."""
+    places = regions.shape[1]
+    visit, visits = pd.factorize(posts.voice.astype(np.int64) * places + posts.place)
     voice, place = np.divmod(visits, places)
 
     def by_visit(by_post: sparse.csr_array) -> sparse.csr_array:
         return sum_rows(by_post, visit, len(visits))
 
-    post = np.arange(len(rows))
-    by_topic = by_visit(marks(post, post_topic[rows] + 1, (len(rows), topics + 1))[:, 1:])
+    post = np.arange(tokens.posts)
+    by_topic = by_visit(marks(post, posts.topic + 1, (len(post), topics + 1))[:, 1:])
     topic_votes = sum_rows(by_topic.log1p(), place, places).toarray()
     overall = (topic_votes.sum(axis=0) + 1) / (topic_votes.sum() + topics)
     mixed = topic_votes + _TOPIC_VOTES_OF_PRIOR * overall
 
-    pairs, signed = common_pairs(tokens, corpus.voice[rows]), corpus.author[rows] >= 0
+    pairs, signed = common_pairs(tokens, posts.voice), posts.author >= 0
     # People write to their neighbours, so a handle points to where its owner and its other callers post.
-    own_handle = marks(post[signed], corpus.author[rows][signed], (len(rows), len(corpus.handles)))
+    own_handle = marks(post[signed], posts.author[signed], (len(post), posts.handles))
     uses = {
-        "words": by_visit(word_terms(tokens, len(corpus.vocabulary.words), pd.Index(pairs))),
-        "handles": by_visit(corpus.targets.take(rows).counts(len(corpus.handles)) + own_handle),
+        "words": by_visit(word_terms(tokens, posts.words, pd.Index(pairs))),
+        "handles": by_visit(posts.targets.counts(posts.handles) + own_handle),
     }
     ratios = {
         f"{name} {level}": log_ratios(table, voice, region[place], region.max() + 1)
         for name, table in uses.items()
         for level, region in enumerate(regions)
     }
-    times = by_visit(time_terms(corpus.time[rows], corpus.periods.of_post[rows], corpus.periods))
+    times = by_visit(time_terms(posts.time, posts.periods.of_post, posts.periods))
     return Evidence(
         regions=regions,
         popularity=np.log(np.bincount(place, np.sqrt(np.bincount(visit)), places) + 0.5, dtype=np.float32),

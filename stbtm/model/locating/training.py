@@ -1,23 +1,25 @@
 """Fitting the locator: gather evidence without some posts, and weigh it by how well it places them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.blocks import Words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.model.blend import Examples, fit_caution, fit_weights, make_examples
 from stbtm.model.inference import Inference
 from stbtm.model.locating.check_ins import is_check_in
-from stbtm.model.locating.evidence import Evidence, Queries, gather_evidence
+from stbtm.model.locating.evidence import Evidence, Queries, Witnesses, gather_evidence
 from stbtm.model.locating.gazetteer import Gazetteer, build_gazetteer
 from stbtm.model.locating.habits import Habits
 from stbtm.model.locating.locator import Locator, chunks, make_queries
 from stbtm.model.locating.regions import LEVELS, nested_regions
 from stbtm.model.post_store import PostStore
 
-_MOST_POSTS = 2_000_000  # that evidence is gathered from
+MOST_POSTS = 2_000_000  # that evidence is gathered from
 _PARTS, _ROUNDS = 4, 2  # each round holds out one part of the authors
 _EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
 _MOST_EXAMPLES, _FEWEST_EXAMPLES = 4000, 500  # of each kind in a round
@@ -39,18 +41,20 @@ _KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} 
 
 
 def fit_locator(
-    corpus: Corpus, store: PostStore, inference: Inference, post_topic: np.ndarray, seed: int
+    corpus: Corpus, words: Words, store: PostStore, inference: Inference, post_topic: np.ndarray, seed: int
 ) -> Locator:
     random = np.random.default_rng([seed, 1])
     regions, gazetteer = nested_regions(corpus.places.table), build_gazetteer(corpus.places.table)
     placed = np.flatnonzero(corpus.places.of_post >= 0)
     held_out = _some_of_each_author(corpus, placed, _SHARE_TO_TRY, _MOST_TO_TRY, random)
-    pool = np.sort(random.permutation(np.setdiff1d(placed, held_out, assume_unique=True))[:_MOST_POSTS])
+    pool = np.sort(random.permutation(np.setdiff1d(placed, held_out, assume_unique=True))[:MOST_POSTS])
     wanted = int(np.clip(_MOST_CELLS // regions.shape[1], _FEWEST_EXAMPLES, _MOST_EXAMPLES))
     part = random.integers(_PARTS, size=corpus.voice.max() + 1)[corpus.voice]
 
     def evidence_from(rows: np.ndarray) -> Evidence:
-        return gather_evidence(corpus, post_topic, len(inference.topic_shares), regions, rows)
+        gather = partial(gather_evidence, len(inference.topic_shares), regions)
+        [evidence] = words.map(gather, [rows], Witnesses.of(corpus, post_topic))
+        return evidence
 
     def typed(rows: np.ndarray) -> Queries:
         """As users would ask: no check-ins, and half of them without a time."""

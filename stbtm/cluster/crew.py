@@ -1,0 +1,104 @@
+"""The shard groups of the workers that are there now, swept together. Losing one ends the crew."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
+from functools import partial
+from typing import Any
+
+import numpy as np
+from distributed import Client, Future
+
+from stbtm.cluster.connection import _require_workers as require_workers
+from stbtm.cluster.shard_group import Change, ShardGroup
+from stbtm.cluster.tasks import submit
+from stbtm.sampling.priors import Priors
+from stbtm.sampling.shards import ShardPlan
+from stbtm.sampling.state import Assignments
+from stbtm.sampling.table import OwnAuthors
+
+CutShards = Callable[[ShardPlan, Sequence[str]], list[Future]]  # each shard, on the worker at that address
+
+_log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_LOOKS = 1.0
+# How Dask tells of a missing actor depends on when its worker went.
+_LOSS = (OSError, RuntimeError, KeyError, CancelledError)
+
+
+class WorkerLost(Exception):
+    pass
+
+
+class Crew:
+    def __init__(
+        self, client: Client, cut_shards: CutShards, plan: ShardPlan, packed: Mapping[int, Assignments] | None
+    ) -> None:
+        require_workers(client)
+        self._client, self._setup, self._steps = client, plan.setup, 0
+        self._homes = sorted(client.nthreads())[: len(plan.rows)]
+        if not self._homes:
+            raise WorkerLost
+        home = [self._homes[number % len(self._homes)] for number in range(len(plan.rows))]
+        shards, self._futures = cut_shards(plan, home), []
+        for address in self._homes:
+            numbers = [number for number in range(len(shards)) if home[number] == address]
+            start = partial(
+                ShardGroup, plan.setup, numbers, packed and {number: packed[number] for number in numbers}
+            )
+            self._futures.append(
+                submit(client, start, [shards[n] for n in numbers], workers=address, actor=True)
+            )
+        with client.as_current():  # which an actor takes for its own
+            self._groups = [self._await(future) for future in self._futures]
+        self._start_over(self._step("counts"))
+
+    def sweep(self, number: int, priors: Priors) -> None:
+        sent, changes = self._unsent, self._step("sweep", self._unsent, number, priors)
+        self._add(changes)
+        to_workers, from_workers = sent.nbytes * len(changes), sum(change.nbytes for change in changes)
+        _log.debug("Sweep %d sent %d bytes to the workers and %d back", number, to_workers, from_workers)
+
+    def join_topics(self, new_ids: np.ndarray) -> None:
+        self._setup = self._setup.with_topics(int(new_ids.max()) + 1)
+        self._start_over(self._step("join_topics", new_ids))
+
+    def own_authors(self) -> list[OwnAuthors]:
+        return [rows for group in self._step("own_authors") for rows in group]
+
+    def assignments(self) -> dict[int, Assignments]:
+        return {number: state for group in self._step("assignments") for number, state in group.items()}
+
+    def close(self) -> None:
+        self._groups = []
+        for future in self._futures:
+            future.release()
+
+    def _start_over(self, counts: list[Change]) -> None:
+        self.shared = self._setup.layout.empty_table()
+        self._add(counts)
+
+    def _add(self, changes: list[Change]) -> None:
+        before = self.shared.copy()
+        for change in changes:
+            change.add_to(self.shared)
+        self._unsent = Change.between(before, self.shared)
+
+    def _step(self, method: str, *arguments: object) -> list[Any]:
+        try:
+            calls = [group.step(self._steps, method, *arguments) for group in self._groups]
+        except _LOSS as error:
+            raise WorkerLost from error
+        self._steps += 1
+        return [self._await(call) for call in calls]
+
+    def _await(self, future: Any) -> Any:
+        """Dask waits without end for work that only a lost worker may do."""
+        while True:
+            try:
+                return future.result(timeout=_SECONDS_BETWEEN_LOOKS)
+            except TimeoutError:
+                is_whole = all(each.status in ("pending", "finished") for each in self._futures)
+                if not (is_whole and self._client.nthreads().keys() >= set(self._homes)):
+                    raise WorkerLost from None
+            except _LOSS as error:
+                raise WorkerLost from error

@@ -1,0 +1,78 @@
+"""How much memory a fit takes, so that one that cannot end is refused before it starts.
+
+The figures are fitted to the peaks that benchmarks/scale.py measures.
+"""
+
+from collections.abc import Iterable, Iterator
+from numbers import Real
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+from stbtm.corpus.observations import Sizes
+from stbtm.errors import InputError
+from stbtm.model.locating.training import MOST_POSTS
+from stbtm.sampling.kinds import sizes_seen_by
+from stbtm.sampling.shards import shard_count
+from stbtm.sampling.start import with_spare_topics
+
+GB = 10**9
+_BYTES_AT_REST = 400_000_000
+_BYTES_PER_POST = 130
+_BYTES_PER_WORD = 10
+_LOCATOR_BYTES_PER_WORD = 100
+_TABLES_BESIDE_THE_SHARDS = 4
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def allowance(memory: float | None) -> float:
+    """The bytes that a fit may take: `memory` gigabytes, or else what this process can still get."""
+    if memory is not None:
+        if not (isinstance(memory, Real) and memory > 0):
+            raise InputError(f"memory cannot be {memory!r}. Give a number of gigabytes.")
+        return memory * GB
+    room = psutil.virtual_memory().available + psutil.swap_memory().free + psutil.Process().memory_info().rss
+    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.is_file() else ""
+    return min(room, int(limit)) if limit.isdigit() else room
+
+
+def facts_bytes(posts: int) -> int:
+    """The least that so many posts take, whatever their words, and wherever those lie."""
+    return _BYTES_AT_REST + posts * _BYTES_PER_POST
+
+
+def table_bytes(sizes: Sizes, kind: str, topics: int) -> int:
+    """One table of counts, at its widest."""
+    return 4 * sum(sizes_seen_by(kind, sizes)) * with_spare_topics(topics)
+
+
+def words_bytes(posts: int, words: int, sizes: Sizes, kind: str, topics: int) -> int:
+    """The words, and the larger of the two things that are made of them in turn: shards and the locator."""
+    seen = sizes_seen_by(kind, sizes)
+    copies = shard_count(words, seen) * table_bytes(sizes._replace(authors=0), kind, topics)
+    locator = _LOCATOR_BYTES_PER_WORD * words * min(1, MOST_POSTS / posts) if sizes.places else 0
+    return int(words * _BYTES_PER_WORD + max(copies, locator))
+
+
+def client_bytes(posts: int, sizes: Sizes, kind: str, topics: int) -> int:
+    """What a fit takes beside `words_bytes`."""
+    return facts_bytes(posts) + _TABLES_BESIDE_THE_SHARDS * table_bytes(sizes, kind, topics)
+
+
+def require_room(needed: float, allowed: float, what: str) -> None:
+    if needed > allowed:
+        raise InputError(
+            f"{what} about {needed / GB:,.1f} GB of memory, and {allowed / GB:,.1f} GB are at hand. "
+            "Fit fewer posts or topics, raise min_authors, close other programs, or use a cluster. "
+            "The option memory sets the gigabytes to count on."
+        )
+
+
+def while_there_is_room(batches: Iterable[pd.DataFrame], allowed: float) -> Iterator[pd.DataFrame]:
+    """Stops reading once the posts so far are too many."""
+    posts = 0
+    for batch in batches:
+        posts += len(batch)
+        require_room(facts_bytes(posts), allowed, f"The first {posts:,} posts alone need")
+        yield batch
