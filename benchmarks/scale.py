@@ -52,9 +52,10 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
     model.save(output)
     seconds = dict(zip(stages, np.diff([*stages.values(), time.perf_counter()]), strict=True))
 
-    corpus, shape = model.corpus, (model.corpus.sizes, "stbtm", TOPICS)
-    estimate = client_bytes(corpus.posts, *shape)
-    estimate += 0 if cluster else words_bytes(corpus.posts, len(corpus.tokens.words), *shape)
+    corpus = model.corpus
+    estimate = client_bytes(corpus, "stbtm", TOPICS) + (
+        0 if cluster else words_bytes(corpus, "stbtm", TOPICS)
+    )
     figures = {
         "seconds": time.perf_counter() - started,
         **{f"  {stage}": spent for stage, spent in seconds.items()},

@@ -24,6 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["stbtm", "lda"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
+    parser.add_argument("--shards", type=int, nargs="+", default=[1, 2, 8, 64])
     options = parser.parse_args()
     for name in ("sandy", "congress"):
         posts = stbtm.read_posts(Path(os.environ["STBTM_DATA"]) / name / "posts.csv.gz")
@@ -31,7 +32,7 @@ def main() -> None:
         held, usable = assign_folds(corpus, "post", FOLDS) == FOLDS - 1, corpus.status == Status.FITTED
         training = corpus.observations.take(np.flatnonzero(usable & ~held))
         tested = corpus.tokens.take(np.flatnonzero(usable & held))
-        for kind, seed, shards in product(options.kinds, options.seeds, (1, None)):
+        for kind, seed, shards in product(options.kinds, options.seeds, options.shards):
             estimates, run = sample(
                 training,
                 corpus.sizes,

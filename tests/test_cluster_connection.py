@@ -77,9 +77,9 @@ def test_workers_without_stbtm_are_refused(cluster):
         cluster.run(restore)
 
 
-def test_without_dask_the_extra_is_named(monkeypatch):
+def test_without_dask_the_mend_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert_refused("a scheduler", r"\[cluster\]")
+    assert_refused("a scheduler", r"pip install .dask\[distributed\]")
 
 
 def test_dask_is_not_imported_without_a_cluster():

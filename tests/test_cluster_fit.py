@@ -145,6 +145,12 @@ def test_a_failed_save_keeps_the_earlier_parts_and_a_good_one_drops_them(
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_too_little_memory_on_the_workers_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr("stbtm.model.memory._BYTES_PER_WORD", 10**12)
+    with pytest.raises(stbtm.InputError, match="on the workers, and together they have"):
+        stbtm.fit(themed_posts(50), cluster=cluster)
+
+
 def test_a_bad_part_is_named(cluster, tmp_path):
     themed_posts(50).to_parquet(tmp_path / "a.parquet")
     (tmp_path / "b.parquet").write_bytes((tmp_path / "a.parquet").read_bytes()[:-50])

@@ -104,7 +104,7 @@ def test_the_traced_likelihood_is_the_joint_probability(kind):
             sampler.sweep(sweep, PRIORS)
             expected = log_joint(kind, POSTS, SIZES, 3, PRIORS, *(part.tolist() for part in state))
             table = CountTable(plan, sampler.shared, sampler.own_authors())
-        assert table.log_likelihood(PRIORS, kind != "lda") == pytest.approx(expected)
+            assert table.log_likelihood(PRIORS, kind != "lda") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("length", [11, 2000])

@@ -30,14 +30,14 @@ def connected(cluster: ClusterLike) -> Iterator["Client"]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            'A cluster needs Dask, which is not installed. Install it with: pip install "stbtm[cluster]"'
+            'A cluster needs Dask, which is not installed. Install it with: pip install "dask[distributed]"'
         ) from None
     with ExitStack() as opened:
         client = cluster if isinstance(cluster, Client) else opened.enter_context(_open(cluster))
         if client.asynchronous or client.status != "running":
             raise InputError("The Dask client is closed or asynchronous. Give a new Client(address).")
         with explained():
-            _require_workers(client)
+            require_workers(client)
             _require_same_source(client)
         yield client
 
@@ -106,7 +106,7 @@ def _open(cluster: object) -> "Client":
         ) from error
 
 
-def _require_workers(client: "Client") -> None:
+def require_workers(client: "Client") -> None:
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future
 
-from stbtm.cluster.connection import _require_workers as require_workers
+from stbtm.cluster.connection import require_workers, source_digest
 from stbtm.cluster.shard_group import Change, ShardGroup
 from stbtm.cluster.tasks import submit
 from stbtm.sampling.priors import Priors
@@ -43,7 +43,11 @@ class Crew:
         for address in self._homes:
             numbers = [number for number in range(len(shards)) if home[number] == address]
             start = partial(
-                ShardGroup, plan.setup, numbers, packed and {number: packed[number] for number in numbers}
+                ShardGroup,
+                source_digest(),
+                plan.setup,
+                numbers,
+                packed and {number: packed[number] for number in numbers},
             )
             self._futures.append(
                 submit(client, start, [shards[n] for n in numbers], workers=address, actor=True)

@@ -41,9 +41,7 @@ def fit_on_cluster(
             batches = read_batches(source, ledger=ledger, **reading)
             corpus, posts = read_corpus(batches, settings, threads, progress, memory)
             site = Workers.holding(client, corpus.tokens)
-        needed = words_bytes(
-            corpus.posts, len(corpus.tokens.words), corpus.sizes, settings.kind, settings.topics
-        )
+        needed = words_bytes(corpus, settings.kind, settings.topics)
         limits = [
             worker["memory_limit"] for worker in client.scheduler_info(n_workers=-1)["workers"].values()
         ]

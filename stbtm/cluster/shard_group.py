@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stbtm.cluster.connection import worker_threads
+from stbtm.cluster.connection import require_source, worker_threads
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.sampler import Sampler
 from stbtm.sampling.shards import Setup, Shard
@@ -39,14 +39,16 @@ class ShardGroup:
 
     def __init__(
         self,
+        digest: str,
         setup: Setup,
         numbers: Sequence[int],
         packed: Mapping[int, Assignments] | None,
         shards: Sequence[Shard],
     ) -> None:
+        require_source(digest)  # this worker may have joined after the others were checked
         # Arrays that have crossed the network may be unaligned or read-only.
         usable = [
-            Shard(each.authors, Posts(*(np.require(part, None, "AW") for part in each.posts)))
+            Shard(each.authors, Posts(*(np.require(part, None, ["A", "W"]) for part in each.posts)))
             for each in shards
         ]
         self._sampler = Sampler(setup, dict(zip(numbers, usable, strict=True)), packed, worker_threads())

@@ -19,6 +19,7 @@ from stbtm.cluster.connection import (
     source_digest,
     worker_threads,
 )
+from stbtm.cluster.tasks import share, submit
 from stbtm.model.fitted import Fitted
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
@@ -53,16 +54,15 @@ def spread(
     tasks = list(tasks)
     progress(Progress("Connecting to the cluster"))
     with connected(cluster) as client, explained():
-        data, workers = _share(client, shared), list(client.nthreads())
+        data, workers = share(client, shared), list(client.nthreads())
         at_once = math.ceil(len(tasks) / max(len(workers), 1))
         # Left to itself, Dask would put the fits where the data already is.
         futures = [
-            client.submit(
+            submit(
+                client,
                 partial(_fit_on_worker, work, task, threads, at_once, source_digest()),
                 data,
-                workers=worker,
-                allow_other_workers=worker is not None,
-                pure=False,
+                near=worker,
             )
             for task, worker in zip(tasks, cycle(workers or [None]))
         ]
@@ -81,19 +81,6 @@ def lean(model: Fitted) -> Fitted:
 def _one_blas_thread() -> threadpool_limits:
     """A matrix product's last digits depend on the number of threads, which differs between machines."""
     return threadpool_limits(1, "blas")
-
-
-def _share(client: "Client", shared: object) -> "Future":
-    """As a task's result, which the scheduler can make again. Scattered data would die with its worker."""
-    import dask
-
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        # Inside a partial, Dask does not search the data for tasks.
-        return client.submit(partial(_shared_data, shared), pure=False)
-
-
-def _shared_data(shared: object) -> object:
-    return shared
 
 
 def _collect(client: "Client", futures: list["Future"], progress: ProgressCallback) -> list[Any]:
@@ -129,7 +116,7 @@ def _fit_on_worker(
         if state.state == "cancelled":
             raise Reschedule
 
-    share = max(worker_threads() // at_once, 1)
+    threads = max(worker_threads() // at_once, 1)
     # The fits that a lost worker leaves to this one wait, as its threads are already dealt out.
     with _turns.setdefault((worker.address, at_once), Semaphore(at_once)), _one_blas_thread():
-        return work(shared, task, min(share, most_threads or share), stop_if_cancelled)
+        return work(shared, task, min(threads, most_threads or threads), stop_if_cancelled)

@@ -114,7 +114,7 @@ class ArchiveReader:
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)
         # frombuffer refuses arrays of objects. A file that another tool has zipped again is not aligned.
         return np.require(
-            np.frombuffer(content, dtype, offset=header.tell()).reshape(shape), requirements="AW"
+            np.frombuffer(content, dtype, offset=header.tell()).reshape(shape), requirements=["A", "W"]
         )
 
     def _member(self, name: str, *, verify: bool = True) -> memoryview:

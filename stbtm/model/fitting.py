@@ -73,10 +73,10 @@ def fit_corpus(
     from stbtm.sampling.sites import ThisMachine
 
     kind, topics, sizes = settings.kind, settings.topics, corpus.sizes
-    needed = client_bytes(corpus.posts, sizes, kind, topics)
+    needed = client_bytes(corpus, kind, topics)
     if site is None:
         site = ThisMachine(corpus.tokens, threads)
-        needed += words_bytes(corpus.posts, len(corpus.tokens.words), sizes, kind, topics)
+        needed += words_bytes(corpus, kind, topics)
     require_room(needed, allowance(memory), f"Fitting {topics} topics to {corpus.posts:,} posts needs")
 
     estimates, run = sample(

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
+from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Sizes
 from stbtm.errors import InputError
 from stbtm.model.locating.training import MOST_POSTS
@@ -18,10 +19,11 @@ from stbtm.sampling.shards import shard_count
 from stbtm.sampling.start import with_spare_topics
 
 GB = 10**9
-_BYTES_AT_REST = 400_000_000
-_BYTES_PER_POST = 130
+_BYTES_AT_REST = 500_000_000
+_BYTES_PER_POST = 100
 _BYTES_PER_WORD = 10
-_LOCATOR_BYTES_PER_WORD = 100
+_EVIDENCE_BYTES_PER_WORD = 45  # of those that the locator learns from
+_GATHERING_BYTES_PER_WORD = 95
 _TABLES_BESIDE_THE_SHARDS = 4
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
@@ -42,22 +44,24 @@ def facts_bytes(posts: int) -> int:
     return _BYTES_AT_REST + posts * _BYTES_PER_POST
 
 
-def table_bytes(sizes: Sizes, kind: str, topics: int) -> int:
+def _table_bytes(sizes: Sizes, kind: str, topics: int) -> int:
     """One table of counts, at its widest."""
     return 4 * sum(sizes_seen_by(kind, sizes)) * with_spare_topics(topics)
 
 
-def words_bytes(posts: int, words: int, sizes: Sizes, kind: str, topics: int) -> int:
+def words_bytes(corpus: Corpus, kind: str, topics: int) -> int:
     """The words, and the larger of the two things that are made of them in turn: shards and the locator."""
-    seen = sizes_seen_by(kind, sizes)
-    copies = shard_count(words, seen) * table_bytes(sizes._replace(authors=0), kind, topics)
-    locator = _LOCATOR_BYTES_PER_WORD * words * min(1, MOST_POSTS / posts) if sizes.places else 0
-    return int(words * _BYTES_PER_WORD + max(copies, locator))
+    sizes, words = corpus.sizes, len(corpus.tokens.words)
+    copies = shard_count(words, sizes_seen_by(kind, sizes)) * _table_bytes(
+        sizes._replace(authors=0), kind, topics
+    )
+    return words * _BYTES_PER_WORD + max(copies, _GATHERING_BYTES_PER_WORD * _locator_words(corpus))
 
 
-def client_bytes(posts: int, sizes: Sizes, kind: str, topics: int) -> int:
+def client_bytes(corpus: Corpus, kind: str, topics: int) -> int:
     """What a fit takes beside `words_bytes`."""
-    return facts_bytes(posts) + _TABLES_BESIDE_THE_SHARDS * table_bytes(sizes, kind, topics)
+    tables = _TABLES_BESIDE_THE_SHARDS * _table_bytes(corpus.sizes, kind, topics)
+    return facts_bytes(corpus.posts) + tables + _EVIDENCE_BYTES_PER_WORD * _locator_words(corpus)
 
 
 def require_room(needed: float, allowed: float, what: str) -> None:
@@ -76,3 +80,8 @@ def while_there_is_room(batches: Iterable[pd.DataFrame], allowed: float) -> Iter
         posts += len(batch)
         require_room(facts_bytes(posts), allowed, f"The first {posts:,} posts alone need")
         yield batch
+
+
+def _locator_words(corpus: Corpus) -> int:
+    placed = min(int((corpus.places.of_post >= 0).sum()), MOST_POSTS)
+    return len(corpus.tokens.words) * placed // corpus.posts

@@ -33,7 +33,8 @@ class PostStore:
     def take(self, rows: np.ndarray, columns: list[str] | None = None) -> pd.DataFrame:
         """Those rows, in that order, indexed by their row numbers."""
         rows = np.asarray(rows, np.int64)
-        order, tables = np.argsort(rows, kind="stable"), []
+        order = np.argsort(rows, kind="stable")
+        tables: list[pa.Table] = []
         ends = np.cumsum([metadata.num_rows for metadata in self._metadata])
         for part, wanted in enumerate(np.split(rows[order], np.searchsorted(rows[order], ends[:-1]))):
             if len(wanted) or part == 0:
