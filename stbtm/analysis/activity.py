@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stbtm.analysis.grouping import number_keys
 from stbtm.corpus.periods import UNIT_SECONDS, Periods
 
 _SLOTS = 24
@@ -24,8 +25,8 @@ class Visits(NamedTuple):
 def find_visits(voice: np.ndarray, periods: Periods, counted: np.ndarray) -> Visits:
     """The visits of the posts that `counted` marks and that have a period."""
     count = max(len(periods.starts), 1)
-    rows = np.flatnonzero(counted & (periods.of_post >= 0))
-    keys, visit = np.unique(voice[rows].astype(np.int64) * count + periods.of_post[rows], return_inverse=True)
+    rows = counted & (periods.of_post >= 0)
+    keys, visit = number_keys(voice[rows].astype(np.int64) * count + periods.of_post[rows])
     of_post = np.full(len(voice), -1, np.int32)
     of_post[rows] = visit
     return Visits(of_post, *np.divmod(keys, count))

@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from stbtm.analysis.places import local_voices, once_a_model, place_mix, placed_posts
+from stbtm.analysis.grouping import words_of_groups
+from stbtm.analysis.places import local_voices, place_mix, placed_posts
 from stbtm.analysis.posts import behavior_id, most_typical, place_id, show_posts
 from stbtm.analysis.topics import labelled
 from stbtm.corpus.repeats import Status
-from stbtm.corpus.tokens import sum_rows
 from stbtm.model.fitted import Fitted, largest
+from stbtm.model.remembered import once_a_model
 from stbtm.model.settings import check_whole
 
 _AUTHORS_OF_A_WORD = 2
 _LIFT_OF_A_WORD = 1.5
+_FEW_POSTS = 0.1  # of all; copying their words costs less than passing over everybody's
 
 
 def place_profile(model: Fitted, place: str, estimate: str = "voices") -> pd.DataFrame:
@@ -28,7 +30,7 @@ def place_words(model: Fitted, place: str, n: int = 10) -> pd.DataFrame:
 
     An author counts once for a word, and a word needs two. Copies of one text count once.
     """
-    here, everywhere = _word_voices(model, _posts_in(model, place)), _all_word_voices(model)
+    here, everywhere = _word_voices(model, _posts_in(model, place)), word_voices_everywhere(model)
     words = np.flatnonzero(here >= _AUTHORS_OF_A_WORD)
     authors, expected = here[words], everywhere[words] * here.sum() / max(everywhere.sum(), 1)
     lift = authors / expected
@@ -91,10 +93,15 @@ def _word_voices(model: Fitted, rows: np.ndarray) -> np.ndarray:
     rows = rows[corpus.status[rows] != Status.COPY]
     voice, places = local_voices(model, rows)
     words = len(corpus.vocabulary.words)
-    uses = sum_rows(corpus.tokens.take(rows).counts(words), voice, len(places))
-    return np.bincount(uses.indices, minlength=words)
+    if len(rows) < _FEW_POSTS * corpus.posts:
+        blocks = words_of_groups(corpus.tokens.take(rows), words, voice, len(places))
+    else:
+        voice_of_post = np.full(corpus.posts, -1, np.int32)
+        voice_of_post[rows] = voice
+        blocks = words_of_groups(corpus.tokens, words, voice_of_post, len(places))
+    return sum((np.bincount(uses.indices, minlength=words) for uses in blocks), np.zeros(words, np.int64))
 
 
 @once_a_model
-def _all_word_voices(model: Fitted) -> np.ndarray:
+def word_voices_everywhere(model: Fitted) -> np.ndarray:
     return _word_voices(model, placed_posts(model))

@@ -1,9 +1,6 @@
 """What is said where."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +9,7 @@ from scipy import sparse
 from stbtm.analysis.topics import labelled
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
+from stbtm.model.remembered import once_a_model
 from stbtm.model.settings import check_choice
 
 ESTIMATES = ("voices", "posts", "theta")
@@ -20,27 +18,12 @@ STANDS_OUT = 1.25  # the least lift that is worth a mention
 _AUTHORS_OF_PRIOR = 10
 _TINY = 1e-9
 
-Result = TypeVar("Result")
-
 
 class PlaceMix(NamedTuple):
     """Topics run along the last axis, in the order of `topic_ids`."""
 
     shares: np.ndarray  # a row a place
     overall: np.ndarray
-
-
-def once_a_model(work: Callable[[Fitted], Result]) -> Callable[[Fitted], Result]:
-    """Keep the result of a pass over all posts for as long as the model lives. Callers must not change it."""
-    results: WeakKeyDictionary[Fitted, Result] = WeakKeyDictionary()
-
-    @wraps(work)
-    def remembered(model: Fitted) -> Result:
-        if model not in results:
-            results[model] = work(model)
-        return results[model]
-
-    return remembered
 
 
 def place_topics(model: Fitted, estimate: str = "voices") -> pd.DataFrame:

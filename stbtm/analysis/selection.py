@@ -18,6 +18,7 @@ from stbtm.reading import FIELDS
 from stbtm.reading.side_tables import read_authors
 
 _DATE_LENGTH = len("2024-03-31")
+_COLUMNS_KEPT = 3  # a filter's, and those of two compared groups
 _read_columns: WeakKeyDictionary[PostStore, dict[str, pd.Categorical]] = WeakKeyDictionary()
 
 
@@ -122,7 +123,8 @@ def _column(model: Fitted, name: str) -> pd.Categorical:
         return pd.Categorical(model.author_table[name]).take(model.corpus.author, allow_fill=True)
     read = _read_columns.setdefault(model.posts, {})
     if name not in read:
-        read[name] = pd.Categorical(model.posts.read([name])[name])
+        latest = dict(list(read.items())[1 - _COLUMNS_KEPT :])
+        read = _read_columns[model.posts] = latest | {name: pd.Categorical(model.posts.read([name])[name])}
     return read[name]
 
 

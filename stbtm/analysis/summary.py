@@ -11,7 +11,7 @@ from stbtm.sampling.layout import SOURCES
 
 def summarize(model: Fitted) -> dict[str, Any]:
     corpus, settings, run = model.corpus, model.settings, model.run
-    by_status = np.bincount(corpus.status, minlength=len(Status))
+    by_status = [np.count_nonzero(corpus.status == status.value) for status in Status]
     by_source = model.estimates.source_topic.sum(axis=1, dtype=float)
     return {
         "name": settings.name,

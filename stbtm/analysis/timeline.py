@@ -10,6 +10,7 @@ from stbtm.corpus.periods import UNIT_SECONDS, Periods, build_periods
 from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
+from stbtm.model.remembered import once_a_model
 from stbtm.model.settings import check_choice
 
 _Z_OF_95_PERCENT = 1.96
@@ -27,30 +28,39 @@ def timeline(
     """
     check_choice("estimate", estimate, ("posts", "theta"))
     ids = model.topic_ids if topic is None else np.array([model.check_topic(topic)])
-    periods = _periods(model, period)
+    if period is not None:
+        check_choice("period", period, tuple(UNIT_SECONDS))
+    own = model.corpus.periods.unit
+    unit = period if period and model.has_times else own
+    if estimate == "theta" and (model.settings.kind != "stbtm" or unit != own):
+        raise InputError(
+            'Only a model of kind "stbtm" has θ_t, and only for its own period. Use estimate="posts".'
+        )
+    overall, by_topic = _count_periods(model, unit)
+    if estimate == "theta":
+        share = np.where(overall[["total"]] > 0, model.estimates.time_topic[: len(overall)], np.nan)
+        unknown = np.full(share.shape, np.nan)
+        by_topic = by_topic | {"share": share, "low": unknown, "high": unknown}
+    table = labelled(model, ids).merge(overall, how="cross")
+    return table.assign(**{name: values[:, ids].T.ravel() for name, values in by_topic.items()})
+
+
+@once_a_model
+def _count_periods(model: Fitted, unit: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """A row for each period, and tables of periods by topics."""
+    periods = _periods(model, unit)
     counts = model.count_by_topic(periods.of_post, len(periods.starts))
     visits = find_visits(model.corpus.voice, periods, model.post_topic >= 0)
     totals = counts.sum(axis=1, keepdims=True)
     share = counts / np.where(totals > 0, totals, np.nan)
-    if estimate == "posts":
-        low, high = _wilson(share, _effective_posts(model, visits, share, totals))
-    elif model.settings.kind == "stbtm" and periods is model.corpus.periods:
-        share = np.where(totals > 0, model.estimates.time_topic[: len(totals)], np.nan)
-        low = high = np.full(share.shape, np.nan)
-    else:
-        raise InputError(
-            'Only a model of kind "stbtm" has θ_t, and only for its own period. Use estimate="posts".'
-        )
-
+    low, high = _wilson(share, _effective_posts(model, visits, share, totals))
     overall = {
         "time": periods.starts,
         "total": totals[:, 0],
         "authors": np.bincount(visits.period, minlength=len(totals)),
         "coverage": coverage(model.corpus.time, periods),
     }
-    by_topic = {"posts": counts, "share": share, "low": low, "high": high}
-    table = labelled(model, ids).merge(pd.DataFrame(overall), how="cross")
-    return table.assign(**{name: values[:, ids].T.ravel() for name, values in by_topic.items()})
+    return pd.DataFrame(overall), {"posts": counts, "share": share, "low": low, "high": high}
 
 
 def periods_offered(model: Fitted) -> list[str]:
@@ -64,21 +74,19 @@ def periods_offered(model: Fitted) -> list[str]:
     ]
 
 
-def _periods(model: Fitted, unit: str | None) -> Periods:
+def _periods(model: Fitted, unit: str) -> Periods:
     own = model.corpus.periods
-    if unit is not None:
-        check_choice("period", unit, tuple(UNIT_SECONDS))
-    if unit in (None, own.unit) or not model.has_times:
+    if unit == own.unit:
         return own
     times = pd.Series(model.corpus.time).dt.tz_localize("UTC").where(own.of_post >= 0)
-    return build_periods(times, str(unit), own.timezone)
+    return build_periods(times, unit, own.timezone)
 
 
 def _effective_posts(model: Fitted, visits: Visits, share: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """How many independent posts would be as sure of a share: one author's posts tend to share a topic."""
-    rows = np.flatnonzero(visits.of_post >= 0)
+    rows = visits.of_post >= 0
     cells = (visits.of_post[rows], model.post_topic[rows])
-    on_topic = sparse.csr_array((np.ones(len(rows)), cells), shape=(len(visits.period), share.shape[1]))
+    on_topic = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(visits.period), share.shape[1]))
     posts = on_topic.sum(axis=1)
 
     def by_period(table: sparse.sparray) -> np.ndarray:

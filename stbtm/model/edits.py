@@ -9,6 +9,7 @@ import numpy as np
 from stbtm.errors import InputError
 from stbtm.model.fitted import Edit, Fitted
 from stbtm.model.inference import fold_topics
+from stbtm.model.remembered import share_results
 from stbtm.sampling.estimates import Estimates
 
 LONGEST_LABEL = 200
@@ -55,6 +56,9 @@ def with_edits(model: AnyModel, edits: tuple[Edit, ...]) -> AnyModel:
     """The model as fitted, then edited so. Its follow list, table of authors and filter stay."""
     base = model.unedited
     edited = replace(model, original=base, edits=edits)
+    if _regroupings(edits) == _regroupings(model.edits):
+        share_results(model, edited)
+        return edited
     into = edited.topic_into
     topic, probability = base.post_topic, base.post_probability
     estimates, scores = base.estimates, base.word_scores
@@ -74,6 +78,11 @@ def with_edits(model: AnyModel, edits: tuple[Edit, ...]) -> AnyModel:
 def read_edits(listed: list) -> tuple[Edit, ...]:
     """From the JSON of a model's `edits`."""
     return tuple(Edit(str(action), tuple(map(int, topics)), str(label)) for action, topics, label in listed)
+
+
+def _regroupings(edits: tuple[Edit, ...]) -> list[Edit]:
+    """The edits that change a count."""
+    return [edit for edit in edits if edit.action != "rename"]
 
 
 def _merged(estimates: Estimates, into: np.ndarray) -> Estimates:

@@ -21,6 +21,7 @@ from stbtm.sampling.estimates import Estimates, Run
 WORDS_SHOWN = 10
 _WORDS_IN_A_LABEL = 3
 _COMMON_WORDS = 2000
+POSTS_AT_ONCE = 100_000  # so that counting stays within the processor's cache
 
 
 class Edit(NamedTuple):
@@ -107,7 +108,7 @@ class Fitted:
     @cached_property
     def topic_posts(self) -> np.ndarray:
         """The number of posts, by topic id."""
-        return np.bincount(self.post_topic + 1, minlength=self.settings.topics + 1)[1:]
+        return self.count_by_topic(np.broadcast_to(0, self.post_topic.shape), 1)[0]
 
     @cached_property
     def shown_words(self) -> dict[int, list[str]]:
@@ -172,8 +173,13 @@ class Fitted:
     def count_by_topic(self, group_of_post: np.ndarray, groups: int) -> np.ndarray:
         """Posts, as groups by topic ids. Posts of group -1 or without a topic are left out."""
         columns = self.settings.topics + 1
-        cells = (group_of_post.astype(np.int64) + 1) * columns + (self.post_topic + 1)
-        return np.bincount(cells, minlength=(groups + 1) * columns).reshape(-1, columns)[1:, 1:]
+        counts = np.zeros((groups + 1) * columns, np.int64)
+        step = max(POSTS_AT_ONCE, len(counts))
+        for start in range(0, len(self.post_topic), step):
+            cells = (group_of_post[start : start + step].astype(np.int64) + 1) * columns
+            cells += self.post_topic[start : start + step] + 1
+            counts += np.bincount(cells, minlength=len(counts))
+        return counts.reshape(-1, columns)[1:, 1:]
 
 
 def largest(values: np.ndarray, n: int) -> np.ndarray:

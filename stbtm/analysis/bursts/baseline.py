@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from stbtm.analysis.activity import Visits
-from stbtm.corpus.tokens import sum_rows
+from stbtm.analysis.grouping import members, product
 
 HISTORY = 7
 LEAST_HISTORY = 3
@@ -52,7 +52,7 @@ def predict_words(uses: sparse.csr_array, visits: Visits, whole: np.ndarray) -> 
 
     compared = pooled[period] | (by_returning[period] & returns)
     exposure = np.bincount(period, size * compared, count)
-    observed = sum_rows(uses, np.where(compared, period, -1), count)
+    observed = product(members(np.where(compared, period, -1), count), uses)
 
     # An author's past counts for as much as that author writes now.
     kept = by_returning[period[later]]
@@ -62,10 +62,10 @@ def predict_words(uses: sparse.csr_array, visits: Visits, whole: np.ndarray) -> 
     weight *= exposure[target] / np.bincount(target, weight * size[earlier], count)[target]
     cells = (target.astype(np.int32), earlier.astype(np.int32))
     weights = sparse.csr_array((weight.astype(np.float32), cells), shape=(count, len(size)))
-    expected = weights @ _of_frequent_words(uses, observed)
+    expected = product(weights, _of_frequent_words(uses, observed))
     noise = np.bincount(target, weight**2 * size[earlier], count).astype(float)
 
-    everyone = sum_rows(uses, period, count)
+    everyone = observed + product(members(np.where(compared, -1, period), count), uses)
     if pooled.any():
         scale = pooled * exposure / np.maximum(past_sum(np.bincount(period, size, count)), 1)
         window = sum(sparse.eye_array(count, k=-lag) for lag in range(1, min(HISTORY + 1, count)))

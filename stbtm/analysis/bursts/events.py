@@ -1,7 +1,6 @@
 """Rising words, joined into events. They are found once for each model."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from stbtm.analysis.bursts.reach import Geography
 from stbtm.analysis.bursts.rising import find_rises
 from stbtm.model.fitted import Fitted
+from stbtm.model.remembered import once_a_model
 
 _LEAST_SCORE = 30
 _SHARED_POSTS = 1 / 3
@@ -34,14 +34,10 @@ class Found(NamedTuple):
     geography: Geography
 
 
-_found: WeakKeyDictionary[Fitted, Found] = WeakKeyDictionary()
-
-
+@once_a_model
 def find_events(model: Fitted) -> Found:
-    if model not in _found:
-        geography = Geography(model)
-        _found[model] = Found(_events(model, geography) if model.has_times else [], geography)
-    return _found[model]
+    geography = Geography(model)
+    return Found(_events(model, geography) if model.has_times else [], geography)
 
 
 def _events(model: Fitted, geography: Geography) -> list[Event]:

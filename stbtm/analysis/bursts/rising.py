@@ -9,10 +9,13 @@ from scipy.special import xlogy
 
 from stbtm.analysis.activity import Visits, coverage, find_visits
 from stbtm.analysis.bursts.baseline import HISTORY, LEAST_AUTHORS, Baseline, past_sum, predict_words
+from stbtm.analysis.grouping import words_of_groups
+from stbtm.corpus.blocks import LocalWords
 from stbtm.corpus.repeats import WORDS_OF_A_TEXT, Status, find_repeats
 from stbtm.corpus.tokens import sum_rows
 from stbtm.model.fitted import Fitted
 
+WORDS_AT_ONCE = 2_000_000
 _LEAST_LIFT = 2  # in a large collection, even a slight rise is significant
 _LEAST_WORD_SCORE = 10
 _LEAST_SHARE_SCORE = 20
@@ -31,9 +34,8 @@ def find_rises(model: Fitted) -> Rises:
     corpus, periods = model.corpus, model.corpus.periods
     original = _originals(model)
     visits = find_visits(corpus.voice, periods, original)
-    uses = sum_rows(corpus.tokens.counts(len(corpus.vocabulary.words)), visits.of_post, len(visits.period))
-    uses.data[:] = 1
-    baseline = predict_words(uses, visits, coverage(corpus.time, periods) == "whole")
+    whole = coverage(corpus.time, periods) == "whole"
+    baseline = predict_words(_words_of_visits(model, visits), visits, whole)
     words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
 
     carriers = _carriers(model, words)
@@ -66,8 +68,15 @@ def g_statistic(observed: np.ndarray, expected: np.ndarray, evidence: np.ndarray
 def _originals(model: Fitted) -> np.ndarray:
     corpus, status = model.corpus, model.corpus.status
     if model.settings.corpus.keep_repeats:
-        status = find_repeats(corpus.tokens, corpus.vocabulary.size, corpus.voice, corpus.time)
+        status = find_repeats(LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.voice, corpus.time)
     return (status == Status.FITTED) & (model.post_topic >= 0)
+
+
+def _words_of_visits(model: Fitted, visits: Visits) -> sparse.csr_array:
+    tokens, words = model.corpus.tokens, len(model.corpus.vocabulary.words)
+    uses = sparse.vstack([*words_of_groups(tokens, words, visits.of_post, len(visits.period))], "csr")
+    uses.data = uses.data.astype(np.float32)  # astype on the table would sort it
+    return uses
 
 
 def _rising_words(baseline: Baseline, cycles: tuple[int, ...]) -> pd.DataFrame:
@@ -142,12 +151,16 @@ def _carriers(model: Fitted, words: pd.DataFrame) -> pd.DataFrame:
     tokens, vocabulary = model.corpus.tokens, len(model.corpus.vocabulary.words)
     ever_rose = np.zeros(vocabulary, bool)
     ever_rose[words["word"]] = True
-    found = tokens.where(ever_rose[tokens.words])
-    post = found.post_of_word()
     keys = pd.Index(words["period"].astype(np.int64) * vocabulary + words["word"])
-    rise = keys.get_indexer(model.corpus.periods.of_post[post].astype(np.int64) * vocabulary + found.words)
-    kept = (rise >= 0) & (model.post_topic[post] >= 0)
-    return pd.DataFrame({"rise": rise[kept], "post": post[kept]}).drop_duplicates(ignore_index=True)
+    blocks = []
+    for start in range(0, max(len(tokens.words), 1), WORDS_AT_ONCE):
+        at = start + np.flatnonzero(ever_rose[tokens.words[start : start + WORDS_AT_ONCE]])
+        post = np.searchsorted(tokens.offsets, at, "right") - 1
+        period = model.corpus.periods.of_post[post].astype(np.int64)
+        rise = keys.get_indexer(period * vocabulary + tokens.words[at])
+        kept = (rise >= 0) & (model.post_topic[post] >= 0)
+        blocks.append(pd.DataFrame({"rise": rise[kept], "post": post[kept].astype(np.int32)}))
+    return pd.concat(blocks).drop_duplicates(ignore_index=True)
 
 
 def _in_templates(model: Fitted, carriers: pd.DataFrame, rises: int) -> np.ndarray:
