@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import synthetic
@@ -19,7 +19,6 @@ from playwright.sync_api import Page, sync_playwright
 
 import stbtm
 from stbtm.ui.navigation import PAGES
-from stbtm.ui.workspace import Workspace
 
 # From the press of the button until the script has ended and the browser has drawn a frame.
 STOPWATCH = """() => {
@@ -56,7 +55,8 @@ def actions(page: Page, name: str) -> Iterator[tuple[str, Callable[[], None]]]:
             yield label, button.click
 
 
-def drive(page: Page, url: str) -> None:
+def drive(page: Page, url: str, remark: Callable[[], str] = str) -> None:
+    """Prints a line for each page, which `remark` ends."""
     page.goto(f"{url}/data")
     page.get_by_role("button", name="Explore topics").wait_for()
     page.evaluate(STOPWATCH)
@@ -67,20 +67,20 @@ def drive(page: Page, url: str) -> None:
         for label, act in actions(page, name):
             print(f"; {label} ", end="", flush=True)
             print(f"{timed(page, act):.2f}", end="", flush=True)
-        print()
+        print(remark())
 
 
-def main(folder: Path) -> None:
-    path = Path(sys.argv[1]) if sys.argv[1:] else folder / "million.stbtm"
-    if not path.exists():
-        posts = synthetic.write(1_000_000, folder / "posts.parquet", places=5000)
-        stbtm.fit(posts, topics=80, sweeps=30, places="h3:7", synthetic=True).save(path)
-    with path.open("rb") as file:
-        Workspace(folder / "home").add_model_file(path.name, file)
+@contextmanager
+def dashboard(home: Path, model: Path | None = None) -> Iterator[tuple[Page, str, int]]:
+    """A browser's empty page, and the URL and process id of a server with that workspace."""
     with socket.create_server(("localhost", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "stbtm", "app", "--no-browser", f"--port={port}"]
-    server = subprocess.Popen(command, env=os.environ | {"STBTM_HOME": str(folder / "home")})
+    server = subprocess.Popen(
+        [*command, str(model)] if model else command,
+        env=os.environ | {"STBTM_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+    )
     try:
         while server.poll() is None:
             with suppress(OSError), socket.create_connection(("localhost", port)):
@@ -92,10 +92,20 @@ def main(folder: Path) -> None:
                 executable_path=shutil.which("chromium"), args=software_webgl
             )
             page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.set_default_timeout(30_000)
-            drive(page, f"http://localhost:{port}")
+            page.set_default_timeout(300_000)
+            yield page, f"http://localhost:{port}", server.pid
     finally:
         server.kill()
+        server.wait()
+
+
+def main(folder: Path) -> None:
+    path = Path(sys.argv[1]) if sys.argv[1:] else folder / "million.stbtm"
+    if not path.exists():
+        posts = synthetic.write(1_000_000, folder / "posts.parquet", places=5000)
+        stbtm.fit(posts, topics=80, sweeps=30, places="h3:7", synthetic=True).save(path)
+    with dashboard(folder / "home", path) as (page, url, _):
+        drive(page, url)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 
 def app(
+    model: Annotated[
+        Path | None, typer.Argument(help="A saved model to open where it lies. It is never changed.")
+    ] = None,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free.")
     ] = None,
@@ -15,4 +19,4 @@ def app(
     """Open the dashboard."""
     from stbtm.ui.server import serve
 
-    serve(port, address, open_browser=browser)
+    serve(port, address, open_browser=browser, model=model)

@@ -14,7 +14,7 @@ from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.charts.scales import Scale
 from stbtm.publishing.figure_data import figure_data
 from stbtm.ui.choices import choose
-from stbtm.ui.workspace import safe_file_name
+from stbtm.ui.storage.files import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 import streamlit as st
 
 from stbtm import InputError
+from stbtm.ui.storage.files import safe_file_name
 from stbtm.ui.text import problem
-from stbtm.ui.workspace import safe_file_name
 
 
 def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disabled: bool = False) -> None:

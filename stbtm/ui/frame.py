@@ -13,9 +13,10 @@ from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.presenting import as_presented, present_switch
 from stbtm.ui.session import current_workspace
+from stbtm.ui.storage.library import SavedModel
 from stbtm.ui.text import problem, strong
 from stbtm.ui.warming import warm
-from stbtm.ui.workspace import FIT, SavedModel, Workspace
+from stbtm.ui.workspace import FIT, Workspace
 
 
 def open_frame(question: str, explanation: str) -> Workspace:

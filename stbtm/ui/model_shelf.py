@@ -1,6 +1,7 @@
 """The Data page's saved models: describe, open, download, upload."""
 
 import tempfile
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -11,10 +12,14 @@ from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
+from stbtm.ui.hosting.requests import is_visitor
+from stbtm.ui.large_downloads import is_too_large_to_download, save_to_downloads
 from stbtm.ui.navigation import page
 from stbtm.ui.publishing import publish_controls
+from stbtm.ui.storage.files import safe_file_name
+from stbtm.ui.storage.library import SavedModel, save_whole
 from stbtm.ui.text import note, problem, sentence, strong
-from stbtm.ui.workspace import FIT, SavedModel, Workspace, safe_file_name
+from stbtm.ui.workspace import FIT, Workspace
 
 
 def model_shelf(workspace: Workspace) -> None:
@@ -27,6 +32,8 @@ def model_shelf(workspace: Workspace) -> None:
             for saved in others:
                 _shelf_row(workspace, saved)
     file_drop("Open a saved model (.stbtm)", "model", workspace.add_model_file)
+    if not is_visitor():
+        note("To open a large model where it lies, start the dashboard with: stbtm app FILE.stbtm")
     # Last, because the demo may keep it waiting.
     with card:
         try:
@@ -34,8 +41,18 @@ def model_shelf(workspace: Workspace) -> None:
             _describe(workspace, model)
         except InputError as error:
             problem(error)
+            if opened := workspace.opened():
+                _ways_out(workspace, opened)
             return
     publish_controls(model)
+
+
+def _ways_out(workspace: Workspace, unreadable: SavedModel) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        reopen = unreadable.is_link and unreadable.path.exists() and st.button("Open the file as it is now")
+        _delete_button(workspace, unreadable)
+    if reopen:
+        _try_to_open(lambda: workspace.open_in_place(unreadable.path))
 
 
 def _describe(workspace: Workspace, model: Model) -> None:
@@ -54,18 +71,12 @@ def _describe(workspace: Workspace, model: Model) -> None:
     authors = counted(info["authors"], "author") if model.has_authors else "No authors"
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
+    if opened and opened.is_link:
+        note(f"Read from {opened.path}, which is never changed.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Explore topics", type="primary" if opened else "secondary", icon=":material/forum:"):
             st.switch_page(page("topics"))
-        st.download_button(
-            "Download",
-            lambda: _as_bytes(model),
-            file_name=safe_file_name(f"{name}.stbtm"),
-            mime="application/zip",
-            on_click="ignore",
-            icon=":material/download:",
-            help="The file holds the posts and their authors' names.",
-        )
+        _download_button(model, safe_file_name(f"{name}.stbtm"))
         if opened:
             _delete_button(workspace, opened)
     if model.has_authors:
@@ -78,16 +89,37 @@ def _describe(workspace: Workspace, model: Model) -> None:
             file_drop("Authors", "authors", lambda name, content: _add_authors(workspace, name, content))
 
 
+def _download_button(model: Model, file_name: str) -> None:
+    if is_too_large_to_download(model):
+        save_to_downloads("Save a copy", model, file_name, save_whole(model))
+        return
+    st.download_button(
+        "Download",
+        lambda: _as_bytes(model),
+        file_name=file_name,
+        mime="application/zip",
+        on_click="ignore",
+        icon=":material/download:",
+        help="The file holds the posts and their authors' names.",
+    )
+
+
 def _add_authors(workspace: Workspace, name: str, content: BinaryIO) -> None:
     with on_disk(name, content) as path:
         workspace.update(lambda model: model.with_authors(path))
 
 
 def _delete_button(workspace: Workspace, saved: SavedModel) -> None:
-    with st.popover("Delete", type="tertiary", key=f"delete-{saved.id}"):
-        sentence("Delete ", strong(saved.name), " with its posts and your edits? This cannot be undone.")
+    verb = "Remove" if saved.is_link else "Delete"
+    with st.popover(verb, type="tertiary", key=f"delete-{saved.id}"):
+        if saved.is_link:
+            sentence("Remove ", strong(saved.name), " from this list, with your edits? Its file stays.")
+        else:
+            sentence("Delete ", strong(saved.name), " with its posts and your edits? This cannot be undone.")
+        if any(fit.source == saved.id for fit in workspace.unfinished_fits()):
+            sentence("Its unfinished refit is discarded too.")
         st.button(
-            "Delete for good", on_click=workspace.delete, args=(saved,), key=f"delete-for-good-{saved.id}"
+            f"{verb} for good", on_click=workspace.delete, args=(saved,), key=f"delete-for-good-{saved.id}"
         )
 
 
@@ -104,7 +136,7 @@ def _span(model: Model) -> str:
 def _as_bytes(model: Model) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model.stbtm"
-        model.save(path)
+        save_whole(model)(path)
         return path.read_bytes()
 
 
@@ -125,9 +157,13 @@ def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
         if saved:
             _delete_button(workspace, saved)
     if clicked:
-        try:
-            workspace.open(saved)
-        except InputError as error:
-            problem(error)
-        else:
-            st.rerun()
+        _try_to_open(lambda: workspace.open(saved))
+
+
+def _try_to_open(opening: Callable[[], None]) -> None:
+    try:
+        opening()
+    except InputError as error:
+        problem(error)
+    else:
+        st.rerun()

@@ -28,7 +28,7 @@ def post_list(model: Model, title: str, posts: pd.DataFrame, height: int, marked
         note(f"{title}: there are none.")
         return
     items = "".join(_post(post, marked) for post in posts.itertuples())
-    heading = html_text(title + (" (synthetic)" if model.info["synthetic"] else ""))
+    heading = html_text(title + (" (synthetic)" if model.settings.synthetic else ""))
     st.html(
         f'<p class="note">{heading}</p><div class="posts" role="list" tabindex="0" aria-label="{heading}" '
         f'style="max-height:{height}px">{items}</div>'

@@ -11,8 +11,9 @@ from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.pooling import LEAST_AUTHORS
 from stbtm.publishing.report import report
 from stbtm.publishing.sharing import shareable
+from stbtm.ui.large_downloads import is_too_large_to_download, save_to_downloads
+from stbtm.ui.storage.files import safe_file_name
 from stbtm.ui.text import note, problem
-from stbtm.ui.workspace import safe_file_name
 
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
 _POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
@@ -51,6 +52,11 @@ def publish_controls(model: Model) -> None:
 
 def _offer(model: Model, noun: str, name: str, write: Callable[[Path], None]) -> None:
     """Making and saving are two clicks, because a download that fails cannot say why."""
+    prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
+    file_name = safe_file_name(f"{prefix} {name}".strip())
+    if is_too_large_to_download(model):
+        save_to_downloads(f"Save the {noun}", model, file_name, write)
+        return
     wanted, slot = (model.digest, name), st.empty()
     if st.session_state.get("published", (None,))[0] != wanted:
         if not slot.button(f"Make the {noun}"):
@@ -63,11 +69,10 @@ def _offer(model: Model, noun: str, name: str, write: Callable[[Path], None]) ->
             problem(error)
             return
     content = st.session_state["published"][1]
-    prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
     slot.download_button(
         f"Save the {noun}",
         lambda: content,
-        safe_file_name(f"{prefix} {name}".strip()),
+        file_name,
         on_click="ignore",
         type="primary",
         icon=":material/download:",

@@ -1,20 +1,25 @@
 """What a visitor works with: a workspace, and answers already computed."""
 
+import pickle
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from stbtm import Model
+from stbtm.ui.answers import Answer, Answers
 from stbtm.ui.hosting.requests import is_visitor
 from stbtm.ui.hosting.visitors import Visitors
-from stbtm.ui.workspace import Workspace, home_folder
-
-Answer = TypeVar("Answer")
+from stbtm.ui.storage.files import home_folder
+from stbtm.ui.workspace import Workspace
 
 _VISITOR = "stbtm_visitor"  # names both the cookie and the session's copy of it
+_POSTS_OF_A_WAIT = 2_000_000
+
+_answers = Answers()
 
 
 def current_workspace() -> Workspace:
@@ -59,10 +64,13 @@ def _workspace_in(folder: Path) -> Workspace:
 def ask(model: Model, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:
     """`analysis(model, *args, **kwargs)`, computed once for each model. Arguments are small plain values."""
     # An uploaded model can claim any digest, so workspaces share no answers.
-    key = f"{current_workspace().folder} {model.digest}"
-    return _answer(model, analysis, key, f"{analysis.__module__}.{analysis.__name__}", args, kwargs)
+    key = current_workspace().folder, model.digest, analysis, pickle.dumps((args, kwargs))
 
+    def compute() -> Answer:
+        is_slow = model.corpus.posts > _POSTS_OF_A_WAIT
+        with (
+            st.spinner(f"Counting {model.corpus.posts:,} posts", show_time=True) if is_slow else nullcontext()
+        ):
+            return analysis(model, *args, **kwargs)
 
-@st.cache_data(max_entries=512, show_spinner=False)
-def _answer(_model: Model, _analysis: Callable, key: str, name: str, args: tuple, kwargs: dict) -> Any:
-    return _analysis(_model, *args, **kwargs)
+    return _answers.get(key, compute)

@@ -2,32 +2,44 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
 from stbtm import InputError, Model
 from stbtm.analysis.bursts import bursts
-from stbtm.analysis.place_profile import place_words
+from stbtm.analysis.place_profile import word_voices_everywhere
 from stbtm.analysis.places import leading_places
+from stbtm.analysis.timeline import timeline
 from stbtm.corpus.place_names import populated_places
 
 _WORTH_IT = 300_000  # posts
-_HEAD_START_SECONDS = 1.0  # for the page that is being drawn
+# A head start for the page that is being drawn.
+_LEAST_SECONDS, _SECONDS_A_POST = 1.0, 2.5e-7
 
 _warmed: WeakSet[Model] = WeakSet()
+_one_at_a_time = threading.Lock()  # each pass over a large model takes a gigabyte
+_latest: list[ref[Model]] = []
 
 
 def warm(model: Model) -> None:
     """Each analysis keeps its result beside the model, so a page that comes first merely does the work itself."""
     if model.corpus.posts >= _WORTH_IT and model not in _warmed:
         _warmed.add(model)
+        _latest[:] = [ref(model)]
         threading.Thread(target=_work, args=(model,), name="stbtm-warm", daemon=True).start()
 
 
 def _work(model: Model) -> None:
-    time.sleep(_HEAD_START_SECONDS)
-    with suppress(InputError):  # the page that needs it will say what is wrong
-        if model.has_places:
-            populated_places()
-            place_words(model, leading_places(model)["place"].iloc[0])
-        bursts(model)
+    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.corpus.posts)
+    passes: list[tuple[bool, Callable[[Model], object]]] = [
+        (model.has_times, timeline),
+        (model.has_places, leading_places),
+        (model.has_places, lambda _: populated_places()),
+        (model.has_times, bursts),
+        (model.has_places, word_voices_everywhere),
+    ]
+    for needed, work in passes:
+        with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
+            if needed and _latest[0]() is model:  # an edit makes a new model
+                work(model)

@@ -91,7 +91,12 @@ def test_models_with_one_digest_share_no_answer_across_visitors(monkeypatch):
 
         from stbtm.ui.session import ask
 
-        st.text(ask(SimpleNamespace(digest="forged", text=text), lambda model: model.text))
+        st.text(
+            ask(
+                SimpleNamespace(corpus=SimpleNamespace(posts=1), digest="forged", text=text),
+                lambda model: model.text,
+            )
+        )
 
     monkeypatch.setenv("STBTM_HOSTED", "1")
     for text in ("first", "second"):

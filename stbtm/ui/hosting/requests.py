@@ -16,9 +16,11 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connectin
 
 
 def is_visitor() -> bool:
-    if os.environ.get("STBTM_HOSTED") == "1":
-        return True
-    return not is_local(st.get_option("server.address"), st.context.headers)
+    return is_hosted() or not is_local(st.get_option("server.address"), st.context.headers)
+
+
+def is_hosted() -> bool:
+    return os.environ.get("STBTM_HOSTED") == "1"
 
 
 def is_local(address: str | None, headers: Mapping[str, str]) -> bool:

@@ -29,7 +29,7 @@ class VisitorWorkspace(Workspace):
         )
 
     def is_empty(self) -> bool:
-        return not (self.jobs.busy() or self.saved_models() or self.uploads())
+        return not (self.jobs.busy() or self.saved_models() or self.uploads() or self.unfinished_fits())
 
 
 class Visitors:
