@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.corpus import voices
 from stbtm.corpus.repeats import Status, text_signatures
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
@@ -58,7 +59,7 @@ def varied(model: Fitted, rows: np.ndarray, n: int) -> np.ndarray:
     """The first n of these posts, without copies, and with no author twice until each has had a turn."""
     signatures = text_signatures(model.corpus.tokens.take(rows).distinct())
     rows = rows[~pd.Series(signatures).duplicated().to_numpy()]
-    voice = model.corpus.voice[rows]
+    voice = voices(model.corpus.author[rows])
     turn = pd.Series(voice).groupby(voice).cumcount().to_numpy()
     return rows[np.argsort(turn, kind="stable")[:n]]
 
