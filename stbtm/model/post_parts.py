@@ -20,8 +20,10 @@ def part_paths(model_path: Path, fit_id: str, count: int) -> list[Path]:
 
 def write_parts(paths: Sequence[Path], parts: Sequence[pa.Buffer]) -> None:
     for path, part in zip(paths, parts, strict=True):
-        with replacing(path, make_folder=True) as file:
-            file.write(part)
+        # A model that is saved where it was opened has its parts mapped, and Windows replaces no such file.
+        if not (path.is_file() and _mapped(path).equals(part)):
+            with replacing(path, make_folder=True) as file:
+                file.write(part)
 
 
 def read_parts(paths: Sequence[Path]) -> list[pa.Buffer]:

@@ -21,7 +21,7 @@ from stbtm.sampling.compiling import inlined, kernel
 from stbtm.sampling.draws import ONE, draw_topics
 from stbtm.sampling.layout import TOPIC_WORDS
 from stbtm.sampling.source_switch import draw_sources, find_pulls, move_sources
-from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
+from stbtm.sampling.state import Assignments, Constants, Posts, Scratch, Work
 from stbtm.sampling.topic_weights import list_topical_words, tabulate_totals, weigh_topics
 from stbtm.sampling.word_switch import draw_word_switches
 
@@ -35,29 +35,23 @@ def sweep_posts(
     scratch: Scratch,
     random: np.uint64,
 ) -> None:
+    work = Work(posts, state, counts, model, scratch)
     for start in range(0, len(state.topics), model.batch):
         first, size = uint64(start), uint64(min(model.batch, len(state.topics) - start))
-        list_topical_words(posts, state, first, size, counts, model, scratch)
+        list_topical_words(work, first, size)
         tabulate_totals(posts.starts[first + size] - posts.starts[first + size - ONE], counts, model, scratch)
-        find_pulls(posts, state, first, size, counts, model, scratch)
-        weigh_topics(posts, state, first, size, counts, model, scratch)
+        find_pulls(work, first, size)
+        weigh_topics(work, first, size)
         draw_topics(size, model, scratch, random)
-        draw_sources(posts, state, first, size, counts, model, scratch, random + size)
-        move_sources(posts, state, first, size, counts, model, scratch)
-        _move_topics(posts, state, first, size, counts, model, scratch)
-        random = draw_word_switches(posts, state, first, size, counts, model, scratch, random + size + size)
+        draw_sources(work, first, size, random + size)
+        move_sources(work, first, size)
+        _move_topics(work, first, size)
+        random = draw_word_switches(work, first, size, random + size + size)
 
 
 @inlined
-def _move_topics(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def _move_topics(work: Work, first: Any, size: Any) -> None:
+    posts, state, counts, model, scratch = work
     moved = uint64(0)
     for slot in range(size):
         scratch.chosen[moved] = slot

@@ -8,22 +8,15 @@ from numpy import float32, int32, uint64
 from stbtm.sampling.compiling import inlined
 from stbtm.sampling.draws import uniform
 from stbtm.sampling.layout import SWITCHES
-from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
+from stbtm.sampling.state import Constants, Scratch, Work
 
 OWN_PULL, PRIOR_PULL = 3, 4  # rows of `scratch.pulls`, after those of the sources
 
 
 @inlined
-def find_pulls(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def find_pulls(work: Work, first: Any, size: Any) -> None:
     """A source's pull is (n_x + γ) / (n_c + K·α): the weight that each of its posts lends to its topic."""
+    posts, state, counts, model, scratch = work
     pulls, totals = scratch.pulls, scratch.looked_up
     for slot in range(size):
         for source in range(3):
@@ -58,17 +51,9 @@ def _times_chosen(pattern: int, source: int, counts: np.ndarray, model: Constant
 
 
 @inlined
-def draw_sources(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-    random: np.uint64,
-) -> None:
+def draw_sources(work: Work, first: Any, size: Any, random: np.uint64) -> None:
     """Draw each post's source, given its new topic."""
+    posts, state, counts, model, scratch = work
     for slot in range(size):
         topic = scratch.drawn_topics[slot]
         for source in range(3):
@@ -90,26 +75,18 @@ def _source_weight(source: int, own_source: int, slot: Any, model: Constants, sc
 
 
 @inlined
-def move_sources(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def move_sources(work: Work, first: Any, size: Any) -> None:
+    state, scratch = work.state, work.scratch
     for post in range(first, first + size):
-        _count(posts, post, state.topics[post], state.sources[post], -1, counts, model)
+        _count(work, post, state.topics[post], state.sources[post], -1)
     for slot in range(size):
         state.sources[first + slot] = source = scratch.drawn_sources[slot]
-        _count(posts, first + slot, scratch.drawn_topics[slot], source, 1, counts, model)
+        _count(work, first + slot, scratch.drawn_topics[slot], source, 1)
 
 
 @inlined
-def _count(
-    posts: Posts, post: Any, topic: Any, source: Any, change: int, counts: np.ndarray, model: Constants
-) -> None:
+def _count(work: Work, post: Any, topic: Any, source: Any, change: int) -> None:
+    posts, counts, model = work.posts, work.counts, work.model
     row, switches = posts.source_rows[post, source], uint64((SWITCHES + posts.patterns[post]) * model.width)
     counts[row + topic] += change
     counts[row + uint64(model.topics)] += change

@@ -86,6 +86,16 @@ class Scratch(NamedTuple):
     chosen: np.ndarray  # a list of those that need more work
 
 
+class Work(NamedTuple):
+    """All that the steps of one shard's sweep share."""
+
+    posts: Posts
+    state: Assignments
+    counts: np.ndarray
+    model: Constants
+    scratch: Scratch
+
+
 def random_assignments(posts: Posts, kind: str, topics: int, random: np.random.Generator) -> Assignments:
     words = len(posts.word_rows)
     if kind == "lda":

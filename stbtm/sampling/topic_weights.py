@@ -23,7 +23,7 @@ from stbtm.sampling.lanes import (
 )
 from stbtm.sampling.layout import FILLER_COUNT, FIRST_BEHAVIOR, LANES, TOPIC_WORDS
 from stbtm.sampling.source_switch import OWN_PULL, PRIOR_PULL
-from stbtm.sampling.state import WORDS_AHEAD, Assignments, Constants, Posts, Scratch
+from stbtm.sampling.state import WORDS_AHEAD, Constants, Scratch, Work
 
 # Words are multiplied in groups of four, and a short group is filled up with a word that favors no topic.
 _GROUP = 4
@@ -32,16 +32,9 @@ _SCALE = 2.0**14  # for each word; it keeps a group's product within a float32's
 
 
 @inlined
-def list_topical_words(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def list_topical_words(work: Work, first: Any, size: Any) -> None:
     """List the rows of the batch's topical words, and note where each post's begin."""
+    posts, state, counts, model, scratch = work
     start, listed = uint64(posts.starts[first]), ONE
     for at in range(start, uint64(posts.starts[first + size])):
         scratch.topical_rows[listed] = posts.word_rows[at]
@@ -92,19 +85,12 @@ def tabulate_totals(longest: int, counts: np.ndarray, model: Constants, scratch:
 
 
 @inlined
-def weigh_topics(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def weigh_topics(work: Work, first: Any, size: Any) -> None:
     """Sources times behavior times words, into each post's row of `scratch.weights`."""
+    _, state, counts, model, scratch = work
     long_posts = uint64(0)
     for slot in range(size):
-        _weigh_with_first_words(posts, state, first + slot, slot, counts, model, scratch)
+        _weigh_with_first_words(work, first + slot, slot)
     for slot in range(size):
         scratch.chosen[long_posts] = slot
         long_posts += uint64(scratch.list_starts[slot + ONE] - scratch.list_starts[slot] > _GROUP)
@@ -114,15 +100,8 @@ def weigh_topics(
 
 
 @inlined
-def _weigh_with_first_words(
-    posts: Posts,
-    state: Assignments,
-    post: Any,
-    slot: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-) -> None:
+def _weigh_with_first_words(work: Work, post: Any, slot: Any) -> None:
+    posts, state, counts, model, scratch = work
     user, place, time = posts.source_rows[post, 0], posts.source_rows[post, 1], posts.source_rows[post, 2]
     by_user, by_place, by_time = scratch.pulls[0, slot], scratch.pulls[1, slot], scratch.pulls[2, slot]
     less_own, by_priors = spread(scratch.pulls[OWN_PULL, slot]), scratch.pulls[PRIOR_PULL, slot]

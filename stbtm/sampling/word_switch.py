@@ -8,42 +8,26 @@ from numpy import float32, int32, int64, uint64
 from stbtm.sampling.compiling import inlined
 from stbtm.sampling.draws import uniform
 from stbtm.sampling.layout import TOPIC_WORDS
-from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
+from stbtm.sampling.state import Work
 
 
 @inlined
-def draw_word_switches(
-    posts: Posts,
-    state: Assignments,
-    first: Any,
-    size: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-    random: np.uint64,
-) -> np.uint64:
+def draw_word_switches(work: Work, first: Any, size: Any, random: np.uint64) -> np.uint64:
     """All of a batch's words at once; in the exact sampler, one by one. Returns the next random counter."""
+    posts, state, model = work.posts, work.state, work.model
     start, end = int64(posts.starts[first]), int64(posts.starts[first + size])
     words = uint64(1 if model.batch == 1 else end - start)
     for at in range(start, end, int64(words)):
         rows, slots, topical = posts.word_rows[at:], posts.word_slots[at:], state.topical[at:]
-        _draw_flips(rows, slots, topical, words, counts, model, scratch, random)
-        _flip(rows, slots, topical, words, counts, model, scratch)
+        _draw_flips(work, rows, slots, topical, words, random)
+        _flip(work, rows, slots, topical, words)
         random += words
     return random
 
 
 @inlined
-def _draw_flips(
-    rows: Any,
-    slots: Any,
-    topical: Any,
-    words: Any,
-    counts: np.ndarray,
-    model: Constants,
-    scratch: Scratch,
-    random: Any,
-) -> None:
+def _draw_flips(work: Work, rows: Any, slots: Any, topical: Any, words: Any, random: Any) -> None:
+    counts, model, scratch = work.counts, work.model, work.scratch
     background, totals = uint64(model.topics), uint64(TOPIC_WORDS * model.width)
     in_topic, in_background, topic_sizes = scratch.looked_up[0], scratch.looked_up[1], scratch.looked_up[2]
     for word in range(words):
@@ -68,9 +52,8 @@ def _draw_flips(
 
 
 @inlined
-def _flip(
-    rows: Any, slots: Any, topical: Any, words: Any, counts: np.ndarray, model: Constants, scratch: Scratch
-) -> None:
+def _flip(work: Work, rows: Any, slots: Any, topical: Any, words: Any) -> None:
+    counts, model, scratch = work.counts, work.model, work.scratch
     background, totals = uint64(model.topics), uint64(TOPIC_WORDS * model.width)
     flipped, gained = uint64(0), 0
     for word in range(words):
