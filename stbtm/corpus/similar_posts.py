@@ -1,9 +1,9 @@
 """Families of near-identical posts, found in one pass."""
 
 import numpy as np
-from numba import njit
 
 from stbtm.corpus.tokens import Tokens
+from stbtm.jit import compiled
 
 JACCARD_OF_A_FAMILY = 0.6
 _REMEMBERED_PER_WORD = 8
@@ -34,7 +34,7 @@ def find_families(word_sets: Tokens, group: np.ndarray, least_shared: int) -> np
     return family
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _link(
     offsets: np.ndarray,
     words: np.ndarray,

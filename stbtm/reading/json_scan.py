@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from stbtm.errors import InputError
+from stbtm.jit import compiled
 from stbtm.reading import limits
 
 CHUNK_BYTES = 2 << 20
@@ -59,7 +60,7 @@ def split_records(
             yield chunk
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _scan(
     data: np.ndarray,
     key: np.ndarray,
@@ -101,7 +102,7 @@ def _scan(
     return spans, at, line, lists, wrapped, lists > nesting
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _record_end(
     data: np.ndarray, at: int, depth: int, lists: int, key: np.ndarray, one_a_line: bool, nesting: int
 ) -> tuple[int, int, int]:

@@ -4,13 +4,14 @@ Arrow parses the cells afterwards. By itself it gives no line numbers, and lets 
 """
 
 import numpy as np
-from numba import njit
+
+from stbtm.jit import compiled
 
 FITS, EMPTY, RAGGED, STRAY_QUOTE, _UNFINISHED = range(5)
 _QUOTE, _SPACE, _LF, _CR = b'" \n\r'
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def split_rows(
     data: np.ndarray, separator: int, newline: int, quoted: bool, width: int, longest: int, is_last: bool
 ) -> tuple[np.ndarray, np.ndarray, int, int]:
@@ -39,7 +40,7 @@ def split_rows(
     return clean[:written], rows[:count], start, line
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _copy_row(
     data: np.ndarray, clean: np.ndarray, separator: int, newline: int, quoted: bool, width: int
 ) -> tuple[int, int, int, int, int]:
@@ -80,7 +81,7 @@ def _copy_row(
     return _UNFINISHED, len(data), lines, cells, size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _are_rows(data: np.ndarray, separator: int, newline: int, width: int, lines: int) -> bool:
     """Whether two stray quotes enclose whole rows. Among few lines or cells that could be chance."""
     if lines < 3 or (lines - 1) * (width - 1) < 6:

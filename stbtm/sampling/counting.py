@@ -1,7 +1,8 @@
 """Compiled passes over the count table."""
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 from numpy import uint64
 
 from stbtm.sampling.compiling import kernel
@@ -48,7 +49,7 @@ def merge(shared: np.ndarray, copies: np.ndarray, start: int, end: int) -> None:
 
 
 # The signature lets one compiled form serve tables of any stride.
-@njit("int64(int32[:, :], int32[:, ::1], int32[::1])", nogil=True, cache=True)
+@partial(kernel, signature="int64(int32[:, :], int32[:, ::1], int32[::1])")
 def histogram(table: np.ndarray, small: np.ndarray, large: np.ndarray) -> int:
     """Count in `small[column, n]` the cells that hold n; list those past its end in `large`, and say how many."""
     listed = 0

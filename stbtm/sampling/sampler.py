@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from stbtm.errors import InputError
-from stbtm.sampling.compiling import needs_compiling
+from stbtm.jit import needs_compiling
 from stbtm.sampling.counting import count_posts, count_words, merge
 from stbtm.sampling.draws import stream
 from stbtm.sampling.layout import AVAILABLE_SOURCES, TOPIC_WORDS, aligned_zeros
