@@ -1,0 +1,173 @@
+"""What `everything.py` times: a case for each public call and each command."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import typer
+
+import stbtm
+import stbtm.cli
+from stbtm import Model, evaluation
+
+BRIEF_SWEEPS = 2
+REFITS = f"further fits get {BRIEF_SWEEPS} sweeps"
+
+
+class Inputs(NamedTuple):
+    posts: Path
+    follows: Path
+    model: Path
+    brief: Path  # the same model, with settings under which further fits get `BRIEF_SWEEPS`
+    output: Path  # a folder
+
+
+class Examples(NamedTuple):
+    """Arguments that make the most work, as topic 0 does: the busiest author and place, the commonest word."""
+
+    user: str
+    place: str
+    word: str
+    text: str
+    new_posts: pd.DataFrame
+    authors: pd.DataFrame
+
+    @classmethod
+    def of(cls, model: Model) -> "Examples":
+        authors, place = model.authors(), model.leading_places().nlargest(1, "posts")["name"].item()
+        new_posts = next(model.posts.batches(["user", "time", "text"])).head(1000)
+        text = f"{new_posts['text'][0]} in {place}"
+        return cls(authors["user"][0], place, model.corpus.vocabulary.words[0], text, new_posts, authors)
+
+
+class Call(NamedTuple):
+    """`name` is the call's own, and after a comma what sets this case apart."""
+
+    name: str
+    run: Callable[[Model], Any]
+    before: Callable[[Model], Model] = lambda model: model  # not timed
+    refits: bool = False
+
+
+class Command(NamedTuple):
+    name: str  # as a call's
+    arguments: tuple[Any, ...] = ()
+    refits: bool = False
+
+
+def public_calls() -> set[str]:
+    functions = {name for name in stbtm.__all__ if inspect.isfunction(getattr(stbtm, name))}
+    members = {name for name in dir(Model) if name[0] != "_" and name not in Model.__dataclass_fields__}
+    return functions | members | set(evaluation.__all__)
+
+
+def public_commands(group: Any = None) -> Iterator[str]:
+    for name, command in (group or typer.main.get_command(stbtm.cli.app)).commands.items():
+        if hasattr(command, "commands"):
+            yield from (f"{name} {inner}" for inner in public_commands(command))
+        else:
+            yield name
+
+
+def calls(inputs: Inputs, examples: Examples) -> list[Call]:
+    user, place, word, text, new_posts, authors = examples
+    iphone = {"columns": {"client": "iPhone"}}
+
+    def method(name: str, *args: Any, before: Any = lambda model: model, refits: bool = False) -> Call:
+        return Call(name, lambda model: getattr(model, name.split(",")[0])(*args), before, refits)
+
+    def after(verb: str, *args: Any) -> Callable[[Model], Model]:
+        return lambda model: (getattr(model, verb)(*args), model)[1]
+
+    plain = (
+        "topics post_topics topic_map background_words behaviors behavior_topics timeline bursts place_topics "
+        "leading_places topic_drivers authors shareable require_locator require_posts"
+    )
+    of_topic = "top_words typical_posts random_posts distinctive_words phrases topic_places topic_spread topic_authors"
+    of_place = "place_profile place_words place_behaviors place_posts"
+    of_user = "author_topics author_timeline author_behaviors author_places author_posts similar_authors"
+    properties = inspect.getmembers(Model, lambda member: isinstance(member, property | cached_property))
+    exports = ("posts.csv", "posts.parquet", "topics.xlsx", "bursts.csv", "authors.csv", "places.geojson")
+    return [
+        *(Call(name, attrgetter(name)) for name, _ in properties),
+        *(method(name) for name in plain.split()),
+        *(method(name, 0) for name in (*of_topic.split(), "hide", "check_topic")),
+        *(method(name, place) for name in of_place.split()),
+        *(method(name, user) for name in of_user.split()),
+        *(method(name, word) for name in ("search", "search_posts")),
+        *(
+            method(f"{name}, after bursts", 0, before=after("bursts"))
+            for name in ("burst_posts", "burst_places")
+        ),
+        *(method(f"export, {name}", inputs.output / name, Path(name).stem) for name in exports),
+        method("bursts, after a merge", before=lambda model: after("bursts")(model).merge([0, 1])),
+        method("bursts, after hiding", before=lambda model: after("bursts")(model).hide(0)),
+        method("timeline, by the hour", None, "hour"),
+        method("behavior_authors", "retweet"),
+        method("compare", iphone),
+        method("rename", 0, "A label"),
+        method("merge", [0, 1]),
+        method("show", 0, before=lambda model: model.hide(0)),
+        method("undo", before=lambda model: model.merge([0, 1])),
+        method("with_authors", authors),
+        method("with_follows", inputs.follows),
+        method("recommend, from interactions", user),
+        method("recommend, by the paper", user, None, 10, "paper"),
+        method("transform, 1,000 posts", new_posts),
+        method("locate", text),
+        method("locate, 1,000 posts", new_posts),
+        method("save", inputs.output / "saved.stbtm"),
+        method("report", inputs.output / "report.html"),
+        *(method(name, refits=True) for name in ("behavior_entropy", "behavior_splits", "behavior_indices")),
+        method("refit", [word], refits=True),
+        Call("where", lambda model: model.where(**iphone)),
+        Call("of", Model.of),
+        Call("shown_as", lambda model: model.shown_as(model.post_topic)),
+        Call("count_by_topic", lambda model: model.count_by_topic(model.corpus.author, len(authors))),
+        Call("load", lambda _: stbtm.load(inputs.model)),
+        Call("read_posts", lambda _: stbtm.read_posts(inputs.posts)),
+        Call("inspect", lambda _: stbtm.inspect(inputs.posts)),
+        Call(f"fit, {BRIEF_SWEEPS} sweeps", lambda _: stbtm.fit(inputs.posts, sweeps=BRIEF_SWEEPS)),
+        Call("evaluate_topics", evaluation.evaluate_topics, refits=True),
+        Call(
+            "evaluate_locations, 2,000 tested",
+            lambda model: evaluation.evaluate_locations(model, sample=2000),
+            refits=True,
+        ),
+        Call(
+            "evaluate_followees, 1 run, 20 topics",
+            lambda model: evaluation.evaluate_followees(model, runs=1, topics=20),
+            refits=True,
+        ),
+        Call("choose_topics, 2 counts", lambda model: evaluation.choose_topics(model, [10, 20]), refits=True),
+        Call(
+            "topic_stability, 1 refit", lambda model: evaluation.topic_stability(model, refits=1), refits=True
+        ),
+    ]
+
+
+def commands(inputs: Inputs, examples: Examples) -> list[Command]:
+    model, brief, output = inputs.model, inputs.brief, inputs.output
+    return [
+        Command("--help"),
+        Command("app, until it answers", (model, "--no-browser")),
+        Command("inspect", (inputs.posts,)),
+        Command(
+            f"fit, {BRIEF_SWEEPS} sweeps",
+            (inputs.posts, "-o", output / "fitted.stbtm", "--sweeps", BRIEF_SWEEPS),
+        ),
+        *(Command(name, (model,)) for name in ("topics", "behaviors", "bursts", "authors")),
+        Command("locate", (model, examples.text)),
+        Command("recommend, from interactions", (model, examples.user)),
+        Command("export, posts.csv", (model, "-o", output / "posts.csv")),
+        Command("report", (model, "-o", output / "report.html")),
+        Command("share", (model, "-o", output / "shared.stbtm")),
+        Command("choose-topics, 2 counts", (brief, "--counts", "10,20"), refits=True),
+        Command("evaluate topics, no perplexity", (model, "--no-perplexity")),
+        Command("evaluate locations, 2,000 tested", (brief, "--sample", 2000), refits=True),
+        Command("evaluate followees, 1 run, 20 topics", (brief, "--runs", 1, "--topics", 20), refits=True),
+    ]
