@@ -4,7 +4,7 @@ from made_up import themed_posts
 
 import stbtm
 from stbtm.masking.masker import Masker
-from stbtm.masking.model import masked, unmasked
+from stbtm.ui.masked_model import masked, unmasked
 
 MASKER = Masker(pd.Index(["ann", "bob_7"], dtype="str"))
 CASES = {

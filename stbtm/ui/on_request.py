@@ -6,8 +6,8 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from stbtm import Model
-from stbtm.masking.model import unmasked
 from stbtm.ui.job_status import watch
+from stbtm.ui.masked_model import unmasked
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem
 

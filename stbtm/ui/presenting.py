@@ -6,7 +6,7 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.masking.masker import MASK, Masker, is_stand_in
-from stbtm.masking.model import masked
+from stbtm.ui.masked_model import masked
 
 _PRESENT, _SWITCH = "present", "present-switch"
 _CHOSEN_AUTHORS = ("author", "person")
