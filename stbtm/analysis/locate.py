@@ -9,6 +9,7 @@ import pandas as pd
 from stbtm.corpus.corpus import utc_times
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
+from stbtm.model.locating.check_ins import is_check_in
 from stbtm.model.locating.equation_40 import equation_40
 from stbtm.model.locating.gazetteer import Mention
 from stbtm.model.locating.locator import chunks, make_queries
@@ -84,9 +85,8 @@ def answer(model: Fitted, posts: pd.DataFrame, method: str = "best") -> Iterator
         seen = corpus.encode(posts.assign(text=pd.array(list(map(_without, texts, abroad)), "str")))
         named, time = locator.gazetteer.nearness(mentions), utc_times(posts)
         queries = make_queries(model.inference, seen, corpus.encode_targets(posts), time, named)
-        parts = (
-            (rows, logs, told >= _TELLING_NATS) for rows, logs, told in locator.log_chances(corpus, queries)
-        )
+        found = locator.log_chances(corpus, queries, is_check_in(posts["text"]))
+        parts = ((rows, logs, told >= _TELLING_NATS) for rows, logs, told in found)
     for rows, log_chances, telling in parts:
         yield Answers(rows, log_chances, telling & may_be_here[rows], [outside[row] for row in rows])
 

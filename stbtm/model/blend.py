@@ -7,7 +7,6 @@ from scipy.special import log_softmax
 
 _LIKELY, _OTHERS = 32, 16  # candidates that stand for all in one example
 _PULL_TO_START = 3.0
-_CAUTIONS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0, 1.5)
 _STEPS = 25
 _SETTLED = 1e-2
 
@@ -22,30 +21,6 @@ def blend(features: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndar
     for name, feature in features.items():
         scores += weights[name] * feature
     return scores
-
-
-def tempered(scores: np.ndarray, caution: float, log_stands_for: np.ndarray | float = 0) -> np.ndarray:
-    """Log-probabilities, flattened the more the surer they are; the order of places stays.
-
-    Strong clues overlap, as when a handle points to a cell and to the regions around it, so their sum is too sure.
-    """
-    surest = np.exp(log_softmax(scores + log_stands_for, axis=1).max(axis=1, keepdims=True))
-    return log_softmax(scores / (1 + caution * surest**2) + log_stands_for, axis=1)
-
-
-def fit_caution(parts: list[Examples], weights: dict[str, float]) -> float:
-    """The caution under which the first choice is right as often as it claims to be."""
-    if not parts:
-        return _CAUTIONS[len(_CAUTIONS) // 2]
-    features, log_stands_for = map(np.concatenate, zip(*parts, strict=True))
-    scores = features @ np.array(list(weights.values()), np.float32)
-    first, example = scores.argmax(axis=1), np.arange(len(scores))
-
-    def log_loss(caution: float) -> float:
-        claimed = np.exp(tempered(scores, caution, log_stands_for)[example, first]).clip(1e-4, 1 - 1e-4)
-        return -np.log(np.where(first == 0, claimed, 1 - claimed)).sum()
-
-    return min(_CAUTIONS, key=log_loss)
 
 
 def make_examples(

@@ -13,6 +13,7 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.tokens import Tokens, marks, sum_rows
+from stbtm.model.locating.neighbours import handle_features, handle_votes
 from stbtm.model.locating.ratios import log_ratios
 from stbtm.model.locating.terms import common_pairs, time_terms, word_terms
 
@@ -51,15 +52,15 @@ class Evidence:
             "topics": np.log(queries.topics @ self.topic_lift.T) * has_words,
             "named places": np.minimum(queries.named.toarray(), 1),
         }
-        for name, terms, lengths in (
-            ("words", word_terms(tokens, len(corpus.vocabulary.words), self._pair_index), tokens.lengths),
-            ("handles", queries.targets.counts(len(corpus.handles)), queries.targets.lengths),
-        ):
-            # A post's words say much the same, so a long one is not that much surer than a short one.
-            damping = 1 / np.sqrt(np.maximum(lengths, 1), dtype=np.float32)[:, None]
-            for level, region in enumerate(self.regions):
-                by_region = (terms @ self.ratios[f"{name} {level}"]).toarray() * damping
-                features[f"{name} {level}"] = by_region[:, region] if level else by_region
+        terms = word_terms(tokens, len(corpus.vocabulary.words), self._pair_index)
+        # A post's words say much the same, so a long one is not that much surer than a short one.
+        terms.data /= np.sqrt(tokens.lengths.repeat(np.diff(terms.indptr)))
+        votes = [self.ratios[f"handles {level}"] for level in range(len(self.regions))]
+        handles = handle_features(queries.targets.counts(len(corpus.handles)), votes, self.regions)
+        for level, region in enumerate(self.regions):
+            by_region = (terms @ self.ratios[f"words {level}"]).toarray()
+            features[f"words {level}"] = by_region.take(region, axis=1) if level else by_region
+            features[f"handles {level}"] = handles[level]
         return features
 
     def local_pull(self, corpus: Corpus, names: list[str]) -> np.ndarray:
@@ -117,22 +118,19 @@ def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: Wit
     overall = (topic_votes.sum(axis=0) + 1) / (topic_votes.sum() + topics)
     mixed = topic_votes + _TOPIC_VOTES_OF_PRIOR * overall
 
+    popularity = np.log(np.bincount(place, np.sqrt(np.bincount(visit)), places) + 0.5, dtype=np.float32)
     pairs, signed = common_pairs(tokens, posts.voice), posts.author >= 0
-    # People write to their neighbours, so a handle points to where its owner and its other callers post.
+    words = by_visit(word_terms(tokens, posts.words, pd.Index(pairs)))
     own_handle = marks(post[signed], posts.author[signed], (len(post), posts.handles))
-    uses = {
-        "words": by_visit(word_terms(tokens, posts.words, pd.Index(pairs))),
-        "handles": by_visit(posts.targets.counts(posts.handles) + own_handle),
-    }
-    ratios = {
-        f"{name} {level}": log_ratios(table, voice, region[place], region.max() + 1)
-        for name, table in uses.items()
-        for level, region in enumerate(regions)
-    }
+    handles = by_visit(posts.targets.counts(posts.handles) + own_handle)
+    ratios = {}
+    for level, votes in enumerate(handle_votes(handles, voice, place, regions, softmax(popularity))):
+        ratios[f"words {level}"] = log_ratios(words, voice, regions[level][place], regions[level].max() + 1)
+        ratios[f"handles {level}"] = votes
     times = by_visit(time_terms(posts.time, posts.periods.of_post, posts.periods))
     return Evidence(
         regions=regions,
-        popularity=np.log(np.bincount(place, np.sqrt(np.bincount(visit)), places) + 0.5, dtype=np.float32),
+        popularity=popularity,
         topic_lift=(mixed / mixed.sum(axis=1, keepdims=True) / overall).astype(np.float32),
         pairs=pairs,
         ratios=ratios | {"time": log_ratios(times, voice, place, places)},

@@ -11,8 +11,9 @@ from scipy.special import log_softmax
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.tokens import Tokens
-from stbtm.model.blend import blend, tempered
+from stbtm.model.blend import blend
 from stbtm.model.inference import Inference
+from stbtm.model.locating.caution import cautious
 from stbtm.model.locating.evidence import Evidence, Queries
 from stbtm.model.locating.gazetteer import Gazetteer
 from stbtm.model.locating.habits import Habits
@@ -26,16 +27,17 @@ class Locator:
     gazetteer: Gazetteer
     weights: dict[str, float]  # for an author whom the model has not seen
     known_author_weights: dict[str, float]
-    caution: float  # for unseen authors; see `tempered`
+    caution: float  # for unseen authors; see `cautious`
     held_out: np.ndarray  # a few posts that neither evidence nor weights have seen, for users to try
 
     def log_chances(
-        self, corpus: Corpus, queries: Queries
+        self, corpus: Corpus, queries: Queries, check_in: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For a few queries at a time: their rows; their log-probabilities by place; and how much their text
         tells, as the divergence in nats of the answer with it from the answer without it."""
         habits = Habits(corpus, corpus.places.of_post >= 0, queries.posts.author, self.evidence.regions)
         known = habits.knows(queries.posts.author)
+        caution = np.where(known | check_in, 0, self.caution)  # it was fitted on the others
         for is_known, weights in ((False, self.weights), (True, self.known_author_weights)):
             for rows in chunks(np.flatnonzero(known == is_known), len(corpus.places.table)):
                 part = queries.take(rows)
@@ -45,7 +47,7 @@ class Locator:
                 text = self.evidence.text_features(corpus, part)
                 with_text = log_softmax(blend(text, self.weights) + self._prior, axis=1)
                 told = (np.exp(with_text) * (with_text - self._prior)).sum(axis=1)
-                yield rows, tempered(blend(text | others, weights), 0 if is_known else self.caution), told
+                yield rows, cautious(blend(text | others, weights), caution[rows]), told
 
     @cached_property
     def _prior(self) -> np.ndarray:

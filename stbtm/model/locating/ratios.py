@@ -7,8 +7,9 @@ from scipy import sparse
 from stbtm.corpus.tokens import sum_rows
 
 # How many votes of pure popularity a term's own votes are mixed with, and how likely each strength is at first.
-_STRENGTHS = np.array([0.5, 2, 8, 32, 128, 512], np.float32)
-_LOG_PRIOR = np.log(np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.62]))
+# The last is that of a term which tells nothing, and which so takes no room.
+_STRENGTHS = np.array([0.5, 2, 8, 32, 128, 512, np.inf], np.float32)
+_LOG_PRIOR = np.log(np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.31, 0.31], np.float32))
 _NEGLIGIBLE = 0.02
 
 
@@ -34,9 +35,12 @@ def log_ratios(
     in_cell = np.add.reduceat(weight, starts)
     popularity = (np.bincount(where, weight, regions) / weight.sum()).astype(np.float32)
     others_here = (np.repeat(in_cell, np.diff(starts, append=len(weight))) - weight) / popularity[where]
+    used = np.flatnonzero(np.diff(votes.indptr))
     others = np.bincount(term, weight, terms).astype(np.float32)[term] - weight
-    fits = [np.bincount(term, np.log((others_here + mix) / (others + mix)), terms) for mix in _STRENGTHS]
-    belief = np.exp(np.array(fits) - np.max(fits, axis=0) + _LOG_PRIOR[:, None])
+    fits = np.zeros((len(_STRENGTHS), terms), np.float32)
+    for fit, mix in zip(fits, _STRENGTHS[:-1], strict=False):
+        fit[used] = np.add.reduceat(np.log((others_here + mix) / (others + mix)), votes.indptr[used])
+    belief = np.exp(fits - fits.max(axis=0) + _LOG_PRIOR[:, None])
     trust = (1 / _STRENGTHS) @ belief / belief.sum(axis=0)
 
     term, where = term[starts], where[starts]

@@ -21,10 +21,14 @@ def pair_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
 def common_pairs(tokens: Tokens, voice: np.ndarray) -> np.ndarray:
     """The keys, ascending, of the pairs that more than one author uses."""
     post, keys = pair_keys(tokens)
-    pair, distinct = pd.factorize(keys)
-    some_author = np.empty(len(distinct), voice.dtype)
-    some_author[pair] = voice[post]
-    return np.unique(keys[voice[post] != some_author[pair]])
+    # The author goes into the bits that the pair leaves free, as a plain sort is far quicker than any grouping.
+    words = int(tokens.words.max(initial=0)) + 1
+    room = (2**63 - 1) // words**2
+    uses = ((keys >> 32) * words + (keys & 0xFFFFFFFF)) * room + voice[post] % np.int64(room)
+    uses.sort()
+    pair = uses // room
+    first, second = np.divmod(np.unique(pair[1:][(pair[1:] == pair[:-1]) & (uses[1:] != uses[:-1])]), words)
+    return np.sort((first << 32) | second)
 
 
 def word_terms(tokens: Tokens, words: int, pairs: pd.Index) -> sparse.csr_array:

@@ -9,8 +9,9 @@ import pandas as pd
 from stbtm.corpus.blocks import Words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
-from stbtm.model.blend import Examples, fit_caution, fit_weights, make_examples
+from stbtm.model.blend import Examples, fit_weights, make_examples
 from stbtm.model.inference import Inference
+from stbtm.model.locating.caution import fit_caution
 from stbtm.model.locating.check_ins import is_check_in
 from stbtm.model.locating.evidence import Evidence, Queries, Witnesses, gather_evidence
 from stbtm.model.locating.gazetteer import Gazetteer, build_gazetteer
@@ -20,15 +21,19 @@ from stbtm.model.locating.regions import LEVELS, nested_regions
 from stbtm.model.post_store import PostStore
 
 MOST_POSTS = 2_000_000  # that evidence is gathered from
-_PARTS, _ROUNDS = 4, 2  # each round holds out one part of the authors
+_PARTS, _MOST_ROUNDS = 4, 2  # each round holds out one part of the authors
 _EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
-_MOST_EXAMPLES, _FEWEST_EXAMPLES = 4000, 500  # of each kind in a round
-_MOST_CELLS = 20_000_000  # examples by places
+_MOST_EXAMPLES, _FEWEST_EXAMPLES = 8000, 1000  # by unseen authors; half as many by known ones
+_MOST_CELLS = 40_000_000  # examples by places
 _SHARE_TO_TRY, _MOST_TO_TRY = 0.02, 200
 _PULL_OF_A_LOCAL_NAME = 3
 
 # Where fitting starts, and stays when there is little to learn from.
-_TEXT_WEIGHTS = {f"{name} {level}": 0.4 for name in ("words", "handles") for level in range(LEVELS)}
+_TEXT_WEIGHTS = {
+    f"{name} {level}": weight
+    for name, weight in (("words", 0.4), ("handles", 1.0))
+    for level in range(LEVELS)
+}
 _WEIGHTS = {"popularity": 1.0, "topics": 0.7, "named places": 2.0, "time": 0.1, **_TEXT_WEIGHTS}
 _KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} | {
     "been there": 2.0,
@@ -79,7 +84,7 @@ def fit_locator(
 
     unseen: list[Examples] = []
     known: list[Examples] = []
-    for held in range(_ROUNDS):
+    for held in range(_MOST_ROUNDS):
         strangers = _some_of_each_author(corpus, pool[part[pool] == held], 1.0, wanted, random)
         regulars = _some_of_each_author(corpus, pool[part[pool] != held], 0.1, wanted // 2, random)
         remains = (corpus.places.of_post >= 0) & (part != held)
@@ -90,6 +95,10 @@ def fit_locator(
             known += examples(
                 evidence, typed(regulars), Habits(corpus, remains, corpus.author[regulars], regions)
             )
+            del evidence  # or two would be held at once
+            wanted -= len(strangers)
+        if wanted == 0:
+            break
     evidence, names = evidence_from(pool), gazetteer.table
     # Where many posts from one place say "Taj Mahal", it is a casino or a restaurant there.
     borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
