@@ -131,11 +131,11 @@ class Model(Fitted):
 
         export(self, path, table)
 
-    def report(self, path: str | os.PathLike, quotes: bool = False) -> None:
+    def report(self, path: str | os.PathLike, quotes: bool = False, offensive: bool = False) -> None:
         """Write one HTML file that works offline."""
         from stbtm.publishing.report import report
 
-        report(self, path, quotes)
+        report(self, path, quotes, offensive)
 
     def shareable(self) -> "Model":
         """The model without its posts and authors' names."""

@@ -33,11 +33,14 @@ def report(
     quotes: Annotated[
         bool, typer.Option(help="Quote typical posts. A search can find their authors.")
     ] = False,
+    offensive: Annotated[
+        bool, typer.Option(help="Show offensive words, which are otherwise masked.")
+    ] = False,
 ) -> None:
     """Write a report as one .html file that works offline."""
     from stbtm.publishing.report import report
 
-    report(_source(model, output), output, quotes)
+    report(_source(model, output), output, quotes, offensive)
     note(f"Wrote {output}.")
 
 

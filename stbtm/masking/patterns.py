@@ -1,11 +1,11 @@
 """What gets masked. Every pattern reads the same to Python and to Arrow, so there is no look-around."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
+
+from stbtm.masking.languages import listed_words
 
 # Offensive inside any word.
 _ROOTS = (
@@ -34,7 +34,11 @@ ADDRESS = (
     rf"\b\d{{1,5}}(?:-\d{{1,4}})?[a-z]?,? +(?:(?:[\w'.]+ +){{0,3}}(?:{_STREET})|(?:us-|route |rte? )\d+"
     r"|(?-i:(?:[A-Z]\w+ ){1,3}Way))\b(?:,? (?:apt|unit|suite|ste)\.? ?#?\w+)?"
 )
-LINK = r"(?:https?://|www\.|\b[a-z]+\.(?:com|co)/)\S+"
+LINK = r"(?:https?://|www\.|\b(?:[a-z0-9-]+\.)+(?:com|co|org|net|ly|me|be|am|gl|app)/)\S+"
+PHONE = (
+    r"\+\d(?:[ .()-]{0,2}\d){7,14}\b|(?:\(\d{3}\) ?|\b\d{3}[ .-]?)\d{3}[ .-]?\d{4}\b|\b0\d(?:[ .-]?\d){8,9}\b"
+)
+COORDINATES = r"-?\b\d{1,2}\.\d{3,}°?[ns]?[, ]+-?\d{1,3}\.\d{3,}"
 EMAIL = r"\b[\w.+-]{1,64}@[\w-]+\.[a-z][\w.]*"
 HANDLE = r"[@＠]\w+(?:[.@-]\w+)*"
 # Without an @, only a digit or an underscore tells a handle from a word.
@@ -43,8 +47,7 @@ BARE_HANDLE = r"\b(?:[a-z]+[\d_]|[\d_]+[a-z])\w*"
 
 @cache
 def offensive() -> str:
-    source = files("glin_profanity") / "data" / "dictionaries" / "english.json"
-    listed = {*json.loads(source.read_bytes())["words"], *_MISSING_FROM_THE_LIST.split()} - _ORDINARY
+    listed = {*listed_words("english"), *_MISSING_FROM_THE_LIST.split()} - _ORDINARY
     words = {word for word in listed if word[0].isalnum() and word[-1].isalnum()}
     long = {word.replace(" ", "") for word in words if len(word) >= _SHORTEST_IN_A_HASHTAG}
     return "|".join(

@@ -78,6 +78,6 @@ def _changes(model: Fitted) -> list[str]:
     if model.is_shared:
         sentences.append(
             "The report was made from a shared copy of the model, which has fewer words and places than the "
-            "fit had, and in which each post counts as an author."
+            "fit had, in which each post counts as an author, and in which the posts of quiet places trade periods."
         )
     return [*sentences, f"The report was written by stbtm {version('stbtm')}."]

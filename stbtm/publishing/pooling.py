@@ -44,6 +44,12 @@ def with_pooled_places(model: AnyModel) -> AnyModel:
     return replace(model, corpus=corpus, estimates=estimates, locator=None)
 
 
+def centres(table: pd.DataFrame) -> dict[str, np.ndarray]:
+    """`lat` and `lon` of the cells of these places, which say nothing of where in them anybody posted."""
+    points = [(np.nan, np.nan) if pd.isna(cell) else h3.cell_to_latlng(cell) for cell in _cells(table)]
+    return dict(zip(("lat", "lon"), np.reshape(points, (-1, 2)).T, strict=True))
+
+
 def _destinations(model: Fitted) -> pd.Series:
     """For each place, the id under which it is published; missing if it is left out."""
     table, of_post = model.corpus.places.table, model.corpus.places.of_post
@@ -82,8 +88,7 @@ def _cells(table: pd.DataFrame) -> pd.Series:
 def _tabulate(old: pd.DataFrame, destination: pd.Series) -> pd.DataFrame:
     table = pd.DataFrame({"place": destination.dropna().unique()}).merge(old, how="left", on="place")
     pooled, cells = table["name"].isna(), _cells(table)
-    centres = [(np.nan, np.nan) if pd.isna(cell) else h3.cell_to_latlng(cell) for cell in cells]
-    table[["lat", "lon"]] = np.reshape(centres, (-1, 2))
+    table = table.assign(**centres(table))
     # A name such as "Dover (2 km NE)" was measured from the posts themselves.
     is_a_cell = table["place"] == cells
     unnamed = table[is_a_cell & (pooled | table["name"].str.contains(" km "))]

@@ -23,9 +23,10 @@ from stbtm.charts.topics import topic_overview
 from stbtm.charts.wording import counted, percent, period_name, topic_name
 from stbtm.errors import InputError
 from stbtm.files import replacing
+from stbtm.masking.masker import MASK, Masker
 from stbtm.model.fitted import Fitted
+from stbtm.publishing.anonymous import is_handle, with_public_words
 from stbtm.publishing.flat_map import flat_map
-from stbtm.publishing.handles import is_handle, masked, without_handles
 from stbtm.publishing.methods import methods
 from stbtm.publishing.pooling import LEAST_AUTHORS, with_pooled_places
 
@@ -36,11 +37,11 @@ _NO_REQUESTS = (
 )
 
 
-def report(model: Fitted, path: str | os.PathLike, quotes: bool = False) -> None:
+def report(model: Fitted, path: str | os.PathLike, quotes: bool = False, offensive: bool = False) -> None:
     """Write the topics, behaviors, bursts, map and methods as one HTML file.
 
     It shows no handle and no exact coordinates. `quotes=True` adds typical posts, by which a search engine can
-    find their authors.
+    find their authors. Offensive words are masked unless `offensive=True`.
     """
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(
@@ -48,8 +49,9 @@ def report(model: Fitted, path: str | os.PathLike, quotes: bool = False) -> None
         )
     if quotes and model.is_shared:
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
-    public = with_pooled_places(without_handles(model))
-    title = html_text(f"Topics in {masked(model.settings.name) or counted(model.corpus.posts, 'post')}")
+    masker, pooled = Masker.of(model, offensive), with_pooled_places(model)
+    public = with_public_words(pooled, masker)
+    title = html_text(f"Topics in {masker.text(model.settings.name) or counted(model.corpus.posts, 'post')}")
     synthetic = '<p class="synthetic">Synthetic data: no real person wrote these posts.</p>'
     parts = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
@@ -60,10 +62,13 @@ def report(model: Fitted, path: str | os.PathLike, quotes: bool = False) -> None
         synthetic if model.settings.synthetic else "",
         *_topics(public),
         *_behavior(public),
-        *_bursts(public),
-        *_places(public, model),
-        *(_quotes(public) if quotes else []),
-        _section("Methods", methods(model)),
+        *_bursts(public, set(public.corpus.vocabulary.words[is_handle(model)])),
+        *_places(public, model, pooled),
+        *(_quotes(public, masker) if quotes else []),
+        _section(
+            "Methods",
+            methods(model) + ("" if offensive else f" Offensive words are cut to a letter and {MASK}."),
+        ),
         "</body></html>",
     ]
     with replacing(path) as file:
@@ -90,11 +95,10 @@ def _behavior(model: Fitted) -> list[str]:
     return [_section("Behavior", lead), _chart(behavior_chart(behavior_shares(model), model.labels))]
 
 
-def _bursts(model: Fitted) -> list[str]:
+def _bursts(model: Fitted, handles: set[str]) -> list[str]:
     if not model.has_times:
         return [_section("Bursts", "These posts have no times, so they have no timeline.")]
     found, periods = bursts(model), model.corpus.periods
-    handles = set(model.corpus.vocabulary.words[is_handle(model)])
     found["words"] = found["words"].map(lambda words: [word for word in words if word not in handles])
     lead = f"A line is a topic's posts by {periods.unit} ({periods.timezone}), scaled to its own peak. " + (
         "A shared model holds no posts' words, so it cannot find bursts."
@@ -118,12 +122,12 @@ def _bursts(model: Fitted) -> list[str]:
     return [_section("Bursts", lead), chart, _table(("Peak", "Words", "Topic", "Authors", "Where"), rows)]
 
 
-def _places(model: Fitted, unpooled: Fitted) -> list[str]:
+def _places(model: Fitted, unpooled: Fitted, unmasked: Fitted) -> list[str]:
     if not model.has_places:
         why = f"have places from under {LEAST_AUTHORS} authors" if unpooled.has_places else "have no places"
         return [_section("Places", f"These posts {why}, so there is no map.")]
     places = leading_places(model)
-    small = (~unpooled.corpus.places.table["place"].isin(places["place"])).sum()
+    small = (~unpooled.corpus.places.table["place"].isin(unmasked.corpus.places.table["place"])).sum()
     lost = ((unpooled.corpus.places.of_post >= 0) & (model.corpus.places.of_post < 0)).sum()
     lead = (
         f"The topic that stands out most in each place. Of {counted(len(unpooled.corpus.places.table), 'place')}, "
@@ -148,12 +152,12 @@ def _places(model: Fitted, unpooled: Fitted) -> list[str]:
     return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
 
 
-def _quotes(model: Fitted) -> list[str]:
-    parts = [_section("Typical posts", "Word for word, except for links and handles.")]
+def _quotes(model: Fitted, masker: Masker) -> list[str]:
+    parts = [_section("Typical posts", "Word for word, except for what is masked.")]
     for topic in model.labels:
         parts.append(f"<h3>{html_text(_name(model, topic))}</h3>")
         texts = typical_posts(model, topic, _QUOTES)["text"]
-        parts += [f'<blockquote dir="auto">{html_text(masked(text))}</blockquote>' for text in texts]
+        parts += [f'<blockquote dir="auto">{html_text(masker.text(text))}</blockquote>' for text in texts]
     return parts
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
+from stbtm.masking.masker import Masker
 from stbtm.model.edits import AnyModel, with_edits
 from stbtm.model.fitted import Edit, Fitted
 from stbtm.model.post_store import PostRecorder, PostStore
-from stbtm.publishing.handles import is_handle, masked
+from stbtm.publishing.anonymous import authors_of_words, is_handle
 from stbtm.publishing.pooling import LEAST_AUTHORS, people, with_pooled_places
 from stbtm.sampling.estimates import Estimates
 
@@ -26,9 +27,10 @@ def shareable(model: AnyModel) -> AnyModel:
     old, words = base.corpus, _common_words(base)
     # An exact probability is a fingerprint of the text, and the input's order often follows author or time.
     probability = base.post_probability.round(1)
-    facts = (probability, old.status, old.behavior, base.post_topic, old.places.of_post, old.periods.of_post)
-    order = np.lexsort(facts)
-    period = old.periods.of_post[order]
+    period = _swapped_periods(base)
+    order = np.lexsort((probability, old.status, old.behavior, base.post_topic, old.places.of_post, period))
+    period, masker = period[order], Masker.of(model, keep_offensive=True)
+    cleaning = replace(base.settings.corpus, stop_words=())
     starts = old.periods.starts.tz_convert(None).to_numpy("datetime64[us]")
     nothing, nobody = Tokens.from_lengths(np.zeros(old.posts, int), np.array([])), pd.Index([], dtype="str")
     corpus = Corpus(
@@ -47,7 +49,7 @@ def shareable(model: AnyModel) -> AnyModel:
     )
     shared = type(model)(
         fit_id=blake2b(f"shared {model.fit_id}".encode(), digest_size=16).hexdigest(),
-        settings=replace(base.settings, corpus=replace(base.settings.corpus, stop_words=())),
+        settings=replace(base.settings, name=masker.text(base.settings.name), corpus=cleaning),
         corpus=corpus,
         posts=_blank_posts(corpus),
         estimates=_of_words(base.estimates, words),
@@ -59,15 +61,32 @@ def shareable(model: AnyModel) -> AnyModel:
     )
     # Names that were given and then changed are nobody else's business.
     edits = [edit for edit in model.edits if edit.action != "rename"]
-    names = [Edit("rename", (topic,), masked(label)) for topic, label in model.given_labels.items()]
+    names = [Edit("rename", (topic,), masker.text(label)) for topic, label in model.given_labels.items()]
     return with_edits(shared, (*names, *edits)) if names or edits else shared
 
 
+def _swapped_periods(model: Fitted) -> np.ndarray:
+    """Each post's period. Where a place had few authors in a period, their posts trade periods with other such.
+
+    Or to know that somebody posted there and then would be to know the topic. Posts trade only with others of
+    their topic, behavior and status, so every count by period, and every count by place, stays as it is.
+    """
+    corpus = model.corpus
+    place, period = corpus.places.of_post, corpus.periods.of_post.copy()
+    rows = np.flatnonzero((place >= 0) & (period >= 0))
+    cell = place[rows].astype(np.int64) * len(corpus.periods.starts) + period[rows]
+    rows = rows[pd.Series(people(model)[rows]).groupby(cell).transform("nunique") < LEAST_AUTHORS]
+
+    def by_kind(rows: np.ndarray) -> np.ndarray:
+        return rows[np.lexsort((corpus.status[rows], corpus.behavior[rows], model.post_topic[rows]))]
+
+    period[by_kind(rows)] = period[by_kind(np.random.default_rng(0).permutation(rows))]
+    return period
+
+
 def _common_words(model: Fitted) -> np.ndarray:
-    size, person = model.corpus.vocabulary.size, people(model)
-    by_person = sum_rows(model.corpus.tokens.below(size).counts(size), person, int(person.max()) + 1)
-    common = np.bincount(by_person.indices, minlength=size) >= LEAST_AUTHORS
-    words = np.flatnonzero(common & ~is_handle(model)[:size])
+    common = authors_of_words(model) >= LEAST_AUTHORS
+    words = np.flatnonzero(common & ~is_handle(model)[: len(common)])
     if len(words) == 0:
         raise InputError(
             f"No word of this model is used by {LEAST_AUTHORS} authors, so its topics would give away what "

@@ -11,20 +11,10 @@ import pandas as pd
 
 from stbtm import Model
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.masking.masker import Masker, stand_ins
 from stbtm.model.following.recommender import Recommender
 from stbtm.model.post_store import PostStore
-
-
-@dataclass(frozen=True)
-class MaskedVocabulary(Vocabulary):
-    real: Vocabulary
-
-    def ids(self, words: list[str]) -> np.ndarray:
-        """A word is found as it is typed, and as it is shown."""
-        typed = self.real.ids(words)
-        return np.where(typed >= 0, typed, super().ids(words))
+from stbtm.publishing.pooling import centres
 
 
 class MaskedPosts(PostStore):
@@ -81,7 +71,7 @@ def unmasked(model: Model) -> Model:
 
 def _mask(model: Any) -> MaskedModel:
     if model.posts not in _masked_data:
-        masker = Masker(model.corpus.handles)
+        masker = Masker.of(model)
         _masked_data[model.posts] = _mask_corpus(model.corpus, masker), MaskedPosts(model.posts, masker)
     corpus, posts = _masked_data[model.posts]
     masker = posts.masker
@@ -97,16 +87,11 @@ def _mask(model: Any) -> MaskedModel:
 
 
 def _mask_corpus(corpus: Corpus, masker: Masker) -> Corpus:
-    vocabulary, places, authors = corpus.vocabulary, corpus.places.table, len(corpus.author_names)
+    shown, authors = masker.corpus(corpus), len(corpus.author_names)
     handles = stand_ins(np.arange(len(corpus.handles)))
-    named = {column: Masker().names(pd.Index(places[column])).array for column in ("place", "name")}
-    return replace(
-        corpus,
-        vocabulary=MaskedVocabulary(masker.names(vocabulary.words), vocabulary.size, vocabulary),
-        author_names=handles[:authors],
-        other_handles=handles[authors:],
-        places=replace(corpus.places, table=places.assign(**named)),
-    )
+    # The middle of a place's posts may be somebody's front door.
+    places = replace(shown.places, table=shown.places.table.assign(**centres(corpus.places.table)))
+    return replace(shown, author_names=handles[:authors], other_handles=handles[authors:], places=places)
 
 
 def _mask_accounts(recommender: Recommender, masker: Masker) -> Recommender:

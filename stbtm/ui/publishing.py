@@ -43,8 +43,9 @@ def publish_controls(model: Model) -> None:
         quotes = not model.is_shared and st.checkbox(
             "Quote typical posts", help="A search for a post's words can find its author."
         )
-        name = "report with quotes.html" if quotes else "report.html"
-        _offer(model, "report", name, lambda path: report(model, path, quotes))
+        offensive = st.checkbox("Show offensive words")
+        name = f"report{' with quotes' * quotes}{' unmasked' * offensive}.html"
+        _offer(model, "report", name, lambda path: report(model, path, quotes, offensive))
     with sharing:
         note(f"A copy of the model without posts' texts, authors or exact times. {_POOLING}")
         _offer(model, "copy", "shared.stbtm", lambda path: shareable(model).save(path))
