@@ -1,21 +1,42 @@
-PYTHON ?= python3
-VENV := .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+WINDOWS := $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(WINDOWS),python,python3)
+SCRIPTS := $(if $(WINDOWS),Scripts,bin)
+BIN := .venv/$(SCRIPTS)
+OLDEST := .venv/oldest
+TEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: run test lint
+.PHONY: run test test-wheel test-oldest lint
 
-run: $(VENV)/installed
+run: .venv/installed
 	$(BIN)/stbtm app
 
-test: $(VENV)/installed
-	$(BIN)/python -m pytest
+test: .venv/installed-dev
+	$(BIN)/python $(TEST)
 
-lint: $(VENV)/installed
+# Builds the wheel, installs it outside the checkout and uses it there.
+test-wheel: .venv/installed-dev
+	$(BIN)/python -m pytest -m wheel tests/browser
+
+# The suite on exactly the lower bounds of the requirements.
+test-oldest: .venv/installed-dev
+	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable . \
+		-r requirements.txt -r requirements-cluster.txt -r requirements-dev.txt
+	$(OLDEST)/$(SCRIPTS)/python $(TEST)
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-$(VENV)/installed: pyproject.toml $(wildcard requirements*.txt)
-	$(PYTHON) -m venv $(VENV)
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --editable .
+	echo > $@
+
+.venv/installed-dev: pyproject.toml $(wildcard requirements*.txt) | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --editable ".[dev]"
-	touch $@
+	echo > $@

@@ -37,7 +37,7 @@ def _tweet() -> str:
 
 def _write(path: Path, template: str, posts: int, layout: tuple[str, str, str]) -> None:
     opening, separator, closing = layout
-    with path.open("w") as file:
+    with path.open("w", encoding="utf-8") as file:
         for n in range(posts):
             file.write(separator if n else opening)
             file.write(template.replace("ID", str(_FIRST_ID + n)).replace("USER", f"user_{n % 5000}"))

@@ -35,7 +35,7 @@ def allowance(memory: float | None) -> float:
             raise InputError(f"memory cannot be {memory!r}. Give a number of gigabytes.")
         return memory * GB
     room = psutil.virtual_memory().available + psutil.swap_memory().free + psutil.Process().memory_info().rss
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.is_file() else ""
+    limit = _CONTAINER_LIMIT.read_text("utf-8").strip() if _CONTAINER_LIMIT.is_file() else ""
     return min(room, int(limit)) if limit.isdigit() else room
 
 

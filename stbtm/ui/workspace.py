@@ -38,7 +38,7 @@ class Workspace:
     def opened(self) -> SavedModel | None:
         """None while the demo is open."""
         marker = self.folder / "open"
-        return self._library.find(marker.read_text()) if marker.exists() else None
+        return self._library.find(marker.read_text("utf-8")) if marker.exists() else None
 
     def model(self, saved: SavedModel | None) -> stbtm.Model:
         return self._library.load(saved) if saved else demo_model()

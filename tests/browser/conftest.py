@@ -46,18 +46,17 @@ def page(chromium):
 
 
 @pytest.fixture
-def start_server(chromium, tmp_path, themed_file):
-    """Start a fresh server outside the checkout with the themed model open, and return its address."""
+def serve(chromium, tmp_path):
+    """Start a server outside the checkout, from a command with `{port}` in it, and return its address."""
     servers = []
 
-    def start(launcher):
-        with themed_file.open("rb") as file:
-            Workspace(tmp_path / "home").add_model_file("themed.stbtm", file)
+    def start(command):
         with socket.create_server(("localhost", 0)) as probe:
             port = probe.getsockname()[1]
-        command = [sys.executable, "-m", *(part.format(port=port) for part in LAUNCHERS[launcher])]
         server = subprocess.Popen(
-            command, cwd=tmp_path, env=os.environ | {"STBTM_HOME": str(tmp_path / "home")}
+            [str(part).replace("{port}", str(port)) for part in command],
+            cwd=tmp_path,
+            env=os.environ | {"STBTM_HOME": str(tmp_path / "home")},
         )
         servers.append(server)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -71,3 +70,15 @@ def start_server(chromium, tmp_path, themed_file):
     for server in servers:
         server.kill()
         server.wait()
+
+
+@pytest.fixture
+def start_server(serve, tmp_path, themed_file):
+    """Start a fresh server with the themed model open, and return its address."""
+
+    def start(launcher):
+        with themed_file.open("rb") as file:
+            Workspace(tmp_path / "home").add_model_file("themed.stbtm", file)
+        return serve([sys.executable, "-m", *LAUNCHERS[launcher]])
+
+    return start

@@ -144,7 +144,7 @@ def test_a_late_date_tells_day_from_month_for_the_whole_file(write, monkeypatch)
         ("user,text\nann,hi\nbob,sun, sea\ncy,a, b\n", "mostly broken: 2 of 3 .* line 3: 3 cells"),
         ('{"text": "a"}\n{"text": "b}\n{"text": c}\n', "mostly broken: 2 of 3 .* line 2"),
         ("text,time\na,soon\nb,later\n", "'soon' cannot be read as a time"),
-        (gzip.compress(CSV.encode())[:-20], "damaged or cut off"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-20], "damaged or cut off"),
         (TABLE.to_parquet()[:-20], "damaged or cut off"),
         (b"PK\x03\x04 sheet", "damaged or cut off"),
         (b"\xd0\xcf\x11\xe0 sheet", "Save the sheet as CSV or xlsx"),

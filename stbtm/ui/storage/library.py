@@ -175,7 +175,7 @@ def _is_lost(link: SavedModel) -> bool:
 
 
 def _read_summary(summary: Path) -> SavedModel:
-    fields = json.loads(summary.read_text())
+    fields = json.loads(summary.read_text("utf-8"))
     file = fields.pop("file")
     path = summary.parent / "file" / file if file else Path(fields["origin"])
     return SavedModel(summary.parent.name, path, **fields)
