@@ -66,8 +66,8 @@ with overview, st.container(gap="xsmall"):
             switch("order", orders, "score")
     measure = "posts" if shown == "posts" else "share"
     timeline = ask(model, Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
-    chart = all_timelines(timeline, bursts, model.labels, topic, measure)
-    show_topic_rows(chart, "Each topic's timeline", chooses=["topic", "burst"], data=timeline)
+    chart = all_timelines(timeline, bursts, model.labels, measure)
+    show_topic_rows(chart, "Each topic's timeline", topic, chooses=["topic", "burst"], data=timeline)
 
 with detail, st.container(gap="xsmall"):
     with st.container(horizontal=True, gap="xsmall"):
@@ -98,6 +98,6 @@ with detail, st.container(gap="xsmall"):
             with mapped:
                 if places["lat"].notna().any():
                     painted = painted_by_authors(places, topic)
-                    show_map(painted, f"burst-map-{burst.burst}", 280, weights=places["share"])
+                    show_map(painted, "the burst", 280, weights=places["share"])
                 else:
                     show_chart(busiest_places(places, topic), "The burst's busiest places")

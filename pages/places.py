@@ -80,9 +80,7 @@ if drivers := drivers_of(model):
         )
         note("Compared with the other topics. The topics that places drive most come first.")
         table = ask(model, topic_drivers).sort_values("places", ascending=False)
-        show_topic_rows(
-            driver_chart(table, drivers, model.labels, topic), "What drives each topic", ["topic"]
-        )
+        show_topic_rows(driver_chart(table, drivers, model.labels), "What drives each topic", topic)
 if model.has_coordinates:
     with right:
         st.subheader("Places in order", anchor=False)

@@ -25,15 +25,15 @@ def behavior_palette(behaviors: Sequence[str]) -> dict[str, str]:
     return {behavior: behavior_color(behavior) for behavior in behaviors} | dict(zip(own, cycle(_OWN_COLORS)))
 
 
-def behavior_chart(shares: pd.DataFrame, labels: Mapping[int, str], chosen: int | None = None) -> go.Figure:
+def behavior_chart(shares: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
     """`behavior_shares()` as stacked bars with the entropy beside them. A click gives [topic, behavior]."""
-    figure = topic_rows(shares.index.tolist(), labels, chosen, header=28)
+    figure = topic_rows(shares.index.tolist(), labels, header=28)
     return stack_behaviors(figure, shares, shares.index.tolist())
 
 
 def leaders_chart(leaders: pd.DataFrame, color: str) -> go.Figure:
     """One behavior's rows of `behavior_topics()`, with their words. A click gives [topic, behavior]."""
-    figure = topic_rows(leaders["topic"], dict(zip(leaders["topic"], leaders["label"], strict=True)), None)
+    figure = topic_rows(leaders["topic"], dict(zip(leaders["topic"], leaders["label"], strict=True)))
     rows = list(range(len(leaders)))
     clicks = leaders[["topic", "behavior"]].to_numpy().tolist()
     hover = [

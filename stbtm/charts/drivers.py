@@ -10,12 +10,10 @@ from stbtm.charts.colors import NEUTRAL, topic_color
 from stbtm.charts.layout import row_targets, topic_rows
 
 
-def driver_chart(
-    table: pd.DataFrame, drivers: Sequence[str], labels: Mapping[int, str], chosen: int | None = None
-) -> go.Figure:
+def driver_chart(table: pd.DataFrame, drivers: Sequence[str], labels: Mapping[int, str]) -> go.Figure:
     """`topic_drivers()` as a column of bars a driver, which grow from 1×. A click gives [topic]."""
     ids = table["topic"].tolist()
-    figure = topic_rows(ids, labels, chosen, header=28)
+    figure = topic_rows(ids, labels, header=28)
     reach = max(float((table[list(drivers)] - 1).abs().to_numpy().max()), 0.5)
     for column, driver in enumerate(drivers):
         middle = (column + 0.5) / len(drivers)
@@ -32,9 +30,13 @@ def driver_chart(
             constraintext="none",
             hoverinfo="skip",
         )
-        figure.add_vline(middle, line_color=NEUTRAL, line_width=1)
+        figure.add_shape(
+            type="line", x0=middle, x1=middle, y0=0, y1=1, yref="paper", line={"color": NEUTRAL, "width": 1}
+        )
         figure.add_annotation(
             x=middle, y=1, yref="paper", yanchor="bottom", text=driver.capitalize(), showarrow=False
         )
-    hover = [", ".join(f"{driver} {row[driver]:.2f}×" for driver in drivers) for _, row in table.iterrows()]
+    hover = [
+        ", ".join(f"{driver} {row[driver]:.2f}×" for driver in drivers) for row in table.to_dict("records")
+    ]
     return figure.add_trace(row_targets(ids, hover)).update_xaxes(visible=False, range=[0, 1])

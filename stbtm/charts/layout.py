@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from stbtm.charts.colors import CLEAR, FAINT, topic_color
+from stbtm.charts.colors import CLEAR, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.wording import shorten, topic_name
 
@@ -22,7 +22,8 @@ _NAME_WIDTH = 225
 
 
 def blank_figure(height: int) -> go.Figure:
-    fixed = {"fixedrange": True, "zeroline": False}
+    # To hide labels that overflow, plotly would measure each one, which takes longer than all the drawing.
+    fixed = {"fixedrange": True, "zeroline": False, "ticklabeloverflow": "allow"}
     return go.Figure(
         layout={
             "height": height,
@@ -43,38 +44,25 @@ def topic_tick(topic: int, label: str) -> str:
 
 def label_rows(figure: go.Figure, ticks: Sequence[str]) -> None:
     """Rows are numbered, not categories, so that equal or number-like names keep rows of their own."""
-    figure.update_yaxes(
-        tickvals=list(range(len(ticks))),
-        ticktext=ticks,
-        range=[len(ticks) - 0.5, -0.5],
-        showgrid=False,
-        tickfont_size=13,
-        automargin=True,
-    )
+    axis = figure.layout.yaxis
+    axis.tickvals, axis.ticktext, axis.range = list(range(len(ticks))), ticks, [len(ticks) - 0.5, -0.5]
+    axis.showgrid, axis.automargin, axis.tickfont = False, True, {"size": 13}
 
 
-def topic_rows(
-    topics: Iterable[int], labels: Mapping[int, str], chosen: int | None, header: int = 0
-) -> go.Figure:
-    """An empty figure whose y is the position in `topics`, with the chosen topic's row shaded."""
-    order = list(topics)
+def topic_rows(topics: Iterable[int], labels: Mapping[int, str], header: int = 0) -> go.Figure:
+    """An empty figure whose y is the position in `topics`, which its `meta` keeps.
+
+    Each row has an unseen grid line as thick as itself, so that a style sheet can shade it without a redraw.
+    """
+    order = [int(topic) for topic in topics]
     figure = blank_figure(ROW_HEIGHT * len(order) + header + 10)
     label_rows(figure, [topic_tick(topic, labels[topic]) for topic in order])
-    figure.update_layout(margin={"l": _NAME_WIDTH, "t": header}, barmode="overlay")
-    if chosen in order:
-        row = order.index(chosen)
-        figure.add_shape(
-            type="rect",
-            xref="paper",
-            x0=-1,
-            x1=1,
-            y0=row - 0.5,
-            y1=row + 0.5,
-            fillcolor=FAINT,
-            line_width=0,
-            layer="below",
-        )
-    return figure
+    return figure.update_layout(
+        margin={"l": _NAME_WIDTH, "t": header},
+        barmode="overlay",
+        meta=order,
+        yaxis={"showgrid": True, "gridwidth": ROW_HEIGHT, "gridcolor": CLEAR},
+    )
 
 
 def row_targets(topics: Sequence[int], hover: Sequence[str]) -> go.Bar:

@@ -135,15 +135,14 @@ def _as_text(value: object) -> str:
 
 
 def _positions(points: pd.DataFrame) -> list[list[float]]:
-    return points[["lon", "lat"]].to_numpy(float).round(5).tolist()
+    return points[["lon", "lat"]].to_numpy(float).round(4).tolist()
 
 
 def _fills(places: pd.DataFrame, visible: bool = True) -> list[list[int]]:
     opacity = places["opacity"].fillna(0).clip(0, 1) if "opacity" in places else np.ones(len(places))
-    return [
-        [*bytes.fromhex(color[1:7]), round(FULL_OPACITY * share * visible)]
-        for color, share in zip(places["color"].tolist(), opacity.tolist(), strict=True)
-    ]
+    codes, colors = pd.factorize(places["color"])
+    parts = np.array([[*bytes.fromhex(color[1:7])] for color in colors], int).reshape(-1, 3)
+    return np.column_stack([parts[codes], np.rint(FULL_OPACITY * opacity * visible)]).astype(int).tolist()
 
 
 def _unfaded(parts: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -199,7 +198,7 @@ def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
 
 def _centres(places: pd.DataFrame, as_hexagons: bool) -> list[list[float]]:
     if as_hexagons:
-        return [[round(x, 5) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
+        return [[round(x, 4) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
     return _positions(places)
 
 

@@ -12,8 +12,8 @@ from stbtm.resources import DATA
 
 OUTLINES_FILE = DATA / "outlines" / "outlines.npz"
 STEPS_PER_DEGREE = 1000
-MOST_VERTICES = 11_000
-COARSEST_DEGREES = 0.4
+MOST_VERTICES = 6_000
+COARSEST_DEGREES = 0.8
 MOST_TOWNS = 14
 LABEL_WIDTH, LABEL_HEIGHT = 110, 45  # the pixels that a label keeps to itself
 

@@ -1,6 +1,7 @@
 """Authors: one over time, and several side by side."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -35,20 +36,19 @@ def author_place_chart(table: pd.DataFrame) -> go.Figure:
 
 def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
     """`author_timeline()` as stacked columns. A click gives [topic]."""
-    figure = blank_figure(200)
     step = pd.Timedelta(**{f"{unit}s": int(table["periods"].iloc[0])})
-    for (topic, label), rows in table.groupby(["topic", "label"]):
-        name = plotly_text(topic_name(topic, label))
-        figure.add_bar(
-            x=rows["time"].dt.tz_localize(None),
-            y=rows["posts"],
-            offset=0,
-            width=0.9 * step.total_seconds() * 1000,
-            marker_color=topic_color(topic),
-            customdata=[[int(topic)]] * len(rows),
-            hovertext=[f"{name}<br>from {period_name(time, unit)}" for time in rows["time"]],
-            hovertemplate="%{hovertext}<br>posts: %{y}<extra></extra>",
-        )
+    rows = table.sort_values("topic", kind="stable")
+    starts = {time: period_name(time, unit) for time in rows["time"].unique()}
+    figure = blank_figure(200).add_bar(
+        x=rows["time"].dt.tz_localize(None),
+        y=rows["posts"],
+        offset=0,
+        width=0.9 * step.total_seconds() * 1000,
+        marker_color=rows["topic"].map(topic_color),
+        customdata=rows[["topic"]].to_numpy().tolist(),
+        hovertext=_topic_names(rows) + "<br>from " + rows["time"].map(starts),
+        hovertemplate="%{hovertext}<br>posts: %{y}<extra></extra>",
+    )
     return figure.update_layout(barmode="stack")
 
 
@@ -58,7 +58,17 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str], remarks: S
     figure = _author_rows(users)
     for behavior in behaviors:
         texts = [f"{share:.0%}" if share >= 0.12 else "" for share in table[behavior]]
-        _add_parts(figure, users, users, table[behavior], behavior, behavior_color(behavior), texts)
+        name = plotly_text(behavior)
+        _add_parts(
+            figure,
+            users,
+            users,
+            table[behavior],
+            name=name,
+            hovertext=name,
+            text=texts,
+            marker_color=behavior_color(behavior),
+        )
     figure.update_traces(textfont_color="#0b0f14")
     for row, remark in enumerate(remarks):
         figure.add_annotation(
@@ -71,11 +81,16 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str], remarks: S
 
 def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
     """A row for each of `users`, from `topic_mixes()`. Wide parts carry their topic's id. A click gives [user]."""
-    figure = _author_rows(users)
-    for (topic, label), rows in mixes.groupby(["topic", "label"]):
-        texts = [str(topic) if share >= 0.07 else "" for share in rows["share"]]
-        name = topic_name(topic, label)
-        _add_parts(figure, users, rows["user"].tolist(), rows["share"], name, topic_color(topic), texts)
+    figure, parts = _author_rows(users), mixes.sort_values("topic", kind="stable")
+    _add_parts(
+        figure,
+        users,
+        parts["user"].tolist(),
+        parts["share"],
+        hovertext=_topic_names(parts),
+        text=parts["topic"].astype(str).where(parts["share"] >= 0.07, ""),
+        marker_color=parts["topic"].map(topic_color),
+    )
     return figure
 
 
@@ -85,6 +100,11 @@ def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
     figure.add_histogram(x=beta, nbinsx=40, marker_color=NEUTRAL, hovertemplate="%{x}: %{y}<extra></extra>")
     figure.add_vline(x=tau, line_color=topic_color(2), annotation_text="τ")
     return figure.update_layout(bargap=0.08, xaxis_title="β_K", yaxis_title="authors")
+
+
+def _topic_names(rows: pd.DataFrame) -> pd.Series:
+    labels = dict(zip(rows["topic"], rows["label"], strict=True))
+    return rows["topic"].map({topic: plotly_text(topic_name(topic, labels[topic])) for topic in labels})
 
 
 def _shares(table: pd.DataFrame, ticks: Sequence[str], colors: Sequence[str]) -> go.Figure:
@@ -110,21 +130,17 @@ def _add_parts(
     rows: Sequence[str],
     users: Sequence[str],
     shares: pd.Series,
-    name: str,
-    color: str,
-    texts: Sequence[str],
+    **looks: Any,
 ) -> None:
     figure.add_bar(
         x=shares,
         y=[rows.index(user) for user in users],
         orientation="h",
         width=0.72,
-        name=plotly_text(name),
-        marker_color=color,
-        text=texts,
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
         customdata=[[user] for user in users],
-        hovertemplate="%{fullData.name}: %{x:.1%}<extra></extra>",
+        hovertemplate="%{hovertext}: %{x:.1%}<extra></extra>",
+        **looks,
     )

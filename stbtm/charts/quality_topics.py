@@ -19,12 +19,10 @@ _LINE, _WEAK = topic_color(0), "#e76300"
 _ROOM_FOR_A_BAR = 0.5  # of a measure's column; its number takes the rest
 
 
-def measures_chart(
-    scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str], chosen: int
-) -> go.Figure:
+def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
     """A row a topic, and a column of bars for each column of `weak`. Rows have a `warning`."""
     topics, width = scores["topic"].tolist(), 1 / len(weak.columns)
-    figure = topic_rows(topics, labels, chosen, header=24)
+    figure = topic_rows(topics, labels, header=24)
     for column, measure in enumerate(weak.columns):
         heading, style = _MEASURES[measure]
         values, left = scores[measure], column * width

@@ -20,26 +20,25 @@ def all_timelines(
     timeline: pd.DataFrame,
     bursts: pd.DataFrame,
     labels: Mapping[int, str],
-    chosen: int | None = None,
     measure: str = "posts",
 ) -> go.Figure:
     """Each topic's "posts" or "share", scaled to its own peak. A click gives [topic, burst]."""
     ids = timeline["topic"].unique().tolist()
-    figure = topic_rows(ids, labels, chosen, header=24)
+    figure = topic_rows(ids, labels, header=24)
     values = _with_gaps(timeline, measure)
     peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})
     drawn = timeline.assign(height=rows + 0.4 - 0.8 * values / peaks)
-    clock, heights = _wall_clock(drawn["time"]).to_numpy(), drawn["height"].round(3).to_numpy()
+    clock, heights = _wall_clock(drawn["time"]).to_numpy(), drawn["height"].to_numpy(np.float32)
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
     figure.add_traces(
         [
-            line | {"x": clock[at], "y": heights[at], "line": {"color": topic_color(topic), "width": 1.6}}
+            line | _along(clock[at]) | {"y": heights[at], "line": {"color": topic_color(topic), "width": 1.6}}
             for topic, at in drawn.groupby("topic").indices.items()
         ]
     )
     figure.add_trace(_burst_markers(drawn, bursts, "height"))
-    return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, automargin=True)
+    return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, type="date", automargin=True)
 
 
 def topic_timeline(
@@ -81,6 +80,12 @@ def topic_timeline(
         },
         yaxis2=axis | {"title_text": "authors", "domain": [0, 0.2], "nticks": 2, "showgrid": False},
     )
+
+
+def _along(times: np.ndarray) -> dict[str, Any]:
+    """Even times as a start and a step, which spares the browser reading each date of each topic."""
+    steps = np.unique(np.diff(times) / np.timedelta64(1, "ms"))
+    return {"x0": str(pd.Timestamp(times[0])), "dx": steps[0]} if len(steps) == 1 else {"x": times}
 
 
 def _with_gaps(periods: pd.DataFrame, measure: str) -> pd.Series:

@@ -45,10 +45,10 @@ def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
     return figure.update_yaxes(visible=False, scaleanchor="x")
 
 
-def search_chart(found: pd.DataFrame, chosen: int) -> go.Figure:
+def search_chart(found: pd.DataFrame) -> go.Figure:
     """`search()` as bars. A click gives [topic]."""
     rows = list(cast(Any, found).itertuples())
-    figure = _rows_of(found, chosen).add_bar(
+    figure = _rows_of(found).add_bar(
         x=0.5 * found["posts"] / found["posts"].max(),
         y=list(range(len(rows))),
         orientation="h",
@@ -68,12 +68,12 @@ def search_chart(found: pd.DataFrame, chosen: int) -> go.Figure:
     return figure.update_xaxes(visible=False, range=[0, 1])
 
 
-def comparison_chart(compared: pd.DataFrame, chosen: int) -> go.Figure:
+def comparison_chart(compared: pd.DataFrame) -> go.Figure:
     """`compare()` in percentage points, with hollow dots where the interval holds zero. A click gives [topic]."""
     rows = list(cast(Any, compared).itertuples())
     difference, low, high = (100 * compared[name] for name in ("difference", "low", "high"))
     colors = [topic_color(row.topic) for row in rows]
-    figure = _rows_of(compared, chosen, header=48).add_scatter(
+    figure = _rows_of(compared, header=48).add_scatter(
         x=difference,
         y=list(range(len(rows))),
         mode="markers",
@@ -113,8 +113,8 @@ def in_points(row: Any) -> str:
     return f"{100 * row.difference:+.1f} points{interval}"
 
 
-def _rows_of(table: pd.DataFrame, chosen: int, header: int = 0) -> go.Figure:
-    return topic_rows(table["topic"], dict(zip(table["topic"], table["label"], strict=True)), chosen, header)
+def _rows_of(table: pd.DataFrame, header: int = 0) -> go.Figure:
+    return topic_rows(table["topic"], dict(zip(table["topic"], table["label"], strict=True)), header)
 
 
 def _heading(row: Any) -> str:

@@ -12,11 +12,11 @@ _LONGEST_BAR = 0.2
 _WORDS_START = 0.31
 
 
-def topic_overview(topics: pd.DataFrame, chosen: int | None = None) -> go.Figure:
+def topic_overview(topics: pd.DataFrame) -> go.Figure:
     """A row for each of `Model.topics()`: its share as a bar, then the words that its label leaves out."""
     ids = topics["topic"].tolist()
     rows = list(range(len(ids)))
-    figure = topic_rows(ids, dict(zip(ids, topics["label"], strict=True)), chosen)
+    figure = topic_rows(ids, dict(zip(ids, topics["label"], strict=True)))
     figure.add_bar(
         x=topics["share"] / topics["share"].max() * _LONGEST_BAR,
         y=rows,

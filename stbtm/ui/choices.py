@@ -22,6 +22,17 @@ def choose(name: str, value: object) -> None:
     _remembered()[name] = st.query_params[name] = str(value)
 
 
+def unchoose(name: str) -> None:
+    _remembered().pop(name, None)
+    st.query_params.pop(name, None)
+
+
+def chosen_text(name: str) -> str:
+    """As `chosen`, for a choice that has no list of options."""
+    text = st.query_params.get(name, _remembered().get(name, ""))
+    return chosen(name, [text] if text else [], "")
+
+
 def chosen(name: str, options: Iterable[Option], default: Option) -> Option:
     """What the URL says, else what was chosen on another page; `default` if that is no option."""
     wanted = st.query_params.get(name, _remembered().get(name))

@@ -1,6 +1,7 @@
 """Draws figures, and turns clicks on them into choices."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stbtm.analysis.spreadsheets import as_csv
+from stbtm.charts.colors import FAINT
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.charts.scales import Scale
@@ -19,22 +21,12 @@ from stbtm.ui.storage.files import safe_file_name
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
 _PAINT = ["color", "opacity", "essential"]
-# The button floats over a figure's corner, clear of a map's zoom buttons, and shows when it is pointed at.
-_DOWNLOAD_STYLE = """<style>
-[class*="st-key-figure-"] { position: relative; }
-[class*="st-key-data-of-"] { position: absolute; top: 0; right: 0; z-index: 2; opacity: 0; }
-[class*="st-key-figure-"]:has(.stDeckGlJsonChart) [class*="st-key-data-of-"] { right: 3rem; }
-[class*="st-key-figure-"]:hover [class*="st-key-data-of-"], [class*="st-key-data-of-"]:focus-within { opacity: 1; }
-[class*="st-key-data-of-"] button { min-height: 0; padding: 0 0.4rem; }
-@media (hover: none) { [class*="st-key-data-of-"] { opacity: 0.6; } }
-</style>"""
 
 
 @contextmanager
 def _with_download(name: str, table: Callable[[], pd.DataFrame]) -> Iterator[None]:
     with st.container(key=f"figure-{name}", gap=None):
         yield
-        st.html(_DOWNLOAD_STYLE)
         st.download_button(
             "CSV",
             lambda: as_csv(table()),
@@ -53,33 +45,67 @@ def show_chart(
 
     `data` is what a visitor downloads; without it, the points as they are drawn.
     """
-    # A chart keeps its selection while its key stands, and would take a second click as undoing the first.
-    key = f"{description}-{st.session_state.get('chart-clicks', 0)}"
+    # A chart keeps its selection while its key stands: it would stay dimmed, and a second click would undo it.
+    clicks = st.session_state.setdefault("chart-clicks", Counter())
+    key = f"{description}-{clicks[description]}"
 
     def clicked() -> None:
-        st.session_state["chart-clicks"] = st.session_state.get("chart-clicks", 0) + 1
-        for point in st.session_state[key].selection.points:
-            for name, value in zip(chooses, point.get("customdata", ()), strict=False):
-                choose(name, value)
+        clicks[description] += 1
+        _choose_points(st.session_state[key].selection.points, chooses)
 
+    _draw(figure, description, key, clicked if chooses else None, data)
+
+
+def show_topic_rows(
+    figure: go.Figure,
+    description: str,
+    topic: int,
+    chooses: Sequence[str] = ("topic",),
+    data: pd.DataFrame | None = None,
+) -> None:
+    """A chart with a row a topic, which scrolls where there are many.
+
+    It is slow to draw, so it stays as it is through clicks, and a style sheet shades the row of `topic`.
+    """
+    state = st.session_state
+
+    def clicked() -> None:
+        # A second click on a point empties the selection, and means that point again.
+        points = state["clicked-row"] = state[description].selection.points or state.get("clicked-row", [])
+        _choose_points(points, chooses)
+
+    order = list(figure.layout.meta)
+    row = f":nth-child({order.index(topic) + 1 if topic in order else 0})"
+    st.html(
+        f"<style>.st-key-topic-rows .ygrid{row} {{ stroke: {FAINT} !important; stroke-opacity: 1 !important; }}</style>"
+    )
+    scrolls = figure.layout.height > PANEL_HEIGHT
+    with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False, key="topic-rows"):
+        _draw(figure, description, description, clicked, data)
+
+
+def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
+    for point in points:
+        for name, value in zip(names, point.get("customdata", ()), strict=False):
+            choose(name, value)
+
+
+def _draw(
+    figure: go.Figure,
+    description: str,
+    key: str,
+    clicked: Callable[[], None] | None,
+    data: pd.DataFrame | None,
+) -> None:
     with _with_download(description, lambda: figure_data(figure) if data is None else data):
         st.plotly_chart(
             figure,
             key=key,
-            on_select=clicked if chooses else "ignore",
+            on_select=clicked or "ignore",
             selection_mode="points",
             config={"displayModeBar": False},
             alt=description,
         )
-
-
-def show_topic_rows(
-    figure: go.Figure, description: str, chooses: Sequence[str], data: pd.DataFrame | None = None
-) -> None:
-    """A chart with a row a topic, which scrolls where there are many."""
-    scrolls = figure.layout.height > PANEL_HEIGHT
-    with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False):
-        show_chart(figure, description, chooses, data)
 
 
 def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
@@ -96,7 +122,7 @@ def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> Non
         height=height,
         **options,
     )
-    with _with_download(key, lambda: places.drop(columns=_PAINT, errors="ignore")):
+    with _with_download(f"map of {key}", lambda: places.drop(columns=_PAINT, errors="ignore")):
         st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
 
 

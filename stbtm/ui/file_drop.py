@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError
 from stbtm.ui.storage.files import safe_file_name
@@ -45,7 +48,17 @@ def _drop(label: str, key: str, keep: Callable[[Any], None], **options: Any) -> 
             keep(upload)
         except InputError as error:
             st.session_state[problem_key] = str(error)
+        finally:
+            _release(upload if isinstance(upload, list) else [upload])
 
     st.file_uploader(label, key=widget_key, on_change=arrived, **options)
     if message := st.session_state.pop(problem_key, None):
         problem(message)
+
+
+def _release(files: list[UploadedFile]) -> None:
+    """Streamlit holds an upload until the session ends, even once its box is gone."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)

@@ -1,60 +1,38 @@
-"""The filter that every page of results follows."""
+"""The filter that every page of results follows. It stands in the URL, so a reload or a link keeps it."""
 
-import pandas as pd
+import json
+from datetime import date, timedelta
+from typing import Any
+
 import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.analysis.selection import Filter, column_values, filter_columns, filtered
 from stbtm.charts.wording import counted
+from stbtm.ui.choices import choose, chosen_text, unchoose
 from stbtm.ui.session import ask
 from stbtm.ui.text import note
 
+FILTER = "filter"
 _MOST_OPTIONS = 500  # any other value can be typed
-_PARTS = ("dates", "places", "behaviors", "column", "values")
+
+# "dates", "places", "behaviors", "column" and "values", where they are set.
+Parts = dict[str, list[str]]
 
 
 def filter_control(model: Model) -> Model:
     """Draws the pop-over, and returns the model under its filter. Raises InputError for a value that is not there."""
-    state, keys = st.session_state, {part: f"filter-{part}-{model.fit_id}" for part in _PARTS}
-
-    def clear(*parts: str) -> None:
-        for part in parts:
-            state[keys[part]] = None if part == "column" else []
-
-    is_on = any(state.get(keys[part]) for part in _PARTS if part != "column")
+    parts = _chosen_parts()
+    is_on = bool(parts.keys() - {"column"})
     with st.popover(
-        "Filter", icon=":material/filter_alt:", type="primary" if is_on else "tertiary", key="filter"
+        "Filter", icon=":material/filter_alt:", type="primary" if is_on else "tertiary", key="filter-box"
     ):
-        dates, places, values = [], [], []
-        if model.has_times:
-            starts = model.corpus.periods.starts
-            last = starts[-1] + pd.Timedelta(days=6 * (model.corpus.periods.unit == "week"))
-            dates = list(
-                st.date_input("Dates", [], starts[0], last, key=keys["dates"], persist_state="session")
-            )
-        if model.has_places:
-            places = _several("Places", model.corpus.places.table["name"], keys["places"])
-        behaviors = _several("Behaviors", pd.Series(model.corpus.behaviors), keys["behaviors"])
-        column = st.selectbox(
-            "A column of your file, or of its table of authors",
-            filter_columns(model),
-            index=None,
-            key=keys["column"],
-            on_change=clear,
-            args=("values",),
-            persist_state="session",
-            width=360,
-        )
-        if column is not None:
-            values = _several("Its values", ask(model, column_values, column)["value"], keys["values"])
-        st.button("Clear the filter", on_click=clear, args=_PARTS, disabled=not is_on)
-    start, end = [*map(str, dates), None, None][:2]
-    chosen = Filter(
-        start, end, tuple(places), tuple(behaviors), ((column, tuple(values)),) if column and values else ()
-    )
+        chosen = _form(model, parts)
+        st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
     if chosen == Filter():
         return model
     # One for each visitor, as analyses keep their results beside the model object.
+    state = st.session_state
     if state.get("filtered-for") != (model.digest, chosen):
         state["filtered-model"], state["filtered-for"] = filtered(model, chosen), (model.digest, chosen)
     posts = int(state["filtered-model"].topic_posts.sum())
@@ -64,9 +42,73 @@ def filter_control(model: Model) -> Model:
     return state["filtered-model"]
 
 
-def _several(label: str, options: pd.Series, key: str) -> list[str]:
-    more = len(options) > _MOST_OPTIONS
-    shown = options[:_MOST_OPTIONS].tolist()
-    return st.multiselect(
-        label, shown, key=key, placeholder="All", accept_new_options=more, persist_state="session"
+def _form(model: Model, parts: Parts) -> Filter:
+    dates = _dates(model, parts) if model.has_times else []
+    names = model.corpus.places.table["name"][: _MOST_OPTIONS + 1].tolist()
+    places = _several("Places", "places", names, parts) if model.has_places else ()
+    behaviors = _several("Behaviors", "behaviors", list(model.corpus.behaviors), parts)
+    columns = filter_columns(model)
+    column = next((name for name in parts.get("column", ()) if name in columns), None)
+    st.selectbox(
+        "A column of your file, or of its table of authors",
+        columns,
+        None,
+        width=360,
+        **_bound("column", column),
     )
+    values: tuple[str, ...] = ()
+    if column is not None:
+        offered = ask(model, column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
+        values = _several("Its values", "values", offered, parts)
+    start, end = [*dates, None, None][:2]
+    return Filter(start, end, places, behaviors, ((column, values),) if column and values else ())
+
+
+def _dates(model: Model, parts: Parts) -> list[str]:
+    periods = model.corpus.periods
+    first, last = (
+        periods.starts[0].date(),
+        periods.starts[-1].date() + timedelta(6 * (periods.unit == "week")),
+    )
+    days = sorted(map(date.fromisoformat, parts.get("dates", ())))[:2]
+    st.date_input("Dates", [], min([first, *days]), max([last, *days]), **_bound("dates", days))
+    return [day.isoformat() for day in days]
+
+
+def _several(label: str, part: str, options: list[str], parts: Parts) -> tuple[str, ...]:
+    values = parts.get(part, [])
+    shown = list(dict.fromkeys([*options[:_MOST_OPTIONS], *values]))
+    more = len(options) > _MOST_OPTIONS
+    st.multiselect(label, shown, placeholder="All", accept_new_options=more, **_bound(part, values))
+    return tuple(values)
+
+
+def _bound(part: str, value: object) -> dict[str, Any]:
+    """The keywords of a widget that shows `value` and records a new one."""
+    key = f"filter-{part}"
+    st.session_state[key] = value
+
+    def changed() -> None:
+        parts, new = _chosen_parts(), st.session_state[key]
+        if part == "column":
+            parts["values"], new = [], [] if new is None else [new]
+        parts = {name: values for name, values in (parts | {part: list(map(str, new))}).items() if values}
+        if parts:
+            choose(FILTER, json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
+        else:
+            unchoose(FILTER)
+
+    return {"key": key, "on_change": changed}
+
+
+def _chosen_parts() -> Parts:
+    try:
+        parts = {
+            name: [*map(str, values)] for name, values in json.loads(chosen_text(FILTER) or "{}").items()
+        }
+        for day in parts.get("dates", ()):
+            date.fromisoformat(day)
+    except (ValueError, TypeError, AttributeError) as error:
+        unchoose(FILTER)
+        raise InputError("The filter in this link is damaged. Reload to see all posts.") from error
+    return parts

@@ -1,5 +1,7 @@
 """What every page begins with."""
 
+import gc
+from functools import cache
 from typing import NoReturn, cast
 
 import streamlit as st
@@ -7,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
-from stbtm.ui.choices import forget_choices_of_other_models
-from stbtm.ui.filtering import filter_control
+from stbtm.ui.choices import chosen_text, forget_choices_of_other_models
+from stbtm.ui.filtering import FILTER, filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.presenting import as_presented, present_switch
@@ -43,9 +45,11 @@ def open_page(question: str, explanation: str, filtered: bool = True, needs_post
 
 def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
     ensure_routed()
+    _spare_the_libraries()
     workspace = current_workspace()
     opened = workspace.opened()
     forget_choices_of_other_models(opened.id if opened else "demo")
+    chosen_text(FILTER)  # into the URL of a page that ignores it, too, so that a reload there keeps it
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
@@ -53,6 +57,12 @@ def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
         present_switch()
     _fit_status(workspace)
     return workspace, controls
+
+
+@cache
+def _spare_the_libraries() -> None:
+    """Else each full garbage collection walks all their objects, in the middle of a click."""
+    gc.freeze()
 
 
 def open_model(workspace: Workspace) -> Model:

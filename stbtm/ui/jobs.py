@@ -15,6 +15,7 @@ Work = Callable[[ProgressCallback], object]
 
 _log = logging.getLogger(__name__)
 _SECONDS_BEFORE_RETRY = 15
+_MOST_KEPT = 20  # a result can be a whole model
 
 
 class Job:
@@ -54,8 +55,8 @@ class Job:
     def _run(self, work: Work, owner: "Jobs | None") -> None:
         queue = owner.queue if owner else None
         try:
-            with queue.turn(owner, self._report) if queue else nullcontext():
-                self.result = work(self._report)
+            with queue.turn(owner, self._report) if queue else nullcontext(self._report) as progress:
+                self.result = work(progress)
         except Cancelled:
             self.state = "cancelled"
         except InputError as error:
@@ -84,15 +85,21 @@ class Jobs:
         """Where one of this kind is running, as after a double click, returns that one instead."""
         with self._lock:
             if not self.running(kind):
-                self._latest[kind] = Job(title, work, owner=self)
+                self._keep(kind, Job(title, work, owner=self))
             return self._latest[kind]
 
     def replace(self, kind: str, title: str, work: Work, key: str) -> Job:
         """Starts a job in the place of the latest, which is cancelled."""
         with self._lock:
             self.cancel(kind)
-            self._latest[kind] = Job(title, work, key, self)
+            self._keep(kind, Job(title, work, key, self))
             return self._latest[kind]
+
+    def _keep(self, kind: str, job: Job) -> None:
+        self._latest.pop(kind, None)
+        for oldest in [each for each, earlier in self._latest.items() if not earlier.running][:-_MOST_KEPT]:
+            del self._latest[oldest]
+        self._latest[kind] = job
 
     def cancel(self, kind: str) -> None:
         if job := self.latest(kind):

@@ -10,10 +10,10 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
+from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.hosting.requests import is_visitor
-from stbtm.ui.large_downloads import is_too_large_to_download, save_to_downloads
 from stbtm.ui.navigation import page
 from stbtm.ui.publishing import publish_controls
 from stbtm.ui.storage.files import safe_file_name
@@ -90,8 +90,8 @@ def _describe(workspace: Workspace, model: Model) -> None:
 
 
 def _download_button(model: Model, file_name: str) -> None:
-    if is_too_large_to_download(model):
-        save_to_downloads("Save a copy", model, file_name, save_whole(model))
+    if is_too_large_to_download(model) or is_visitor():
+        offer_file(model, "model", file_name, save_whole(model))
         return
     st.download_button(
         "Download",

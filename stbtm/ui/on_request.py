@@ -20,7 +20,7 @@ def on_request(
     """`analysis(model, progress=..., **options)` once it has run. Until then None, and a button or the progress.
 
     `title` labels the button, so it is never users' text. `cost` tells what the wait is for. Options are small
-    plain values. The result lasts as long as the server does.
+    plain values. The latest results are kept.
     """
     if analysis.__module__.startswith("stbtm.evaluation"):
         model = unmasked(model)  # they fit the texts again, and masks would change their scores

@@ -118,7 +118,7 @@ def step_slider(model: Model, topic: int) -> Step:
 def show_place_map(model: Model, overview: Overview, place: str) -> None:
     rows = overview.rows
     focus = surroundings(rows, rows["place"] == st.session_state.get(FOCUS))
-    show_map(rows, "places-map", _MAP_HEIGHT, weights=rows["posts"], focus=focus, marked=place)
+    show_map(rows, "places", _MAP_HEIGHT, weights=rows["posts"], focus=focus, marked=place)
     if overview.scale:
         scale_legend(overview.scale)
     else:

@@ -1,19 +1,14 @@
 """The Data page's exports, report and shareable model. Each is made only when asked for."""
 
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
-
 import streamlit as st
 
-from stbtm import InputError, Model
+from stbtm import Model
 from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.pooling import LEAST_AUTHORS
 from stbtm.publishing.report import report
 from stbtm.publishing.sharing import shareable
-from stbtm.ui.large_downloads import is_too_large_to_download, save_to_downloads
-from stbtm.ui.storage.files import safe_file_name
-from stbtm.ui.text import note, problem
+from stbtm.ui.downloads import Writer, offer_file
+from stbtm.ui.text import note
 
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
 _POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
@@ -51,30 +46,6 @@ def publish_controls(model: Model) -> None:
         _offer(model, "copy", "shared.stbtm", lambda path: shareable(model).save(path))
 
 
-def _offer(model: Model, noun: str, name: str, write: Callable[[Path], None]) -> None:
-    """Making and saving are two clicks, because a download that fails cannot say why."""
+def _offer(model: Model, noun: str, name: str, write: Writer) -> None:
     prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
-    file_name = safe_file_name(f"{prefix} {name}".strip())
-    if is_too_large_to_download(model):
-        save_to_downloads(f"Save the {noun}", model, file_name, write)
-        return
-    wanted, slot = (model.digest, name), st.empty()
-    if st.session_state.get("published", (None,))[0] != wanted:
-        if not slot.button(f"Make the {noun}"):
-            return
-        try:
-            with st.spinner("Writing", show_time=True), tempfile.TemporaryDirectory() as folder:
-                write(Path(folder) / name)
-                st.session_state["published"] = wanted, (Path(folder) / name).read_bytes()
-        except InputError as error:
-            problem(error)
-            return
-    content = st.session_state["published"][1]
-    slot.download_button(
-        f"Save the {noun}",
-        lambda: content,
-        file_name,
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    offer_file(model, noun, f"{prefix} {name}".strip(), write)

@@ -33,7 +33,7 @@ def serve(
         f"--server.address={address}",
         f"--server.headless={not open_browser}",
     ]
-    if not is_loopback(address):
+    if is_hosted() or not is_loopback(address):
         arguments.append(f"--server.maxUploadSize={_VISITORS_UPLOAD_MB}")
     if port is not None:
         arguments.append(f"--server.port={port}")

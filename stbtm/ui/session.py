@@ -63,8 +63,6 @@ def _workspace_in(folder: Path) -> Workspace:
 
 def ask(model: Model, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:
     """`analysis(model, *args, **kwargs)`, computed once for each model. Arguments are small plain values."""
-    # An uploaded model can claim any digest, so workspaces share no answers.
-    key = current_workspace().folder, model.digest, analysis, pickle.dumps((args, kwargs))
 
     def compute() -> Answer:
         is_slow = model.corpus.posts > _POSTS_OF_A_WAIT
@@ -73,4 +71,15 @@ def ask(model: Model, analysis: Callable[..., Answer], *args: Any, **kwargs: Any
         ):
             return analysis(model, *args, **kwargs)
 
-    return _answers.get(key, compute)
+    return _answers.get(_key(current_workspace(), model, analysis, args, kwargs), compute)
+
+
+def ask_later(analysis: Callable[[Model], Answer]) -> Callable[[Model], Answer]:
+    """`ask`, for a thread that has no page."""
+    workspace = current_workspace()
+    return lambda model: _answers.get(_key(workspace, model, analysis, (), {}), lambda: analysis(model))
+
+
+def _key(workspace: Workspace, model: Model, analysis: Callable, args: tuple, kwargs: dict) -> tuple:
+    # An uploaded model can claim any digest, so workspaces share no answers.
+    return workspace.folder, model.digest, analysis, pickle.dumps((args, kwargs))

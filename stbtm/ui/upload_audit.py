@@ -83,7 +83,7 @@ def _map(audit: Audit) -> None:
     places = audit.places.assign(name=audit.places["name"].map(presented_text))
     note(f"{percent(places['share'].sum())} of the posts have a place, in {counted(len(places), 'place')}.")
     if places["lat"].notna().any():
-        show_map(painted_by_volume(places), "audit-map", 380, weights=places["posts"])
+        show_map(painted_by_volume(places), "the upload", 380, weights=places["posts"])
     elif len(places):
         show_chart(count_bars(places["name"][:10], places[:10]), "The busiest places")
 

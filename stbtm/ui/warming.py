@@ -1,4 +1,4 @@
-"""The passes over all posts that pages will need, made while the visitor reads the first one."""
+"""What other pages will need, prepared while the visitor reads the first one."""
 
 import threading
 import time
@@ -12,10 +12,12 @@ from stbtm.analysis.place_profile import word_voices_everywhere
 from stbtm.analysis.places import leading_places
 from stbtm.analysis.timeline import timeline
 from stbtm.corpus.place_names import populated_places
+from stbtm.evaluation.weak_topics import quick_scores
+from stbtm.ui.session import ask_later
 
-_WORTH_IT = 300_000  # posts
+_WORTH_IT = 100_000  # posts
 # A head start for the page that is being drawn.
-_LEAST_SECONDS, _SECONDS_A_POST = 1.0, 2.5e-7
+_LEAST_SECONDS, _SECONDS_A_POST = 0.75, 2.5e-7
 
 _warmed: WeakSet[Model] = WeakSet()
 _one_at_a_time = threading.Lock()  # each pass over a large model takes a gigabyte
@@ -23,23 +25,26 @@ _latest: list[ref[Model]] = []
 
 
 def warm(model: Model) -> None:
-    """Each analysis keeps its result beside the model, so a page that comes first merely does the work itself."""
-    if model.corpus.posts >= _WORTH_IT and model not in _warmed:
-        _warmed.add(model)
-        _latest[:] = [ref(model)]
-        threading.Thread(target=_work, args=(model,), name="stbtm-warm", daemon=True).start()
-
-
-def _work(model: Model) -> None:
-    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.corpus.posts)
+    """Each analysis keeps its result, so a page that comes first merely does the work itself."""
+    if model.corpus.posts < _WORTH_IT or model in _warmed:
+        return
+    _warmed.add(model)
+    _latest[:] = [ref(model)]
     passes: list[tuple[bool, Callable[[Model], object]]] = [
         (model.has_times, timeline),
         (model.has_places, leading_places),
         (model.has_places, lambda _: populated_places()),
         (model.has_times, bursts),
         (model.has_places, word_voices_everywhere),
+        (not model.is_shared, ask_later(quick_scores)),
     ]
-    for needed, work in passes:
+    needed = [work for is_needed, work in passes if is_needed]
+    threading.Thread(target=_work, args=(model, needed), name="stbtm-warm", daemon=True).start()
+
+
+def _work(model: Model, passes: list[Callable[[Model], object]]) -> None:
+    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.corpus.posts)
+    for work in passes:
         with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
-            if needed and _latest[0]() is model:  # an edit makes a new model
+            if _latest[0]() is model:  # an edit makes a new model
                 work(model)

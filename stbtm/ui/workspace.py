@@ -4,11 +4,13 @@ models/      saved models: see storage/library.py
 fits/        unfinished fits: see storage/fits.py
 open         the open model's ID; empty or absent for the demo
 upload/NAME  the files of posts that were last uploaded
+published    the export, report or copy that was last made
 """
 
+import os
 import shutil
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,13 +26,18 @@ FIT, AUDIT = "fit", "audit"
 
 
 class Workspace:
+    fit_memory: float | None = None  # gigabytes; None for all that the computer has
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # posts can be private
         self.folder = folder
+        self.published = folder / "published"
         self.jobs = Jobs()
+        self._demo_jobs = Jobs()
         self._library = Library(folder / "models")
         self._fits = Fits(folder / "fits")
         self._updating = threading.Lock()  # apart from the library's, so that pages answer during a change
+        self._publishing = threading.Lock()
 
     def saved_models(self) -> list[SavedModel]:
         return self._library.listed()
@@ -59,10 +66,31 @@ class Workspace:
 
     def demo(self) -> Job:
         """The job whose result is the demo model."""
-        job = self.jobs.latest("demo")
-        if job is None or job.state == "failed":
-            job = self.jobs.start("demo", "Preparing the demo", demo_model)
-        return job
+        job = self._demo_jobs.latest("demo")
+        return (
+            job
+            if job and not job.problem
+            else self._demo_jobs.start("demo", "Preparing the demo", demo_model)
+        )
+
+    def require_room(self, more: int = 0) -> None:
+        """Raises InputError if the workspace's files, and so many `more` bytes, pass its limit. This one has none."""
+
+    def publish(self, name: str, write: Callable[[Path], object]) -> Path:
+        """Makes a file to download, in the place of the one before."""
+        with self._publishing:
+            shutil.rmtree(self.published, ignore_errors=True)
+            self.published.mkdir(exist_ok=True)
+            self._write_within_limit(self.published / name, write)
+        return self.published / name
+
+    def _write_within_limit(self, path: Path, write: Callable[[Path], object]) -> None:
+        write(path)
+        try:
+            self.require_room()
+        except stbtm.InputError:
+            path.unlink()
+            raise
 
     def edit(self, change: Callable[[stbtm.Model], stbtm.Model]) -> SavedModel:
         """As `update`, for a change of the topics' edits alone."""
@@ -70,6 +98,7 @@ class Workspace:
 
     def update(self, change: Callable[[stbtm.Model], stbtm.Model]) -> SavedModel:
         """Changes the open model and its file, or neither. The demo becomes a model of the workspace."""
+        self.require_room()
         return self._change(change, self._library.rewrite)
 
     def delete(self, saved: SavedModel) -> None:
@@ -79,6 +108,7 @@ class Workspace:
                 if fit.source == saved.id:
                     self.discard(fit)
             self._library.remove(saved.id)
+            shutil.rmtree(self.published, ignore_errors=True)
 
     def _change(
         self,
@@ -91,7 +121,7 @@ class Workspace:
             return keep(saved, changed) if saved else self._add("Demo.stbtm", save_whole(changed))
 
     def _add(self, name: str, write: Callable[[Path], object], model_id: str | None = None) -> SavedModel:
-        saved = self._library.add(name, write, model_id)
+        saved = self._library.add(name, lambda path: self._write_within_limit(path, write), model_id)
         self.open(saved)
         return saved
 
@@ -124,6 +154,7 @@ class Workspace:
 
     def _run(self, title: str, begin: Callable[[], UnfinishedFit]) -> Job:
         def work(progress: ProgressCallback) -> SavedModel:
+            self.require_room()
             fit = begin()
             with fit.claimed():
                 self._library.remove(fit.id)
@@ -138,7 +169,7 @@ class Workspace:
 
     def _fitted(self, fit: UnfinishedFit, progress: ProgressCallback) -> stbtm.Model:
         keywords: dict[str, Any] = dict(
-            fit.keywords, progress=progress, checkpoint=fit.checkpoint, resume=True
+            fit.keywords, progress=progress, checkpoint=fit.checkpoint, resume=True, memory=self.fit_memory
         )
         if fit.files:
             return stbtm.fit(fit.files, name=fit.name, **keywords)
@@ -150,8 +181,9 @@ class Workspace:
     def uploads(self) -> list[Path]:
         return sorted(self.folder.glob("upload/[!.]*"))
 
-    def keep_uploads(self, files: Iterable[tuple[str, BinaryIO]]) -> None:
+    def keep_uploads(self, files: Sequence[tuple[str, BinaryIO]]) -> None:
         """Named files take the place of the earlier ones."""
+        self.require_room(sum(_size(content) for _, content in files))
         self.remove_uploads()
         (self.folder / "upload").mkdir()
         for name, content in files:
@@ -165,3 +197,9 @@ class Workspace:
             audit.wait()  # Windows cannot delete a file that is being read
         if (self.folder / "upload").exists():
             shutil.rmtree(self.folder / "upload")
+
+
+def _size(content: BinaryIO) -> int:
+    size = content.seek(0, os.SEEK_END)
+    content.seek(0)
+    return size

@@ -1,3 +1,4 @@
+import io
 import tempfile
 import threading
 import time
@@ -8,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from stbtm import InputError
 from stbtm.progress import Progress
+from stbtm.ui.hosting import limits
 from stbtm.ui.hosting.queue import JobQueue
 from stbtm.ui.hosting.requests import is_local, without_folders
 from stbtm.ui.hosting.visitors import Visitors
@@ -76,6 +78,60 @@ def test_jobs_wait_in_one_queue_that_refuses_when_full():
     release.set()
     assert second.wait(30)
     assert second.result == 2
+
+
+def test_a_visitor_at_the_disk_limit_is_refused_and_loses_nothing(themed_file, monkeypatch):
+    content, visitors = themed_file.read_bytes(), Visitors()
+    monkeypatch.setattr(limits, "DISK_BYTES", 1.5 * len(content))
+    workspace = visitors.admit(None)[1]
+    workspace.add_model_file("first.stbtm", io.BytesIO(content))
+    for more in (
+        lambda: workspace.add_model_file("second.stbtm", io.BytesIO(content)),
+        lambda: workspace.keep_uploads([("posts.csv", io.BytesIO(content))]),
+        lambda: workspace.publish("copy", lambda path: path.write_bytes(content)),
+    ):
+        with pytest.raises(InputError, match="A visitor can keep"):
+            more()
+        workspace.require_room()
+    assert [saved.name for saved in workspace.saved_models()] == ["first"]
+
+
+def test_a_visitors_fit_is_refused_beyond_their_memory(themed_file, monkeypatch):
+    monkeypatch.setattr(limits, "MEMORY_GB", 0.4)
+    visitors = Visitors()
+    workspace = visitors.admit(None)[1]
+    workspace.add_model_file("themed.stbtm", io.BytesIO(themed_file.read_bytes()))
+    job = workspace.start_refit()
+    assert job.wait(60) and "0.4 GB are at hand" in job.problem
+
+
+def test_a_queued_job_is_stopped_once_it_has_grown_too_much(monkeypatch):
+    monkeypatch.setattr(limits, "MEMORY_GB", 0.02)
+
+    def grow(progress):
+        held = b"x" * 100_000_000
+        progress(Progress("Growing", len(held)))
+
+    job = Jobs(JobQueue()).start("audit", "Checking", grow)
+    assert job.wait(30) and "more memory" in job.problem
+
+
+def test_an_export_waits_its_turn_in_the_queue(workspace, visit, html_of):
+    workspace.jobs = Jobs(queue := JobQueue(running=1))
+    app = visit("data")
+    with queue.turn("another visitor", lambda progress: None):
+        next(button for button in app.button if button.label == "Make the table").click().run()
+        assert "number 1 in the queue" in html_of(app)
+        assert not workspace.published.exists()
+    assert workspace.jobs.latest("publishing").wait(30)
+    assert "Save the table" in [button.label for button in app.run().get("download_button")]
+
+
+def test_only_the_latest_results_are_kept():
+    jobs = Jobs()
+    for number in range(30):
+        jobs.start(str(number), "Counting", lambda progress: None).wait()
+    assert jobs.latest("0") is None and jobs.latest("10") is not None
 
 
 def test_a_message_names_no_folder_of_the_server():

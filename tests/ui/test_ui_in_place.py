@@ -90,7 +90,7 @@ def test_a_large_model_is_saved_whole_to_downloads_and_overwrites_nothing(
     in_parts = replace(themed_model, posts=PostStore(*halves(themed_model.posts.read())))
     in_parts.save(tmp_path / "big.stbtm")
     workspace.open_in_place(tmp_path / "big.stbtm")
-    monkeypatch.setattr("stbtm.ui.large_downloads.MOST_POSTS_DOWNLOADED", 10)
+    monkeypatch.setattr("stbtm.ui.downloads.MOST_POSTS_DOWNLOADED", 10)
     monkeypatch.setattr("platformdirs.user_downloads_path", lambda: tmp_path / "Downloads")
     name = f"{workspace.opened().name}.stbtm"
     (tmp_path / "Downloads").mkdir()
@@ -99,7 +99,7 @@ def test_a_large_model_is_saved_whole_to_downloads_and_overwrites_nothing(
     monkeypatch.setattr(workspace.jobs, "start", lambda *job: started.append(start(*job)))
     app = visit("data")
     assert not app.get("download_button")
-    widget(app.button, "Save a copy").click().run()
+    widget(app.button, "Save the model").click().run()
     assert started[0].wait(60) and f"1 {name}" in html_of(app.run())
     assert sorted(path.name for path in (tmp_path / "Downloads").iterdir()) == [f"1 {name}", name]
     assert stbtm.load(started[0].result).posts.read()["text"].equals(themed_model.posts.read()["text"])

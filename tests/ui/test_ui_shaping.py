@@ -65,6 +65,28 @@ def test_a_filter_narrows_the_page_and_can_be_cleared(visit, html_of, page):
     assert "chosen" not in html_of(press(app, "Clear the filter"))
 
 
+def test_a_filter_outlives_a_reload_even_on_a_page_that_ignores_it(visit, html_of):
+    app = visit("topics")
+    widget(app.selectbox, "A column").set_value("theme").run()
+    widget(app.multiselect, "Its values").set_value(["surf"]).run()
+    link = dict(app.switch_page("pages/quality.py").run().query_params)
+    reloaded = visit("topics", **link)
+    assert f"{(themed_posts()['theme'] == 'surf').sum()} posts chosen" in html_of(reloaded)
+    assert widget(reloaded.multiselect, "Its values").value == ["surf"]
+
+
+def test_a_link_filters_by_date(visit, html_of, themed_model):
+    day = str(themed_model.corpus.periods.starts[1].date())
+    posts = themed_model.where(start=day, end=day).topic_posts.sum()
+    assert f">{posts} posts chosen" in html_of(visit("topics", filter=f'{{"dates":["{day}","{day}"]}}'))
+
+
+@pytest.mark.parametrize("text", ["{", "[1]", '{"dates":["May"]}', '{"places":1}'])
+def test_a_damaged_filter_is_named_and_dropped(visit, html_of, text):
+    app = visit("topics", filter=text)
+    assert "damaged" in html_of(app) and "filter" not in app.query_params
+
+
 def test_a_table_of_authors_is_kept_with_the_model(workspace, visit):
     widget(visit("data").file_uploader, "Authors").upload(
         "users.csv", b"user,party\nauthor1,A\nauthor2,B\n"

@@ -37,8 +37,8 @@ def topics_view(model: Model, view: str) -> None:
         behavior = behavior_posts(model, model, topic)
     with overview:
         if view == "shares":
-            chart = behavior_chart(shares, model.labels, topic)
-            show_topic_rows(chart, "Each topic's behaviors", chooses=["topic", "behavior"])
+            chart = behavior_chart(shares, model.labels)
+            show_topic_rows(chart, "Each topic's behaviors", topic, chooses=["topic", "behavior"])
         elif view == "space":
             _space(model, shares, overall, topic)
         else:

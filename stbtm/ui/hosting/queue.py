@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stbtm.errors import InputError
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.ui.hosting import limits
 
 
 class QueueFull(InputError):
@@ -25,8 +26,11 @@ class JobQueue:
         self._moved = threading.Condition()
 
     @contextmanager
-    def turn(self, owner: object, progress: ProgressCallback) -> Iterator[None]:
-        """Reports the place in the queue until the turn comes. `progress` cancels the wait by raising."""
+    def turn(self, owner: object, progress: ProgressCallback) -> Iterator[ProgressCallback]:
+        """Reports the place in the queue until the turn comes. `progress` cancels the wait by raising.
+
+        The work reports to the callback that it is given, which stops it once it takes too much memory.
+        """
         ticket = _Ticket(owner, object())
         try:
             with self._moved:
@@ -35,7 +39,14 @@ class JobQueue:
                     progress(Progress(f"Waiting for the server: number {place} in the queue"))
                     self._moved.wait(0.2)
             progress(Progress("Starting"))
-            yield
+            # Threads share their memory, so only the running jobs' total can be seen.
+            ceiling = limits.memory_in_use() + self._running * limits.MEMORY_GB * 1e9
+
+            def watched(report: Progress) -> None:
+                limits.require_memory(ceiling)
+                progress(report)
+
+            yield watched
         finally:
             with self._moved:
                 self._line = [other for other in self._line if other is not ticket]

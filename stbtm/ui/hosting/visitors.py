@@ -7,10 +7,10 @@ import threading
 import time
 from pathlib import Path
 
-from stbtm.demo import demo_model
 from stbtm.errors import InputError
+from stbtm.ui.hosting import limits
 from stbtm.ui.hosting.queue import JobQueue
-from stbtm.ui.jobs import Job, Jobs
+from stbtm.ui.jobs import Jobs
 from stbtm.ui.workspace import Workspace
 
 
@@ -19,14 +19,11 @@ class VisitorWorkspace(Workspace):
         super().__init__(folder)
         self.jobs = Jobs(queue)
         self.last_seen = time.monotonic()
-        self._shared = shared
+        self.fit_memory = limits.MEMORY_GB
+        self._demo_jobs = shared  # one fit, and one model in memory, for everybody
 
-    def demo(self) -> Job:
-        """One job, and one model in memory, for everybody."""
-        job = self._shared.latest("demo")
-        return (
-            job if job and not job.problem else self._shared.start("demo", "Preparing the demo", demo_model)
-        )
+    def require_room(self, more: int = 0) -> None:
+        limits.require_disk(self.folder, more)
 
     def is_empty(self) -> bool:
         return not (self.jobs.busy() or self.saved_models() or self.uploads() or self.unfinished_fits())

@@ -68,7 +68,7 @@ def _map(model: Model, ranked: pd.DataFrame, true_name: str | None) -> None:
     if len(likely) and not st.session_state.get("whole-area"):
         focus = pd.concat([likely, true_place])[["lat", "lon"]].dropna()
     ranks = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
-    show_map(painted, "locate-map", 395, focus=focus, labels=ranks, weights=painted["posts"])
+    show_map(painted, "likely places", 395, focus=focus, labels=ranks, weights=painted["posts"])
     with st.container(horizontal=True, vertical_alignment="center"):
         note(swatch(COVERED_COLOR), f"The model can name only its {counted(len(places), 'place')}.")
         st.toggle("Whole area", key="whole-area")

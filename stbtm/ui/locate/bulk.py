@@ -9,11 +9,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from stbtm import InputError, Model, read_posts
+from stbtm import InputError, Model
 from stbtm.analysis.locate import beside_posts
 from stbtm.analysis.spreadsheets import flattened
 from stbtm.charts.wording import counted, percent
-from stbtm.reading import preview
+from stbtm.progress import Progress, ProgressCallback
+from stbtm.reading import preview, read_batches
 from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.presenting import is_presenting, presented_text
@@ -72,10 +73,15 @@ def _located(
     ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
     columns = ({"text": text} if text else {}) | ignored
 
-    def work(_: object) -> pd.DataFrame:
+    def work(progress: ProgressCallback) -> pd.DataFrame:
+        located, posts = [], 0
         with _saved(upload) as path:
-            posts = read_posts(path, columns or None, **reading)
-        return beside_posts(model.locate(posts, top=top), posts)
+            for batch in filter(len, read_batches(path, columns or None, **reading)):
+                part = beside_posts(model.locate(batch, top=top), batch)
+                located.append(part.assign(query=part["query"] + posts))
+                posts += len(batch)
+                progress(Progress("Posts located", posts))
+        return pd.concat(located, ignore_index=True)
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {text} {top} {reading}"
     job = jobs.latest(_LOCATING)

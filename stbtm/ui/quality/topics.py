@@ -44,8 +44,8 @@ def show_topics(model: Model) -> None:
     with verdict:
         _verdict(scores)
     with rows:
-        figure = measures_chart(scores, weaknesses(scores), model.labels, topic)
-        show_topic_rows(figure, "Each topic's measures of quality", ["topic"])
+        figure = measures_chart(scores, weaknesses(scores), model.labels)
+        show_topic_rows(figure, "Each topic's measures of quality", topic)
     with detail:
         topic_picker(model, topic)
         if warning := scores.set_index("topic").at[topic, "warning"]:

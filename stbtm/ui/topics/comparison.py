@@ -48,9 +48,7 @@ def comparison_view(model: Model) -> None:
             return
         topic = chosen_topic(model, default=table["topic"][table["difference"].abs().idxmax()])
         note(_caveat(table))
-        show_topic_rows(
-            comparison_chart(table, topic), "The difference in each topic's share", ["topic"], table
-        )
+        show_topic_rows(comparison_chart(table), "The difference in each topic's share", topic, data=table)
     row = next(table[table["topic"] == topic].itertuples())
     with headline:
         shares = table.set_index("topic").loc[topic]

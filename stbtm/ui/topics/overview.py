@@ -32,7 +32,7 @@ def list_view(model: Model) -> None:
         note("So few posts make these topics little more than chance. Fit fewer topics, or more posts.")
     overview, detail = st.columns([3, 2], gap="medium")
     with overview:
-        show_topic_rows(topic_overview(topics, topic), "Each topic's share and words", ["topic"], data=topics)
+        show_topic_rows(topic_overview(topics), "Each topic's share and words", topic, data=topics)
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
         size = topics.set_index("topic").loc[topic]

@@ -95,7 +95,7 @@ def _places(model: Model, topic: int) -> None:
         return
     rows, column, scale = topic_overview(model, topic, "lift", "voices")
     if model.has_coordinates and scale:
-        show_map(rows, "topic-places", 280, weights=rows["posts"])
+        show_map(rows, "the topic", 280, weights=rows["posts"])
         scale_legend(scale)
     else:
         note("Where it most exceeds its overall share")

@@ -29,7 +29,7 @@ def search_view(model: Model) -> None:
             return
         topics = found["topic"].tolist()
         topic = chosen("topic", topics, topics[0])
-        show_topic_rows(search_chart(found, topic), "The topics that hold the words", ["topic"], found)
+        show_topic_rows(search_chart(found), "The topics that hold the words", topic, data=found)
     with headline:
         sentence(
             strong(query),

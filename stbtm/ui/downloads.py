@@ -1,0 +1,93 @@
+"""Files for the user to keep. Each is written by a job, so a visitor's waits its turn in the server's queue."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+import platformdirs
+import streamlit as st
+
+from stbtm import Model
+from stbtm.ui.hosting.requests import is_visitor
+from stbtm.ui.jobs import Job
+from stbtm.ui.session import current_workspace
+from stbtm.ui.storage.files import free_path, safe_file_name
+from stbtm.ui.text import note, problem
+
+MOST_POSTS_DOWNLOADED = 1_500_000
+_PUBLISHING = "publishing"
+
+Writer = Callable[[Path], None]
+
+
+def offer_file(model: Model, noun: str, name: str, write: Writer) -> None:
+    """Streamlit holds a download in memory, so the owner's large files go straight to their Downloads."""
+    offer = _save_to_downloads if is_too_large_to_download(model) else _make_and_download
+    offer(noun, safe_file_name(name), f"{model.digest} {name}", write)
+
+
+def is_too_large_to_download(model: Model) -> bool:
+    return model.corpus.posts > MOST_POSTS_DOWNLOADED and not is_visitor()
+
+
+def _make_and_download(noun: str, name: str, key: str, write: Writer) -> None:
+    """Making and saving are two clicks, because a download that fails cannot say why."""
+    workspace = current_workspace()
+
+    def start() -> None:
+        workspace.jobs.replace(_PUBLISHING, "Writing the file", lambda _: workspace.publish(name, write), key)
+
+    job = workspace.jobs.latest(_PUBLISHING)
+    job = job if job and job.key == key else None
+    if job and not job.wait(0.3):
+        _wait(job)
+    elif job and job.state == "done" and (path := cast(Path, job.result)).exists():
+        st.download_button(
+            f"Save the {noun}",
+            path.read_bytes,
+            name,
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+    else:
+        st.button(f"Make the {noun}", on_click=start)
+        if job and job.problem:
+            problem(job.problem)
+
+
+def _save_to_downloads(noun: str, name: str, key: str, write: Writer) -> None:
+    jobs, kind = current_workspace().jobs, f"download {key}"
+
+    def work(_: object) -> Path:
+        folder = platformdirs.user_downloads_path()
+        folder.mkdir(parents=True, exist_ok=True)
+        write(path := free_path(folder, name))
+        return path
+
+    def start() -> None:
+        jobs.start(kind, "Writing the file", work)
+
+    st.button(
+        f"Save the {noun}",
+        on_click=start,
+        disabled=jobs.running(kind),
+        icon=":material/download:",
+        help="The file is too large for the browser, so it goes straight to your Downloads folder.",
+    )
+    if (job := jobs.latest(kind)) is None:
+        return
+    if job.running:
+        _wait(job)
+    elif job.problem:
+        problem(job.problem)
+    else:
+        note(f"Saved as {job.result}")
+
+
+@st.fragment(run_every=0.7)
+def _wait(job: Job) -> None:
+    if not job.running:
+        st.rerun()
+    stage = job.progress.stage
+    note(stage if stage.startswith("Waiting") else job.title, ". You can use other pages meanwhile.")
