@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,10 +8,14 @@ from scipy import sparse
 from scipy.special import softmax
 
 import stbtm
-from stbtm.model.blend import blend, fit_weights, make_examples
+from stbtm.corpus.tokens import Tokens
+from stbtm.model.blend import Examples, blend, fit_weights, make_examples
+from stbtm.model.locating.caution import cautious, fit_caution
 from stbtm.model.locating.check_ins import is_check_in
 from stbtm.model.locating.gazetteer import build_gazetteer
+from stbtm.model.locating.neighbours import handle_features, handle_votes
 from stbtm.model.locating.ratios import log_ratios
+from stbtm.model.locating.terms import common_pairs
 
 
 def top_place(model, text, **given):
@@ -127,6 +133,49 @@ def test_a_term_counts_by_its_authors_and_not_by_its_uses():
     everyone, habit, local = ratios[:3, 0] - ratios[:3, 1]
     assert abs(everyone) < 0.2
     assert local > 2 * habit > 0
+
+
+def test_a_word_that_everyone_uses_takes_no_room():
+    random = np.random.default_rng(0)
+    uses = sparse.csr_array((random.random((4000, 5)) < 0.5).astype(np.float32))
+    assert log_ratios(uses, np.arange(4000), np.arange(4000) % 2000, 2000).nnz == 0
+
+
+def test_common_pairs_are_those_of_two_authors():
+    random = np.random.default_rng(0)
+    tokens = Tokens.from_lengths(np.full(300, 4), random.integers(30, size=1200))
+    voice, users = random.integers(3, size=300).astype(np.int32), {}
+    for post in range(300):
+        for first, second in pairwise(tokens.of(post).tolist()):
+            users.setdefault(first << 32 | second, set()).add(voice[post])
+    assert common_pairs(tokens, voice).tolist() == sorted(key for key in users if len(users[key]) > 1)
+
+
+def test_any_number_of_friends_in_one_cell_leaves_the_cells_around_it_their_chance():
+    regions, friends = np.arange(81) // np.array([[1], [3], [9]]), 20
+    uses = sparse.csr_array(1000 * np.eye(friends, dtype=np.float32))
+    votes = handle_votes(uses, np.arange(friends), np.zeros(friends, int), regions, np.full(81, 1 / 81))
+    features = handle_features(sparse.csr_array(np.ones((1, friends))), votes, regions)
+    chances = softmax(features.sum(axis=0)[0])
+    shares = np.array([0.3 + 0.4 / 3 + 0.4 / 9, 0.4 / 3 + 0.4 / 9, 0.4 / 9, 0]) / 1.1
+    np.testing.assert_allclose(chances[[0, 1, 3, 9]], shares, atol=0.005)
+
+
+def test_caution_lowers_only_sure_answers_and_keeps_the_order():
+    scores = np.random.default_rng(0).normal(size=(3, 200)).astype(np.float32)
+    scores[1:, 7] = 9
+    before, after = softmax(scores, axis=1), np.exp(cautious(scores, np.array([0.5, 0.5, 0])))
+    np.testing.assert_allclose(after[[0, 2]], before[[0, 2]], rtol=1e-5)
+    assert after[1, 7] == pytest.approx((before[1, 7] + 0.25) / 2, rel=1e-4)
+    assert after[1].sum() == pytest.approx(1, rel=1e-4)
+    assert (after.argsort() == before.argsort()).all()
+
+
+@pytest.mark.parametrize(("right", "wrong", "caution"), [(3800, 200, 0), (1600, 2400, 0.79), (2, 0, 0.54)])
+def test_caution_follows_how_often_sure_answers_are_right_where_there_are_many(right, wrong, caution):
+    scores = np.log([[0.95, 0.05]] * right + [[0.05, 0.95]] * wrong)
+    found = fit_caution([Examples(scores[:, :, None], np.zeros_like(scores))], {"only": 1})
+    assert found == pytest.approx(caution, abs=0.03)
 
 
 def test_fitted_weights_are_those_that_made_the_data():

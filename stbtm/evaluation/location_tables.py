@@ -57,7 +57,10 @@ class LocationScores:
         rated = self._by_subset().dropna(subset="probability")
         bins = rated.assign(bin=calibration_bins(rated["probability"].to_numpy()))
         table = bins.groupby(["subset", "method", "bin"]).agg(
-            posts=("right", "size"), probability=("probability", "mean"), right=("right", "mean")
+            posts=("right", "size"),
+            authors=("voice", "nunique"),
+            probability=("probability", "mean"),
+            right=("right", "mean"),
         )
         return table.reset_index().drop(columns="bin")
 

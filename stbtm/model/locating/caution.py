@@ -8,7 +8,7 @@ from stbtm.model.blend import Examples
 _SURE = 0.25  # lower probabilities hold as they are
 _FLATTENING = 4
 _CAUTIONS = np.linspace(0, 0.9, 46)
-_USUAL_CAUTION, _ITS_SPREAD = 0.4, 0.1  # sure answers are rare, so a corpus may have few to learn from
+_USUAL_CAUTION, _ITS_SPREAD = 0.55, 0.08  # sure answers are rare, so a corpus may have few to learn from
 
 
 def cautious(scores: np.ndarray, caution: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import pandas as pd
 _CHECK_INS = (
     r"^I['’]m at .*(?:http|\()",
     r"\(@ ",
-    r"(?:\(at |^@ |\s@ ).*http",
+    r"(?:\(at |^@ |[ \n]@ ).*http",
     r"just (?:ousted|became|unlocked) .*(?:mayor|badge)",
     r"^just posted a (?:photo|video)",
     r"checked in (?:at|to) ",

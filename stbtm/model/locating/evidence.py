@@ -48,10 +48,7 @@ class Evidence:
     def text_features(self, corpus: Corpus, queries: Queries) -> Features:
         tokens = queries.posts.tokens
         has_words = (tokens.below(corpus.vocabulary.size).lengths > 0)[:, None]
-        features = {
-            "topics": np.log(queries.topics @ self.topic_lift.T) * has_words,
-            "named places": np.minimum(queries.named.toarray(), 1),
-        }
+        features = {"topics": np.log(queries.topics @ self.topic_lift.T) * has_words}
         terms = word_terms(tokens, len(corpus.vocabulary.words), self._pair_index)
         # A post's words say much the same, so a long one is not that much surer than a short one.
         terms.data /= np.sqrt(tokens.lengths.repeat(np.diff(terms.indptr)))
@@ -61,6 +58,8 @@ class Evidence:
             by_region = (terms @ self.ratios[f"words {level}"]).toarray()
             features[f"words {level}"] = by_region.take(region, axis=1) if level else by_region
             features[f"handles {level}"] = handles[level]
+        # Where the posts have taught a town's name as a word, it must not count twice.
+        features["named places"] = np.minimum(queries.named.toarray(), 1) / (1 + features["words 0"] / 2)
         return features
 
     def local_pull(self, corpus: Corpus, names: list[str]) -> np.ndarray:

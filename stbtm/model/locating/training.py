@@ -34,7 +34,7 @@ _TEXT_WEIGHTS = {
     for name, weight in (("words", 0.4), ("handles", 1.0))
     for level in range(LEVELS)
 }
-_WEIGHTS = {"popularity": 1.0, "topics": 0.7, "named places": 2.0, "time": 0.1, **_TEXT_WEIGHTS}
+_WEIGHTS = {"popularity": 1.0, "topics": 0.7, "named places": 3.0, "time": 0.1, **_TEXT_WEIGHTS}
 _KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} | {
     "been there": 2.0,
     "own posts": 0.7,
