@@ -60,7 +60,7 @@ class Corpus:
     def encode(self, posts: pd.DataFrame) -> Observations:
         """New posts, numbered as this corpus numbers things."""
         tokenizer = Tokenizer(keep_handles=True)
-        tokens = tokenizer.encode(text_column(posts))
+        tokens = tokenizer.encode(arrow_text(posts["text"]))
         return Observations(
             tokens.renumber(self.vocabulary.ids(tokenizer.words)),
             self.author_names.get_indexer(posts["user"]),
@@ -76,7 +76,7 @@ class Corpus:
 
 def split_targets(targets: pd.Series) -> tuple[Tokens, pd.Index]:
     """The column of handles, as positions in the distinct ones returned beside it."""
-    lists = pc.ascii_split_whitespace(_arrow_text(targets))
+    lists = pc.ascii_split_whitespace(arrow_text(targets))
     encoded = lists.flatten().dictionary_encode()
     handles = pd.Index(encoded.dictionary.to_pandas(), dtype="str")
     tokens = Tokens(lists.offsets.to_numpy().astype(np.int64), encoded.indices.to_numpy())
@@ -93,9 +93,5 @@ def voices(author: np.ndarray) -> np.ndarray:
     return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), author).astype(np.int32)
 
 
-def text_column(posts: pd.DataFrame) -> pa.Array:
-    return _arrow_text(posts["text"])
-
-
-def _arrow_text(column: pd.Series) -> pa.Array:
+def arrow_text(column: pd.Series) -> pa.Array:
     return pa.chunked_array(pa.array(column, pa.large_string())).combine_chunks()
