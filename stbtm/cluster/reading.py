@@ -28,6 +28,7 @@ from stbtm.reading.duplicates import Duplicates, HashSet
 from stbtm.reading.kept_columns import Survey
 from stbtm.reading.ledger import Ledger
 from stbtm.reading.parts import Part
+from stbtm.reading.verdicts import refuse_if_misread
 
 
 class _Read(NamedTuple):
@@ -69,6 +70,7 @@ def read_on_workers(
             require_room(facts_bytes(ledger.posts), allowed, f"The first {ledger.posts:,} posts alone need")
             progress(Progress("Reading posts", ledger.posts))
         whole = pa.py_buffer(mapped(texts))
+    refuse_if_misread(ledger)
     if not reads:
         raise InputError(NO_POSTS)
 

@@ -5,7 +5,7 @@ table says which columns hold what, and `normalise` turns each batch into posts.
 """
 
 from stbtm.reading.behavior import BEHAVIORS
-from stbtm.reading.containers import Source
+from stbtm.reading.containers import Source, stated_rows
 from stbtm.reading.ledger import Fate, Ledger
 from stbtm.reading.options import FIELDS, ReadOptions
 from stbtm.reading.reader import Preview, preview, read_batches, read_posts
@@ -21,4 +21,5 @@ __all__ = [
     "preview",
     "read_batches",
     "read_posts",
+    "stated_rows",
 ]

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import as_names, as_values, flags, matches, null_where
+from stbtm.reading.cells import as_names, as_values, flags, folded, matches, null_where, votes
 
 BEHAVIORS = ("post", "retweet", "reply", "mention")
 
@@ -29,11 +29,11 @@ TWITTER_HANDLE = rf"{_DOMAIN}|{_LETTER}+"
 _RETWEET = rf'^(?:(?i:RT):? ?@{_LETTER}|[“"]@[\w.-]+:)'
 
 
-def names_behaviors(column: pa.Array) -> bool:
-    """Whether most of a column's values are words for acts."""
-    words = _lower_case(column).drop_null()
-    known = pc.is_in(_spaced(words), pa.array([*_SYNONYMS, *_OTHER_ACTS]))
-    return bool(flags(known).sum() > len(words) / 2)
+def act_votes(column: pa.Array) -> np.ndarray:
+    """Which cells are words for acts, and which hold something else."""
+    words = _lower_case(column)
+    known = flags(pc.is_in(_spaced(words), pa.array([*_SYNONYMS, *_OTHER_ACTS])))
+    return votes(known, flags(words.is_valid()) & ~known)
 
 
 def find_behaviors(
@@ -64,11 +64,11 @@ def behavior_categories(names: Sequence[str]) -> pd.Index:
 
 
 def _lower_case(column: pa.Array) -> pa.Array:
-    return pc.utf8_lower(as_names(column))
+    return folded(as_names(column))
 
 
 def _spaced(words: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(words, r"[\s_-]+", " ")
+    return pc.utf8_trim(pc.replace_substring_regex(pc.utf8_normalize(words, "NFKC"), r"[\s_-]+", " "), ". ")
 
 
 def _is_set(marker: pa.Array) -> np.ndarray:

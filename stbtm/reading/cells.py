@@ -9,9 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stbtm.reading.ledger import LINE
+
 # Matched with their case, as "nan" and "null" are also handles.
 _MISSING_NAMES = ("", "NA", "N/A", "#N/A", "NULL", "NaN", "None", "<NA>", "\\N")
 MISSING_VALUES = (*(word.lower() for word in _MISSING_NAMES), "nat", "-", "–", "—", "?", ".")
+# A spreadsheet keeps 15 digits of a number and a float 17, so different posts can share what is left of an id.
+ROUNDED_ID = r"^(?:\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00)$"
 
 
 def from_objects(values: Sequence[Any] | pd.Series) -> pa.Array:
@@ -20,6 +24,24 @@ def from_objects(values: Sequence[Any] | pd.Series) -> pa.Array:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
         return pa.array([_spell(value) for value in values], pa.string())
+
+
+def numbered(columns: list[pa.Array], names: list[str], rows_before: int, rows: int) -> pa.RecordBatch:
+    """A batch of raw records whose lines count on from `rows_before`."""
+    whole = [part.combine_chunks() if isinstance(part, pa.ChunkedArray) else part for part in columns]
+    plain = [column.cast(_plain(column.type)) for column in whole]
+    return pa.record_batch([*plain, np.arange(rows, dtype=np.int64) + rows_before + 1], [*names, LINE])
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    """Many of Arrow's functions take no views, and a dictionary hides how large its column is."""
+    if pa.types.is_dictionary(kind):
+        return _plain(kind.value_type)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_plain(kind.value_type))
+    if pa.types.is_binary_view(kind):
+        return pa.large_binary()
+    return pa.large_string() if pa.types.is_string_view(kind) else kind
 
 
 def _spell(value: Any) -> str | None:
@@ -34,7 +56,8 @@ def _spell(value: Any) -> str | None:
 def as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(column.type):
         # pandas turns whole numbers with gaps into floats, and an id must not become "1.2e+10".
-        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
+        # Past 2^53 it has lost digits, and that spelling shows it.
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
         digits = column.cast(pa.int64(), safe=False).cast(pa.string())
         return null_where(pc.if_else(whole, digits, column.cast(pa.string())), pc.is_nan(column))
     try:
@@ -51,6 +74,12 @@ def as_names(column: pa.Array) -> pa.Array:
     """Trimmed text, null where the cell is empty or says NA."""
     text = trimmed(column)
     return null_where(text, pc.is_in(text, pa.array(_MISSING_NAMES)))
+
+
+def folded(names: pa.Array) -> pa.Array:
+    """In lower case, and with one spelling of each accent: macOS writes "é" as two characters."""
+    is_ascii = pc.all(pc.string_is_ascii(names), min_count=0).as_py()
+    return pc.utf8_lower(names if is_ascii else pc.utf8_normalize(names, "NFC"))
 
 
 def as_values(column: pa.Array) -> pa.Array:
@@ -70,6 +99,11 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(text, pattern))
+
+
+def votes(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+    """1, -1, or 0 where both or neither hold."""
+    return yes.astype(np.int8) - no
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

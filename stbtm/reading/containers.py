@@ -3,26 +3,26 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import chardet
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
-from stbtm.reading.cells import from_objects, unique_names
+from stbtm.reading.cells import from_objects, numbered, unique_names
 from stbtm.reading.delimited import Layout, find_layout, read_delimited
 from stbtm.reading.fields import Match
-from stbtm.reading.files import READABLE, File, explained, list_files
+from stbtm.reading.files import READABLE, File, explained, files_at, is_parquet, list_files
 from stbtm.reading.json_records import looks_like_json, read_json
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
+from stbtm.reading.parquet import count_rows, read_parquet
+from stbtm.reading.verdicts import refuse_if_mostly_broken
 from stbtm.reading.workbooks import find_sheets, read_sheet
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -31,8 +31,8 @@ BATCH_ROWS = 100_000
 _HEAD_BYTES = 1 << 18
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-# With this many broken lines, a file is judged without waiting for its end.
-_ENOUGH_BROKEN = 10_000
+# With this many broken lines a file is judged by itself, and with so many more, without waiting for its end.
+_MANY_BROKEN, _ENOUGH_BROKEN = 100, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,35 +42,31 @@ class Container:
     read: Callable[[Ledger], Iterator[pa.RecordBatch]]
     is_file: bool = True
     fixed_columns: bool = True
+    is_cut_off: Callable[[], bool] = bool  # known once it has been read
 
     def format_of(self, match: Match) -> str:
         return (self.is_file and match.table.name) or self.format
 
     def batches(self, ledger: Ledger | None = None) -> Iterator[pa.RecordBatch]:
         """The records from the start, each time it is called. Only a pass that is given the ledger counts."""
-        skipped, records = Ledger(), 0
+        skipped, records, last_line = Ledger(), 0, 0
         try:
-            with explained(self.name):
+            with explained(self.name, self.is_cut_off):
                 for batch in self.read(skipped):
                     limits.check_columns(batch.num_columns - 1, self.name)
-                    records += len(batch)
+                    records, last_line = records + len(batch), batch[LINE][-1].as_py() if batch else last_line
                     if skipped.counts[Fate.BROKEN] >= _ENOUGH_BROKEN:
-                        self._refuse_if_mostly_broken(skipped, records)
-                    for start in range(0, max(len(batch), not self.is_file), BATCH_ROWS):
-                        yield batch.slice(start, BATCH_ROWS)
-            self._refuse_if_mostly_broken(skipped, records)
+                        refuse_if_mostly_broken(skipped, records, self.name)
+                    step = max(1, min(BATCH_ROWS, len(batch) * limits.BATCH_BYTES // max(1, batch.nbytes)))
+                    for start in range(0, max(len(batch), not self.is_file), step):
+                        yield batch.slice(start, step)
+            if skipped.counts[Fate.BROKEN] >= _MANY_BROKEN:
+                refuse_if_mostly_broken(skipped, records, self.name)
+            if self.is_cut_off():
+                skipped.add(Fate.CUT_OFF, 1, self.name, [(last_line, "the last whole record before the cut")])
         finally:
             if ledger is not None:
                 ledger.absorb(skipped)
-
-    def _refuse_if_mostly_broken(self, skipped: Ledger, records: int) -> None:
-        broken, whole = skipped.counts[Fate.BROKEN], records + skipped.counts[Fate.NOTICE]
-        if broken > whole:
-            mend = "Put double quotes around each text, or export" if self.fixed_columns else "Export"
-            raise InputError(
-                f"{self.name} is mostly broken: {broken:,} of {broken + whole:,} records cannot be read. "
-                f"The first is {skipped.examples[Fate.BROKEN][0]}. {mend} the posts again."
-            )
 
 
 @contextmanager
@@ -80,26 +76,39 @@ def open_containers(source: Source, options: ReadOptions) -> Iterator[Iterator[C
         yield iter([Container("The table", "DataFrame", lambda _: _read_frame(source), is_file=False)])
         return
     with ExitStack() as held:
-        yield containers_of(list_files(source_paths(source), held), options)
+        yield containers_of(list_files(source_files(source), held), options)
+
+
+def stated_rows(source: Source) -> int:
+    """The rows that a DataFrame has or Parquet files state, without reading any. Other files count as none."""
+    if isinstance(source, pd.DataFrame):
+        return len(source)
+    rows = 0
+    for path, name in source_files(source):
+        with explained(name):
+            rows += count_rows(path) if is_parquet(path) else 0
+    return rows
 
 
 def no_posts(name: str) -> InputError:
     return InputError(f"{name} is empty: it has no posts. Choose a file that holds posts.")
 
 
-def source_paths(source: Source) -> list[Path]:
+def source_files(source: Source) -> list[tuple[Path, str]]:
+    """Each file on disk, with the name that messages give it."""
     named = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     if not named:
         raise InputError("No file was given. Name at least one file of posts.")
-    paths = []
+    files = []
     for item in named:
         if not isinstance(item, str | os.PathLike):
             raise InputError(
                 f"Posts cannot be read from a value of type {type(item).__name__}. "
                 "Give a path, a folder, a list of paths or a DataFrame."
             )
-        paths.append(Path(item).expanduser())
-    return paths
+        # "~posts.csv" is a file's name, not a user's.
+        files += files_at(Path(item).expanduser() if Path(item).parts[:1] == ("~",) else Path(item))
+    return files
 
 
 def containers_of(files: Iterator[File], options: ReadOptions) -> Iterator[Container]:
@@ -107,11 +116,13 @@ def containers_of(files: Iterator[File], options: ReadOptions) -> Iterator[Conta
     for file in files:
         with explained(file.name):
             if file.path and file.kind == "Parquet":
-                found = [Container(file.name, file.kind, partial(_read_parquet, file.path, file.name))]
+                found = [
+                    Container(file.name, file.kind, partial(read_parquet, file.path, file.name, BATCH_ROWS))
+                ]
             elif file.path and file.kind == "xlsx":
                 found = _open_workbook(file.path, file.name, options)
             else:
-                found = [_open_text(file, options, layouts)]
+                found = [replace(_open_text(file, options, layouts), is_cut_off=file.cut_off.is_set)]
         yield from found
 
 
@@ -154,7 +165,7 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
         # Whether a TSV file quotes its cells does not show in its header.
         if layout.header.recognised and layout.separator != "\t":
             layouts[:] = [layout, *layouts[:9]]
-    read = partial(read_delimited, open_bytes, encoding, file.name, layout)
+    read = partial(read_delimited, open_bytes, encoding, file.name, layout, file.cut_off.is_set)
     return Container(file.name, "TSV" if layout.separator == "\t" else "CSV", read)
 
 
@@ -164,30 +175,10 @@ def _detect_encoding(start: bytes) -> str | None:
     return "utf-8" if found == "ascii" else found
 
 
-def _read_parquet(path: Path, name: str, _: Ledger) -> Iterator[pa.RecordBatch]:
-    with pq.ParquetFile(path) as file:
-        limits.check_columns(file.metadata.num_columns, name)
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        limits.check_unpacked(sum(group.total_byte_size for group in groups), path.stat().st_size, name)
-        rows_before = 0
-        for batch in file.iter_batches(BATCH_ROWS):
-            batch.validate(full=True)
-            table = pa.Table.from_batches([batch])
-            while any(pa.types.is_struct(kind) for kind in table.schema.types):
-                table = table.flatten()
-            yield _numbered(table.columns, unique_names(table.column_names), rows_before, len(batch))
-            rows_before += len(batch)
-
-
 def _read_frame(frame: pd.DataFrame) -> Iterator[pa.RecordBatch]:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = unique_names(frame.columns)
     for start in range(0, max(len(frame), 1), BATCH_ROWS):
         part = frame.iloc[start : start + BATCH_ROWS]
-        yield _numbered([from_objects(column) for _, column in part.items()], names, start, len(part))
-
-
-def _numbered(columns: list[pa.Array], names: list[str], rows_before: int, rows: int) -> pa.RecordBatch:
-    whole = [part.combine_chunks() if isinstance(part, pa.ChunkedArray) else part for part in columns]
-    return pa.record_batch([*whole, np.arange(rows, dtype=np.int64) + rows_before + 1], [*names, LINE])
+        yield numbered([from_objects(column) for _, column in part.items()], names, start, len(part))

@@ -1,7 +1,7 @@
 """One pass over a source: raw records → posts, with each record's fate entered in the ledger."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -15,11 +15,11 @@ from stbtm.reading import containers, limits
 from stbtm.reading.cells import as_text, flags, matches
 from stbtm.reading.containers import Container
 from stbtm.reading.duplicates import Duplicates
-from stbtm.reading.fields import Match, check_match, match_fields
+from stbtm.reading.evidence import DAY_FIRST, LON_FIRST, Evidence, Question
+from stbtm.reading.fields import Match, check_match
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.normalise import empty_rows, normalise
 from stbtm.reading.options import ReadOptions
-from stbtm.reading.times import proven_day_first
 
 # Converting has a fixed cost, so small files are converted together, up to this size.
 _GATHERED_BYTES = 4 << 20
@@ -48,16 +48,13 @@ class Conversion:
         options: ReadOptions,
         kept: list[str],
         ledger: Ledger,
+        evidence: Evidence,
         duplicates: Duplicates | None = None,
-        whole: Iterable[Container] | None = None,
     ) -> None:
-        """Where `sources` are only a part of the source, `whole` has all its containers."""
         self._sources, self._options, self._kept, self._ledger = sources, options, kept, ledger
-        self._duplicates, self._whole = duplicates or Duplicates(), whole or sources
+        self._evidence, self._duplicates = evidence, duplicates or Duplicates()
         self._begun: set[int] = set()
-        self._last_match: tuple[int, Match] | None = None
         self._kinds: dict[tuple[str, ...], Hashable] = {}
-        self._proof_in = cache(self._find_proof)
 
     def batches(self) -> Iterator[pd.DataFrame]:
         for pieces in self._gathered():
@@ -89,14 +86,16 @@ class Conversion:
         """JSON files of one format differ in their keys, but can still be converted together."""
         names = tuple(records.schema.names)
         if names not in self._kinds:
-            match = match_fields(records, self._options)
+            match = self._evidence.match(records)
             self._kinds[names] = match.table.name or tuple(match.mapping.items())
         return self._kinds[names]
 
     def convert(self, pieces: list[Piece]) -> Iterator[pd.DataFrame]:
         try:
             records = _joined(pieces)
-            match = self._match(records, pieces)
+            match = self._evidence.match(records)
+            if any(piece.number not in self._begun for piece in pieces):
+                check_match(match, records.schema.names, self._options, pieces[0].container.name)
             posts, notes = self._normalise(records, match, pieces)
         except (InputError, pa.ArrowTypeError, pa.ArrowInvalid):
             if len(pieces) == 1:
@@ -110,18 +109,7 @@ class Conversion:
                 self._begun.add(piece.number)
                 self._ledger.formats[piece.container.format_of(match)] += 1
         self._ledger.mapping = self._ledger.mapping or match.mapping
-        yield self._entered(posts, notes, records, pieces)
-
-    def _match(self, records: pa.RecordBatch, pieces: list[Piece]) -> Match:
-        container, number = pieces[0][:2]
-        if container.fixed_columns and self._last_match and self._last_match[0] == number:
-            match = self._last_match[1]
-        else:
-            match = match_fields(records, self._options)
-        if any(piece.number not in self._begun for piece in pieces):
-            check_match(match, records.schema.names, self._options, container.name)
-        self._last_match = pieces[-1].number, match
-        return match
+        yield self._entered(posts, notes, records, match, pieces)
 
     def _normalise(
         self, records: pa.RecordBatch, match: Match, pieces: list[Piece]
@@ -131,12 +119,9 @@ class Conversion:
         def note(fate: Fate, mask: np.ndarray, values: pa.Array | None = None) -> None:
             notes[fate] = (mask | notes[fate][0] if fate in notes else mask), values
 
-        def day_first() -> bool | None:
-            if self._options.day_first is not None:
-                return self._options.day_first
-            alone = pieces[0].number == pieces[-1].number
-            own = self._proof_in(pieces[0].container) if alone else None
-            return self._shared_proof if own is None else own
+        def answer(question: Question, given: bool | None) -> bool | None:
+            alone = pieces[0].container if pieces[0].number == pieces[-1].number else None
+            return self._evidence.answer(question, alone) if given is None else given
 
         for column in match.columns["text"]:
             too_long = flags(pc.greater(pc.utf8_length(as_text(records[column])), limits.TEXT_CHARACTERS))
@@ -145,31 +130,16 @@ class Conversion:
                     f"{file}, line {line}: the text is longer than {limits.TEXT_CHARACTERS:,} characters, "
                     "which no post is. Shorten or remove it, or choose another text column."
                 )
-        name, records = pieces[0].container.name, _with_whole_ids(records, match)
+        name, options = pieces[0].container.name, self._options
+        day_first = partial(answer, DAY_FIRST, options.day_first)
+        lon_first = partial(answer, LON_FIRST, options.lon_first)
         try:
-            return normalise(records, match, self._kept, self._options, day_first, note), notes
+            return normalise(records, match, self._kept, options, day_first, lon_first, note), notes
         except AmbiguousInput as error:
             raise AmbiguousInput(f"{name}: {error}", error.option) from None
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-
-    def _find_proof(self, container: Container) -> bool | None:
-        """The first date above the 12th may come many batches later."""
-        for batch in container.batches():
-            found = match_fields(batch.drop_columns(LINE), self._options).columns
-            for name in found["time"][:1] + found["date"][:1]:
-                if (proof := proven_day_first(batch[name])) is not None:
-                    return proof
-        return None
-
-    @cached_property
-    def _shared_proof(self) -> bool | None:
-        """In a folder with a file a day, only other files can tell day from month. They must agree."""
-        proofs = {self._proof_in(container) for container in self._whole} - {None}
-        return proofs.pop() if len(proofs) == 1 else None
 
     def _entered(
-        self, posts: pd.DataFrame, notes: _Notes, records: pa.RecordBatch, pieces: list[Piece]
+        self, posts: pd.DataFrame, notes: _Notes, records: pa.RecordBatch, match: Match, pieces: list[Piece]
     ) -> pd.DataFrame:
         """The posts that stay, once every fate is in the ledger."""
         stays, no_text = np.ones(len(posts), bool), (posts["text"] == "").to_numpy()
@@ -182,8 +152,7 @@ class Conversion:
                 )
 
         if pieces[0].container.is_file:
-            empty, totals = empty_rows(records), no_text.copy()
-            totals[no_text] = matches(as_text(records[0].filter(no_text)), _TOTALS)
+            empty, totals = empty_rows(records), _totals_rows(posts, records, match, no_text)
             enter(Fate.EMPTY, empty)
             enter(Fate.NOTICE, totals, records[0])
             stays = ~(empty | totals)
@@ -195,14 +164,26 @@ class Conversion:
         no_time, no_place = posts["time"].isna(), posts["lat"].isna() & posts["place"].isna()
         for fate, lacking, causes in (
             (Fate.NO_TIME, no_time.to_numpy(), [Fate.UNREADABLE_TIME]),
-            (Fate.NO_PLACE, no_place.to_numpy(), [Fate.UNREADABLE_PLACE, Fate.BOX_TOO_LARGE]),
+            (Fate.NO_PLACE, no_place.to_numpy(), [Fate.UNREADABLE_PLACE, Fate.SWAPPED, Fate.BOX_TOO_LARGE]),
         ):
             explained = np.any([notes[cause][0] for cause in causes if cause in notes], axis=0)
             notes[fate] = lacking & ~explained, None
         for fate, (mask, values) in notes.items():
             enter(fate, mask & stays, values)
-        self._ledger.posts += int(stays.sum())
-        return posts if stays.all() else posts[stays].reset_index(drop=True)
+        posts = posts if stays.all() else posts[stays].reset_index(drop=True)
+        self._ledger.add_posts(posts)
+        return posts
+
+
+def _totals_rows(
+    posts: pd.DataFrame, records: pa.RecordBatch, match: Match, no_text: np.ndarray
+) -> np.ndarray:
+    """Where the first column is the text, the word "Total" is a post if it has an author or a time."""
+    totals = no_text.copy()
+    if match.columns["user"] or match.columns["time"]:
+        totals |= (posts["user"].isna() & posts["time"].isna()).to_numpy()
+    totals[totals] = matches(as_text(records[0].filter(totals)), _TOTALS)
+    return totals
 
 
 def _joined(pieces: list[Piece]) -> pa.RecordBatch:
@@ -218,13 +199,3 @@ def _places(pieces: list[Piece], mask: np.ndarray) -> Iterator[tuple[str, int, i
     for row in np.flatnonzero(mask):
         position = int(np.searchsorted(ends, row, side="right"))
         yield pieces[position].container.name, pieces[position].lines[row - ends[position]], int(row)
-
-
-def _with_whole_ids(records: pa.RecordBatch, match: Match) -> pa.RecordBatch:
-    """pandas writes the id 123 as 123.0 if its column has a gap."""
-    for name in match.columns["id"] + match.columns["account"] + match.columns["user"]:
-        column = records[name]
-        if column.type in (pa.string(), pa.large_string()) and matches(column, r"[.,]0+$").any():
-            whole = pc.replace_substring_regex(column, r"^(\d+)[.,]0+$", r"\1")
-            records = records.set_column(records.schema.get_field_index(name), name, whole)
-    return records

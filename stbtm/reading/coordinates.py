@@ -6,16 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.errors import InputError
-from stbtm.reading.cells import as_values, flags, matches, null_where
+from stbtm.reading.cells import as_values, flags, matches, null_where, votes
 
 # Large cities fit; most states and countries do not.
 LARGEST_BOX_KM = 100
 _KM_PER_DEGREE = 111.2
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _COMMA_PAIR = r"^(\D*\d+),(\d+[;,\s]+-?\d+),(\d+\D*)$"
-# One stray value is a bad cell; this share of them is a wrong mapping.
-_SWAPPED_SHARE = 0.1
 
 
 class Points(NamedTuple):
@@ -27,18 +24,13 @@ class Points(NamedTuple):
     cells: pa.Array
 
 
-def from_columns(lat: pa.Array, lon: pa.Array) -> Points:
+def from_columns(lat: pa.Array, lon: pa.Array) -> tuple[Points, np.ndarray]:
+    """The points, and which would be points with the columns swapped."""
     (lats, bad_lat), (lons, bad_lon) = _degrees(lat), _degrees(lon)
-    swapped = (np.abs(lats) > 90) & (np.abs(lats) <= 180)
-    if swapped.sum() > _SWAPPED_SHARE * np.isfinite(lats).sum() and not (np.abs(lons) > 90).any():
-        raise InputError(
-            f"the latitude {lats[swapped][0]:g} is not between -90 and 90. The lat and lon columns seem "
-            "swapped: choose them the other way round, with columns={'lat': ..., 'lon': ...}."
-        )
     points = _checked(lats, lons, bad_lat | bad_lon, lat)
-    if not points.unreadable.any():
-        return points
-    return points._replace(cells=pc.binary_join_element_wise(_shown(lat), _shown(lon), ", "))
+    if points.unreadable.any():
+        points = points._replace(cells=pc.binary_join_element_wise(_shown(lat), _shown(lon), ", "))
+    return points, _only_a_longitude(lats) & (np.abs(lons) <= 90)
 
 
 def from_pairs(column: pa.Array, lon_first: bool) -> Points:
@@ -48,11 +40,13 @@ def from_pairs(column: pa.Array, lon_first: bool) -> Points:
     return _checked(lats, lons, unreadable, cells)
 
 
-def proven_lon_first(column: pa.Array) -> bool | None:
-    """Only a longitude passes 90. None if neither number does, or both about as often."""
+def lon_first_votes(column: pa.Array) -> np.ndarray:
     first, second, _ = _pairs(as_values(column))
-    firsts, seconds = (((np.abs(part) > 90) & (np.abs(part) <= 180)).sum() for part in (first, second))
-    return None if min(firsts, seconds) >= _SWAPPED_SHARE * max(firsts, seconds) else bool(firsts > seconds)
+    return votes(_only_a_longitude(first), _only_a_longitude(second))
+
+
+def _only_a_longitude(degrees: np.ndarray) -> np.ndarray:
+    return (np.abs(degrees) > 90) & (np.abs(degrees) <= 180)
 
 
 def from_boxes(column: pa.Array, by_axis: bool) -> tuple[Points, np.ndarray]:
@@ -69,7 +63,11 @@ def from_boxes(column: pa.Array, by_axis: bool) -> tuple[Points, np.ndarray]:
         edges, (np.fmin, np.fmax) * 2, (is_lon, is_lon, ~is_lon, ~is_lon), strict=True
     ):
         extreme.at(edge, box[axis & usable[box]], numbers[axis & usable[box]].clip(-999, 999))
+    # A box across the date line has its edges at both ends of the scale.
+    across = (east - west > 180) & (east - west < 360)
+    west[across], east[across] = east[across], west[across] + 360
     lats, lons = (south + north) / 2, (west + east) / 2
+    lons[across & (lons > 180)] -= 360
     side = _KM_PER_DEGREE * np.maximum(north - south, (east - west) * np.cos(np.radians(lats)))
     large = side > LARGEST_BOX_KM
     lats[large] = np.nan

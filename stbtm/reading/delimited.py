@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
+from stbtm.reading.fields import match_fields
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
@@ -33,6 +34,7 @@ class Layout:
     quoted: bool
     header: Header
     opening: str
+    cells_to_text: int
 
 
 def find_layout(head: str, options: ReadOptions) -> Layout:
@@ -45,7 +47,9 @@ def find_layout(head: str, options: ReadOptions) -> Layout:
         quoted = separator != "\t" or _follows_quoting_rules(plain)
         header = find_header(_sample_rows(plain, separator, quoted), options)
         opening = "".join(line + newline for line in lines[: header.lines_before_data])
-        return Layout(separator if len(header.names) > 1 else _NO_SEPARATOR, newline, quoted, header, opening)
+        texts = [header.names.index(name) + 1 for name in match_fields(header.names, options).columns["text"]]
+        mark = separator if len(header.names) > 1 else _NO_SEPARATOR
+        return Layout(mark, newline, quoted, header, opening, min(texts, default=1))
 
     def merit(layout: Layout) -> tuple[int, float]:
         return layout.header.recognised, layout.header.regular * (len(layout.header.names) > 1)
@@ -83,13 +87,25 @@ def _follows_quoting_rules(head: str) -> bool:
 
 
 def read_delimited(
-    open_bytes: Callable[[], pa.NativeFile], encoding: str, name: str, layout: Layout, ledger: Ledger
+    open_bytes: Callable[[], pa.NativeFile],
+    encoding: str,
+    name: str,
+    layout: Layout,
+    is_cut_off: Callable[[], bool],
+    ledger: Ledger,
 ) -> Iterator[pa.RecordBatch]:
     # numba is slow to import, and most commands read no CSV.
     from stbtm.reading import rows
 
     names, newline = layout.header.names, layout.newline.encode()
-    marks = ord(layout.separator), ord(newline), layout.quoted
+    numeric = np.isin(np.arange(len(names)), [*layout.header.numeric])
+    shape = rows.Shape(ord(layout.separator), ord(newline), layout.quoted, numeric, layout.cells_to_text)
+    fates = {
+        Fate.SHORT: [rows.SHORT],
+        Fate.MAYBE_MERGED: [rows.MAYBE_MERGED],
+        Fate.EMPTY: [rows.EMPTY],
+        Fate.BROKEN: [rows.RAGGED, rows.STRAY_QUOTE],
+    }
     limits.check_columns(len(names), name)
     note_units(layout.header, name, ledger)
 
@@ -104,7 +120,9 @@ def read_delimited(
     pending, next_line, to_skip = b"", 1, layout.header.lines_before_data
     for block, is_last in _blocks(open_bytes, encoding):
         pending += block
-        if is_last and pending and not pending.endswith(newline):
+        if is_last and is_cut_off():
+            pending = pending[: pending.rfind(newline) + 1]
+        elif is_last and pending and not pending.endswith(newline):
             pending += newline
         if len(pending) > limits.LINE_BYTES and pending.find(newline, 0, limits.LINE_BYTES) < 0:
             raise InputError(
@@ -113,17 +131,18 @@ def read_delimited(
             )
         while to_skip and newline in pending:
             pending, next_line, to_skip = pending.partition(newline)[2], next_line + 1, to_skip - 1
-        whole_lines = np.frombuffer(pending, np.uint8, pending.rfind(newline) + 1)
-        clean, found, used, lines = rows.split_rows(
-            whole_lines, *marks, len(names), limits.LINE_BYTES, is_last
-        )
-        found[:, 1] += next_line
-        fits, empty = found[:, 0] == rows.FITS, found[:, 0] == rows.EMPTY
-        for fate, mask in ((Fate.EMPTY, empty), (Fate.BROKEN, ~fits & ~empty)):
-            ledger.add(fate, int(mask.sum()), name, described(pending, found[mask]))
-        pending, next_line = pending[used:], next_line + lines
-        batch = _parse(clean, layout).append_column(LINE, pa.array(found[fits, 1]))
-        yield without_repeated_headers(batch, name, ledger)
+        is_full = True
+        while is_full:
+            whole_lines = np.frombuffer(pending, np.uint8, pending.rfind(newline) + 1)
+            clean, found, used, lines = rows.split_rows(whole_lines, shape, limits.LINE_BYTES, is_last)
+            found[:, 1] += next_line
+            odd = found[found[:, 0] != rows.FITS]
+            for fate, verdicts in fates.items() if len(odd) else ():
+                chosen = odd[np.isin(odd[:, 0], verdicts)]
+                ledger.add(fate, len(chosen), name, described(pending, chosen))
+            pending, next_line, is_full = pending[used:], next_line + lines, len(clean) > len(whole_lines)
+            batch = _parse(clean, layout).append_column(LINE, pa.array(found[found[:, 0] < rows.EMPTY, 1]))
+            yield without_repeated_headers(batch, name, ledger)
 
 
 def _blocks(open_bytes: Callable[[], pa.NativeFile], encoding: str) -> Iterator[tuple[bytes, bool]]:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-# Spreadsheets keep 15 digits, so different posts can share what is left of their ids.
-_ROUNDED = r"\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00"
+from stbtm.reading.cells import ROUNDED_ID
+
 _LONGEST_ROW_NUMBER = 8
 
 
@@ -25,7 +25,7 @@ class Duplicates:
         """Which of the posts marked in `among` came earlier. `files` numbers each one's file."""
         has_id = posts["id"].notna().to_numpy() & among
         ids, texts = posts["id"][has_id], posts["text"][has_id]
-        rounded = ids.str.fullmatch(_ROUNDED).to_numpy()
+        rounded = ids.str.contains(ROUNDED_ID).to_numpy()
         # Two files may each number their own rows from 1.
         short = (ids.str.len() <= _LONGEST_ROW_NUMBER).to_numpy() & ~rounded
         keys = _hashes(ids)

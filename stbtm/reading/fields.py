@@ -1,14 +1,11 @@
 """Find a source's format, and which of its columns hold which part of a post."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-import pyarrow as pa
-
 from stbtm.errors import InputError
-from stbtm.reading.behavior import names_behaviors
 from stbtm.reading.formats.known import GENERIC, JSON_FORMATS, TABLES
 from stbtm.reading.formats.table import PLACE_ROLES, POINT_ROLES, ROLES, FieldTable
 from stbtm.reading.ledger import LINE
@@ -26,8 +23,6 @@ class Match:
 
     table: FieldTable
     columns: Mapping[str, list[str]]
-    # What earlier batches showed of the order in a column of coordinates.
-    proven_lon_first: dict[str, bool] = field(default_factory=dict)
 
     @property
     def mapping(self) -> dict[str, str]:
@@ -69,10 +64,13 @@ def find_column(name: str, available: Sequence[str]) -> str | None:
     return next((c for c in available if c != LINE and column_key(c) == column_key(name)), None)
 
 
-def match_fields(records: pa.RecordBatch, options: ReadOptions) -> Match:
-    available = [name for name in records.schema.names if name != LINE]
+def match_fields(
+    names: Sequence[str], options: ReadOptions, names_acts: Callable[[str], bool] = lambda _: False
+) -> Match:
+    """`names_acts` tells of a column called "type" whether it says "retweet", and not "photo" or "positive"."""
+    available = [name for name in names if name != LINE]
     table = _recognise(available)
-    columns = _usual_columns(records, table, available)
+    columns = _usual_columns(table, available, names_acts)
     chosen = {
         role: None if name in (None, "") else find_column(str(name), available)
         for role, name in (options.columns or {}).items()
@@ -81,7 +79,7 @@ def match_fields(records: pa.RecordBatch, options: ReadOptions) -> Match:
     usual = Match(table, columns).mapping
     changed = {role: name for role, name in chosen.items() if name is None or name != usual.get(role)}
     if changed:
-        columns = _usual_columns(records, table, [n for n in available if n not in changed.values()])
+        columns = _usual_columns(table, [n for n in available if n not in changed.values()], names_acts)
         _apply_choices(columns, changed, chosen)
     return Match(table, columns)
 
@@ -96,7 +94,9 @@ def _recognise(available: Sequence[str]) -> FieldTable:
     )
 
 
-def _usual_columns(records: pa.RecordBatch, table: FieldTable, names: Sequence[str]) -> dict[str, list[str]]:
+def _usual_columns(
+    table: FieldTable, names: Sequence[str], names_acts: Callable[[str], bool]
+) -> dict[str, list[str]]:
     """The format's own columns, and for the roles that it leaves open those with the usual names."""
     free = {column_key(name): name for name in reversed(names)}
 
@@ -117,9 +117,7 @@ def _usual_columns(records: pa.RecordBatch, table: FieldTable, names: Sequence[s
             columns[role] = found if role in _GATHERED_ROLES else layers or found[:1]
     if table is GENERIC and columns["lat"] and columns["lon"]:
         columns |= {role: [] for role in _PAIR_ROLES}
-    # A column called "type" may as well say "photo" or "positive".
-    kinds = [name for name in columns["kind"] if names_behaviors(records[name])]
-    columns["behavior"] = (columns["behavior"] + kinds)[:1]
+    columns["behavior"] = columns["behavior"][:1] or [*filter(names_acts, columns["kind"])][:1]
     return columns
 
 

@@ -11,10 +11,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
+from threading import Event
 from typing import IO, Any
 
 import pyarrow as pa
@@ -50,15 +51,15 @@ class File:
     sibling: Callable[[str], bytes | None]
     path: Path | None = None
     kind: str = "text"  # or "xlsx" or "Parquet", which always have a path
+    cut_off: Event = field(default_factory=Event)  # set once a reader has met the early end of a gzip stream
 
 
-def list_files(paths: Iterable[Path], held: ExitStack) -> Iterator[File]:
-    """The files can be opened until `held` is closed."""
-    for path in paths:
-        with explained(str(path)):
-            files = [_on_disk(*found) for found in files_at(path)]
-        for file in files:
-            yield from _unpacked(file, held, 0)
+def list_files(found: Iterable[tuple[Path, str]], held: ExitStack) -> Iterator[File]:
+    """From what `files_at` gives. The files can be opened until `held` is closed."""
+    for path, name in found:
+        with explained(name):
+            file = _on_disk(path, name)
+        yield from _unpacked(file, held, 0)
 
 
 def files_at(path: Path) -> list[tuple[Path, str]]:
@@ -66,9 +67,17 @@ def files_at(path: Path) -> list[tuple[Path, str]]:
     with explained(str(path)):
         if not stat.S_ISDIR(path.stat().st_mode):
             return [(path, path.name)]
-    inside = (Path(top, name) for top, _, names in os.walk(path) for name in names)
+        inside = [
+            Path(top, name) for top, _, names in os.walk(path, onerror=_unless_hidden) for name in names
+        ]
     names = _with_posts([file.relative_to(path).as_posix() for file in inside], f"The folder {path}")
     return [(path / name, name) for name in names]
+
+
+def _unless_hidden(error: OSError) -> None:
+    """By itself, os.walk passes over a subfolder that it cannot open."""
+    if not Path(error.filename).name.startswith("."):
+        raise error
 
 
 def _with_posts(names: list[str], holder: str) -> list[str]:
@@ -145,6 +154,11 @@ def _unpacked(file: File, held: ExitStack, depth: int) -> Iterator[File]:
         yield from _unpacked(part, held, depth + 1)
 
 
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == _PARQUET
+
+
 def _is_workbook(path: Path) -> bool:
     with zipfile.ZipFile(path) as archive:
         return "xl/workbook.xml" in archive.namelist()
@@ -159,7 +173,10 @@ def _spooled(file: File, held: ExitStack) -> Path:
 
 
 class _Gunzipped(io.RawIOBase):
-    """A gzip file does not state its size truly, so it is measured as it is read."""
+    """A gzip file does not state its size truly, so it is measured as it is read.
+
+    A collector that is stopped leaves one without its end, and all that comes before is sound.
+    """
 
     def __init__(self, file: File) -> None:
         self._file, self._held = file, ExitStack()
@@ -173,7 +190,12 @@ class _Gunzipped(io.RawIOBase):
         return self._stream.tell()
 
     def readinto(self, buffer: Any) -> int:
-        size = self._stream.readinto(buffer)
+        try:
+            # One step at a time, so that nothing before a cut is lost with the error.
+            size = self._stream.readinto1(buffer)
+        except EOFError:
+            self._file.cut_off.set()
+            return 0
         limits.check_unpacked(
             self._stream.tell(), min(self._packed.tell(), self._file.packed), self._file.name
         )
@@ -185,7 +207,7 @@ class _Gunzipped(io.RawIOBase):
 
 
 @contextmanager
-def explained(name: str) -> Iterator[None]:
+def explained(name: str, is_cut_off: Callable[[], bool] = bool) -> Iterator[None]:
     """Turn the libraries' errors into messages that name the file and the mend."""
     damaged = (
         OSError,
@@ -200,10 +222,10 @@ def explained(name: str) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise InputError(f"There is no file {error.filename or name}. Check the path.") from None
-    except PermissionError:
-        raise InputError(f"{name} may not be read. Check its permissions.") from None
+    except PermissionError as error:
+        raise InputError(f"{error.filename or name} may not be read. Check its permissions.") from None
     except (UnicodeError, *damaged) as error:
-        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+        if (isinstance(error, UnicodeError) or "invalid UTF8" in str(error)) and not is_cut_off():
             raise InputError(
                 f"{name} holds bytes that do not fit its encoding. "
                 "Save it as UTF-8, or set the `encoding` option, for example to 'cp1252'."

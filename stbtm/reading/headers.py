@@ -34,12 +34,17 @@ class Header(NamedTuple):
     units: Row | None
     recognised: int  # how many of the names are those of a field
     regular: float  # the share of rows that have the usual number of cells
+    numeric: set[int]  # the columns that hold numbers or times
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
     """`rows` are the first ones that are not empty."""
     rows = rows or [Row([""], 1, 1)]
     width, regular = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
+    # Where most rows lack their last cells, the first row that has them all tells the width.
+    widest, *wider = [len(row.cells) for row in rows if len(row.cells) >= width]
+    if widest > width and max(wider) > width and max(wider) <= widest and all(_first_of(rows, widest).cells):
+        width = widest
     known = {key for key in known_keys(options) if not key.isdigit()}
     top = rows[:_MOST_TITLE_ROWS]
 
@@ -50,7 +55,9 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
         return len({column_key(cell) for cell in row.cells} & known)
 
     first_full = next((position for position, row in enumerate(top) if is_full(row)), 0)
-    numeric = _numeric_columns([row for row in rows[first_full + 1 :] if len(row.cells) == width])
+    numeric = _numeric_columns(
+        [row for row in rows[first_full + 1 :] if 1 < len(row.cells) <= width or width == 1]
+    )
 
     def is_data(row: Row) -> bool:
         if options.header or len(row.cells) != width or not numeric:
@@ -67,9 +74,11 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
     ]
     header = max(candidates, key=lambda row: (familiar(row), is_full(row)), default=top[first_full])
     if options.header is False or (not candidates and is_data(header)):
-        first = next(row for row in rows if len(row.cells) == width)
+        first = _first_of(rows, width)
         start = next((row for row in top[:first_full] if is_data(row)), top[first_full] if numeric else first)
-        return Header([str(n + 1) for n in range(width)], start.first_line - 1, None, 0, regular / len(rows))
+        return Header(
+            [str(n + 1) for n in range(width)], start.first_line - 1, None, 0, regular / len(rows), numeric
+        )
 
     names = header.cells
     if len(names) > 1 and not any(cell.strip() for row in rows for cell in row.cells[len(names) :]):
@@ -79,7 +88,15 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
         names = ["", *names]  # R's write.table gives its row numbers no name
     units = below[0] if below and _holds_units(below[0], _numeric_columns(below[1:])) else None
     last_line = (units or header).last_line
-    return Header(unique_names(names), last_line, units, familiar(header), regular / len(rows))
+    data = [row for row in below if row is not units]
+    data = [row for row in data if len(row.cells) == len(names)] or data
+    return Header(
+        unique_names(names), last_line, units, familiar(header), regular / len(rows), _numeric_columns(data)
+    )
+
+
+def _first_of(rows: Sequence[Row], width: int) -> Row:
+    return next(row for row in rows if len(row.cells) == width)
 
 
 def _numeric_columns(rows: Sequence[Row]) -> set[int]:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _HEAD_BYTES = 1 << 18
 _SAMPLE_RECORDS = 200
 _WHOLE = msgspec.json.Decoder()
+_COMMENTS = r"(?:\s*+(?:#|//|```).*+\n)*+"
 _KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=[{\]])")
 _NEXT_OBJECT = re.compile(r"\s*\}[\s,]*\{")
@@ -36,7 +37,7 @@ _POST_KEYS = {*map(column_key, GENERIC.columns["text"].split()), "record", "rest
 
 
 def looks_like_json(head: str) -> bool:
-    return bool(re.match(rf"{ASSIGNMENT}|\s*(\{{|\[\s*([{{\[\]]|$))", head))
+    return bool(re.match(rf"{ASSIGNMENT}|{_COMMENTS}\s*(\{{|\[\s*([{{\[\]]|$))", head))
 
 
 def is_companion(file_name: str) -> bool:
@@ -64,6 +65,7 @@ def read_json(
             if not re.fullmatch(POST_FILES, script["part"].decode()):
                 raise InputError(f"{name} is a part of an X archive without its posts. Choose tweets.js.")
             start = start[script.end() :]
+        start = re.sub(_COMMENTS.encode(), lambda lines: b"\n" * lines[0].count(b"\n"), start, count=1)
         head = start.decode(errors="replace")
         from stbtm.reading.json_scan import split_records  # numba is slow to import
 

@@ -6,7 +6,8 @@ from itertools import islice
 
 from stbtm.errors import InputError
 from stbtm.reading.containers import Container
-from stbtm.reading.fields import find_column, list_columns, match_fields
+from stbtm.reading.evidence import Evidence
+from stbtm.reading.fields import find_column, list_columns
 from stbtm.reading.ledger import LINE
 from stbtm.reading.options import ReadOptions
 
@@ -43,7 +44,7 @@ class Survey:
         return wanted
 
 
-def survey(containers: Iterable[Container], options: ReadOptions) -> Survey:
+def survey(containers: Iterable[Container], options: ReadOptions, evidence: Evidence) -> Survey:
     found, declared = Survey(), False
     for container in containers:
         if options.keep is None and container.is_file:
@@ -52,7 +53,7 @@ def survey(containers: Iterable[Container], options: ReadOptions) -> Survey:
             records = batch.drop_columns(LINE)
             names = records.schema.names
             if found.lacks(names):
-                match = match_fields(records, options)
+                match = evidence.match(records)
                 unused = {name: None for name in names if name not in match.used}
                 found.absorb(Survey(dict.fromkeys(names), unused, match.table.finished))
                 declared = match.is_declared
@@ -61,5 +62,5 @@ def survey(containers: Iterable[Container], options: ReadOptions) -> Survey:
     return found
 
 
-def kept_columns(containers: list[Container], options: ReadOptions) -> list[str]:
-    return survey(containers, options).kept(options, containers[0].name)
+def kept_columns(containers: list[Container], options: ReadOptions, evidence: Evidence) -> list[str]:
+    return survey(containers, options, evidence).kept(options, containers[0].name)

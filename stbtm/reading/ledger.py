@@ -21,16 +21,20 @@ class Fate(StrEnum):
     NOTICE = "notice, not a post"
     BROKEN = "broken"
     EMPTY = "empty row"
+    CUT_OFF = "cut off, with the rest of its file"
     # The record is a post:
+    SHORT = "row without its last cells"
+    MAYBE_MERGED = "text that may be several rows"
     NO_TEXT = "no text"
     NO_TIME = "no time"
     UNREADABLE_TIME = "unreadable time"
     NO_PLACE = "no place"
     UNREADABLE_PLACE = "unreadable coordinates"
+    SWAPPED = "latitude beyond 90"
     BOX_TOO_LARGE = "place too large to locate the post"
 
 
-LEFT_OUT = (Fate.DUPLICATE, Fate.NOTICE, Fate.BROKEN, Fate.EMPTY)
+LEFT_OUT = (Fate.DUPLICATE, Fate.NOTICE, Fate.BROKEN, Fate.EMPTY, Fate.CUT_OFF)
 
 
 # Records a fate for the rows of one batch where the mask holds; the values, one a row, are the examples.
@@ -58,6 +62,8 @@ class Ledger:
 
     def __init__(self) -> None:
         self.posts = 0
+        # Of the posts. A longitude is far if it could not be a latitude.
+        self.with_time = self.with_point = self.with_far_longitude = 0
         self.counts: Counter[Fate] = Counter()
         self.examples: dict[Fate, list[Example]] = {fate: [] for fate in Fate}
         self.formats: Counter[str] = Counter()  # files, by the name of their format
@@ -75,6 +81,12 @@ class Ledger:
             Example(file, int(line), str(text)[:_EXAMPLE_LENGTH]) for line, text in wanted
         ]
 
+    def add_posts(self, posts: pd.DataFrame) -> None:
+        self.posts += len(posts)
+        self.with_time += int(posts["time"].count())
+        self.with_point += int(posts["lat"].count())
+        self.with_far_longitude += int((posts["lon"].abs() > 90).sum())
+
     def wanted(self, fate: Fate) -> int:
         """How many more examples of this fate are kept."""
         return _EXAMPLES - len(self.examples[fate])
@@ -82,6 +94,9 @@ class Ledger:
     def absorb(self, other: "Ledger") -> None:
         """Take over what another ledger has counted."""
         self.posts += other.posts
+        self.with_time += other.with_time
+        self.with_point += other.with_point
+        self.with_far_longitude += other.with_far_longitude
         self.formats += other.formats
         self.mapping = self.mapping or other.mapping
         self.counts += other.counts

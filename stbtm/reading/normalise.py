@@ -10,17 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.reading.behavior import find_behaviors, find_targets
-from stbtm.reading.cells import as_names, as_text, flags, matches, null_where, trimmed
+from stbtm.reading.cells import ROUNDED_ID, as_names, as_text, flags, folded, matches, null_where, trimmed
 from stbtm.reading.fields import Match, find_column
 from stbtm.reading.formats.known import POST_COLUMNS
 from stbtm.reading.formats.table import FieldTable
-from stbtm.reading.ledger import LINE, Note
+from stbtm.reading.ledger import Note
 from stbtm.reading.locations import find_locations
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.times import parse_times, with_dates
 
-# Spreadsheets keep 15 digits of a number.
-_ROUNDED_ID = r"^(\d[.,]?\d*[eE]\+?\d+|\d{14,}000(\.0)?)$"
 # Since November 2010 a tweet's id holds the milliseconds since then, above its lowest 22 bits.
 _ID_EPOCH_MILLISECONDS = 1_288_834_974_657
 # The semicolon is required, or "?a=1&copy=2" in a link would gain a ©.
@@ -35,6 +33,7 @@ def normalise(
     kept: Sequence[str],
     options: ReadOptions,
     day_first: Callable[[], bool | None],
+    lon_first: Callable[[], bool | None],
     note: Note,
 ) -> pd.DataFrame:
     table, nothing = match.table, pa.nulls(len(records), pa.string())
@@ -53,24 +52,24 @@ def normalise(
     else:
         own_text = text = _plain_text(text, table)
         addressees = every("addressees")
-        if every("original"):
+        if match.columns["original"]:
             # A retweet's own text is cut off, but names the author even where no column does.
             text = pc.coalesce(_plain_text(best("original"), table), own_text)
             addressees.insert(0, pc.struct_field(pc.extract_regex(own_text, r"^RT @(?P<of>\w+):"), "of"))
         targets = find_targets(text, addressees, table.handle)
 
-    ids = _true_ids(_without_prefix(best("id"), table), every("url"))
-    handle = as_names(pc.utf8_ltrim(best("user"), "@"))
+    ids = _true_ids(_without_prefix(best("id", _as_ids), table), every("url"))
+    handle = as_names(pc.utf8_ltrim(best("user", _as_ids), "@"))
     times = best("time") if len(every("time")) > 1 else (every("time") or [nothing])[0]
     if match.columns["date"] and match.columns["date"][:1] != match.columns["time"][:1]:
         times = with_dates(times, best("date"))
     if table.time_from_id and "time" not in (options.columns or {}):
         times = pc.coalesce(_times_in(ids), as_text(times))
-    lat, lon = find_locations(records, match, options.lon_first, note)
+    lat, lon = find_locations(records, match, lon_first, note)
 
     posts = {
         "id": ids.to_pandas(),
-        "user": pc.utf8_lower(pc.coalesce(handle, _without_prefix(best("account"), table))).to_pandas(),
+        "user": folded(pc.coalesce(handle, _without_prefix(best("account", _as_ids), table))).to_pandas(),
         "time": parse_times(times, options.source_timezone, day_first, note).to_pandas(),
         "text": text.to_pandas(),
         "behavior": find_behaviors(own_text, targets, best("behavior"), every("retweet"), every("reply")),
@@ -98,16 +97,26 @@ def _plain_text(text: pa.Array, table: FieldTable) -> pa.Array:
     return pc.utf8_trim_whitespace(pc.replace_substring(_unescape(text), "\r\n", "\n"))
 
 
+def _as_ids(column: pa.Array) -> pa.Array:
+    """pandas writes the id 123 as 123.0 if its column has a gap."""
+    ids = as_names(column)
+    return pc.replace_substring_regex(ids, r"^(\d+)[.,]0+$", r"\1") if matches(ids, r"[.,]0+$").any() else ids
+
+
 def _without_prefix(ids: pa.Array, table: FieldTable) -> pa.Array:
     return pc.utf8_ltrim(ids, table.id_prefix) if table.id_prefix else ids
 
 
 def _true_ids(ids: pa.Array, urls: Sequence[pa.Array]) -> pa.Array:
     """A missing or rounded id is taken from the post's address."""
-    if not urls or not (lost := flags(ids.is_null()) | matches(ids, _ROUNDED_ID)).any():
+    if not urls or not (lost := flags(ids.is_null()) | matches(ids, ROUNDED_ID)).any():
         return ids
     in_url = pc.extract_regex(null_where(as_text(urls[0]), ~lost), r"/status(?:es)?/(?P<id>\d+)")
-    return pc.coalesce(pc.struct_field(in_url, "id"), ids)
+    found = pc.struct_field(in_url, "id")
+    # A true id may end in zeros too, and a retweet's address may be the original's.
+    digits = [null_where(each, ~matches(each, r"^\d+$")).cast(pa.float64()) for each in (ids, found)]
+    is_another = flags(pc.greater(pc.abs(pc.subtract(pc.divide(digits[1], pc.add(digits[0], 1)), 1)), 1e-13))
+    return pc.coalesce(null_where(found, is_another), ids)
 
 
 def _times_in(ids: pa.Array) -> pa.Array:
@@ -133,7 +142,7 @@ def _unescape(text: pa.Array) -> pa.Array:
 
 def empty_rows(records: pa.RecordBatch) -> np.ndarray:
     empty = np.ones(len(records), bool)
-    for column in records.select([name for name in records.schema.names if name != LINE]).columns:
+    for column in records.columns:
         empty &= ~flags(pc.not_equal(trimmed(column), ""))
         if not empty.any():
             break

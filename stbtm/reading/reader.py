@@ -1,10 +1,10 @@
 """The public verbs: read a source whole, in batches, or only its first rows."""
 
-import warnings
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 import pyarrow as pa
@@ -13,15 +13,17 @@ from stbtm.errors import AmbiguousInput, InputError
 from stbtm.reading.behavior import behavior_categories
 from stbtm.reading.cells import as_text
 from stbtm.reading.containers import Container, Source, no_posts, open_containers
-from stbtm.reading.conversion import Conversion, Piece
+from stbtm.reading.conversion import Conversion
+from stbtm.reading.evidence import Evidence
 from stbtm.reading.fields import match_fields
 from stbtm.reading.kept_columns import kept_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import Columns, Keep, ReadOptions
+from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 _PREVIEW_ROWS = 100
 # A preview looks this far for a date that tells day from month.
-_PREVIEW_BATCHES, _PREVIEW_FILES = 5, 40
+_PREVIEW_RECORDS, _PREVIEW_FILES = 100_000, 40
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def read_posts(
     filled = ledger or Ledger()
     batches = list(read_batches(source, columns, keep, ledger=filled, **options))
     if ledger is None:
-        _warn_of_broken_lines(filled)
+        warn_of_losses(filled)
     categories = behavior_categories([name for batch in batches for name in batch["behavior"].cat.categories])
     for batch in batches:
         batch["behavior"] = batch["behavior"].cat.set_categories(categories)
@@ -76,15 +78,21 @@ def read_batches(
 ) -> Iterator[pd.DataFrame]:
     """The rows of `read_posts`, at most 100,000 at a time, without holding the source whole."""
     settings = ReadOptions.from_keywords(columns=columns, keep=keep, **options)
-    filled = ledger or Ledger()
-    posts_before = filled.posts
-    with open_containers(source, settings) as opened:
-        containers = list(opened)
-        yield from Conversion(containers, settings, kept_columns(containers, settings), filled).batches()
-    if filled.posts == posts_before and containers[0].is_file:
-        raise _nothing_in(containers)
+    own = Ledger()  # the caller's may hold other sources, which must not sway the verdict on this one
+    try:
+        with open_containers(source, settings) as opened:
+            containers = list(opened)
+            evidence = Evidence(containers, settings)
+            kept = kept_columns(containers, settings, evidence)
+            yield from Conversion(containers, settings, kept, own, evidence).batches()
+    finally:
+        if ledger is not None:
+            ledger.absorb(own)
+    if own.posts == 0 and containers[0].is_file:
+        _refuse_as_empty(containers, own)
+    refuse_if_misread(own)
     if ledger is None:
-        _warn_of_broken_lines(filled)
+        warn_of_losses(own)
 
 
 def preview(
@@ -93,37 +101,56 @@ def preview(
     """The first rows of the first file that has any. Raises InputError only if there are no rows to show."""
     settings = ReadOptions.from_keywords(columns=columns, keep=keep, **options)
     with open_containers(source, settings) as opened:
-        passed = []
+        passed, skipped = [], Ledger()
         for container in opened:
             passed.append(container)
-            if first := next(filter(len, container.batches()), None):
+            if first := next(filter(len, container.batches(skipped)), None):
                 break
         else:
-            raise _nothing_in(passed)
-        shown = Piece.of(container, 0, first.slice(0, _PREVIEW_ROWS))
-        match = match_fields(first.drop_columns(LINE), settings)
+            _refuse_as_empty(passed, skipped)
+        match = match_fields(first.schema.names, settings)
         posts = problem = question = None
         try:
             starts = [_start_of(each) for each in (container, *islice(opened, _PREVIEW_FILES))]
-            conversion = Conversion(starts, settings, kept_columns(starts, settings), Ledger())
-            # The whole batch, as a later row may tell latitude from longitude.
-            posts = pd.concat(conversion.convert([Piece.of(starts[0], 0, first)])).head(_PREVIEW_ROWS)
+            evidence = Evidence(starts, settings)
+            match = evidence.match(first)
+            posts = _first_posts(starts, settings, evidence)
         except InputError as error:
             problem, question = str(error), error.option if isinstance(error, AmbiguousInput) else None
-    names = shown.records.schema.names
-    raw = pa.table([as_text(column) for column in shown.records.columns], names).to_pandas()
+    shown = first.drop_columns(LINE).slice(0, _PREVIEW_ROWS)
+    names = shown.schema.names
+    raw = pa.table([as_text(column) for column in shown.columns], names).to_pandas()
     return Preview(container.format_of(match), names, match.mapping, raw, posts, problem, question)
 
 
+def _first_posts(starts: list[Container], settings: ReadOptions, evidence: Evidence) -> pd.DataFrame:
+    """A bad start is held against the source only if the rest of `starts` bears it out."""
+    ledger = Ledger()
+    kept = kept_columns(starts, settings, evidence)
+    batches = Conversion(starts, settings, kept, ledger, evidence).batches()
+    if (first := next(batches, None)) is None:
+        _refuse_as_empty(starts, ledger)
+    try:
+        refuse_if_misread(ledger)
+    except InputError:
+        deque(batches, maxlen=0)
+        refuse_if_misread(ledger)
+    return first.head(_PREVIEW_ROWS)
+
+
 def _start_of(container: Container) -> Container:
-    return replace(container, read=lambda ledger: islice(container.read(ledger), _PREVIEW_BATCHES))
+    def read(ledger: Ledger) -> Iterator[pa.RecordBatch]:
+        records = 0
+        for batch in container.read(ledger):
+            yield batch
+            if (records := records + len(batch)) >= _PREVIEW_RECORDS:
+                return
+
+    return replace(container, read=read)
 
 
-def _nothing_in(containers: Sequence[Container]) -> InputError:
-    return no_posts(containers[0].name if len(containers) == 1 else f"Each of the {len(containers):,} files")
-
-
-def _warn_of_broken_lines(ledger: Ledger) -> None:
-    if broken := ledger.counts[Fate.BROKEN]:
-        first = ledger.examples[Fate.BROKEN][0]
-        warnings.warn(f"Broken lines were skipped: {broken:,}. The first is {first}", stacklevel=3)
+def _refuse_as_empty(containers: Sequence[Container], ledger: Ledger) -> NoReturn:
+    if cut := ledger.examples[Fate.CUT_OFF]:
+        raise InputError(f"{cut[0].file} is cut off before its first post. Export or download it again.")
+    refuse_if_misread(ledger)
+    raise no_posts(containers[0].name if len(containers) == 1 else f"Each of the {len(containers):,} files")

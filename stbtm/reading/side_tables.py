@@ -31,13 +31,15 @@ def read_table(source: Source, key_column: str) -> pd.DataFrame:
         raise InputError(
             f"The table has broken lines. The first is {ledger.examples[Fate.BROKEN][0]}. Mend them."
         )
+    if ledger.counts[Fate.CUT_OFF]:
+        raise InputError(f"{ledger.examples[Fate.CUT_OFF][0].file} is cut off. Export or download it again.")
     if not parts:
         raise InputError("The table has no rows. Choose one with a header and at least one row.")
     return pd.concat(parts, ignore_index=True)
 
 
 def as_handles(names: pd.Series) -> pd.Series:
-    handles = names.str.strip().str.lstrip("@").str.lower()
+    handles = names.str.strip().str.lstrip("@").str.normalize("NFC").str.lower()
     return handles.mask(handles == "")
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.errors import AmbiguousInput, InputError
-from stbtm.reading.cells import as_values, flags, matches, null_where
+from stbtm.reading.cells import as_values, flags, matches, null_where, votes
 from stbtm.reading.ledger import Fate, Note
 
 UTC = pa.timestamp("us", "UTC")
@@ -20,7 +20,6 @@ _DAY = 86_400 * _SECOND
 _EPOCH = date(1970, 1, 1)
 # Outside these years a value is a placeholder, such as 0001-01-01, or no time at all.
 _EARLIEST, _LATEST = ((date(year, 1, 1) - _EPOCH).days * _DAY for year in (1700, 2200))
-_FEW = 3
 
 _CLOCK = (
     r"(?i)^(?P<before>|.*?[ T_])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -54,16 +53,8 @@ def parse_times(column: pa.Array, zone: str, day_first: Callable[[], bool | None
         unreadable[missing] = flags(as_values(column.filter(missing)).is_valid())
     if not unreadable.any():
         return times
-    times = null_where(times, unreadable)
-    # A few stray cells in a short stretch of a file say nothing about the column.
-    readable = len(times) - times.null_count
-    if unreadable.sum() > readable and (unreadable.sum() >= _FEW or unreadable.all()):
-        raise InputError(
-            f"{str(as_values(column.filter(unreadable))[0])[:80]!r} cannot be read as a time, nor can most of "
-            "its column. Write times like 2024-01-31 18:30:00+00:00, or choose another time column or none."
-        )
     note(Fate.UNREADABLE_TIME, unreadable, column)
-    return times
+    return null_where(times, unreadable)
 
 
 def _parse(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> pa.Array:
@@ -91,13 +82,10 @@ def with_dates(times: pa.Array, dates: pa.Array) -> pa.Array:
     return pc.if_else(only_clock, pc.binary_join_element_wise(days, text, " "), text)
 
 
-def proven_day_first(column: pa.Array) -> bool | None:
-    """True if a date such as 13/01/2024 occurs, False for 01/13/2024, None if there is no such proof."""
-    parts = pc.extract_regex(as_values(column), _NUMERIC_DATE).drop_null()
-    first, second = (flags(pc.greater(part.cast(pa.int8()), 12)) for part in parts.flatten())
-    # A rare mistyped date is outvoted, but a real mix of both orders proves nothing.
-    fewer, more = sorted((first.sum(), second.sum()))
-    return bool(first.sum() == more) if more > 20 * fewer else None
+def day_first_votes(column: pa.Array) -> np.ndarray:
+    """Yes for a date such as 13/01/2024, and no for 01/13/2024."""
+    parts = pc.extract_regex(as_values(column), _NUMERIC_DATE)
+    return votes(*(flags(pc.greater(part.cast(pa.int8()), 12)) for part in parts.flatten()))
 
 
 def _from_local(times: pa.Array, zone: str) -> pa.Array:

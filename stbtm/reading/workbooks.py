@@ -1,7 +1,5 @@
 """The sheets of an xlsx workbook as rows of text."""
 
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -13,18 +11,17 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from stbtm.errors import InputError
-from stbtm.reading import limits
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LINE, Ledger
 from stbtm.reading.options import ReadOptions
+from stbtm.reading.workbook_size import check_size
 
 _BATCH_CELLS = 500_000
-_FILLED_CELL = re.compile(rb"""c\s[^<>]{0,99}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
 
 
 def find_sheets(path: Path, name: str, options: ReadOptions) -> dict[str, Header]:
     """The sheet in which most columns are recognised, and any other with the same columns."""
-    _check_size(path, name)
+    check_size(path, name)
     headers = {}
     with _opened(path, name) as book:
         for sheet in book.sheets_metadata:
@@ -70,35 +67,3 @@ def _opened(path: Path, name: str) -> Iterator[CalamineWorkbook]:
         if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
             raise InputError(f"{name} is a damaged workbook ({error}). Save the sheet as CSV.") from None
         raise
-
-
-def _check_size(path: Path, name: str) -> None:
-    """The library makes room for every cell up to the farthest, and ends the process if there is none."""
-    with zipfile.ZipFile(path) as archive:
-        parts = [info for info in archive.infolist() if info.filename.endswith(".xml")]
-        unpacked = sum(info.file_size for info in parts)
-        limits.check_unpacked(unpacked, path.stat().st_size, name)
-        if unpacked > limits.WORKBOOK_BYTES:
-            raise InputError(f"{name} unpacks to more than {limits.WORKBOOK_BYTES >> 30} GB. Save it as CSV.")
-        for info in parts:
-            if info.flag_bits & 1:
-                raise InputError(f"{name} is locked with a password. Save the sheet as CSV.")
-            if "sheets/" in info.filename:
-                rows, columns = _extent(archive, info)
-                limits.check_columns(columns, name)
-                if rows * columns > limits.WORKBOOK_CELLS:
-                    raise InputError(
-                        f"{name} has a sheet of more than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV."
-                    )
-
-
-def _extent(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> tuple[int, int]:
-    rows, last_column, overlap = 0, b"", b""
-    with archive.open(sheet) as stream:
-        while block := stream.read(1 << 20):
-            if cells := _FILLED_CELL.findall(overlap + block):
-                letters, numbers = map(set, zip(*cells, strict=True))
-                rows = max(rows, *map(int, numbers))
-                last_column = max(last_column, *letters, key=lambda column: (len(column), column))
-            overlap = block[-400:]
-    return rows, sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last_column[::-1]))

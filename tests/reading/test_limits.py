@@ -7,13 +7,15 @@ import tomllib
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from packing import members_of, workbook, zipped
 
 from stbtm.errors import InputError
-from stbtm.reading import Ledger, limits, preview, read_posts
+from stbtm.reading import Ledger, limits, preview, read_batches, read_posts, stated_rows
 
 TABLE = pd.DataFrame(
     {
@@ -57,6 +59,30 @@ def with_sheet(sheet):
     return zipped({**members_of(BOOK), SHEET: sheet})
 
 
+def repeated_in_parquet(value, rows=100_000):
+    notes = pa.DictionaryArray.from_arrays([0] * rows, [value.decode()])
+    pq.write_table(
+        pa.table({"text": ["a"] * rows, "note": notes}), packed := pa.BufferOutputStream(), store_schema=False
+    )
+    return packed.getvalue().to_pybytes()
+
+
+def test_short_values_may_repeat_as_often_as_they_like(write):
+    assert len(read_posts(write(repeated_in_parquet(b"a" * 250)))) == 100_000
+
+
+def test_a_dataframe_of_long_records_comes_in_smaller_batches(monkeypatch):
+    monkeypatch.setattr(limits, "BATCH_BYTES", 2_500)
+    monkeypatch.setattr("stbtm.reading.conversion._GATHERED_BYTES", 100)
+    assert [len(batch) for batch in read_batches(pd.DataFrame({"text": ["a" * 1_000] * 5}))] == [2, 2, 1]
+
+
+def test_parquet_files_state_their_rows_and_other_files_do_not(write, tmp_path):
+    for name, sample in {"a.parquet": "parquet", "b.pq": "parquet", "c.csv": "csv"}.items():
+        write(SAMPLES[sample], name)
+    assert (stated_rows(tmp_path), stated_rows(tmp_path / "c.csv"), stated_rows(TABLE)) == (6, 0, 3)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
 def test_input_past_a_limit_is_refused_under_a_cap_on_memory(write):
     letters, nested = b"a" * 2**20, CSV
@@ -72,6 +98,8 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(write):
         "nested more than 100": b'{"text": "a", "b": ' + b"[" * 10**6,
         "line 3: the text is longer than 100,000": b"text\nshort\n" + letters,
         "more than 5,000 columns": b"text" + b",a" * 5000 + b"\nb" + b",c" * 5000,
+        "repeats long texts until": repeated_in_parquet(letters),
+        "repeats long texts": workbook(posts=[["text"], *[["a" * 32_000]] * 3_000]),
         "more than 30,000,000 cells": with_sheet(SAMPLES["sheet"].replace(b'r="C4"', b'r="ZZ1048576"')),
     }
     paths = [

@@ -5,6 +5,7 @@ from datetime import datetime
 from zipfile import ZipFile
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -59,6 +60,7 @@ SAVES = {
     "totals row": CSV + "Total,,,,14.95,153.55\n",
     "row names from R": TABLE.set_axis([1, 2, 3]).to_csv(index_label=False),
     "surplus empty cells": CSV.replace("2.35\n", "2.35,,\n"),
+    "rows without their last cells": CSV.replace("lon\n", "lon,place,note\n").replace(",0,0", ""),
     "ids as decimals": re.sub(r"(\d{19}),", r"\1.0,", CSV),
     "gzip twice": gzip.compress(gzip.compress(CSV.encode())),
     "zip": zipped({"export/a.csv": CSV, "export/README.txt": "notes", "__MACOSX/export/._a.csv": "\0"}),
@@ -69,6 +71,10 @@ SAVES = {
         {"a.xlsx": workbook(a=[HEADER, ROWS[0]], b=[HEADER, *ROWS[1:]])}
     ),
     "parquet": TABLE.to_parquet(),
+    "json below a comment": "// exported\n" + TABLE.to_json(orient="records"),
+    "parquet of string views": TABLE.astype(pd.ArrowDtype(pa.string())).to_parquet(
+        schema=pa.schema(dict.fromkeys(HEADER, pa.string_view()))
+    ),
     "json lines": JSON_LINES + "\n",
     "json lines, marked and zipped": gzip.compress(JSON_LINES.encode("utf-8-sig")),
 }
@@ -81,6 +87,15 @@ def test_another_save_gives_the_same_posts(write, save):
 
 def test_utf8_is_read_where_the_start_of_the_file_is_plain_ascii(write):
     assert read_posts(write("text\n" + "plain words\n" * 30_000 + "海 🌊\n")).text.iloc[-1] == "海 🌊"
+
+
+def test_one_name_or_behavior_may_be_spelled_in_several_ways(write):
+    posts = read_posts(write("user,behavior,text\nJos\u00e9,\uff32\uff34,a\nJose\u0301,Retweet.,b\n"))
+    assert (set(posts.user), set(posts.behavior)) == ({"jos\u00e9"}, {"retweet"})
+
+
+def test_a_totals_row_is_no_post_where_the_text_comes_first(write):
+    assert list(read_posts(write("text,user,likes\nTotal,ann,2\nTotal,,2\n")).user) == ["ann"]
 
 
 def test_commas_belong_to_the_text_in_a_file_of_one_column(write):
@@ -144,7 +159,9 @@ def test_a_late_date_tells_day_from_month_for_the_whole_file(write, monkeypatch)
         ("user,text\nann,hi\nbob,sun, sea\ncy,a, b\n", "mostly broken: 2 of 3 .* line 3: 3 cells"),
         ('{"text": "a"}\n{"text": "b}\n{"text": c}\n', "mostly broken: 2 of 3 .* line 2"),
         ("text,time\na,soon\nb,later\n", "'soon' cannot be read as a time"),
-        (gzip.compress(CSV.encode(), mtime=0)[:-20], "damaged or cut off"),
+        (gzip.compress(CSV.encode(), mtime=0)[:30], "cut off before its first post"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-8] + bytes(8), "damaged or cut off"),
+        (gzip.compress(CSV.encode("utf-16")[:-1], mtime=0)[:-8], "damaged or cut off"),
         (TABLE.to_parquet()[:-20], "damaged or cut off"),
         (b"PK\x03\x04 sheet", "damaged or cut off"),
         (b"\xd0\xcf\x11\xe0 sheet", "Save the sheet as CSV or xlsx"),
