@@ -1,3 +1,4 @@
+import h3
 import pandas as pd
 import pytest
 from made_up import themed_posts
@@ -13,6 +14,11 @@ CASES = {
     "RT @Ann: hi @nobody, bob_7": "RT @user1: hi @someone, user2",
     "at 221 W 42nd St now": "at [address] now",
     "https://example.org/ann me@example.org": "http://••• [e-mail]",
+    "call (212) 555-0100 or +44 20 7946 0000": "call [phone] or [phone]",
+    "here: 40.7128,-74.0060 @иван bit.ly/abc": "here: [coordinates] @someone http://•••",
+    "@иван": "@someone",
+    "это жопа": "это ж•••",
+    "a fan of pot pie, 1,000,000 in 2012-2013": "a fan of pot pie, 1,000,000 in 2012-2013",
     "assess the class of 2012, Ann #shoes": "assess the class of 2012, Ann #shoes",
 }
 
@@ -21,6 +27,7 @@ CASES = {
 def model():
     posts = themed_posts(600)
     posts.loc[::3, "text"] += " shit shitty"
+    posts.loc[:9, "user"] = ["marylou", "pizza"] * 5
     return stbtm.fit(posts, topics=3, sweeps=20)
 
 
@@ -32,6 +39,24 @@ def test_a_text_loses_only_what_offends_or_identifies(text, shown):
 
 def test_a_column_is_masked_as_each_of_its_texts_would_be():
     assert MASKER.texts(pd.Series(list(CASES))).tolist() == list(CASES.values())
+
+
+def test_a_languages_insults_are_masked_in_its_texts_and_in_the_words_of_its_corpus():
+    assert MASKER.text("pero qué mierda es esto") == "pero qué m••• es esto"
+    posts = themed_posts(100)
+    posts.loc[::2, "text"] += " pero esto es una mierda"
+    words = masked(stbtm.fit(posts, topics=2, sweeps=2)).corpus.vocabulary.words
+    assert "m•••" in words and "mierda" not in words
+
+
+def test_a_handle_without_its_sign_is_masked_unless_it_is_a_word_of_the_topics(model):
+    number = model.corpus.author_names.get_loc("marylou") + 1
+    assert Masker.of(model).text("pizza with MaryLou") == f"pizza with user{number}"
+
+
+def test_a_place_lies_at_its_cells_centre_and_not_where_people_posted(model):
+    for place in masked(model).corpus.places.table.itertuples():
+        assert (place.lat, place.lon) == pytest.approx(h3.cell_to_latlng(place.place), abs=1e-9)
 
 
 def test_no_count_changes(model):

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 
 import h3
 import numpy as np
@@ -12,7 +13,7 @@ import stbtm
 from stbtm.analysis.places import place_sizes
 from stbtm.charts.topics import word_chart
 from stbtm.commands import publishing as commands
-from stbtm.model.post_store import PostStore
+from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.publishing.export import export
 from stbtm.publishing.figure_data import figure_data
 from stbtm.publishing.pooling import with_pooled_places
@@ -40,7 +41,9 @@ def posts():
 
 @pytest.fixture(scope="module")
 def model(posts):
-    return stbtm.fit(posts, topics=3, sweeps=40, places="h3:6", keep_handles=True, min_authors=1)
+    return stbtm.fit(
+        posts, topics=3, sweeps=40, places="h3:6", keep_handles=True, min_authors=1, name="by @author7"
+    )
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
@@ -105,21 +108,40 @@ def test_small_named_places_are_pooled_only_if_that_makes_five(small, pooled):
 
 
 def test_the_report_keeps_labels_as_text_and_names_nobody(model, posts, tmp_path):
-    path = tmp_path / "report.html"
-    report(model.rename(0, MARKUP).rename(1, "fans of @famousone"), path)
-    page = path.read_text("utf-8").split("<body>")[-1]
+    page = body_of_report(model.rename(0, MARKUP).rename(1, "fans of @famousone"), tmp_path)
     assert "&lt;/script&gt;&lt;img src=x&gt;" in page
     assert "3 topics (seed 0" in page and "40 sweeps" in page and "2 named by hand" in page
     for private in ("<img", "famousone", "author7", "Sydney", "ynthetic", "<blockquote"):
         assert private not in page
-    report(model, path, quotes=True)
-    assert path.read_text("utf-8").split("<body>")[-1].count("<blockquote") == 9
+    assert body_of_report(model, tmp_path, quotes=True).count("<blockquote") == 9
+
+
+def body_of_report(model, folder, **options):
+    report(model, folder / "report.html", **options)
+    return (folder / "report.html").read_text("utf-8").split("<body>")[-1]
+
+
+def test_the_report_masks_offensive_words_unless_asked(tmp_path):
+    posts = themed_posts(200)
+    posts["text"] = posts["text"].str.replace("bread|pizza|soup", "shitty", regex=True)
+    model = stbtm.fit(posts, topics=3, sweeps=20)
+    page = body_of_report(model, tmp_path, quotes=True)
+    assert "s•••" in page and "shitty" not in page
+    assert "shitty" in body_of_report(model, tmp_path, offensive=True)
+
+
+def test_the_report_shows_no_word_of_one_author(tmp_path):
+    posts = themed_posts(200)
+    posts["text"] = np.where(posts["user"] == "author9", "pettortoise hibernates pizza", "pizza pasta")
+    model = stbtm.fit(posts, topics=2, sweeps=5, min_authors=1)
+    assert any("pettortoise" in words for words in model.topics()["words"])
+    page = body_of_report(model, tmp_path)
+    assert "pasta" in page and "pettortoise" not in page
 
 
 def test_the_report_of_synthetic_posts_without_places_or_times_says_so(tmp_path):
     model = stbtm.fit(themed_posts(100)[["text"]], topics=2, sweeps=2, synthetic=True)
-    report(model, tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text("utf-8")
+    page = body_of_report(model, tmp_path)
     assert "100 synthetic posts" in page and "have no places" in page and "have no times" in page
 
 
@@ -158,6 +180,40 @@ def test_a_shared_model_reopens_with_the_same_counts_and_reads_new_posts(model, 
     assert shared.timeline()["posts"].tolist() == edited.timeline()["posts"].tolist()
     assert shared.behaviors()["reply"].tolist() == edited.behaviors()["reply"].tolist()
     assert shared.transform(new)["topic"].tolist() == edited.transform(new)["topic"].tolist()
+
+
+def test_a_shared_model_does_not_tell_the_topic_of_a_lone_post_in_a_place_and_period():
+    posts = themed_posts(300).assign(lat=40.0, lon=-100.0)
+    posts["time"] = pd.date_range("2024-01-01", periods=300, tz="UTC")
+    posts.loc[::2, "lat"] = 30.0
+    model = stbtm.fit(posts, topics=3, sweeps=20, period="day")
+    shared = shareable(model)
+    pairs = [
+        set(
+            zip(
+                each.corpus.places.table["place"][each.corpus.places.of_post],
+                each.corpus.periods.of_post,
+                strict=True,
+            )
+        )
+        for each in (model, shared)
+    ]
+    assert len(pairs[0] & pairs[1]) < 0.7 * 300  # half would by chance
+    assert place_sizes(shared)["posts"].tolist() == place_sizes(model)["posts"].tolist()
+
+
+def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
+    halves = [PostRecorder(), PostRecorder()]
+    for half, rows in zip(halves, np.split(np.arange(600), [250]), strict=True):
+        list(half.record([model.posts.take(rows)]))
+    parted = replace(model, posts=PostStore(*(half.store.parts[0] for half in halves)))
+    for name, each in (("whole", model), ("parted", parted)):
+        export(each, tmp_path / f"{name}.parquet")
+    assert pd.read_parquet(tmp_path / "parted.parquet").equals(pd.read_parquet(tmp_path / "whole.parquet"))
+    quotes = [
+        body_of_report(each, tmp_path, quotes=True).split("Typical posts")[1] for each in (model, parted)
+    ]
+    assert quotes[0] == quotes[1]
 
 
 @pytest.mark.parametrize("command", [commands.export, commands.report, commands.share])

@@ -1,11 +1,15 @@
 """Tables as files hold them. Users' text stays text in a spreadsheet."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 # A plain number, such as a negative one in a column of text, is no formula.
-_STARTS_A_FORMULA = r"[\t\r]|\s*[=+\-@]"
-_NUMBER = r"[+-]?\d+([.,]\d+)?"
+# Spaces and digits are spelled out, because pandas leaves Arrow for Python's slow matcher at a \s or a \d.
+_STARTS_A_FORMULA = r"^([\t\r]|[\s\pZ\v\x1c-\x1f\x85]*[=+\-@])"
+_NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 
 
 def with_zoned_times(table: pd.DataFrame) -> pd.DataFrame:
@@ -21,8 +25,11 @@ def with_lists_joined(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
-    # With this line ending, a lone carriage return in a text is quoted too, and so cannot start a row.
-    return flattened(table).to_csv(index=False, header=header, lineterminator="\r\n").encode()
+    """UTF-8. Every text is quoted, so nothing within it can start a cell or a row."""
+    flat, written = flattened(table), pa.BufferOutputStream()
+    columns = pa.table([pa.array(column) for _, column in flat.items()], list(flat.columns))
+    pyarrow.csv.write_csv(columns, written, pyarrow.csv.WriteOptions(include_header=header))
+    return written.getvalue().to_pybytes()
 
 
 def flattened(table: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +45,8 @@ def _iso(times: pd.Series) -> pd.Series:
         m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02.0f}:{abs(m) % 60:02.0f}"
         for m in minutes.dropna().unique()
     }
-    text = pd.Series(clock.to_numpy("datetime64[s]").astype(str), times.index, "str")
+    seconds = pa.array(clock.to_numpy("datetime64[s]"), from_pandas=True).cast(pa.string())
+    text = pd.Series(pc.replace_substring(seconds, " ", "T").to_pandas().array, times.index, "str")
     return text + minutes.map(offsets).astype("str")
 
 
@@ -53,4 +61,8 @@ def _flat(column: pd.Series) -> pd.Series:
 
 
 def _defused(text: pd.Series) -> pd.Series:
-    return text.mask(text.str.match(f"(?:{_STARTS_A_FORMULA})") & ~text.str.fullmatch(_NUMBER), "'" + text)
+    # Through pandas, these patterns would be matched in Python, one text at a time.
+    is_formula, is_number = (
+        pc.match_substring_regex(pa.array(text), each) for each in (_STARTS_A_FORMULA, _NUMBER)
+    )
+    return text.mask(pc.and_not(is_formula, is_number).fill_null(False).to_numpy(False), "'" + text)

@@ -78,17 +78,18 @@ class Masker:
         if self.keeps_offensive:
             return text
         whole, anywhere = foreign_words(self.languages.union(filter(None, [language_of(text)])))
-        for patterns in ([offensive()], [rf"\b(?:{whole})s?\b", anywhere]):
+        for patterns in (offensive(), [rf"\b(?:{whole})s?\b", anywhere]):
             text = _compiled(*patterns).sub(lambda found: _initial(found[0]) + MASK, text)
         return text
 
     def texts(self, texts: pd.Series) -> pd.Series:
         """Words and short names. Arrow picks out the few that can change, so a whole vocabulary is quick."""
-        suspect = "|".join([*_REPLACEMENTS, HANDLE, BARE_HANDLE, offensive(), *foreign_words(self.languages)])
         column = pa.array(texts, pa.large_string())
-        found = pc.match_substring_regex(column, suspect, ignore_case=True)
-        plain = pc.is_in(pc.utf8_ltrim(pc.utf8_lower(column), "#"), pa.array(self.plain_handles, column.type))
-        rows = np.flatnonzero(pc.or_(found, plain).fill_null(False))
+        found = pc.is_in(pc.utf8_ltrim(pc.utf8_lower(column), "#"), pa.array(self.plain_handles, column.type))
+        # One at a time: as a single pattern they outgrow Arrow's fast matcher.
+        for pattern in (*_REPLACEMENTS, "[@＠]", BARE_HANDLE, *offensive(), *foreign_words(self.languages)):
+            found = pc.or_(found, pc.match_substring_regex(column, pattern, ignore_case=True))
+        rows = np.flatnonzero(found.fill_null(False))
         masked = texts.to_numpy(object, copy=True)
         masked[rows] = [self.text(text) for text in masked[rows]]
         return pd.Series(masked, texts.index, "str", texts.name)

@@ -46,18 +46,16 @@ BARE_HANDLE = r"\b(?:[a-z]+[\d_]|[\d_]+[a-z])\w*"
 
 
 @cache
-def offensive() -> str:
+def offensive() -> tuple[str, ...]:
     listed = {*listed_words("english"), *_MISSING_FROM_THE_LIST.split()} - _ORDINARY
     words = {word for word in listed if word[0].isalnum() and word[-1].isalnum()}
     long = {word.replace(" ", "") for word in words if len(word) >= _SHORTEST_IN_A_HASHTAG}
-    return "|".join(
-        [
-            rf"#\w*(?:{_any_of(long | set(_SHORT_IN_HASHTAGS.split()))})\w*",
-            rf"\b\w*(?:{_any_of(_ROOTS.split())})\w*",
-            rf"\b(?:{_any_of(words)})[sz]*\b",
-            r"\ba+ss+es\b",  # apart, or it would take "assess" with it
-            *map(re.escape, sorted(listed - words)),
-        ]
+    return (
+        rf"#\w*(?:{_any_of(long | set(_SHORT_IN_HASHTAGS.split()))})\w*",
+        rf"\b\w*(?:{_any_of(_ROOTS.split())})\w*",
+        rf"\b(?:{_any_of(words)})[sz]*\b",
+        r"\ba+ss+es\b",  # apart, or it would take "assess" with it
+        "|".join(map(re.escape, sorted(listed - words))),
     )
 
 

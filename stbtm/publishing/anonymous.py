@@ -18,7 +18,7 @@ def is_handle(model: Fitted) -> np.ndarray:
     An account that is only named may be @love or @obama, so it counts only with a digit or an underscore.
     """
     corpus = model.corpus
-    names = corpus.author_names.append(corpus.other_handles[corpus.other_handles.str.contains(r"[\d_]")])
+    names = corpus.author_names.append(corpus.other_handles[corpus.other_handles.str.contains("[0-9_]")])
     words = corpus.vocabulary.words
     return words.str.contains("@", regex=False) | (names.get_indexer(words.str.lstrip("#")) >= 0)
 
