@@ -13,6 +13,7 @@ from stbtm.ui.choices import chosen, picker, switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.place_views import FOCUS, Step
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.presenting import presented_at_a_place
 from stbtm.ui.session import ask
 from stbtm.ui.text import note
 
@@ -50,7 +51,8 @@ def place_panel(model: Model, here: pd.Series, topic: int, estimate: str, step: 
         title, wanted = _topics(model, place, topic, estimate, step)
     else:
         title, wanted = _words(model, place) if facet == "words" else _behaviors(model, place)
-    post_list(model, title, ask(model, place_posts, place, POSTS_SHOWN, **wanted), height=265)
+    posts = ask(model, place_posts, place, POSTS_SHOWN, **wanted)
+    post_list(model, title, presented_at_a_place(posts), height=265)
 
 
 def _topics(

@@ -43,6 +43,11 @@ def presented_text(text: object) -> str:
     return Masker().text(str(text)) if is_presenting() else str(text)
 
 
+def presented_at_a_place(posts: pd.DataFrame) -> pd.DataFrame:
+    """Posts that are all from one place. Their authors' stand-ins would tell where those authors are."""
+    return posts.assign(user=None) if is_presenting() else posts
+
+
 def presented_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of an upload. Any column may name a person or a home, so those not known to be safe are blanked."""
     if not is_presenting():

@@ -45,6 +45,12 @@ def test_an_authors_places_are_hidden(visit, html_of, workspace):
     assert not any(f"<bdi>{name}</bdi>" in html_of(visit("people", present="1")) for name in names)
 
 
+def test_a_places_posts_do_not_name_their_authors(visit, html_of):
+    assert "<bdi>@secret" in html_of(visit("places"))
+    shown = html_of(visit("places", present="1"))
+    assert 'class="post"' in shown and "<bdi>@" not in shown
+
+
 def test_an_uploads_preview_is_masked(visit, workspace, rude_posts, tmp_path):
     rude_posts.to_csv(tmp_path / "rude.csv", index=False)
     with (tmp_path / "rude.csv").open("rb") as file:

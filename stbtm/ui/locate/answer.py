@@ -12,6 +12,7 @@ from stbtm.ui.choices import chosen
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.presenting import presented_at_a_place
 from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
 
@@ -113,4 +114,5 @@ def _reasons(model: Model, question: Question, ranked: pd.DataFrame, is_finding:
         topic, title = None, f"Posts from {name}"
     else:
         title = f"Posts from {name} on {topic_name(topic, model.labels[topic])}"
-    post_list(model, title, ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place), height=175)
+    posts = ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place)
+    post_list(model, title, presented_at_a_place(posts), height=175)
