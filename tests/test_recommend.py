@@ -9,7 +9,7 @@ from scipy import sparse
 import stbtm
 from stbtm.evaluation import evaluate_followees, followees
 from stbtm.model.following.ease import ease_factors, ease_scores, leverage_of
-from stbtm.model.following.neighbours import nearest_followees, set_distance, unit_space
+from stbtm.model.following.neighbours import nearest_followees, set_distance, set_distances, unit_space
 from stbtm.model.other_kinds import as_kind
 
 
@@ -37,8 +37,13 @@ def slow_distance(space, user, followees, neighbours):
     return np.mean([1 - cosine for cosine in sorted(cosines)[-neighbours:]])
 
 
-def test_ease_matches_its_closed_form():
-    edges = (np.random.default_rng(0).random((30, 20)) < 0.3).astype(np.float32)
+@pytest.mark.parametrize("tall", [0, 100])
+@pytest.mark.parametrize("distinct_lists", [30, 5])
+def test_ease_matches_its_closed_form(distinct_lists, tall, monkeypatch):
+    monkeypatch.setattr("stbtm.model.following.ease._TALL", tall)
+    monkeypatch.setattr("stbtm.model.following.ease._ROWS_AT_ONCE", 7)
+    lists = np.random.default_rng(0).random((distinct_lists, 20)) < 0.3
+    edges = np.resize(lists, (30, 20)).astype(np.float32)
     inverse = np.linalg.inv(edges.T @ edges + 7 * np.eye(20))
     expected = edges @ (np.eye(20) - inverse / inverse.diagonal())
     factors = ease_factors(sparse.csr_array(edges), 7)
@@ -55,6 +60,17 @@ def test_leaving_a_followee_out_is_as_if_it_were_not_there(neighbours):
         expected = sum(slow_distance(space, each, rest, neighbours) for each in rest)
         assert set_distance(among, own, neighbours, hidden) == pytest.approx(expected)
     assert np.isnan(set_distance(among, own, 5, without=4))
+
+
+def test_the_distances_of_many_users_are_those_of_each_alone(monkeypatch):
+    monkeypatch.setattr("stbtm.model.following.neighbours._CELLS_AT_ONCE", 40)
+    random = np.random.default_rng(0)
+    space, followed = random.dirichlet(np.ones(5), 12), random.random((30, 12)) < 0.3
+    expected = [
+        sum(slow_distance(space, each, own, 2) for each in own) if len(own) > 2 else np.nan
+        for own in map(np.flatnonzero, followed)
+    ]
+    np.testing.assert_allclose(set_distances(unit_space(space), sparse.csr_array(followed), 2), expected)
 
 
 @pytest.mark.parametrize("method", ["best", "paper", "blda", "combined"])

@@ -18,11 +18,8 @@ def authors(model: Fitted, search: str = "", top: int | None = None) -> pd.DataF
 
     An exact match comes first, and then those who post most.
     """
-    counts, names, wanted = (
-        count_behaviors(model, counted_authors(model)),
-        model.corpus.author_names,
-        as_handle(search),
-    )
+    counts = count_behaviors(model, counted_authors(model))
+    names, wanted = model.corpus.author_names, as_handle(search)
     found = np.flatnonzero(names.str.contains(wanted, regex=False))
     rank = np.where(names[found] == wanted, np.inf, counts[found].sum(axis=1))
     return author_table(
@@ -37,7 +34,7 @@ def author_topics(model: Fitted, user: str) -> pd.DataFrame:
     table = labelled(model, ids).assign(
         posts=posts,
         share=posts / max(posts.sum(), 1),
-        overall=model.topic_posts[ids] / model.topic_posts.sum(),
+        overall=model.topic_posts[ids] / max(model.topic_posts.sum(), 1),
     )
     return table[posts > 0].sort_values("posts", ascending=False, kind="stable", ignore_index=True)
 
@@ -47,7 +44,7 @@ def author_behaviors(model: Fitted, user: str) -> pd.DataFrame:
     corpus = model.corpus
     posts = np.bincount(corpus.behavior[_rows_of(model, user)], minlength=len(corpus.behaviors))
     everybody = np.bincount(corpus.behavior[model.post_topic >= 0], minlength=len(posts))
-    shares = {"share": posts / max(posts.sum(), 1), "overall": everybody / everybody.sum()}
+    shares = {"share": posts / max(posts.sum(), 1), "overall": everybody / max(everybody.sum(), 1)}
     return pd.DataFrame({"behavior": corpus.behaviors, "posts": posts, **shares})
 
 
@@ -96,10 +93,14 @@ def author_id(model: Fitted, user: str) -> int:
     return names.get_loc(as_handle(user))
 
 
-def counted_authors(model: Fitted) -> np.ndarray:
-    """Each post's author, or -1 where the post is left out."""
+def require_authors(model: Fitted) -> None:
     if not model.has_authors:
         raise InputError("This model has no authors. Fit posts that have a column of them.")
+
+
+def counted_authors(model: Fitted) -> np.ndarray:
+    """Each post's author, or -1 where the post is left out."""
+    require_authors(model)
     return np.where(model.post_topic >= 0, model.corpus.author, -1)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from stbtm.analysis.people import author_id, author_table, count_behaviors, counted_authors
 from stbtm.analysis.posts import behavior_id, place_id
+from stbtm.analysis.queries import moment
 from stbtm.analysis.topics import labelled
 from stbtm.corpus.periods import assign_periods
 from stbtm.errors import InputError
@@ -102,12 +103,7 @@ def _authors_within(model: Fitted, place: str | None, time: Any) -> np.ndarray:
 
 def _period_of(model: Fitted, time: Any) -> int:
     periods = model.corpus.periods
-    try:
-        moment = pd.Timestamp(time)
-        moment = moment if moment.tz else moment.tz_localize(periods.timezone, True, "shift_forward")
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{time!r} is not a time. Write it as 2024-03-31T18:30.") from error
-    period = int(assign_periods(periods, pd.Series([moment]))[0])
+    period = int(assign_periods(periods, pd.Series([moment(time, periods.timezone)]))[0])
     if period < 0:
         raise InputError(f"No period of the model holds {time}. timeline() lists them.")
     return period

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
+from stbtm.analysis.people import require_authors
 from stbtm.analysis.queries import as_handle
 from stbtm.analysis.recommend_reasons import explain
 from stbtm.errors import InputError
@@ -14,22 +14,23 @@ from stbtm.model.blend import blend
 from stbtm.model.edits import AnyModel
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.following.graph import Graph, follow_graph, interaction_graph
-from stbtm.model.following.neighbours import behavior_index, nearest_followees, set_distance, unit_space
+from stbtm.model.following.neighbours import behavior_index, nearest_followees, set_distances, unit_space
 from stbtm.model.following.recommender import Recommender, fit_recommender
 from stbtm.model.other_kinds import as_kind
+from stbtm.model.remembered import once_a_model, share_results
 from stbtm.model.settings import check_choice, check_whole
-from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 
 METHODS = ("best", "paper", "combined", *KINDS)
 
-_from_interactions: WeakKeyDictionary[object, Recommender] = WeakKeyDictionary()
-
 
 def with_follows(model: AnyModel, follows: Any) -> AnyModel:
     """The model with a follow list (a table or a file with `follower, followee`), prepared for `recommend`."""
-    return replace(model, recommender=prepare(model, follow_graph(model.corpus, read_follows(follows))))
+    prepared = replace(model, recommender=prepare(model, follow_graph(model.corpus, read_follows(follows))))
+    share_results(model, prepared)
+    return prepared
 
 
 def prepare(model: Fitted, graph: Graph) -> Recommender:
@@ -40,18 +41,27 @@ def prepare(model: Fitted, graph: Graph) -> Recommender:
 
 def recommender_of(model: Fitted, progress: ProgressCallback = ignore_progress) -> Recommender:
     """Of the model's follow list. Without one, of who replies to, retweets and mentions whom, prepared once."""
-    if model.recommender is None and model.posts not in _from_interactions:
-        _from_interactions[model.posts] = prepare(model, graph_of(model))
-    return model.recommender or _from_interactions[model.posts]
+    if model.recommender is None:
+        progress(Progress("Learning who interacts with whom"))
+    return model.recommender or _interaction_recommender(model.unedited)
 
 
 def graph_of(model: Fitted, follows: Any = None) -> Graph:
-    if not model.has_authors:
-        raise InputError("This model has no authors. Fit posts that have a column of them.")
+    require_authors(model)
     if follows is not None:
         return follow_graph(model.corpus, read_follows(follows))
-    known = model.recommender or _from_interactions.get(model.posts)
-    return known.signals.graph if known else interaction_graph(model.corpus)
+    return model.recommender.signals.graph if model.recommender else _interactions(model.unedited)
+
+
+@once_a_model
+def _interactions(model: Fitted) -> Graph:
+    return interaction_graph(model.corpus)
+
+
+@once_a_model
+def _interaction_recommender(model: Fitted) -> Recommender:
+    require_authors(model)
+    return prepare(model, _interactions(model))
 
 
 def recommend(
@@ -71,16 +81,17 @@ def recommend(
     """
     check_choice("method", method, METHODS)
     top, neighbours = check_whole("top", top, 1), check_whole("neighbours", neighbours, 1)
-    if method == "best":
-        recommender = recommender_of(model if follows is None else with_follows(model, follows))
-        return _by_blend(model, recommender, account_id(recommender.signals.graph, user), top)
     graph = graph_of(model, follows)
     account = account_id(graph, user)
+    if method == "best":
+        recommender = recommender_of(model, progress) if follows is None else prepare(model, graph)
+        return _by_blend(model, recommender, account, top)
+    followees = _followed_authors(model, graph, account)
     if method == "combined":
         index = _behavior_indices(model, graph, np.array([account]), neighbours, progress)["beta"].iloc[0]
         method = "blda" if index >= tau else "lda"
     under = model if method == "paper" else as_kind(model, method, progress=progress)
-    return _by_algorithm_1(under, graph, account, top, neighbours)
+    return _by_algorithm_1(under, graph, account, followees, top, neighbours)
 
 
 def behavior_indices(
@@ -112,14 +123,20 @@ def author_space(model: Fitted) -> np.ndarray:
 def _behavior_indices(
     model: Fitted, graph: Graph, users: np.ndarray, neighbours: int, progress: ProgressCallback
 ) -> pd.DataFrame:
-    spaces = [author_space(as_kind(model, kind, progress=progress)) for kind in ("lda", "blda")]
-    rows = []
-    for user in users:
-        followees = _followed_authors(model, graph, user)
-        among = (nearest_followees(space, followees, followees, neighbours) for space in spaces)
-        distances = [set_distance(each, followees, neighbours) for each in among]
-        rows.append((graph.accounts[user], len(followees), *distances, behavior_index(*distances)))
-    return pd.DataFrame(rows, columns=["user", "followees", "topic_distance", "behavior_distance", "beta"])
+    followed = graph.edges[users][:, : len(model.corpus.author_names)]
+    by_topic, by_behavior = (
+        set_distances(author_space(as_kind(model, kind, progress=progress)), followed, neighbours)
+        for kind in ("lda", "blda")
+    )
+    return pd.DataFrame(
+        {
+            "user": graph.accounts[users],
+            "followees": np.diff(followed.indptr).astype(np.int64),
+            "topic_distance": by_topic,
+            "behavior_distance": by_behavior,
+            "beta": behavior_index(by_topic, by_behavior),
+        }
+    )
 
 
 def _followed_authors(model: Fitted, graph: Graph, user: int) -> np.ndarray:
@@ -133,8 +150,10 @@ def _followed_authors(model: Fitted, graph: Graph, user: int) -> np.ndarray:
     return followees
 
 
-def _by_algorithm_1(model: Fitted, graph: Graph, user: int, top: int, neighbours: int) -> pd.DataFrame:
-    followees, space = _followed_authors(model, graph, user), author_space(model)
+def _by_algorithm_1(
+    model: Fitted, graph: Graph, user: int, followees: np.ndarray, top: int, neighbours: int
+) -> pd.DataFrame:
+    space = author_space(model)
     candidates = np.setdiff1d(np.arange(len(space)), np.append(followees, user))
     nearest = nearest_followees(space, candidates, followees, neighbours)
     closeness = 1 - nearest.mean_distance(neighbours)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.evaluation.ranks import paired_wilcoxon
+from stbtm.model.following.neighbours import behavior_index
 
 NEIGHBOURS = range(1, 6)
 PAPER_KINDS = ("blda", "lda", "tlda")
@@ -106,7 +107,9 @@ class FolloweeScores:
     @cached_property
     def _beta(self) -> pd.Series:
         distance = self._paper["distance"]
-        return distance["lda"] / distance["blda"].where(distance["blda"] > 0)
+        return pd.Series(
+            behavior_index(distance["lda"].to_numpy(), distance["blda"].to_numpy()), distance.index
+        )
 
     @cached_property
     def _chosen(self) -> pd.DataFrame:

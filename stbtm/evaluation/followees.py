@@ -108,7 +108,7 @@ def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.
             for neighbours in NEIGHBOURS:
                 true_distance = among.mean_distance(neighbours)[own == followee]
                 distances = np.append(true_distance, strangers.mean_distance(neighbours, without=followee))
-                apart = set_distance(among, own, neighbours, without=followee)
+                apart = float(set_distance(among, own, neighbours, without=followee))
                 rows.append((user, run, neighbours, _rank_of_first(-distances), apart, len(own) - 1))
     return pd.DataFrame(rows, columns=["user", "run", "neighbours", "rank", "distance", "followees"])
 

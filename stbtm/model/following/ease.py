@@ -5,6 +5,9 @@ from scipy import linalg, sparse
 
 _CELLS, _LEAST_RANK, _MOST_RANK = 13_000_000, 32, 600
 _POWER_STEPS = 2
+_TALL = 100  # rows for each column
+_ROUNDING = 1e-13  # of a square of single-precision numbers
+_ROWS_AT_ONCE, _LANDMARKS_AT_ONCE = 4096, 64
 _WEIGHT_OF_WORDS, _KERNEL_PENALTY, _NOISE = 0.5, 1.5, 1e-3
 
 
@@ -22,7 +25,7 @@ def ease_factors(edges: sparse.csr_array, penalty: float) -> np.ndarray:
     # Halko's randomised range finder.
     spanned = np.random.default_rng(0).standard_normal((edges.shape[1], rank), np.float32)
     for _ in range(1 if rank == min(edges.shape) else _POWER_STEPS + 1):
-        spanned = edges.T @ linalg.qr(edges @ spanned, mode="economic", check_finite=False)[0]
+        spanned = edges.T @ _orthonormal(edges @ spanned)
     return _shrunk(spanned, penalty)
 
 
@@ -34,13 +37,31 @@ def kernel_factors(edges: sparse.csr_array, words: sparse.csr_array) -> np.ndarr
     followers = np.bincount(edges.indices, minlength=edges.shape[1]).astype(np.float32)
     landmarks = np.argsort(-followers, kind="stable")[: _affordable_rank(len(followers))]
     apart = followers[:, None] + followers[landmarks] - 2 * (edges.T @ edges[:, landmarks]).toarray()
-    kernel = (
-        np.exp(-apart / max(np.median(apart[landmarks]), 1))
-        + _WEIGHT_OF_WORDS * (words @ words[landmarks].T).toarray()
+    kernel = np.exp(-apart / max(np.median(apart[landmarks]), 1)) + _WEIGHT_OF_WORDS * _word_likeness(
+        words, landmarks
     )
     sizes, directions = np.linalg.eigh(kernel[landmarks].astype(float))
     whitening = directions[:, sizes > _NOISE] / np.sqrt(sizes[sizes > _NOISE])
     return _shrunk(kernel @ whitening.astype(np.float32), _KERNEL_PENALTY)
+
+
+def _orthonormal(columns: np.ndarray) -> np.ndarray:
+    """A basis of the columns' span. A tall table is whitened in place, as QR would be far slower."""
+    if len(columns) < _TALL * columns.shape[1]:
+        return linalg.qr(columns, mode="economic", check_finite=False)[0]
+    blocks = np.split(columns, range(_ROWS_AT_ONCE, len(columns), _ROWS_AT_ONCE))
+    precise = (block.astype(float) for block in blocks)
+    squares, directions = np.linalg.eigh(sum((block.T @ block for block in precise), np.zeros(1)))
+    whitening = directions / np.sqrt(np.where(squares > _ROUNDING * squares[-1], squares, np.inf))
+    for block in blocks:
+        block[:] = block @ whitening
+    return columns
+
+
+def _word_likeness(words: sparse.csr_array, landmarks: np.ndarray) -> np.ndarray:
+    """Accounts by landmarks. Landmarks are made dense a few at a time, as a sparse product is far slower."""
+    blocks = np.array_split(landmarks, -(-len(landmarks) // _LANDMARKS_AT_ONCE))
+    return np.hstack([words @ words[block].T.toarray(order="C") for block in blocks])
 
 
 def _affordable_rank(accounts: int) -> int:

@@ -1,6 +1,7 @@
 """The default way to recommend: a blend of the graph and the topics, weighed on held-out edges."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ FEW = 4  # followees; users with no more get weights of their own
 _HELD_PER_USER = 6
 _SHARE_CUT_TO_FEW = 0.2
 _MOST_USERS, _FEWEST_USERS, _MOST_CELLS, _CELLS_AT_ONCE = 1500, 100, 10_000_000, 200_000
+_LEAST_AT_ONCE = 8  # users, who share one pass over the factors
 # Where fitting starts, and stays when there is little to learn from.
 _START = {
     "co-follows": 1.0,
@@ -55,28 +57,32 @@ class Recommender:
 
 def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
     """`author_topics` counts posts, as authors by topics."""
-    # Threads gain little here, and beside a running fit they wait on each other for minutes.
-    with threadpool_limits(1, "blas"):
-        return _fit(graph, corpus, author_topics, np.random.default_rng([seed, 2]))
-
-
-def _fit(graph: Graph, corpus: Corpus, author_topics: np.ndarray, random: np.random.Generator) -> Recommender:
     size = len(graph.accounts)
     from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
+    # BLAS's own threads gain little here, and beside a running fit they wait on each other for minutes.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+        signals = pool.submit(gather_signals, graph, *from_posts)
+        weights = _fit_weights(graph, len(author_topics), from_posts, np.random.default_rng([seed, 2]))
+        return Recommender(signals.result(), *weights)
+
+
+def _fit_weights(
+    graph: Graph, authors: int, from_posts: tuple, random: np.random.Generator
+) -> tuple[dict[str, float], dict[str, float]]:
+    """For users with many followees and with few, from how well the rest of the graph finds held-out edges."""
     most = int(np.clip(_MOST_CELLS // len(graph.accounts), _FEWEST_USERS, _MOST_USERS))
-    users = random.permutation(np.flatnonzero(graph.out_degree[: len(author_topics)] > 0))[:most]
-    weights = _START, _START
-    if len(users):
-        held = [_held_out(graph.followees(user), random) for user in users]
-        rest = graph.without(users.repeat(list(map(len, held))), np.concatenate(held))
-        signals = gather_signals(rest, *from_posts)
-        targets = dict(zip(users.tolist(), (each[:_HELD_PER_USER] for each in held), strict=True))
-        has_few = rest.out_degree[users] <= FEW
-        many, few = (
-            list(_examples(signals, graph, users[some], targets, random)) for some in (~has_few, has_few)
-        )
-        weights = fit_weights(many, _START), fit_weights(few, _START)
-    return Recommender(gather_signals(graph, *from_posts), *weights)
+    users = random.permutation(np.flatnonzero(graph.out_degree[:authors] > 0))[:most]
+    if len(users) == 0:
+        return _START, _START
+    held = [_held_out(graph.followees(user), random) for user in users]
+    rest = graph.without(users.repeat(list(map(len, held))), np.concatenate(held))
+    signals = gather_signals(rest, *from_posts)
+    targets = dict(zip(users.tolist(), (each[:_HELD_PER_USER] for each in held), strict=True))
+    has_few = rest.out_degree[users] <= FEW
+    many, few = (
+        list(_examples(signals, graph, users[some], targets, random)) for some in (~has_few, has_few)
+    )
+    return fit_weights(many, _START), fit_weights(few, _START)
 
 
 def _held_out(followees: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -94,7 +100,7 @@ def _examples(
     targets: dict[int, np.ndarray],
     random: np.random.Generator,
 ) -> Iterator[Examples]:
-    step = max(1, _CELLS_AT_ONCE // len(whole.accounts))
+    step = max(_LEAST_AT_ONCE, _CELLS_AT_ONCE // len(whole.accounts))
     for start in range(0, len(users), step):
         some = users[start : start + step]
         row = np.arange(len(some)).repeat([len(targets[user]) for user in some])
