@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,6 +70,20 @@ def test_sorting_by_qus_score_keeps_the_ids():
 def test_an_unknown_burst_is_refused(model, burst):
     with pytest.raises(InputError, match="no burst"):
         model.burst_posts(burst)
+
+
+def test_a_merge_needs_no_new_search_and_gives_what_one_would(model, monkeypatch):
+    rose = model.bursts()["topic"][0]
+    topics = [model.topic_ids[model.topic_ids != rose][0], rose]
+    expected = replace(model).merge(topics).bursts()
+    monkeypatch.delattr("stbtm.analysis.bursts.crediting.find_rising_words")
+    pd.testing.assert_frame_equal(model.merge(topics).bursts(), expected)
+    assert expected["topic"][0] == topics[0]
+
+
+def test_a_filter_takes_its_bursts_away(model):
+    first, last = sorted(model.bursts()["peak"])
+    assert model.where(end=last - pd.Timedelta(days=1)).bursts()["peak"].tolist() == [first]
 
 
 def test_neighbouring_days_are_one_event():

@@ -11,8 +11,8 @@ from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.settings import check_whole
 
-_CANDIDATES = 5_000
-_WORDS_OF_A_TELLING_POST = 3
+CANDIDATES = 5_000
+WORDS_OF_A_TELLING_POST = 3
 
 
 def typical_posts(
@@ -39,18 +39,18 @@ def random_posts(model: Fitted, topic: int, n: int = 10, seed: int = 0) -> pd.Da
 
 
 def at_random(model: Fitted, rows: np.ndarray, n: int, seed: int = 0) -> np.ndarray:
-    drawn = np.random.default_rng(seed).choice(rows, min(len(rows), max(n, _CANDIDATES)), replace=False)
+    drawn = np.random.default_rng(seed).choice(rows, min(len(rows), max(n, CANDIDATES)), replace=False)
     return varied(model, drawn, n)
 
 
 def most_typical(model: Fitted, rows: np.ndarray, n: int) -> np.ndarray:
     """Of these posts, n whose words are the leading words of their own topic."""
-    rows = rows[:: max(1, len(rows) // _CANDIDATES)]
+    rows = rows[:: max(1, len(rows) // CANDIDATES)]
     tokens = model.corpus.tokens.take(rows).distinct()
     known = tokens.below(model.corpus.vocabulary.size)
     post = known.post_of_word()
     strength = np.sqrt(model.estimates.word_topic[known.words, model.post_topic[rows][post]])
-    score = np.bincount(post, strength, len(rows)) / np.sqrt(tokens.lengths + _WORDS_OF_A_TELLING_POST)
+    score = np.bincount(post, strength, len(rows)) / np.sqrt(tokens.lengths + WORDS_OF_A_TELLING_POST)
     score *= model.post_probability[rows] * np.where(model.corpus.status[rows] == Status.FITTED, 1, 0.5)
     return varied(model, rows[largest(score, len(rows))], n)
 

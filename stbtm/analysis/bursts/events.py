@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from stbtm.analysis.bursts.crediting import find_rises
 from stbtm.analysis.bursts.reach import Geography
-from stbtm.analysis.bursts.rising import find_rises
 from stbtm.model.fitted import Fitted
 from stbtm.model.remembered import once_a_model
 

@@ -1,4 +1,4 @@
-"""The words that rose in each period, each credited to the topic of the posts that carry it."""
+"""The words that rose in each period, and the posts that carry them. Topics play no part in this."""
 
 from typing import NamedTuple
 
@@ -8,53 +8,38 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from stbtm.analysis.activity import Visits, coverage, find_visits
-from stbtm.analysis.bursts.baseline import HISTORY, LEAST_AUTHORS, Baseline, past_sum, predict_words
+from stbtm.analysis.bursts.baseline import HISTORY, LEAST_AUTHORS, Baseline, predict_words
 from stbtm.analysis.grouping import words_of_groups
-from stbtm.corpus.blocks import LocalWords
-from stbtm.corpus.repeats import WORDS_OF_A_TEXT, Status, find_repeats
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.repeats import WORDS_OF_A_TEXT
 from stbtm.corpus.tokens import sum_rows
-from stbtm.model.fitted import Fitted
 
 WORDS_AT_ONCE = 2_000_000
 _LEAST_LIFT = 2  # in a large collection, even a slight rise is significant
 _LEAST_WORD_SCORE = 10
-_LEAST_SHARE_SCORE = 20
 _CYCLES = {"hour": (24, 7 * 24), "day": (7,)}
 _NEARBY_CYCLES = np.array([-3, -2, -1, 1, 2, 3])
 _SHARE_WITH_A_FIXED_WORD = 0.7
 _FIXED_PART_OF_A_TEMPLATE = 0.5
 
 
-class Rises(NamedTuple):
-    words: pd.DataFrame  # period, word, score, topic
-    carriers: pd.DataFrame  # rise (a row of `words`), post, topic (the post's), voice, original
+class RisingWords(NamedTuple):
+    words: pd.DataFrame  # period, word, score, in_template, by_returning
+    carriers: pd.DataFrame  # rise (a row of `words`), post, voice, original
 
 
-def find_rises(model: Fitted) -> Rises:
-    corpus, periods = model.corpus, model.corpus.periods
-    original = _originals(model)
+def find_rising_words(corpus: Corpus, counted: np.ndarray, original: np.ndarray) -> RisingWords:
+    """Among the posts that the mask `counted` marks. Only the `original` ones make a word rise."""
+    periods = corpus.periods
     visits = find_visits(corpus.voice, periods, original)
     whole = coverage(corpus.time, periods) == "whole"
-    baseline = predict_words(_words_of_visits(model, visits), visits, whole)
+    baseline = predict_words(_words_of_visits(corpus, visits), visits, whole)
     words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
-
-    carriers = _carriers(model, words)
-    carriers["original"] = original[carriers["post"]]
-    carriers["topic"] = model.post_topic[carriers["post"]]
-    carriers["voice"] = corpus.voice[carriers["post"]]
-    voices = carriers[carriers["original"]]
-    votes = voices.drop_duplicates(["rise", "topic", "voice"]).groupby(["rise", "topic"]).size()
-    leading = votes.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("rise")
-    words["topic"] = leading.set_index("rise")["topic"].astype(np.int64)
-
-    kept = ~_in_templates(model, voices, len(words))
-    by_returning = baseline.by_returning[words["period"]]
-    if not by_returning.all():
-        share_rose = _share_scores(model, visits) >= _LEAST_SHARE_SCORE
-        kept &= by_returning | share_rose[words["period"], words["topic"]]
-    carriers = carriers[kept[carriers["rise"]]]
-    renumbered = (np.cumsum(kept) - 1)[carriers["rise"]]
-    return Rises(words[kept].reset_index(drop=True), carriers.assign(rise=renumbered))
+    carriers = _carriers(corpus, counted, words)
+    carriers = carriers.assign(voice=corpus.voice[carriers["post"]], original=original[carriers["post"]])
+    words["in_template"] = _in_templates(corpus, carriers[carriers["original"]], len(words))
+    words["by_returning"] = baseline.by_returning[words["period"]]
+    return RisingWords(words, carriers)
 
 
 def g_statistic(observed: np.ndarray, expected: np.ndarray, evidence: np.ndarray) -> np.ndarray:
@@ -65,15 +50,8 @@ def g_statistic(observed: np.ndarray, expected: np.ndarray, evidence: np.ndarray
     return np.where(observed > expected, score, 0)
 
 
-def _originals(model: Fitted) -> np.ndarray:
-    corpus, status = model.corpus, model.corpus.status
-    if model.settings.corpus.keep_repeats:
-        status = find_repeats(LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.voice, corpus.time)
-    return (status == Status.FITTED) & (model.post_topic >= 0)
-
-
-def _words_of_visits(model: Fitted, visits: Visits) -> sparse.csr_array:
-    tokens, words = model.corpus.tokens, len(model.corpus.vocabulary.words)
+def _words_of_visits(corpus: Corpus, visits: Visits) -> sparse.csr_array:
+    tokens, words = corpus.tokens, len(corpus.vocabulary.words)
     uses = sparse.vstack([*words_of_groups(tokens, words, visits.of_post, len(visits.period))], "csr")
     uses.data = uses.data.astype(np.float32)  # astype on the table would sort it
     return uses
@@ -146,9 +124,9 @@ def _at(table: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nd
     return values
 
 
-def _carriers(model: Fitted, words: pd.DataFrame) -> pd.DataFrame:
-    """`rise, post`: the posts with a topic that hold a word in the period in which it rose."""
-    tokens, vocabulary = model.corpus.tokens, len(model.corpus.vocabulary.words)
+def _carriers(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.DataFrame:
+    """`rise, post`: the counted posts that hold a word in the period in which it rose."""
+    tokens, vocabulary = corpus.tokens, len(corpus.vocabulary.words)
     ever_rose = np.zeros(vocabulary, bool)
     ever_rose[words["word"]] = True
     keys = pd.Index(words["period"].astype(np.int64) * vocabulary + words["word"])
@@ -156,35 +134,20 @@ def _carriers(model: Fitted, words: pd.DataFrame) -> pd.DataFrame:
     for start in range(0, max(len(tokens.words), 1), WORDS_AT_ONCE):
         at = start + np.flatnonzero(ever_rose[tokens.words[start : start + WORDS_AT_ONCE]])
         post = np.searchsorted(tokens.offsets, at, "right") - 1
-        period = model.corpus.periods.of_post[post].astype(np.int64)
+        period = corpus.periods.of_post[post].astype(np.int64)
         rise = keys.get_indexer(period * vocabulary + tokens.words[at])
-        kept = (rise >= 0) & (model.post_topic[post] >= 0)
+        kept = (rise >= 0) & counted[post]
         blocks.append(pd.DataFrame({"rise": rise[kept], "post": post[kept].astype(np.int32)}))
     return pd.concat(blocks).drop_duplicates(ignore_index=True)
 
 
-def _in_templates(model: Fitted, carriers: pd.DataFrame, rises: int) -> np.ndarray:
+def _in_templates(corpus: Corpus, carriers: pd.DataFrame, rises: int) -> np.ndarray:
     """Which words rose inside one text with slots, too varied for its posts to have been marked as copies."""
     rise = carriers["rise"].to_numpy()
-    texts = model.corpus.tokens.take(carriers["post"].to_numpy()).distinct()
-    holders = sum_rows(texts.counts(len(model.corpus.vocabulary.words)), rise, rises).tocoo()
+    texts = corpus.tokens.take(carriers["post"].to_numpy()).distinct()
+    holders = sum_rows(texts.counts(len(corpus.vocabulary.words)), rise, rises).tocoo()
     fixed = holders.data >= _SHARE_WITH_A_FIXED_WORD * np.bincount(rise, minlength=rises)[holders.row]
     fixed_words = np.bincount(holders.row, fixed, rises)
     fixed_uses = np.bincount(holders.row, holders.data * fixed, rises)
     all_uses = np.bincount(holders.row, holders.data, rises)
     return (fixed_words >= WORDS_OF_A_TEXT) & (fixed_uses >= _FIXED_PART_OF_A_TEMPLATE * all_uses)
-
-
-def _share_scores(model: Fitted, visits: Visits) -> np.ndarray:
-    """Periods by topics: G for a topic's share of authors against its share in the periods before."""
-    count, topics = len(model.corpus.periods.starts), model.settings.topics
-    rows = visits.of_post >= 0
-    visit, topic = np.divmod(
-        pd.unique(visits.of_post[rows].astype(np.int64) * topics + model.post_topic[rows]), topics
-    )
-    authors = np.bincount(visits.period[visit] * topics + topic, minlength=count * topics).reshape(
-        count, topics
-    )
-    past = past_sum(authors)
-    evidence = np.maximum(past.sum(axis=1), 1) / np.maximum(authors.sum(axis=1), 1)
-    return g_statistic(authors, past / evidence[:, None], evidence[:, None])

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from stbtm.analysis.bursts.events import Event, find_events
-from stbtm.analysis.posts import show_posts, varied
+from stbtm.analysis.posts import CANDIDATES, WORDS_OF_A_TELLING_POST, show_posts, varied
 from stbtm.analysis.topics import labelled
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted, largest
 from stbtm.model.settings import check_choice, check_whole
 
 _WORDS = 6
-_CANDIDATES = 5_000
-_WORDS_OF_A_TELLING_POST = 3
 
 
 def bursts(model: Fitted, sort: str = "score") -> pd.DataFrame:
@@ -52,7 +50,7 @@ def burst_posts(model: Fitted, burst: int, n: int = 10) -> pd.DataFrame:
     event, n = _event(model, burst), check_whole("n", n, 1)
     offsets = model.corpus.tokens.offsets
     length = offsets[event.posts + 1] - offsets[event.posts]
-    best = largest(event.strength / np.sqrt(length + _WORDS_OF_A_TELLING_POST), max(n, _CANDIDATES))
+    best = largest(event.strength / np.sqrt(length + WORDS_OF_A_TELLING_POST), max(n, CANDIDATES))
     return show_posts(model, varied(model, event.posts[best], n))
 
 
