@@ -98,3 +98,12 @@ def test_a_group_of_few_authors_gets_no_interval():
 def test_an_empty_group_is_refused(themed_model):
     with pytest.raises(stbtm.InputError, match="second group has no post"):
         compare(themed_model, REPLIES, {"start": "2030-01-01"})
+
+
+@pytest.mark.parametrize(
+    ("end", "before"),
+    [("2024-03", "2024-04-01"), ("2024-3-9", "2024-03-10"), ("20240309", "2024-03-10"), (2024, "2025-01-01")],
+)
+def test_a_filter_ends_with_the_whole_of_its_day_month_or_year(themed_model, end, before):
+    expected = themed_posts()["time"] < pd.Timestamp(before, tz=themed_model.info["timezone"])
+    assert themed_model.where(end=end).selected.tolist() == expected.tolist()

@@ -1,5 +1,6 @@
 """Choosing posts by date, place, behavior, or a column of the user's own."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,16 +15,17 @@ from stbtm.errors import InputError
 from stbtm.model.edits import AnyModel
 from stbtm.model.fitted import Fitted
 from stbtm.model.post_store import PostStore
+from stbtm.model.remembered import share_results
 from stbtm.reading import FIELDS
 from stbtm.reading.side_tables import read_authors
 
-_DATE_LENGTH = len("2024-03-31")
+_DATE_ALONE = re.compile(r"\d{4}(-\d\d?){0,2}|\d{8}")
 _COLUMNS_KEPT = 3  # a filter's, and those of two compared groups
 _read_columns: WeakKeyDictionary[PostStore, dict[str, pd.Categorical]] = WeakKeyDictionary()
 
 
 class Filter(NamedTuple):
-    """A post must meet every part that is given, and any one of a part's values. `end` as a date includes that day."""
+    """A post must meet every part that is given, and any one of a part's values. `end` includes its day or month."""
 
     start: str | None = None
     end: str | None = None
@@ -73,8 +75,7 @@ def select(model: Fitted, chosen: Filter) -> np.ndarray:
     if chosen.start is not None:
         passes &= corpus.time >= moment(chosen.start, corpus.periods.timezone).to_datetime64()
     if chosen.end is not None:
-        end = chosen.end + "T23:59:59.999999" * (len(chosen.end) == _DATE_LENGTH)
-        passes &= corpus.time <= moment(end, corpus.periods.timezone).to_datetime64()
+        passes &= corpus.time <= _last_moment(chosen.end, corpus.periods.timezone).to_datetime64()
     if chosen.places:
         passes &= np.isin(corpus.places.of_post, [place_id(model, place) for place in chosen.places])
     if chosen.behaviors:
@@ -110,9 +111,16 @@ def with_authors(model: AnyModel, authors: Any) -> AnyModel:
     if table.isna().all(axis=None):
         raise InputError("The table says nothing of any author of the posts. Name authors as the posts do.")
     taken = set(model.posts.columns)
-    return replace(
-        model, author_table=table.rename(columns=lambda name: f"{name} (author)" if name in taken else name)
-    )
+    table = table.rename(columns=lambda name: f"{name} (author)" if name in taken else name)
+    described = replace(model, author_table=table)
+    share_results(model, described)
+    return described
+
+
+def _last_moment(end: str, timezone: str) -> pd.Timestamp:
+    """A day, a month or a year is meant whole."""
+    first = moment(end, timezone)
+    return moment(pd.Period(end).end_time.floor("us"), timezone) if _DATE_ALONE.fullmatch(end) else first
 
 
 def _column(model: Fitted, name: str) -> pd.Categorical:
