@@ -5,6 +5,7 @@ import sys
 import typer
 
 from stbtm.commands import behavior, choosing, dashboard, evaluate, fitting, people, publishing, results
+from stbtm.commands.console import printable
 from stbtm.errors import InputError
 
 app = typer.Typer(
@@ -34,7 +35,9 @@ app.add_typer(evaluate.app, name="evaluate")
 
 
 def main() -> None:
+    # On Windows a pipe or a file would get the system's code page, which has no emoji.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="stbtm")
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable(str(error))}")

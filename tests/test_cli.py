@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -8,7 +9,9 @@ import pytest
 from made_up import themed_posts
 
 import stbtm
-from stbtm.analysis.spreadsheets import flattened
+from stbtm.analysis.spreadsheets import as_csv, flattened
+from stbtm.commands.console import show
+from stbtm.commands.options import Format
 
 
 def test_fit_saves_what_python_would(command, tmp_path):
@@ -35,8 +38,8 @@ def test_topics_print_in_each_format(command, themed_model, themed_file):
     assert topics["label"][0] in command("topics", themed_file).out
     as_json = json.loads(command("topics", themed_file, "--format", "json").out)
     assert [topic["words"] for topic in as_json] == topics["words"].tolist()
-    as_csv = pd.read_csv(io.StringIO(command("topics", themed_file, "--format", "csv").out))
-    assert as_csv["posts"].tolist() == topics["posts"].tolist()
+    read = pd.read_csv(io.StringIO(command("topics", themed_file, "--format", "csv").out))
+    assert read["posts"].tolist() == topics["posts"].tolist()
 
 
 def test_locate_ranks_places(command, themed_file):
@@ -67,6 +70,23 @@ def test_no_cell_becomes_a_formula_and_times_keep_their_zone():
     table = flattened(pd.DataFrame({"=name": ["=1+1", "-3.5", "@ann hi"], "time": times}))
     assert table["'=name"].tolist() == ["'=1+1", "-3.5", "'@ann hi"]
     assert table["time"].fillna("").tolist() == ["2024-01-01T08:30:00-03:30", "", "2024-07-01T09:30:00-02:30"]
+
+
+def test_no_text_starts_a_cell_or_a_row_of_its_own():
+    texts = ['say "hi", then\r=1+1', "two\nlines;=2", "\u00a0=3"]
+    table = pd.DataFrame({"text": [*texts, None], "share": [0.1, 1 / 3, 1e-12, None]})
+    read = pd.read_csv(io.BytesIO(as_csv(table)))
+    pd.testing.assert_frame_equal(read, table.replace(texts[2], f"'{texts[2]}"))
+
+
+def test_a_pipe_gets_utf_8_whatever_the_systems_code_page():
+    line = [sys.executable, "-m", "stbtm", "recommend", "--help"]
+    assert "β_K" in subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
+def test_a_table_is_aligned_and_cannot_steer_the_terminal(capsys):
+    show(pd.DataFrame({"text": ["a\x1b[2Jb", "c"], "posts": [5, 123456]}), Format.table)
+    assert capsys.readouterr().out == "text     posts\na [2Jb       5\nc       123456\n"
 
 
 def test_locate_takes_a_file(command, themed_file, tmp_path):

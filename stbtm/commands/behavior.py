@@ -42,7 +42,5 @@ def behaviors(
         else:
             entropies = behavior_entropy(fitted, progress, cluster=cluster)
             result = entropies if by_topic else entropy_summary(entropies)
-    note(
-        "".join(filter(str.isprintable, behavior_rule(fitted)))
-    )  # a column's name must not steer the terminal
+    note(behavior_rule(fitted))
     show(result, output_format)

@@ -13,37 +13,59 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_MOST_ROWS_FOLDED = 500  # rich would take minutes over a long table
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A post, or the name of a column, must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub(" ", text)
 
 
 def show(table: "pd.DataFrame", output_format: Format) -> None:
-    from stbtm.analysis.spreadsheets import flattened, with_zoned_times
+    from stbtm.analysis.spreadsheets import as_csv, with_zoned_times
 
     if output_format == Format.json:
-        print(with_zoned_times(table).to_json(orient="records"))
+        print(with_zoned_times(table).to_json(orient="records", double_precision=15))
     elif output_format == Format.csv:
-        sys.stdout.buffer.write(flattened(table).to_csv(index=False, lineterminator="\n").encode())
+        sys.stdout.buffer.write(as_csv(table))
     else:
         _print_table(table)
 
 
 def _print_table(table: "pd.DataFrame") -> None:
     from pandas.api.types import is_numeric_dtype
+
+    columns = [[_cell(value) for value in (name, *column)] for name, column in table.items()]
+    numeric = [is_numeric_dtype(dtype) for dtype in table.dtypes]
+    if sys.stdout.isatty() and len(table) <= _MOST_ROWS_FOLDED:
+        _print_folded(columns, numeric)
+    else:
+        for row in zip(*map(_padded, columns, numeric), strict=True):
+            print("  ".join(row).rstrip())
+
+
+def _padded(cells: list[str], to_the_right: bool) -> list[str]:
+    width = max(map(len, cells))
+    return [cell.rjust(width) if to_the_right else cell.ljust(width) for cell in cells]
+
+
+def _print_folded(columns: list[list[str]], numeric: list[bool]) -> None:
+    """To the width of the terminal."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     drawn = Table(box=None, pad_edge=False)
-    for name, column in table.items():
-        drawn.add_column(
-            Text(_cell(name)), justify="right" if is_numeric_dtype(column) else "left", overflow="fold"
-        )
-    for row in table.itertuples(index=False):
-        drawn.add_row(*(Text(_cell(value)) for value in row))
-    Console(width=None if sys.stdout.isatty() else 10_000).print(drawn)
+    names, *rows = zip(*columns, strict=True)
+    for name, to_the_right in zip(names, numeric, strict=True):
+        drawn.add_column(Text(name), justify="right" if to_the_right else "left", overflow="fold")
+    for row in rows:
+        drawn.add_row(*map(Text, row))
+    Console().print(drawn)
 
 
 def _cell(value: Any) -> str:
@@ -57,7 +79,7 @@ def _cell(value: Any) -> str:
         return value.strftime("%Y-%m-%d %H:%M %Z")
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:.1e}"
-    return _CONTROL_CHARACTERS.sub(" ", str(value))  # a post must not steer the terminal
+    return printable(str(value))
 
 
 @contextmanager

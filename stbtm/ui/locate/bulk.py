@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError, Model
 from stbtm.analysis.locate import beside_posts
-from stbtm.analysis.spreadsheets import flattened
+from stbtm.analysis.spreadsheets import as_csv
 from stbtm.charts.wording import counted, percent
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import preview, read_batches
@@ -50,9 +50,7 @@ def locate_file(model: Model) -> None:
     if is_presenting():
         shown = shown.drop(columns="id").assign(text=shown["text"].map(presented_text))
     st.dataframe(shown, hide_index=True, height=260)
-    st.download_button(
-        "Download as CSV", lambda: flattened(located).to_csv(index=False), "located.csv", "text/csv"
-    )
+    st.download_button("Download as CSV", lambda: as_csv(located), "located.csv", "text/csv")
 
 
 def _saved(upload: UploadedFile) -> AbstractContextManager[Path]:
