@@ -48,6 +48,7 @@ from stbtm.model.settings import as_words, check_whole, choose_settings
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches, read_posts
 from stbtm.reading.ledger import LEFT_OUT, Ledger
+from stbtm.reading.verdicts import warn_of_losses
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 
 
@@ -188,7 +189,8 @@ def fit(
     settings = replace(settings, name=name, synthetic=synthetic)
     threads = None if threads is None else check_whole("threads", threads, 1)
     reading.setdefault("keep", "all")
-    ledger = reading.pop("ledger", None) or Ledger()
+    given_ledger = reading.pop("ledger", None)
+    ledger = given_ledger or Ledger()
     limits: dict[str, Any] = {
         "checkpoints": choose_checkpoints(checkpoint, resume, checkpoint_every),
         "memory": memory,
@@ -199,6 +201,8 @@ def fit(
         )
     else:
         fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, progress, **limits)
+    if given_ledger is None:
+        warn_of_losses(ledger)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
     settings = replace(settings, left_out=left_out, behavior_column=ledger.mapping.get("behavior"))
     return Model.of(replace(fitted, settings=settings))
