@@ -14,8 +14,6 @@ from stbtm.reading.ledger import LINE
 # Matched with their case, as "nan" and "null" are also handles.
 _MISSING_NAMES = ("", "NA", "N/A", "#N/A", "NULL", "NaN", "None", "<NA>", "\\N")
 MISSING_VALUES = (*(word.lower() for word in _MISSING_NAMES), "nat", "-", "–", "—", "?", ".")
-# A spreadsheet keeps 15 digits of a number and a float 17, so different posts can share what is left of an id.
-ROUNDED_ID = r"^(?:\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00)$"
 
 
 def from_objects(values: Sequence[Any] | pd.Series) -> pa.Array:
@@ -99,6 +97,13 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(text, pattern))
+
+
+def is_rounded(ids: pa.Array) -> np.ndarray:
+    """A spreadsheet keeps 15 digits of a number and a float 17, so posts can share what is left of an id."""
+    rounded = flags(pc.or_(pc.ends_with(ids, "00"), pc.invert(pc.ascii_is_decimal(ids))))
+    rounded[rounded] = matches(ids.filter(rounded), r"^(?:\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00)$")
+    return rounded
 
 
 def votes(yes: np.ndarray, no: np.ndarray) -> np.ndarray:

@@ -42,6 +42,7 @@ class Container:
     read: Callable[[Ledger], Iterator[pa.RecordBatch]]
     is_file: bool = True
     fixed_columns: bool = True
+    stated_columns: Sequence[str] = ()  # where they are known without reading a record
     is_cut_off: Callable[[], bool] = bool  # known once it has been read
 
     def format_of(self, match: Match) -> str:
@@ -166,7 +167,9 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
         if layout.header.recognised and layout.separator != "\t":
             layouts[:] = [layout, *layouts[:9]]
     read = partial(read_delimited, open_bytes, encoding, file.name, layout, file.cut_off.is_set)
-    return Container(file.name, "TSV" if layout.separator == "\t" else "CSV", read)
+    return Container(
+        file.name, "TSV" if layout.separator == "\t" else "CSV", read, stated_columns=layout.header.names
+    )
 
 
 def _detect_encoding(start: bytes) -> str | None:

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from stbtm.reading.cells import ROUNDED_ID
+from stbtm.reading.cells import is_rounded
 
 _LONGEST_ROW_NUMBER = 8
 
@@ -24,14 +25,15 @@ class Duplicates:
     def find(self, posts: pd.DataFrame, files: np.ndarray, among: np.ndarray) -> np.ndarray:
         """Which of the posts marked in `among` came earlier. `files` numbers each one's file."""
         has_id = posts["id"].notna().to_numpy() & among
-        ids, texts = posts["id"][has_id], posts["text"][has_id]
-        rounded = ids.str.contains(ROUNDED_ID).to_numpy()
+        ids = posts["id"][has_id]
+        rounded = is_rounded(pa.array(ids))
         # Two files may each number their own rows from 1.
         short = (ids.str.len() <= _LONGEST_ROW_NUMBER).to_numpy() & ~rounded
         keys = _hashes(ids)
         repeated = np.zeros(len(ids), bool)
         repeated[short] = self._in_one_file.add(keys[short] + files[has_id][short].astype(np.uint64))
-        keys[rounded | short] = _hashes(ids[rounded | short] + " " + texts[rounded | short])
+        unsure = rounded | short
+        keys[unsure] = _hashes(ids[unsure] + " " + posts["text"].iloc[np.flatnonzero(has_id)[unsure]])
         repeated |= self._in_any_file.add(keys)
         found = np.zeros(len(posts), bool)
         found[has_id] = repeated

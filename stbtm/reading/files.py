@@ -190,12 +190,14 @@ class _Gunzipped(io.RawIOBase):
         return self._stream.tell()
 
     def readinto(self, buffer: Any) -> int:
+        room, size = memoryview(buffer), 0
         try:
             # One step at a time, so that nothing before a cut is lost with the error.
-            size = self._stream.readinto1(buffer)
+            while size < len(room) and (step := self._stream.read1(len(room) - size)):
+                room[size : size + len(step)] = step
+                size += len(step)
         except EOFError:
             self._file.cut_off.set()
-            return 0
         limits.check_unpacked(
             self._stream.tell(), min(self._packed.tell(), self._file.packed), self._file.name
         )

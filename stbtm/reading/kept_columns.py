@@ -49,6 +49,8 @@ def survey(containers: Iterable[Container], options: ReadOptions, evidence: Evid
     for container in containers:
         if options.keep is None and container.is_file:
             break
+        if container.stated_columns and not found.lacks(container.stated_columns):
+            continue
         for batch in islice(container.batches(), 1 if container.fixed_columns else None):
             records = batch.drop_columns(LINE)
             names = records.schema.names

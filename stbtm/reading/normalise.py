@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.reading.behavior import find_behaviors, find_targets
-from stbtm.reading.cells import ROUNDED_ID, as_names, as_text, flags, folded, matches, null_where, trimmed
+from stbtm.reading.cells import as_names, as_text, flags, folded, is_rounded, matches, null_where, trimmed
 from stbtm.reading.fields import Match, find_column
 from stbtm.reading.formats.known import POST_COLUMNS
 from stbtm.reading.formats.table import FieldTable
@@ -100,7 +100,9 @@ def _plain_text(text: pa.Array, table: FieldTable) -> pa.Array:
 def _as_ids(column: pa.Array) -> pa.Array:
     """pandas writes the id 123 as 123.0 if its column has a gap."""
     ids = as_names(column)
-    return pc.replace_substring_regex(ids, r"^(\d+)[.,]0+$", r"\1") if matches(ids, r"[.,]0+$").any() else ids
+    if not matches(ids.filter(pc.ends_with(ids, "0")), r"[.,]0+$").any():
+        return ids
+    return pc.replace_substring_regex(ids, r"^(\d+)[.,]0+$", r"\1")
 
 
 def _without_prefix(ids: pa.Array, table: FieldTable) -> pa.Array:
@@ -109,7 +111,7 @@ def _without_prefix(ids: pa.Array, table: FieldTable) -> pa.Array:
 
 def _true_ids(ids: pa.Array, urls: Sequence[pa.Array]) -> pa.Array:
     """A missing or rounded id is taken from the post's address."""
-    if not urls or not (lost := flags(ids.is_null()) | matches(ids, ROUNDED_ID)).any():
+    if not urls or not (lost := flags(ids.is_null()) | is_rounded(ids)).any():
         return ids
     in_url = pc.extract_regex(null_where(as_text(urls[0]), ~lost), r"/status(?:es)?/(?P<id>\d+)")
     found = pc.struct_field(in_url, "id")

@@ -7,6 +7,7 @@ import zlib
 import pandas as pd
 import pytest
 
+import stbtm
 from stbtm.errors import InputError
 from stbtm.reading import Fate, Ledger, preview, read_posts
 from stbtm.reading.side_tables import read_follows
@@ -91,6 +92,12 @@ def test_a_gzip_that_is_cut_off_gives_its_whole_records_and_a_warning(write, kin
     with pytest.warns(UserWarning, match="cut off, and were read as far as they go: 1"):
         posts = read_posts(path)
     assert list(posts.text) == texts[: 3_000 - bool(bytes_lost)]
+
+
+def test_a_fit_warns_of_a_file_that_is_cut_off(write):
+    path = write(cut_gzip(b"text\n" + b"storm water\nbeach waves\n" * 10 + b"sto"))
+    with pytest.warns(UserWarning, match="cut off"):
+        assert stbtm.fit(path, topics=2, sweeps=1).info["left_out"] == {Fate.CUT_OFF: 1}
 
 
 def test_a_follow_list_that_is_cut_off_is_refused(write):

@@ -29,6 +29,7 @@ TABLE = pd.DataFrame(
 CSV = TABLE.to_csv(index=False).encode()
 BOOK = workbook(posts=[list(TABLE), *TABLE.to_numpy().tolist()])
 SHEET = "xl/worksheets/sheet1.xml"
+TEXTS = "xl/sharedStrings.xml"
 SAMPLES = {
     "csv": CSV,
     "tsv in utf-16": TABLE.to_csv(index=False, sep="\t").encode("utf-16"),
@@ -67,6 +68,11 @@ def repeated_in_parquet(value, rows=100_000):
     return packed.getvalue().to_pybytes()
 
 
+def repeated_in_a_workbook(value):
+    members = members_of(workbook(posts=[["text"], *[["long"]] * 2_000]))
+    return zipped({**members, TEXTS: members[TEXTS].replace(b"long", value)})
+
+
 def test_short_values_may_repeat_as_often_as_they_like(write):
     assert len(read_posts(write(repeated_in_parquet(b"a" * 250)))) == 100_000
 
@@ -99,7 +105,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(write):
         "line 3: the text is longer than 100,000": b"text\nshort\n" + letters,
         "more than 5,000 columns": b"text" + b",a" * 5000 + b"\nb" + b",c" * 5000,
         "repeats long texts until": repeated_in_parquet(letters),
-        "repeats long texts": workbook(posts=[["text"], *[["a" * 32_000]] * 3_000]),
+        "repeats long texts": repeated_in_a_workbook(letters),
         "more than 30,000,000 cells": with_sheet(SAMPLES["sheet"].replace(b'r="C4"', b'r="ZZ1048576"')),
     }
     paths = [
