@@ -3,7 +3,7 @@ PYTHON ?= $(if $(WINDOWS),python,python3)
 SCRIPTS := $(if $(WINDOWS),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
 OLDEST := .venv/oldest
-TEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+TEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder
 
 .PHONY: run test test-wheel test-oldest lint
 
@@ -20,7 +20,7 @@ test-wheel: .venv/installed-dev
 # The suite on exactly the lower bounds of the requirements.
 test-oldest: .venv/installed-dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
-	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable . \
+	$(BIN)/uv pip install --python $(OLDEST) --compile-bytecode --resolution lowest-direct --editable . \
 		-r requirements.txt -r requirements-cluster.txt -r requirements-dev.txt
 	$(OLDEST)/$(SCRIPTS)/python $(TEST)
 

@@ -12,6 +12,22 @@ from stbtm.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Each of these runs in one process, which so starts the only browser or cluster. They go first, being the longest,
+# and reading needs no sampler, which gives the browser's process the time to compile it for all.
+LONG_GROUPS = ("tests/browser/", "tests/reading/", "tests/test_cluster_")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tell pytest-xdist which tests share their fixtures: a long group, or else a file."""
+
+    def long_group(item):
+        return next((group for group in LONG_GROUPS if item.nodeid.startswith(group)), None)
+
+    items.sort(key=lambda item: (*LONG_GROUPS, None).index(long_group(item)))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(long_group(item) or item.path.stem))
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -21,10 +37,12 @@ def real_data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def temporary_user_folders(tmp_path_factory):
-    """No test reads or writes the user's own cache and models."""
+def temporary_user_folders(tmp_path_factory, worker_id):
+    """No test reads or writes the user's own cache and models. A run's processes share the demo's fit."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("STBTM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("STBTM_CACHE", str(shared / "cache"))
         patch.setenv("STBTM_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
