@@ -4,20 +4,29 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from stbtm.resources import ROOT
+from stbtm.demo.cache import cache_path
 from stbtm.ui.workspace import Workspace
 
 PATIENCE_SECONDS = 120  # the first fit may have to compile the sampler
-LAUNCHERS = {
-    "streamlit": ["streamlit", "run", str(ROOT / "app.py"), "--server.headless=true", "--server.port={port}"],
-    "stbtm": ["stbtm", "app", "--no-browser", "--port={port}"],
-}
+COUNT_RUNS = """
+window.runsEnded = 0;
+new MutationObserver(changes => {
+  if (changes[0].target.dataset.testScriptState === 'notRunning') window.runsEnded++;
+}).observe(document, {subtree: true, attributeFilter: ['data-test-script-state']});
+"""
+# Drawing a map in software takes seconds, so only the tests that point at one let it draw.
+NO_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
+  return kind.startsWith('webgl') && !window.drawsMaps ? null : getContext.call(this, kind, ...options);
+};
+"""
 
 
 @pytest.fixture(scope="package")
@@ -35,8 +44,9 @@ def chromium():
 @pytest.fixture
 def page(chromium):
     """A laptop's window. The test fails if it asked anything of another host."""
-    context = chromium.new_context(viewport={"width": 1366, "height": 768})
+    context = chromium.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    context.add_init_script(COUNT_RUNS + NO_WEBGL)
     page, urls = context.new_page(), []
     context.on("request", lambda request: urls.append(request.url))
     page.on("websocket", lambda connection: urls.append(connection.url))
@@ -45,40 +55,56 @@ def page(chromium):
     assert {urlsplit(url).hostname for url in urls} - {None} == {"localhost"}
 
 
-@pytest.fixture
-def serve(chromium, tmp_path):
-    """Start a server outside the checkout, from a command with `{port}` in it, and return its address."""
-    servers = []
-
-    def start(command):
-        with socket.create_server(("localhost", 0)) as probe:
-            port = probe.getsockname()[1]
-        server = subprocess.Popen(
-            [str(part).replace("{port}", str(port)) for part in command],
-            cwd=tmp_path,
-            env=os.environ | {"STBTM_HOME": str(tmp_path / "home")},
-        )
-        servers.append(server)
+@contextmanager
+def running(command, folder, **environment):
+    """The address of a server outside the checkout, from a command with `{port}` in it."""
+    with socket.create_server(("localhost", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = subprocess.Popen(
+        [str(part).replace("{port}", str(port)) for part in command],
+        cwd=folder,
+        env=os.environ | {"STBTM_HOME": str(folder / "home")} | environment,
+    )
+    try:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while server.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError), socket.create_connection(("localhost", port)):
-                return f"http://localhost:{port}"
+        while not listens(port):
+            assert server.poll() is None and time.monotonic() < deadline, "the server did not start"
             time.sleep(0.1)
-        pytest.fail("the server did not start")
-
-    yield start
-    for server in servers:
+        yield f"http://localhost:{port}"
+    finally:
         server.kill()
         server.wait()
 
 
+def listens(port):
+    with suppress(OSError), socket.create_connection(("localhost", port)):
+        return True
+    return False
+
+
 @pytest.fixture
-def start_server(serve, tmp_path, themed_file):
-    """Start a fresh server with the themed model open, and return its address."""
+def serve(chromium, tmp_path):
+    """Start a server of the test's own, and return its address."""
+    with ExitStack() as servers:
+        yield lambda command: servers.enter_context(running(command, tmp_path))
 
-    def start(launcher):
-        with themed_file.open("rb") as file:
-            Workspace(tmp_path / "home").add_model_file("themed.stbtm", file)
-        return serve([sys.executable, "-m", *LAUNCHERS[launcher]])
 
-    return start
+@pytest.fixture(scope="package")
+def shared_server(chromium, tmp_path_factory, themed_file):
+    folder = tmp_path_factory.mktemp("server")
+    shutil.copy(themed_file, folder / cache_path().name)  # stands in for the demo, to spare a fit
+    command = [sys.executable, "-m", "stbtm", "app", "--no-browser", "--port={port}"]
+    with running(command, folder, STBTM_CACHE=str(folder)) as url:
+        yield url, Workspace(folder / "home")
+
+
+@pytest.fixture
+def dashboard(shared_server, themed_file):
+    """Open a model, by default the themed one, on the server that tests share, and return its address."""
+
+    def open_model(path=themed_file):
+        url, workspace = shared_server
+        workspace.open_in_place(path)
+        return url
+
+    return open_model

@@ -1,15 +1,9 @@
 from playwright.sync_api import expect
 
-from stbtm.demo.cache import cache_path
 
-
-def test_two_visitors_at_once_see_only_their_own_models(
-    chromium, start_server, themed_file, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("STBTM_CACHE", str(tmp_path))
-    cache_path().write_bytes(themed_file.read_bytes())  # stands in for the demo, to spare a fit
+def test_two_visitors_at_once_see_only_their_own_models(chromium, dashboard, themed_file):
     # Chromium takes this name to the loopback interface, while the server sees a foreign host.
-    url = start_server("stbtm").replace("localhost", "hosted.localhost") + "/data"
+    url = dashboard().replace("localhost", "hosted.localhost") + "/data"
     with chromium.new_context() as one, chromium.new_context() as other:
         pages = {"first": one.new_page(), "second": other.new_page()}
         for page in pages.values():
@@ -31,8 +25,8 @@ def test_two_visitors_at_once_see_only_their_own_models(
             expect(page.locator("[class*=st-key-open-]")).to_have_count(1)  # the demo's
 
 
-def test_presenting_lasts_from_a_first_page_to_another_and_across_a_reload(page, start_server):
-    page.goto(start_server("streamlit") + "/people")
+def test_presenting_lasts_from_one_page_to_another_and_across_a_reload(page, dashboard):
+    page.goto(dashboard() + "/people")
     page.get_by_text("Present", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("@user")
     expect(page.get_by_text("Places are hidden while you present.")).to_be_visible()

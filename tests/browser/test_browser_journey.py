@@ -1,10 +1,14 @@
 import re
+import sys
+from contextlib import contextmanager
 
 import pandas as pd
 from made_up import themed_posts
 from playwright.sync_api import expect
 
 import stbtm
+from stbtm.resources import ROOT
+from stbtm.ui.workspace import Workspace
 
 MARKUP = '<img src="/marked.png"> ![x](/marked.png) **bold** :smile:'
 LABEL = "=1+1 " + MARKUP
@@ -19,14 +23,23 @@ QUESTIONS = {
 
 def settle(page):
     """A widget that is used while the page redraws can lose its value or close its list."""
-    page.wait_for_timeout(500)  # the script that the last action started may not be running yet
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
-def go_to(page, name, question):
-    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
-    expect(page.locator("h1")).to_contain_text(question)
+@contextmanager
+def rerun(page):
+    """Waits for the end of the very run that the action inside starts."""
     settle(page)
+    ended = page.evaluate("window.runsEnded")
+    yield
+    page.wait_for_function("ended => window.runsEnded > ended", arg=ended, polling=50)
+    settle(page)
+
+
+def go_to(page, name, question):
+    with rerun(page):
+        page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    expect(page.locator("h1")).to_contain_text(question)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
@@ -40,14 +53,13 @@ def rename_and_merge(page):
     """Topic 0 gets a name that a spreadsheet would compute, and takes topic 1 in."""
     go_to(page, "Topics", QUESTIONS["Topics"])
     page.get_by_role("button", name="Edit").click()
-    settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(LABEL)
-    page.get_by_role("button", name="Rename").click()
+    with rerun(page):
+        page.get_by_role("button", name="Rename").click()
     expect(page.locator(".sentence").first).to_contain_text(LABEL)
-    settle(page)
     page.get_by_role("combobox", name="Merge with").click()
-    page.get_by_role("option").first.click()
-    settle(page)
+    with rerun(page):
+        page.get_by_role("option").first.click()
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("19 topics")
     page.reload()
@@ -61,7 +73,6 @@ def export_and_report(page, folder):
     assert set(posts["label"][posts["topic"] == 0]) == {"'" + LABEL}
 
     page.get_by_role("tab", name="Report").click()
-    settle(page)
     page.get_by_role("button", name="Make the report").click()
     saved(page, page.get_by_role("button", name="Save the report")).save_as(folder / "report.html")
     page.goto((folder / "report.html").as_uri())
@@ -70,18 +81,18 @@ def export_and_report(page, folder):
     expect(page.locator("img")).to_have_count(0)
 
 
-def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, start_server, tmp_path):
+def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, dashboard, tmp_path):
     posts = themed_posts(600)
     posts["text"] += " " + MARKUP
     posts.to_csv(tmp_path / "made up.csv", index=False)
-    page.goto(start_server("stbtm") + "/data")
+    page.goto(dashboard() + "/data")
     page.locator("input[type=file]").nth(1).wait_for(state="attached")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "made up.csv")
     expect(page.get_by_text("600 records read")).to_be_visible()
     settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(MARKUP)
-    page.keyboard.press("Tab")
-    settle(page)
+    with rerun(page):
+        page.keyboard.press("Tab")
     page.get_by_role("button", name="Fit model").click()
     expect(
         page.get_by_text("Fitting <img").or_(page.locator(".open-model", has_text=MARKUP)).first
@@ -108,13 +119,39 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, sta
 
 
 def test_a_link_to_a_fresh_server_opens_the_framed_page_and_a_click_changes_the_link(
-    page, start_server, themed_model
+    page, serve, tmp_path, themed_file, themed_model
 ):
-    page.goto(start_server("streamlit") + "/topics?topic=2")
+    Workspace(tmp_path / "home").open_in_place(themed_file)
+    streamlit = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true"]
+    page.goto(serve([*streamlit, "--server.port={port}"]) + "/topics?topic=2")
     expect(page.locator(".post-text").first).to_have_text(themed_model.typical_posts(2)["text"].iloc[0])
     expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Topics")
     expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)
 
-    page.locator(".js-plotly-plot .nsewdrag").first.click(force=True)  # the middle of three rows
-    expect(page).to_have_url(re.compile(r"\?topic=1$"))
-    expect(page.locator(".post-text").first).to_have_text(themed_model.typical_posts(1)["text"].iloc[0])
+    rows = page.locator(".st-key-topic-rows")
+    for _ in range(2):  # the chart keeps its selection, which must not swallow the second click
+        with rerun(page):
+            rows.locator(".nsewdrag").click(force=True)  # the middle of three rows
+        expect(page).to_have_url(re.compile(r"\?topic=1$"))
+        expect(page.locator(".post-text").first).to_have_text(themed_model.typical_posts(1)["text"].iloc[0])
+        expect(rows.locator(".ygrid").nth(1)).to_have_css("stroke-opacity", "1")
+        expect(rows.locator(".ygrid").nth(2)).to_have_css("stroke-opacity", "0")
+        page.get_by_role("combobox", name="Topic").click()
+        with rerun(page):
+            page.get_by_role("option").first.click()
+        expect(page).to_have_url(re.compile(r"\?topic=0$"))
+
+
+def test_a_filter_outlives_a_change_of_page_and_a_reload(page, dashboard, themed_model):
+    day = str(themed_model.corpus.periods.starts[1].date())
+    page.goto(dashboard() + f'/?filter={{"dates":["{day}","{day}"]}}')
+    page.get_by_role("button", name="Filter").click()
+    settle(page)
+    page.get_by_role("combobox", name="Behaviors").click()
+    with rerun(page):
+        page.get_by_role("option", name="reply").click()
+    page.locator("h1").click()
+    go_to(page, "People", "Who is this author")
+    page.reload()
+    posts = themed_model.where(start=day, end=day, behaviors="reply").topic_posts.sum()
+    expect(page.get_by_text(f"{posts} posts chosen", exact=True)).to_be_visible()

@@ -9,10 +9,11 @@ from stbtm.charts.viewport import frame
 TRIES = 20
 
 
-def test_a_click_on_a_map_cell_opens_its_place(page, start_server, themed_model):
+def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
     places = themed_model.corpus.places.table.set_index("name")["place"]
     honolulu, denver = (places.filter(like=town).iloc[0] for town in ("Honolulu", "Denver"))
-    page.goto(f"{start_server('streamlit')}/places?place={honolulu}")
+    page.add_init_script("window.drawsMaps = true")
+    page.goto(f"{dashboard()}/places?place={honolulu}")
     expect(page.locator(".post").first).to_contain_text("Honolulu")
 
     x, y = spot_of(themed_model, denver, page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first)

@@ -5,6 +5,13 @@ from stbtm.resources import ROOT
 from stbtm.ui.session import current_workspace
 
 
+@pytest.fixture(autouse=True)
+def no_components(monkeypatch):
+    """Each AppTest would search all installed packages for components, of which we use none."""
+    manager = "streamlit.components.v2.component_manager.BidiComponentManager"
+    monkeypatch.setattr(f"{manager}.discover_and_register_components", lambda *_, **__: None)
+
+
 @pytest.fixture
 def workspace(tmp_path, monkeypatch, themed_file):
     """A workspace of the test's own, with the themed model open."""
