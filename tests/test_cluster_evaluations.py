@@ -1,8 +1,8 @@
 import os
-import signal
 import time
 from dataclasses import replace
 
+import psutil
 import pytest
 from made_up import themed_follows, themed_posts
 from pandas.testing import assert_frame_equal
@@ -162,7 +162,7 @@ def test_a_killed_worker_costs_time_but_not_the_result(model, cluster):
         if not killed:
             killed.extend(filter(None, cluster.run(pid_if_fitting).values()))
             for pid in killed:
-                os.kill(pid, signal.SIGKILL)
+                psutil.Process(pid).kill()
 
     table = choose_topics(slow, [2, 4, 6], cluster=cluster, progress=kill_every_fitting_worker_once)
     cluster.wait_for_workers(2)

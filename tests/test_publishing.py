@@ -90,7 +90,7 @@ def test_the_other_tables_are_written(model, tmp_path, ending):
 def test_geojson_pools_neighbors_at_their_cells_centre_and_leaves_a_loner_out(model, tmp_path):
     export(model, tmp_path / "places.geojson")
     places = [
-        each["properties"] for each in json.loads((tmp_path / "places.geojson").read_text())["features"]
+        each["properties"] for each in json.loads((tmp_path / "places.geojson").read_bytes())["features"]
     ]
     assert sorted(place["authors"] for place in places) == [5, 18, 18, 18]
     assert [place["place"] for place in places if place["pooled"]] == [POOL]

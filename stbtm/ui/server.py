@@ -1,5 +1,8 @@
 """Starts the dashboard."""
 
+import os
+import sys
+import tempfile
 from pathlib import Path
 
 from streamlit.web import cli
@@ -20,8 +23,11 @@ def serve(
 
     Every other setting comes from .streamlit/config.toml, as it does for `streamlit run app.py`.
     """
+    for_visitors = is_hosted() or not is_loopback(address)
+    if not for_visitors:
+        _find_a_writable_home()
     if model is not None:
-        if is_hosted() or not is_loopback(address):
+        if for_visitors:
             raise InputError(
                 "On a hosted dashboard everybody is a visitor, who sees only the demo and their own uploads. "
                 "Leave out the model, or leave out --address and STBTM_HOSTED."
@@ -33,8 +39,26 @@ def serve(
         f"--server.address={address}",
         f"--server.headless={not open_browser}",
     ]
-    if is_hosted() or not is_loopback(address):
+    if for_visitors:
         arguments.append(f"--server.maxUploadSize={_VISITORS_UPLOAD_MB}")
     if port is not None:
         arguments.append(f"--server.port={port}")
     cli.main(arguments, prog_name="streamlit", standalone_mode=False)
+
+
+def _find_a_writable_home() -> None:
+    """A container or a locked-down account may have none. The stand-in is not removed, so no fit is lost."""
+    home = home_folder()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        problem = f"{home} cannot be written to: {error.strerror or error}."
+        if os.environ.get("STBTM_HOME"):
+            raise InputError(f"{problem} Name another folder in STBTM_HOME.") from error
+        os.environ["STBTM_HOME"] = tempfile.mkdtemp(prefix="stbtm-")
+        print(
+            f"{problem} This run keeps its models in {home_folder()}. "
+            "To find them again at the next start, name a lasting folder in STBTM_HOME.",
+            file=sys.stderr,
+        )

@@ -27,4 +27,4 @@ def test_a_real_export_gives_its_known_counts(real_data, name):
         "behaviors": posts.behavior.value_counts().to_dict(),
         "first_time": first,
         "last_time": last,
-    } == json.loads((folder / "expected.json").read_text())[name]
+    } == json.loads((folder / "expected.json").read_text("utf-8"))[name]
