@@ -154,7 +154,7 @@ def _by_algorithm_1(
     model: Fitted, graph: Graph, user: int, followees: np.ndarray, top: int, neighbours: int
 ) -> pd.DataFrame:
     space = author_space(model)
-    candidates = np.setdiff1d(np.arange(len(space)), np.append(followees, user))
+    candidates = np.delete(np.arange(len(space)), np.append(followees, user))
     nearest = nearest_followees(space, candidates, followees, neighbours)
     closeness = 1 - nearest.mean_distance(neighbours)
     best = largest(closeness, top)

@@ -12,10 +12,17 @@ from stbtm.errors import InputError
 from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, FolloweeScores
 from stbtm.evaluation.ranks import true_ranks
 from stbtm.model.fitted import Fitted
-from stbtm.model.following.ease import ease_factors, ease_scores, leverage_of, usual_penalty
+from stbtm.model.following.ease import (
+    ease_factors,
+    ease_scores,
+    gram_root,
+    leverage_of,
+    shrunk,
+    usual_penalty,
+)
 from stbtm.model.following.graph import Graph
 from stbtm.model.following.neighbours import nearest_followees, set_distance
-from stbtm.model.following.recommender import FEW
+from stbtm.model.following.recommender import FEW, few_at_a_time
 from stbtm.model.other_kinds import as_kind
 from stbtm.model.settings import check_whole
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
@@ -24,7 +31,6 @@ _OTHERS, _MOST_USERS = 1000, 1000
 _PENALTIES = (0.1, 0.3, 0.6, 1, 1.5, 3, 10)  # times the usual one
 _TUNING_RUNS = 3
 _PARTS_CUT_IN_TURN = 5
-_USERS_AT_ONCE = 100
 
 Lists = dict[int, np.ndarray]  # by user
 
@@ -68,7 +74,7 @@ def evaluate_followees(
         )
     followees = {user: each[each < authors] for user in users.tolist() for each in [graph.followees(user)]}
     others = {
-        user: random.permutation(np.setdiff1d(np.arange(authors), np.append(followees[user], user)))[:_OTHERS]
+        user: random.permutation(np.delete(np.arange(authors), np.append(followees[user], user)))[:_OTHERS]
         for user in followees
     }
     # A different followee in each run, as far as a user has enough.
@@ -122,21 +128,19 @@ def _graph_ranks(
     random: np.random.Generator,
 ) -> pd.DataFrame:
     """Everything is prepared anew from the graph without the hidden edges."""
-    recommender, factors = (
-        prepare(model, known),
-        ease_factors(known.edges, _tuned_penalty(known, others, random)),
-    )
-    rows = []
-    for start in range(0, len(users), _USERS_AT_ONCE):
-        some = users[start : start + _USERS_AT_ONCE]
+    recommender = prepare(model, known)
+    factors = ease_factors(known.edges, _tuned_penalty(known, others, random))
+    leverage, rows = leverage_of(factors), []
+    for batch in few_at_a_time(len(users), known):
+        some = users[batch]
         shape = len(some), len(known.accounts)
         methods = {
             "best": recommender.scores(some),
-            "ease": ease_scores(known.edges[some], factors, leverage_of(factors)),
+            "ease": ease_scores(known.edges[some], factors, leverage),
             "popularity": np.broadcast_to(known.in_degree, shape),
             "random": random.random(shape),
         }
-        for row, (user, followee) in enumerate(zip(some, hidden[start:], strict=False)):
+        for row, (user, followee) in enumerate(zip(some, hidden[batch], strict=True)):
             candidates = np.append(followee, others[user])
             rows += [
                 (user, name, _rank_of_first(scores[row, candidates])) for name, scores in methods.items()
@@ -152,10 +156,14 @@ def _tuned_penalty(known: Graph, others: Lists, random: np.random.Generator) -> 
         return usual
     hidden = np.array([random.permutation(known.followees(user))[:_TUNING_RUNS] for user in users])
     rest = known.without(users.repeat(_TUNING_RUNS), hidden.ravel())
+    root = gram_root(rest.edges)
 
     def reciprocal_ranks(penalty: float) -> float:
-        factors = ease_factors(rest.edges, penalty)
-        scores = ease_scores(rest.edges[users], factors, leverage_of(factors))
+        factors = shrunk(root, penalty)
+        leverage, batches = leverage_of(factors), few_at_a_time(len(users), rest)
+        scores = (
+            row for batch in batches for row in ease_scores(rest.edges[users[batch]], factors, leverage)
+        )
         return sum(
             (1 / (1 + (row[others[user]] > row[own, None]).sum(axis=1))).sum()
             for user, own, row in zip(users, hidden, scores, strict=True)

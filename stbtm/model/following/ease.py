@@ -18,6 +18,11 @@ def usual_penalty(edges: sparse.csr_array) -> float:
 
 def ease_factors(edges: sparse.csr_array, penalty: float) -> np.ndarray:
     """F, accounts by rank, with F·Fᵀ = G (G + penalty)⁻¹ for G = edgesᵀ·edges. Exact for small graphs."""
+    return shrunk(gram_root(edges), penalty)
+
+
+def gram_root(edges: sparse.csr_array) -> np.ndarray:
+    """S, accounts by rank, with S·Sᵀ = G. It is most of the work, and serves every penalty."""
     edges = edges[np.diff(edges.indptr) > 0]
     rank = min(_affordable_rank(edges.shape[1]), edges.shape[0])
     if rank == 0:
@@ -26,7 +31,7 @@ def ease_factors(edges: sparse.csr_array, penalty: float) -> np.ndarray:
     spanned = np.random.default_rng(0).standard_normal((edges.shape[1], rank), np.float32)
     for _ in range(1 if rank == min(edges.shape) else _POWER_STEPS + 1):
         spanned = edges.T @ _orthonormal(edges @ spanned)
-    return _shrunk(spanned, penalty)
+    return spanned
 
 
 def kernel_factors(edges: sparse.csr_array, words: sparse.csr_array) -> np.ndarray:
@@ -42,7 +47,7 @@ def kernel_factors(edges: sparse.csr_array, words: sparse.csr_array) -> np.ndarr
     )
     sizes, directions = np.linalg.eigh(kernel[landmarks].astype(float))
     whitening = directions[:, sizes > _NOISE] / np.sqrt(sizes[sizes > _NOISE])
-    return _shrunk(kernel @ whitening.astype(np.float32), _KERNEL_PENALTY)
+    return shrunk(kernel @ whitening.astype(np.float32), _KERNEL_PENALTY)
 
 
 def _orthonormal(columns: np.ndarray) -> np.ndarray:
@@ -68,8 +73,8 @@ def _affordable_rank(accounts: int) -> int:
     return min(int(np.clip(_CELLS // accounts, _LEAST_RANK, _MOST_RANK)), accounts)
 
 
-def _shrunk(spanned: np.ndarray, penalty: float) -> np.ndarray:
-    """From S with G = S·Sᵀ."""
+def shrunk(spanned: np.ndarray, penalty: float) -> np.ndarray:
+    """F, from S."""
     squares, directions = np.linalg.eigh((spanned.T @ spanned).astype(float))
     return spanned @ (directions / np.sqrt(squares.clip(0) + penalty)).astype(np.float32)
 

@@ -48,16 +48,15 @@ class Graph:
 
 
 def follow_graph(corpus: Corpus, follows: pd.DataFrame) -> Graph:
-    named = pd.Index(pd.concat([follows["follower"], follows["followee"]]).unique(), dtype="str")
+    ends, named = pd.factorize(pd.concat([follows["follower"], follows["followee"]]))
     if (corpus.author_names.get_indexer(named) < 0).all():
         example = f", as {corpus.author_names[0]!r}" if len(corpus.author_names) else ", which these lack"
         raise InputError(
             f"The follow list names none of the posts' authors. Name accounts as the posts do{example}."
         )
     accounts = corpus.author_names.append(named.difference(corpus.author_names))
-    return _graph(
-        accounts, accounts.get_indexer(follows["follower"]), accounts.get_indexer(follows["followee"]), True
-    )
+    followers, followees = np.split(accounts.get_indexer(named)[ends], 2)
+    return _graph(accounts, followers, followees, True)
 
 
 def interaction_graph(corpus: Corpus) -> Graph:

@@ -85,6 +85,12 @@ def _fit_weights(
     return fit_weights(many, _START), fit_weights(few, _START)
 
 
+def few_at_a_time(users: int, graph: Graph) -> Iterator[slice]:
+    """Runs of users, short enough for their tables of users by accounts to stay small."""
+    step = max(_LEAST_AT_ONCE, _CELLS_AT_ONCE // len(graph.accounts))
+    return (slice(start, start + step) for start in range(0, users, step))
+
+
 def _held_out(followees: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A few of a user's followees; for some users, all but a few."""
     count = min(_HELD_PER_USER, len(followees) // 10 + 1)
@@ -100,9 +106,7 @@ def _examples(
     targets: dict[int, np.ndarray],
     random: np.random.Generator,
 ) -> Iterator[Examples]:
-    step = max(_LEAST_AT_ONCE, _CELLS_AT_ONCE // len(whole.accounts))
-    for start in range(0, len(users), step):
-        some = users[start : start + step]
+    for some in (users[rows] for rows in few_at_a_time(len(users), whole)):
         row = np.arange(len(some)).repeat([len(targets[user]) for user in some])
         truth = np.concatenate([targets[user] for user in some])
         excluded = whole.edges[some].toarray() > 0
