@@ -22,6 +22,7 @@ import pandas as pd
 import synthetic_lifelike
 from everything_cases import (
     BRIEF_SWEEPS,
+    FEW_FOLLOWS,
     REFITS,
     Call,
     Command,
@@ -46,11 +47,12 @@ def prepare(posts: int, seed: int, work: Path) -> Inputs:
     folder = work / f"seed-{seed}"
     output = folder / "output"
     output.mkdir(parents=True, exist_ok=True)
-    models = folder / f"{posts}.stbtm", folder / f"{posts}-brief.stbtm"
-    inputs = Inputs(*synthetic_lifelike.files_in(folder, posts), *models, output)
+    derived = (folder / f"{posts}{ending}" for ending in ("-few-follows.csv", ".stbtm", "-brief.stbtm"))
+    inputs = Inputs(*synthetic_lifelike.files_in(folder, posts), *derived, output)
     if not inputs.brief.exists():
         note(f"Writing and fitting {posts:,} posts")
         synthetic_lifelike.write(posts, folder, seed)
+        pd.read_csv(inputs.follows, nrows=FEW_FOLLOWS).to_csv(inputs.few_follows, index=False)
         model = stbtm.fit(inputs.posts, topics=synthetic_lifelike.TOPICS, sweeps=SWEEPS, synthetic=True)
         model.save(inputs.model)
         brief = replace(model.settings, schedule=Schedule(BRIEF_SWEEPS, random_start=True))

@@ -14,13 +14,15 @@ import stbtm
 import stbtm.cli
 from stbtm import Model, evaluation
 
-BRIEF_SWEEPS = 2
-REFITS = f"further fits get {BRIEF_SWEEPS} sweeps"
+BRIEF_SWEEPS, FEW_FOLLOWS = 2, 3000
+REFITS = f"further fits get {BRIEF_SWEEPS} sweeps from a random start"
+FOLLOWEES = f"1 run, 20 topics, {FEW_FOLLOWS:,} follows"
 
 
 class Inputs(NamedTuple):
     posts: Path
     follows: Path
+    few_follows: Path  # the first `FEW_FOLLOWS` of them
     model: Path
     brief: Path  # the same model, with settings under which further fits get `BRIEF_SWEEPS`
     output: Path  # a folder
@@ -132,15 +134,17 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         Call("read_posts", lambda _: stbtm.read_posts(inputs.posts)),
         Call("inspect", lambda _: stbtm.inspect(inputs.posts)),
         Call(f"fit, {BRIEF_SWEEPS} sweeps", lambda _: stbtm.fit(inputs.posts, sweeps=BRIEF_SWEEPS)),
-        Call("evaluate_topics", evaluation.evaluate_topics, refits=True),
         Call(
-            "evaluate_locations, 2,000 tested",
-            lambda model: evaluation.evaluate_locations(model, sample=2000),
+            "evaluate_topics, 2 folds", lambda model: evaluation.evaluate_topics(model, folds=2), refits=True
+        ),
+        Call(
+            "evaluate_locations, 2 folds, 2,000 tested",
+            lambda model: evaluation.evaluate_locations(model, folds=2, sample=2000),
             refits=True,
         ),
         Call(
-            "evaluate_followees, 1 run, 20 topics",
-            lambda model: evaluation.evaluate_followees(model, runs=1, topics=20),
+            f"evaluate_followees, {FOLLOWEES}",
+            lambda model: evaluation.evaluate_followees(model, inputs.few_follows, runs=1, topics=20),
             refits=True,
         ),
         Call("choose_topics, 2 counts", lambda model: evaluation.choose_topics(model, [10, 20]), refits=True),
@@ -168,6 +172,12 @@ def commands(inputs: Inputs, examples: Examples) -> list[Command]:
         Command("share", (model, "-o", output / "shared.stbtm")),
         Command("choose-topics, 2 counts", (brief, "--counts", "10,20"), refits=True),
         Command("evaluate topics, no perplexity", (model, "--no-perplexity")),
-        Command("evaluate locations, 2,000 tested", (brief, "--sample", 2000), refits=True),
-        Command("evaluate followees, 1 run, 20 topics", (brief, "--runs", 1, "--topics", 20), refits=True),
+        Command(
+            "evaluate locations, 2 folds, 2,000 tested", (brief, "--folds", 2, "--sample", 2000), refits=True
+        ),
+        Command(
+            f"evaluate followees, {FOLLOWEES}",
+            (brief, "--follows", inputs.few_follows, "--runs", 1, "--topics", 20),
+            refits=True,
+        ),
     ]

@@ -4,14 +4,14 @@ python benchmarks/reading_speed.py
 """
 
 import json
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+
+from peak_memory import PeakMemory
 
 from stbtm.reading import read_batches
 
@@ -46,13 +46,13 @@ def _write(path: Path, template: str, posts: int, layout: tuple[str, str, str]) 
 
 def _measure(path: Path) -> tuple[int, float, float, float]:
     """Posts, seconds, processor seconds and peak MiB, read as `fit` reads."""
+    peak = PeakMemory()
     next(read_batches(path))  # loads the compiled code
     clocks: tuple[Callable[[], float], ...] = (time.perf_counter, time.process_time)
     starts = [clock() for clock in clocks]
     posts = sum(len(batch) for batch in read_batches(path, keep="all"))
     seconds, busy = (clock() - start for clock, start in zip(clocks, starts, strict=True))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return posts, seconds, busy, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return posts, seconds, busy, peak.bytes / 2**20
 
 
 def main() -> None:

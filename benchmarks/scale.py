@@ -14,13 +14,12 @@ from contextlib import ExitStack
 from logging.handlers import BufferingHandler
 from multiprocessing import get_context
 from pathlib import Path
-from threading import Thread
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow.parquet as pq
 import synthetic
+from peak_memory import PeakMemory
 
 import stbtm
 from stbtm.model.memory import GB, client_bytes, words_bytes
@@ -30,17 +29,11 @@ TOPICS, PLACES, POSTS_PER_PART = 80, "h3:7", 500_000
 
 def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[str, object]:
     """Runs in a process of its own, and writes checkpoints as the command does."""
-    started, peak, stages = time.perf_counter(), [0], {}
-
-    def watch() -> None:
-        while True:
-            peak[0] = max(peak[0], psutil.Process().memory_info().rss)
-            time.sleep(0.02)
+    started, peak, stages = time.perf_counter(), PeakMemory(), {}
 
     def progress(step: stbtm.Progress) -> None:
         stages.setdefault(step.stage, time.perf_counter())
 
-    Thread(target=watch, daemon=True).start()
     log, traffic = logging.getLogger("stbtm.cluster.crew"), BufferingHandler(10**6)
     log.addHandler(traffic)
     log.setLevel(logging.DEBUG)
@@ -59,7 +52,7 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
     figures = {
         "seconds": time.perf_counter() - started,
         **{f"  {stage}": spent for stage, spent in seconds.items()},
-        "peak GB": peak[0] / GB,
+        "peak GB": peak.bytes / GB,
         "estimated GB": estimate / GB,
         "file GB": output.stat().st_size / GB,
         "million words": model.run.tokens / 1e6,

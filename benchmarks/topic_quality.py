@@ -125,10 +125,10 @@ def main() -> None:
             path = folder / f"{name}-{tool}-{'cleaned' if cleaned else 'shipped'}-{seed}.json"
             if not path.exists() and not options.cached_only:
                 started = time.perf_counter()
-                path.write_text(json.dumps(run(name, tool, cleaned, seed)))
+                path.write_text(json.dumps(run(name, tool, cleaned, seed)), "utf-8")
                 print(f"{path.stem}: {time.perf_counter() - started:.0f} s", file=sys.stderr, flush=True)
             if path.exists():
-                results[name][tool, cleaned, seed] = json.loads(path.read_text())
+                results[name][tool, cleaned, seed] = json.loads(path.read_bytes())
 
     for name in filter(results.get, CORPORA):
         runs = pd.DataFrame(scores(name, results[name])).groupby(["input", "tool"])
