@@ -43,6 +43,7 @@ from stbtm.corpus.build import CorpusSettings
 from stbtm.model.edits import hide, merge, rename, show, undo
 from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_batches
+from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.settings import as_words, check_whole, choose_settings
 from stbtm.progress import ProgressCallback, ignore_progress
@@ -195,6 +196,7 @@ def fit(
         "checkpoints": choose_checkpoints(checkpoint, resume, checkpoint_every),
         "memory": memory,
     }
+    require_room_to_read(posts, memory)
     if cluster is None:
         fitted = fit_batches(
             read_batches(posts, ledger=ledger, **reading), settings, threads, progress, **limits

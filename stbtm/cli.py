@@ -1,11 +1,12 @@
 """The `stbtm` command. Commands import the package only when they run, so that help appears at once."""
 
 import sys
+import warnings
 
 import typer
 
 from stbtm.commands import behavior, choosing, dashboard, evaluate, fitting, people, publishing, results
-from stbtm.commands.console import printable
+from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
 app = typer.Typer(
@@ -38,6 +39,8 @@ def main() -> None:
     # On Windows a pipe or a file would get the system's code page, which has no emoji.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
-        app(prog_name="stbtm")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: note(f"Warning: {printable(str(message))}")
+            app(prog_name="stbtm")
     except InputError as error:
         sys.exit(f"Error: {printable(str(error))}")

@@ -37,13 +37,23 @@ def test_a_fit_in_blocks_is_the_fit_in_one(monkeypatch, kind):
     pd.testing.assert_frame_equal(cut.post_topics(), whole.post_topics())
 
 
-def test_too_many_posts_are_refused_while_they_are_read(monkeypatch):
+def test_too_many_posts_are_refused_while_they_are_read(monkeypatch, tmp_path):
+    themed_posts().to_csv(tmp_path / "posts.csv")
     monkeypatch.setattr("stbtm.reading.containers.BATCH_ROWS", 100)
     monkeypatch.setattr("stbtm.model.memory._BYTES_PER_POST", 10**7)
     with pytest.raises(
         stbtm.InputError, match=r"first 400 posts alone need about 4\.\d GB.* 4\.0 GB are at hand"
     ):
-        stbtm.fit(themed_posts(), memory=4)
+        stbtm.fit(tmp_path / "posts.csv", memory=4)
+
+
+def test_parquet_that_states_too_many_rows_is_not_read(monkeypatch, tmp_path):
+    monkeypatch.setattr("stbtm.model.memory._BYTES_PER_POST", 10**7)
+    themed_posts().to_parquet(tmp_path / "posts.parquet")
+    steps = []
+    with pytest.raises(stbtm.InputError, match=r"These 900 posts alone need about 9\.\d GB"):
+        stbtm.fit(tmp_path, memory=4, progress=steps.append)
+    assert steps == []
 
 
 def test_too_large_a_table_is_refused_before_sampling():

@@ -14,6 +14,7 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Sizes
 from stbtm.errors import InputError
 from stbtm.model.locating.training import MOST_POSTS
+from stbtm.reading import Source, stated_rows
 from stbtm.sampling.kinds import sizes_seen_by
 from stbtm.sampling.shards import shard_count
 from stbtm.sampling.start import with_spare_topics
@@ -71,6 +72,12 @@ def require_room(needed: float, allowed: float, what: str) -> None:
             "Fit fewer posts or topics, raise min_authors, close other programs, or use a cluster. "
             "The option memory sets the gigabytes to count on."
         )
+
+
+def require_room_to_read(source: Source, memory: float | None) -> None:
+    """For a source that states its size, before any of it is read."""
+    rows = stated_rows(source)
+    require_room(facts_bytes(rows), allowance(memory), f"These {rows:,} posts alone need")
 
 
 def while_there_is_room(batches: Iterable[pd.DataFrame], allowed: float) -> Iterator[pd.DataFrame]:
