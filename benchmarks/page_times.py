@@ -27,15 +27,24 @@ from stbtm.ui.navigation import PAGES
 Timings = Iterator[tuple[str, float]]
 
 # From the press of the button until the script has ended and the browser has drawn a frame.
-STOPWATCH = """() => {
-  const app = document.querySelector('[data-testid=stApp]');
-  let pressed = performance.now();
-  document.addEventListener('pointerdown', () => { pressed = performance.now(); }, true);
-  new MutationObserver(() => {
-    if (app.dataset.testScriptState === 'notRunning')
-      requestAnimationFrame(() => { window.answeredIn ??= (performance.now() - pressed) / 1000; });
-  }).observe(app, {attributeFilter: ['data-test-script-state']});
-}"""
+# A quick run can begin and end within one frame and leave no trace on the page, so its messages count too.
+STOPWATCH = """
+let pressed = 0;
+const look = () => {
+  window.answeredIn = undefined;
+  requestAnimationFrame(() => {
+    if (!document.querySelector('[data-test-script-state=notRunning]')) return;
+    window.answeredAt = performance.now();
+    window.answeredIn = (window.answeredAt - pressed) / 1000;
+  });
+};
+document.addEventListener('pointerdown', () => { pressed = performance.now(); }, true);
+new MutationObserver(look).observe(document, {subtree: true, attributeFilter: ['data-test-script-state']});
+window.WebSocket = class extends WebSocket {
+  constructor(...options) { super(...options); this.addEventListener('message', look); }
+};
+"""
+ANSWERED = "performance.now() - window.answeredAt > 300 && window.answeredIn"
 TOPICS_DRAWN = (
     "document.querySelectorAll('.js-plotly-plot .barlayer').length >= 2 && document.querySelector('.post')"
 )
@@ -55,6 +64,7 @@ def browser() -> Iterator[Page]:
         software_webgl = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=software_webgl)
         page = chromium.new_page(viewport={"width": 1366, "height": 768})
+        page.add_init_script(STOPWATCH)
         page.set_default_timeout(300_000)
         yield page
         chromium.close()
@@ -68,9 +78,9 @@ def dashboard(*arguments: str, **environment: str) -> Iterator[Server]:
     command = [sys.executable, "-m", "stbtm", "app", *arguments, "--no-browser", f"--port={port}"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         started = time.perf_counter()
-        server = psutil.Popen(
-            command, env=os.environ | environment | {"STBTM_HOME": home}, stdout=subprocess.DEVNULL
-        )
+        # An installed package has its bytecode.
+        environment |= {"STBTM_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
+        server = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
         try:
             while server.poll() is None:
                 with suppress(OSError), socket.create_connection(("localhost", port)):
@@ -91,8 +101,8 @@ def first_screen(page: Page, server: Server) -> float:
 
 def let_browser_rest() -> None:
     """Maps are drawn in software, which would go on into the next click and be counted against it."""
-    processes = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
     with suppress(psutil.NoSuchProcess):
+        processes = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
         for _ in range(50):
             before = sum(sum(each.cpu_times()[:2]) for each in processes)
             time.sleep(0.3)
@@ -104,7 +114,7 @@ def timed(page: Page, click: Callable[[], None]) -> float:
     let_browser_rest()
     page.evaluate("window.answeredIn = undefined")
     click()
-    seconds = page.wait_for_function("window.answeredIn", polling=100).json_value()
+    seconds = page.wait_for_function(ANSWERED, polling=100).json_value()
     assert not page.locator("[data-testid=stException]").count()
     return seconds
 
@@ -124,7 +134,6 @@ def clicks(page: Page, name: str) -> Iterator[tuple[str, Callable[[], None]]]:
 
 def tour(page: Page, with_clicks: bool = True) -> Timings:
     """Starts on Topics, and so opens that page last."""
-    page.evaluate(STOPWATCH)
     for name in (*PAGES[1:], PAGES[0]):
         link = page.get_by_role("link", name=name.capitalize(), exact=True)
         yield f"{name}: open", timed(page, link.click)

@@ -9,7 +9,7 @@ from stbtm import Model
 from stbtm.analysis.place_profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.charts.places import place_behavior_chart, place_topic_chart, place_word_chart
 from stbtm.charts.wording import counted, topic_name
-from stbtm.ui.choices import chosen, picker, switch
+from stbtm.ui.choices import chosen, chosen_topic, picker, switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.place_views import FOCUS, Step
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
@@ -41,8 +41,11 @@ def place_picker(places: pd.DataFrame, here: pd.Series) -> None:
         note(f"{counted(len(places), 'place')} found. " + ("Choose from the list." if len(places) else ""))
 
 
+@st.fragment  # so that its own clicks do not draw the map again
 def place_panel(model: Model, here: pd.Series, topic: int, estimate: str, step: Step | None) -> None:
     """A click on a topic, word or behavior lists its posts. `step` limits those of the topic."""
+    if chosen_topic(model, default=topic) != topic:
+        st.rerun()  # the whole page follows the topic
     place = here["place"]
     with st.container(horizontal=True, vertical_alignment="center"):
         facet = switch("facet", {"topics": "Topics", "words": "Words", "behaviors": "Behaviors"}, "topics")

@@ -8,6 +8,7 @@ from weakref import WeakSet, ref
 
 from stbtm import InputError, Model
 from stbtm.analysis.bursts import bursts
+from stbtm.analysis.locate_reasons import example_texts
 from stbtm.analysis.place_profile import word_voices_everywhere
 from stbtm.analysis.places import leading_places
 from stbtm.analysis.timeline import timeline
@@ -36,6 +37,7 @@ def warm(model: Model) -> None:
         (model.has_places, lambda _: populated_places()),
         (model.has_times, bursts),
         (model.has_places, word_voices_everywhere),
+        (model.has_places, ask_later(example_texts)),
         (not model.is_shared, ask_later(quick_scores)),
     ]
     needed = [work for is_needed, work in passes if is_needed]
