@@ -14,12 +14,6 @@ from stbtm.demo.cache import cache_path
 from stbtm.ui.workspace import Workspace
 
 PATIENCE_SECONDS = 120  # the first fit may have to compile the sampler
-COUNT_RUNS = """
-window.runsEnded = 0;
-new MutationObserver(changes => {
-  if (changes[0].target.dataset.testScriptState === 'notRunning') window.runsEnded++;
-}).observe(document, {subtree: true, attributeFilter: ['data-test-script-state']});
-"""
 # Drawing a map in software takes seconds, so only the tests that point at one let it draw.
 NO_WEBGL = """
 const getContext = HTMLCanvasElement.prototype.getContext;
@@ -46,7 +40,7 @@ def page(chromium):
     """A laptop's window. The test fails if it asked anything of another host."""
     context = chromium.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
-    context.add_init_script(COUNT_RUNS + NO_WEBGL)
+    context.add_init_script(NO_WEBGL)
     page, urls = context.new_page(), []
     context.on("request", lambda request: urls.append(request.url))
     page.on("websocket", lambda connection: urls.append(connection.url))

@@ -3,8 +3,10 @@ import sys
 from contextlib import contextmanager
 
 import pandas as pd
+import pytest
 from made_up import themed_posts
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import stbtm
 from stbtm.resources import ROOT
@@ -26,14 +28,23 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+@pytest.fixture(autouse=True)
+def remember_connection(page):
+    page.on("websocket", lambda connection: setattr(page, "connection", connection))
+
+
 @contextmanager
 def rerun(page):
-    """Waits for the end of the very run that the action inside starts."""
+    """Waits for the end of the run that the action inside starts. A quick one leaves no trace on the page."""
     settle(page)
-    ended = page.evaluate("window.runsEnded")
-    yield
-    page.wait_for_function("ended => window.runsEnded > ended", arg=ended, polling=50)
+    with page.connection.expect_event("framereceived", ends_a_run):
+        yield
     settle(page)
+
+
+def ends_a_run(frame):
+    message = ForwardMsg.FromString(frame)
+    return message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
 
 
 def go_to(page, name, question):
