@@ -82,7 +82,7 @@ def missing(what: str, mend: str) -> NoReturn:
 
 
 def _stop_with_way_out() -> NoReturn:
-    st.page_link(page("data"), label="Go to the Data page")
+    st.page_link(page("data"), label="Go to the Data page", icon=":material/arrow_forward:")
     st.stop()
 
 
