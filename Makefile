@@ -5,6 +5,10 @@ BIN := .venv/$(SCRIPTS)
 OLDEST := .venv/oldest
 TEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder
 
+# Tests start many processes. Let those share bytecode, and keep idle BLAS threads from spinning.
+unexport PYTHONDONTWRITEBYTECODE
+test test-oldest: export OPENBLAS_THREAD_TIMEOUT = 4
+
 .PHONY: run test test-wheel test-oldest lint
 
 run: .venv/installed
@@ -20,7 +24,7 @@ test-wheel: .venv/installed-dev
 # The suite on exactly the lower bounds of the requirements.
 test-oldest: .venv/installed-dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
-	$(BIN)/uv pip install --python $(OLDEST) --compile-bytecode --resolution lowest-direct --editable . \
+	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable . \
 		-r requirements.txt -r requirements-cluster.txt -r requirements-dev.txt
 	$(OLDEST)/$(SCRIPTS)/python $(TEST)
 

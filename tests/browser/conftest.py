@@ -32,6 +32,8 @@ def chromium():
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
         software_webgl = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
+        # Only maps need that imitation of a GPU, which is slow at drawing the rest of a page.
+        software_webgl += ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
         yield playwright.chromium.launch(executable_path=path, args=software_webgl)
 
 

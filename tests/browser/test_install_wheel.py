@@ -18,12 +18,6 @@ from stbtm.resources import DATA, ROOT
 pytestmark = pytest.mark.wheel
 
 
-@pytest.fixture(autouse=True)
-def keep_bytecode(monkeypatch):
-    """uv installs none, so without this every start would compile pandas anew."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-
-
 def run(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
