@@ -7,6 +7,8 @@ libraries imported; a command as a fresh process. It fails if a call or a comman
 """
 
 import argparse
+import compileall
+import math
 import os
 import re
 import socket
@@ -68,14 +70,18 @@ def time_calls(inputs: Inputs, match: str, clock: str) -> Timings:
         if re.search(match, case.name):
             model = case.before(stbtm.load(inputs.brief if case.refits else inputs.model))
             start = now()
-            case.run(model)
-            yield title(case), now() - start
+            try:
+                case.run(model)
+                yield title(case), now() - start
+            except stbtm.InputError as error:
+                yield failed(case, str(error))
 
 
 def time_commands(inputs: Inputs, match: str, clock: str) -> Timings:
     def now() -> float:
         return sum(os.times()[2:4]) if clock == "processor" else time.perf_counter()
 
+    compileall.compile_dir(Path(stbtm.__file__).parent, quiet=1)  # as installing does
     cases = commands(inputs, Examples.of(stbtm.load(inputs.model)))
     require_cases(public_commands(), cases)
     for case in cases:
@@ -86,7 +92,8 @@ def time_commands(inputs: Inputs, match: str, clock: str) -> Timings:
             if words == ["app"]:
                 serve_once(line)
             elif (ended := subprocess.run(line, capture_output=True, check=False)).returncode:
-                sys.exit(f"{case.name} failed:\n{ended.stderr.decode()}")
+                yield failed(case, ended.stderr.decode(errors="replace"))
+                continue
             yield title(case), now() - start
 
 
@@ -111,6 +118,12 @@ def serve_once(line: list[str]) -> None:
     sys.exit("The dashboard ended before it answered.")
 
 
+def failed(case: Call | Command, message: str) -> tuple[str, float]:
+    """The rest of a long run goes on."""
+    note(f"{case.name} failed: {message}")
+    return title(case), math.nan
+
+
 def require_cases(public: Iterable[str], cases: Iterable[Call | Command]) -> None:
     if missing := set(public) - set(map(subject, cases)):
         sys.exit(f"everything_cases.py has no case for: {', '.join(sorted(missing))}")
@@ -125,11 +138,14 @@ def title(case: Call | Command) -> str:
 
 
 def markdown(heading: str, seconds: dict[int, dict[str, float]]) -> str:
-    table = pd.DataFrame(seconds).sort_values(max(seconds), ascending=False)
+    table = pd.DataFrame(seconds).sort_values(max(seconds), ascending=False, na_position="first")
     rows = [
         [heading, *(f"{posts:,} posts" for posts in table.columns)],
         ["---", *["--:"] * len(seconds)],
-        *([name, *(f"{each:.2f}" for each in times)] for name, *times in table.itertuples()),
+        *(
+            [name, *("failed" if math.isnan(each) else f"{each:.2f}" for each in times)]
+            for name, *times in table.itertuples()
+        ),
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
