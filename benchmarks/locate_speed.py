@@ -4,7 +4,6 @@ STBTM_DATA=... python benchmarks/locate_speed.py
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import synthetic
+from peak_memory import PeakMemory
 
 import stbtm
 
@@ -43,10 +43,9 @@ def locate(name: str, path: Path) -> None:
 
 
 if __name__ == "__main__" and sys.argv[1:]:
+    peak = PeakMemory()
     {"fit": fit, "locate": locate}[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))
-    print(
-        f"  peak memory to {sys.argv[1]}: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB"
-    )
+    print(f"  peak memory to {sys.argv[1]}: {peak.bytes / 1e9:.2f} GB")
 elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for corpus in ("sandy", "synthetic"):

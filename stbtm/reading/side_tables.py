@@ -39,8 +39,9 @@ def read_table(source: Source, key_column: str) -> pd.DataFrame:
 
 
 def as_handles(names: pd.Series) -> pd.Series:
-    handles = names.str.strip().str.lstrip("@").str.normalize("NFC").str.lower()
-    return handles.mask(handles == "")
+    codes, distinct = pd.factorize(names, use_na_sentinel=False)
+    handles = distinct.str.strip().str.lstrip("@").str.normalize("NFC").str.lower()
+    return pd.Series(handles.where(handles != "").take(codes), names.index, name=names.name)
 
 
 def read_follows(source: Source) -> pd.DataFrame:
