@@ -61,7 +61,8 @@ class Server(NamedTuple):
 @contextmanager
 def browser() -> Iterator[Page]:
     with sync_playwright() as playwright:
-        software_webgl = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
+        # As on a computer without a graphics card. Emulating one for the whole page costs 0.3 s a click.
+        software_webgl = ["--enable-unsafe-swiftshader", "--disable-gpu"]
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=software_webgl)
         page = chromium.new_page(viewport={"width": 1366, "height": 768})
         page.add_init_script(STOPWATCH)

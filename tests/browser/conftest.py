@@ -31,7 +31,7 @@ def chromium():
         give_up("there is no Chromium on PATH")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        software_webgl = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
+        software_webgl = ["--enable-unsafe-swiftshader", "--disable-gpu"]
         # Only maps need that imitation of a GPU, which is slow at drawing the rest of a page.
         software_webgl += ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
         yield playwright.chromium.launch(executable_path=path, args=software_webgl)
