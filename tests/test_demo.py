@@ -1,8 +1,10 @@
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import themed_follows
 
 import stbtm
 from stbtm.demo import cache, generate
@@ -147,12 +149,12 @@ def test_a_landmark_decides_between_cities(demo_model, spot, city):
 
 
 @pytest.fixture
-def fits(demo, demo_model, monkeypatch, tmp_path):
-    """An empty cache, and the list of the fits asked for since."""
-    calls = []
+def fits(themed_model, monkeypatch, tmp_path):
+    """An empty cache, and the list of the fits asked for since. A small model stands in for the demo's."""
+    calls, demo = [], SimpleNamespace(posts=None, topics=[], follows=themed_follows())
     monkeypatch.setenv("STBTM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "generate", lambda: demo)
-    monkeypatch.setattr(stbtm, "fit", lambda posts, **settings: calls.append(settings) or demo_model)
+    monkeypatch.setattr(stbtm, "fit", lambda posts, **settings: calls.append(settings) or themed_model)
     return calls
 
 
@@ -170,9 +172,9 @@ def test_a_damaged_cache_is_fitted_again_and_mended(fits):
     assert len(fits) == 2
 
 
-def test_an_unwritable_cache_still_gives_the_model(fits, demo_model, tmp_path):
+def test_an_unwritable_cache_still_gives_the_model(fits, themed_model, tmp_path):
     (tmp_path / "cache").write_text("a file in the folder's way")
-    assert cache.demo_model().digest == demo_model.digest
+    assert cache.demo_model().digest == themed_model.with_follows(themed_follows()).digest
 
 
 @pytest.mark.parametrize(("folder", "file"), [("RECIPE_FOLDER", "world.toml"), ("PACKAGE_FOLDER", "fit.py")])
