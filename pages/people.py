@@ -6,6 +6,7 @@ from stbtm.ui.people.comparisons import leaders_view, similar_view
 from stbtm.ui.people.following import following_view
 from stbtm.ui.people.profile import profile_view
 from stbtm.ui.people.search import author_search
+from stbtm.ui.presenting import is_presenting
 
 model = open_page(
     "Who is this author, and whom should they follow?",
@@ -13,6 +14,7 @@ model = open_page(
     "**differ** by the part of their posts that would have to change behavior. The paper's way to suggest a followee "
     "takes the mean distance to the K nearest of those already followed. **β_K** compares how close together an "
     "author's followees lie under LDA and under B-LDA; from **τ** up, the author is behavior-driven.",
+    filtered=not is_presenting(),  # a filter by place would show where an author posts
 )
 if not model.has_authors:
     missing(

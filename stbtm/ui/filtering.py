@@ -10,6 +10,7 @@ from stbtm import InputError, Model
 from stbtm.analysis.selection import Filter, column_values, filter_columns, filtered
 from stbtm.charts.wording import counted
 from stbtm.ui.choices import choose, chosen_text, unchoose
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import ask
 from stbtm.ui.text import note
 
@@ -49,17 +50,13 @@ def _form(model: Model, parts: Parts) -> Filter:
     behaviors = _several("Behaviors", "behaviors", list(model.corpus.behaviors), parts)
     columns = filter_columns(model)
     column = next((name for name in parts.get("column", ()) if name in columns), None)
-    st.selectbox(
-        "A column of your file, or of its table of authors",
-        columns,
-        None,
-        width=360,
-        **_bound("column", column),
-    )
-    values: tuple[str, ...] = ()
-    if column is not None:
-        offered = ask(model, column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
-        values = _several("Its values", "values", offered, parts)
+    values = tuple(parts.get("values", ()))
+    if not is_presenting():  # the user's own columns may name people
+        label = "A column of your file, or of its table of authors"
+        st.selectbox(label, columns, None, width=360, **_bound("column", column))
+        if column is not None:
+            offered = ask(model, column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
+            _several("Its values", "values", offered, parts)
     start, end = [*dates, None, None][:2]
     return Filter(start, end, places, behaviors, ((column, values),) if column and values else ())
 

@@ -51,6 +51,19 @@ def test_a_places_posts_do_not_name_their_authors(visit, html_of):
     assert 'class="post"' in shown and "<bdi>@" not in shown
 
 
+def test_the_filter_neither_lists_own_columns_nor_places_an_author(visit):
+    def filters(name, **query):
+        app = visit(name, **query)
+        return {widget.key for widget in (*app.selectbox, *app.multiselect)} & {
+            "filter-column",
+            "filter-places",
+        }
+
+    assert filters("people") == {"filter-column", "filter-places"}
+    assert filters("topics", present="1") == {"filter-places"}
+    assert filters("people", present="1") == set()
+
+
 def test_an_uploads_preview_is_masked(visit, workspace, rude_posts, tmp_path):
     rude_posts.to_csv(tmp_path / "rude.csv", index=False)
     with (tmp_path / "rude.csv").open("rb") as file:
