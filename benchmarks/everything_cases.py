@@ -117,6 +117,11 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         method("undo", before=lambda model: model.merge([0, 1])),
         method("with_authors", authors),
         method("with_follows", inputs.follows),
+        method(
+            "recommend, with a stored follow list",
+            user,
+            before=lambda model: model.with_follows(inputs.follows),
+        ),
         method("recommend, from interactions", user),
         method("recommend, by the paper", user, None, 10, "paper"),
         method("transform, 1,000 posts", new_posts),
