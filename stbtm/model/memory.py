@@ -21,10 +21,10 @@ from stbtm.sampling.start import with_spare_topics
 
 GB = 10**9
 _BYTES_AT_REST = 500_000_000
-_BYTES_PER_POST = 100
-_BYTES_PER_WORD = 10
-_EVIDENCE_BYTES_PER_WORD = 45  # of those that the locator learns from
-_GATHERING_BYTES_PER_WORD = 95
+_BYTES_PER_POST = 80
+_BYTES_PER_WORD = 9
+_EVIDENCE_BYTES_PER_WORD = 30  # of those that the locator learns from
+_GATHERING_BYTES_PER_WORD = 75
 _TABLES_BESIDE_THE_SHARDS = 4
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
