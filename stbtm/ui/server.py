@@ -11,7 +11,7 @@ from stbtm.errors import InputError
 from stbtm.resources import ROOT
 from stbtm.ui.hosting.requests import is_hosted, is_loopback
 from stbtm.ui.storage.files import home_folder
-from stbtm.ui.workspace import Workspace
+from stbtm.ui.workspace import own_workspace
 
 _VISITORS_UPLOAD_MB = 200
 
@@ -32,7 +32,7 @@ def serve(
                 "On a hosted dashboard everybody is a visitor, who sees only the demo and their own uploads. "
                 "Leave out the model, or leave out --address and STBTM_HOSTED."
             )
-        Workspace(home_folder()).open_in_place(model)
+        own_workspace().open_in_place(model)
     arguments = [
         "run",
         str(ROOT / "app.py"),

@@ -4,7 +4,6 @@ import pickle
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -13,8 +12,7 @@ from stbtm import Model
 from stbtm.ui.answers import Answer, Answers
 from stbtm.ui.hosting.requests import is_visitor
 from stbtm.ui.hosting.visitors import Visitors
-from stbtm.ui.storage.files import home_folder
-from stbtm.ui.workspace import Workspace
+from stbtm.ui.workspace import Workspace, own_workspace
 
 _VISITOR = "stbtm_visitor"  # names both the cookie and the session's copy of it
 _POSTS_OF_A_WAIT = 2_000_000
@@ -25,7 +23,7 @@ _answers = Answers()
 def current_workspace() -> Workspace:
     """The only way in which pages reach a workspace."""
     if not is_visitor():
-        return _workspace_in(home_folder())
+        return own_workspace()
     token = st.session_state.get(_VISITOR) or st.context.cookies.get(_VISITOR)
     st.session_state[_VISITOR], workspace = _visitors().admit(token)
     return workspace
@@ -54,11 +52,6 @@ def _visitors() -> Visitors:
     visitors = Visitors()
     threading.Thread(target=visitors.keep_tidy, name="stbtm-tidy", daemon=True).start()
     return visitors
-
-
-@st.cache_resource(show_spinner=False)
-def _workspace_in(folder: Path) -> Workspace:
-    return Workspace(folder)
 
 
 def ask(model: Model, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:

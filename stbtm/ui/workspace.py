@@ -18,7 +18,7 @@ import stbtm
 from stbtm.demo import demo_model
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.ui.jobs import Job, Jobs
-from stbtm.ui.storage.files import free_path, write_stream, write_text
+from stbtm.ui.storage.files import free_path, home_folder, write_stream, write_text
 from stbtm.ui.storage.fits import Fits, UnfinishedFit
 from stbtm.ui.storage.library import Library, SavedModel, save_whole
 
@@ -203,3 +203,15 @@ def _size(content: BinaryIO) -> int:
     size = content.seek(0, os.SEEK_END)
     content.seek(0)
     return size
+
+
+_owned: dict[Path, Workspace] = {}
+_owning = threading.Lock()
+
+
+def own_workspace() -> Workspace:
+    """One for the command that starts the server and for all its pages, so that a model is read once."""
+    with _owning:
+        if (folder := home_folder()) not in _owned:
+            _owned[folder] = Workspace(folder)
+        return _owned[folder]
