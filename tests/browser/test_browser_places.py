@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from stbtm.analysis.places import place_sizes
 from stbtm.charts.viewport import frame
 
-TRIES = 20
+TRIES = 300
 
 
 def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
@@ -16,10 +16,11 @@ def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
     page.goto(f"{dashboard()}/places?place={honolulu}")
     expect(page.locator(".post").first).to_contain_text("Honolulu")
 
-    x, y = spot_of(themed_model, denver, page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first)
+    canvas = page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first
     # deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software.
     page.evaluate("() => { const now = Date.now(); Date.now = () => now }")
     for attempt in range(TRIES):  # the map answers the pointer only once it has drawn
+        x, y = spot_of(themed_model, denver, canvas)  # the canvas gets its size some time after it appears
         page.mouse.move(x + attempt % 2, y)
         page.wait_for_timeout(200)
         if "Denver" in "".join(page.locator(".deck-tooltip").all_inner_texts()):
