@@ -11,8 +11,8 @@ model = open_page(
     "Where was this tweet written?",
     "The answer blends the text's topics, words, handles and place names with how busy each place is, and with "
     "the author and time if you give them. The blend is weighed on authors held out of it, so that of the "
-    "answers given 25%, about 25% are right; higher ones can be too sure, above all where the text names an "
-    "account. Equation 40 of Qu et al. uses the topics alone.",
+    "answers given 25%, about 25% are right; with a known author, high ones are a little too sure. "
+    "Equation 40 of Qu et al. uses the topics alone.",
     filtered=False,
     needs_posts=True,
 )
