@@ -32,9 +32,8 @@ def choose_topics(
     """Fit several counts of topics on one split, and recommend one."""
     from dataclasses import replace
 
-    from stbtm.corpus.build import build_corpus
     from stbtm.evaluation.choosing import COUNTS, advice, compare_counts, parse_counts
-    from stbtm.model.post_store import PostRecorder
+    from stbtm.model.fitting import read_corpus
     from stbtm.model.saved import is_saved_model
     from stbtm.model.settings import Settings, check_choice
     from stbtm.reading import read_batches
@@ -48,9 +47,8 @@ def choose_topics(
             model = stbtm.load(files[0])
             corpus, posts, settings = model.corpus, model.posts, model.settings
         else:
-            settings, recorder = Settings(), PostRecorder()
-            corpus = build_corpus(recorder.record(read_batches(files, **reading)), settings.corpus, progress)
-            posts = recorder.store
+            settings = Settings()
+            corpus, posts = read_corpus(read_batches(files, **reading), settings, progress=progress)
         table = compare_counts(
             corpus, posts, replace(settings, kind=kind or settings.kind), tried,
             split=split, folds=folds, seed=seed, threads=threads, cluster=cluster, progress=progress,

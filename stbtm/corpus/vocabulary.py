@@ -38,8 +38,7 @@ def choose_vocabulary(
     sample = np.arange(0, words.posts, max(1, words.posts // _POSTS_TO_TELL_LANGUAGES))
     [is_stop_word] = words.map(partial(find_stop_words, words=index), [sample])
     usable = ~is_stop_word & ~index.isin(users_own)
-    blocks = by_voice(voice, np.arange(words.posts, dtype=np.int32))
-    authors, uses = reduce(np.add, words.map(partial(_authors_and_uses, len(index)), blocks, voice))
+    authors, uses = authors_and_uses(words, len(index), voice)
     uses *= usable
 
     if min_authors is None:
@@ -55,7 +54,13 @@ def choose_vocabulary(
     return Vocabulary(index[kept], int(admitted.sum())), new_ids
 
 
-def _authors_and_uses(words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
+def authors_and_uses(words: Words, distinct_words: int, voice: np.ndarray) -> np.ndarray:
+    """Two rows: how many authors use each word, and how often it is used."""
+    blocks = by_voice(voice, np.arange(words.posts, dtype=np.int32))
+    return reduce(np.add, words.map(partial(_count_block, distinct_words), blocks, voice))
+
+
+def _count_block(words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
     by_author = sum_rows(tokens.counts(words), voice - voice.min(), int(np.ptp(voice)) + 1)
     return np.array([np.bincount(by_author.indices, weights, words) for weights in (None, by_author.data)])
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from stbtm.corpus.blocks import LocalWords, by_voice
-from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.corpus.blocks import LocalWords
+from stbtm.corpus.vocabulary import authors_and_uses
 from stbtm.masking.masker import Masker
 from stbtm.model.edits import AnyModel
 from stbtm.model.fitted import Fitted
@@ -25,14 +25,9 @@ def is_handle(model: Fitted) -> np.ndarray:
 
 def authors_of_words(model: Fitted) -> np.ndarray:
     """How many people use each of the topics' words."""
-    size, person = model.corpus.vocabulary.size, people(model)
-
-    def count(tokens: Tokens, person: np.ndarray) -> np.ndarray:
-        uses = sum_rows(tokens.below(size).counts(size), person - person.min(), int(np.ptp(person)) + 1)
-        return np.bincount(uses.indices, minlength=size)
-
-    blocks = by_voice(person, np.arange(len(person), dtype=np.int32))
-    return np.sum([*LocalWords(model.corpus.tokens).map(count, blocks, person)], axis=0)
+    corpus = model.corpus
+    authors, _ = authors_and_uses(LocalWords(corpus.tokens), len(corpus.vocabulary.words), people(model))
+    return authors[: corpus.vocabulary.size]
 
 
 def with_public_words(model: AnyModel, masker: Masker) -> AnyModel:
