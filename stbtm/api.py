@@ -47,7 +47,8 @@ from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.settings import as_words, check_whole, choose_settings
 from stbtm.progress import ProgressCallback, ignore_progress
-from stbtm.reading import read_batches, read_posts
+from stbtm.reading import read_batches
+from stbtm.reading.every_row import posts_by_row
 from stbtm.reading.ledger import LEFT_OUT, Ledger
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
@@ -110,8 +111,8 @@ class Model(Fitted):
     behavior_indices = behavior_indices
 
     def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
-        """As `post_topics`, for new posts: whatever `read_posts` takes."""
-        return transform(self, read_posts(posts, **reading))
+        """As `post_topics`, for each row of whatever `read_posts` takes."""
+        return transform(self, posts_by_row(posts, **reading))
 
     def locate(
         self,
@@ -127,17 +128,24 @@ class Model(Fitted):
 
     # Publishing draws charts, so it is imported only when asked for.
 
-    def export(self, path: str | os.PathLike, table: str | None = None) -> None:
+    def export(self, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
         """Write a table as CSV, Parquet, xlsx or GeoJSON, by the ending of `path`."""
         from stbtm.publishing.export import export
 
-        export(self, path, table)
+        export(self, path, table, overwrite=overwrite)
 
-    def report(self, path: str | os.PathLike, quotes: bool = False, offensive: bool = False) -> None:
+    def report(
+        self,
+        path: str | os.PathLike,
+        quotes: bool = False,
+        offensive: bool = False,
+        *,
+        overwrite: bool = False,
+    ) -> None:
         """Write one HTML file that works offline."""
         from stbtm.publishing.report import report
 
-        report(self, path, quotes, offensive)
+        report(self, path, quotes, offensive, overwrite=overwrite)
 
     def shareable(self) -> "Model":
         """The model without its posts and authors' names."""

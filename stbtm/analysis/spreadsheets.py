@@ -1,5 +1,7 @@
 """Tables as files hold them. Users' text stays text in a spreadsheet."""
 
+import codecs
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,12 +26,15 @@ def with_lists_joined(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
-    """UTF-8. Every text is quoted, so nothing within it can start a cell or a row."""
+def as_csv(table: pd.DataFrame, header: bool = True, *, for_file: bool = True) -> bytes:
+    """UTF-8. Every text is quoted, so nothing within it can start a cell or a row.
+
+    A file starts with a byte order mark, without which Excel garbles it.
+    """
     flat, written = flattened(table), pa.BufferOutputStream()
     columns = pa.table([pa.array(column) for _, column in flat.items()], list(flat.columns))
     pyarrow.csv.write_csv(columns, written, pyarrow.csv.WriteOptions(include_header=header))
-    return written.getvalue().to_pybytes()
+    return (codecs.BOM_UTF8 if header and for_file else b"") + written.getvalue().to_pybytes()
 
 
 def flattened(table: pd.DataFrame) -> pd.DataFrame:
@@ -38,16 +43,21 @@ def flattened(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(columns, axis=1).set_axis(_defused(pd.Series(table.columns, dtype="str")), axis=1)
 
 
-def _iso(times: pd.Series) -> pd.Series:
-    clock = times.dt.tz_localize(None)
-    minutes = (clock - times.dt.tz_convert(None)).dt.total_seconds() // 60
+def utc_offsets(times: pd.Series) -> pd.Series:
+    """As text, such as -05:00."""
+    minutes = (times.dt.tz_localize(None) - times.dt.tz_convert(None)).dt.total_seconds() // 60
     offsets = {
         m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02.0f}:{abs(m) % 60:02.0f}"
         for m in minutes.dropna().unique()
     }
+    return minutes.map(offsets).astype("str")
+
+
+def _iso(times: pd.Series) -> pd.Series:
+    clock = times.dt.tz_localize(None)
     seconds = pa.array(clock.to_numpy("datetime64[s]"), from_pandas=True).cast(pa.string())
     text = pd.Series(pc.replace_substring(seconds, " ", "T").to_pandas().array, times.index, "str")
-    return text + minutes.map(offsets).astype("str")
+    return text + utc_offsets(times)
 
 
 def _joined(value: object) -> object:

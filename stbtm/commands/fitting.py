@@ -9,6 +9,7 @@ import typer
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
 from stbtm.commands.options import Cluster, Files, Format, OutputFormat, Seed, Threads, pairs, reads_posts
+from stbtm.commands.publishing import Overwrite
 
 
 @reads_posts
@@ -45,12 +46,13 @@ def fit(
     memory: Annotated[
         float | None, typer.Option(metavar="GB", help="Refuse a fit that needs more. Default: what is free.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Fit a model to files of posts, and save it."""
     started = time.perf_counter()
     from stbtm.reading.side_tables import read_follows
 
-    _check_output(output)
+    _check_output(output, overwrite)
     follow_list = None if follows is None else read_follows(follows)
     with _resumable(output, resume) as checkpoint, progress_bar() as progress:
         model = stbtm.fit(
@@ -70,7 +72,7 @@ def fit(
             **reading,
         )  # fmt: skip
         progress(stbtm.Progress("Saving"))
-        model.save(output)
+        model.save(output, overwrite=overwrite)
     if follow_list is not None:
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
@@ -121,16 +123,15 @@ def _resumable(output: Path, resume: bool) -> Iterator[Path]:
     checkpoints.discard()
 
 
-def _check_output(output: Path) -> None:
+def _check_output(output: Path, overwrite: bool) -> None:
     """Before the work, so that a slip costs neither the fit nor a file of posts."""
-    from stbtm.model.saved import is_saved_model
+    from stbtm.model.saved import check_saving
 
     if not output.parent.is_dir():
         raise stbtm.InputError(f"The folder {output.parent} does not exist. Make it, or choose another.")
-    if output.exists() and output.stat().st_size and not is_saved_model(output):
-        raise stbtm.InputError(
-            f"{output} exists and is not a model, so it is left as it is. Choose another name."
-        )
+    if output.is_dir():
+        raise stbtm.InputError(f"{output} is a folder and is not a model. Give -o the name of a file.")
+    check_saving(output, overwrite)
 
 
 def _number(text: str) -> float | str:

@@ -8,9 +8,9 @@ import typer
 import stbtm
 from stbtm.commands.console import note
 from stbtm.commands.options import ModelPath
-from stbtm.errors import InputError
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.", show_default=False)]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file, whatever it holds.")]
 
 
 def export(
@@ -19,11 +19,12 @@ def export(
     table: Annotated[
         str | None, typer.Option(help="posts, topics, bursts, authors or places. Default: posts.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a table as .csv, .xlsx or .parquet, or the places as .geojson."""
     from stbtm.publishing.export import export
 
-    export(_source(model, output), output, table)
+    export(stbtm.load(model), output, table, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
@@ -36,24 +37,18 @@ def report(
     offensive: Annotated[
         bool, typer.Option(help="Show offensive words, which are otherwise masked.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a report as one .html file that works offline."""
     from stbtm.publishing.report import report
 
-    report(_source(model, output), output, quotes, offensive)
+    report(stbtm.load(model), output, quotes, offensive, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
-def share(model: ModelPath, output: Output) -> None:
+def share(model: ModelPath, output: Output, overwrite: Overwrite = False) -> None:
     """Save a copy of a model without its posts and authors."""
     from stbtm.publishing.sharing import shareable
 
-    shareable(_source(model, output)).save(output)
+    shareable(stbtm.load(model)).save(output, overwrite=overwrite)
     note(f"Wrote {output}.")
-
-
-def _source(model: Path, output: Path) -> "stbtm.Model":
-    loaded, output = stbtm.load(model), output.expanduser()
-    if output.exists() and output.samefile(model.expanduser()):
-        raise InputError(f"{output} is the model itself, which would be lost. Give -o another name.")
-    return loaded

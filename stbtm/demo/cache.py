@@ -32,7 +32,7 @@ def demo_model(progress: ProgressCallback = ignore_progress) -> "Model":
     ).with_follows(demo.follows)
     with suppress(InputError, OSError):  # without a cache, the next run fits again
         path.parent.mkdir(parents=True, exist_ok=True)
-        model.save(path)
+        model.save(path, overwrite=True)
         for outdated in set(path.parent.glob(f"demo-{'[0-9a-f]' * 16}.stbtm")) - {path}:
             outdated.unlink()
     return model

@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import shutil
 import struct
 import zipfile
 import zlib
@@ -14,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from stbtm.files import mapped
+from stbtm.files import mapped, spool
 
 _MANIFEST = "manifest.json"
 _SPARSE_PARTS = ("data", "indices", "indptr")
@@ -24,6 +26,7 @@ _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and
 _PADDING, _PADDING_ID = struct.Struct("<HH"), 0xD935  # an extra field that zip tools pass over
 _ZIP64_FIELD, _CACHE_LINE = 20, 64
 _READ_WHOLE = 200_000_000  # bytes
+_MAPPING_LOCKS = os.name == "nt"  # Windows replaces no file that is mapped
 
 
 class ArchiveWriter(zipfile.ZipFile):
@@ -74,12 +77,23 @@ class ArchiveReader:
             with zipfile.ZipFile(file) as archive:
                 self._members = {member.filename: member for member in archive.infolist()}
             file.seek(0)
-            self._bytes = mapped(file) if self._is_mapped else np.fromfile(file, np.uint8).data
+            if not self._is_mapped:
+                self._bytes = np.fromfile(file, np.uint8).data
+            elif _MAPPING_LOCKS and not glance:
+                with spool() as copy:
+                    shutil.copyfileobj(file, copy)
+                    self._bytes = mapped(copy)
+            else:
+                self._bytes = mapped(file)
 
     def manifest(self) -> dict[str, Any]:
         if self._members[_MANIFEST].file_size > _LARGEST_MANIFEST:
             raise ValueError("its manifest is too large")
         return json.loads(self._member(_MANIFEST).tobytes())
+
+    def length(self, name: str) -> int:
+        """Of an array, which is not read."""
+        return len(self._array(f"{name}.npy", verify=False))
 
     def arrays(self, folder: str) -> dict[str, np.ndarray]:
         names = [name for name in self._members if name.startswith(f"{folder}/") and name.endswith(".npy")]
@@ -107,8 +121,8 @@ class ArchiveReader:
         )
         return [pa.py_buffer(self._member(name, verify=not self._is_mapped)) for name in names]
 
-    def _array(self, name: str) -> np.ndarray:
-        content = self._member(name)
+    def _array(self, name: str, *, verify: bool = True) -> np.ndarray:
+        content = self._member(name, verify=verify)
         header = io.BytesIO(content[:4096].tobytes())
         np.lib.format.read_magic(header)
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)

@@ -4,6 +4,7 @@ The figures are fitted to the peaks that benchmarks/scale.py measures.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 
@@ -35,7 +36,9 @@ def allowance(memory: float | None) -> float:
         if not (isinstance(memory, Real) and memory > 0):
             raise InputError(f"memory cannot be {memory!r}. Give a number of gigabytes.")
         return memory * GB
-    room = psutil.virtual_memory().available + psutil.swap_memory().free + psutil.Process().memory_info().rss
+    room = psutil.virtual_memory().available + psutil.Process().memory_info().rss
+    with suppress(RuntimeError, OSError):  # Windows with its performance counters off
+        room += psutil.swap_memory().free
     limit = _CONTAINER_LIMIT.read_text("utf-8").strip() if _CONTAINER_LIMIT.is_file() else ""
     return min(room, int(limit)) if limit.isdigit() else room
 

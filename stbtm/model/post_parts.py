@@ -18,11 +18,11 @@ def part_paths(model_path: Path, fit_id: str, count: int) -> list[Path]:
     return [folder / f"{mark}-{number:05}.parquet" for number in range(count)]
 
 
-def write_parts(paths: Sequence[Path], parts: Sequence[pa.Buffer]) -> None:
+def write_parts(paths: Sequence[Path], parts: Sequence[pa.Buffer], model_path: Path) -> None:
     for path, part in zip(paths, parts, strict=True):
         # A model that is saved where it was opened has its parts mapped, and Windows replaces no such file.
         if not (path.is_file() and _mapped(path).equals(part)):
-            with replacing(path, make_folder=True) as file:
+            with replacing(path, make_folder=True, mode_of=model_path) as file:
                 file.write(part)
 
 

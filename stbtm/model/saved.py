@@ -19,7 +19,7 @@ from stbtm.corpus.places import Places
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
-from stbtm.files import replacing
+from stbtm.files import real_path, replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import check_consistency
 from stbtm.model.edits import read_edits, with_edits
@@ -33,6 +33,7 @@ from stbtm.model.locating.locator import Locator
 from stbtm.model.post_parts import part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.post_store import PostStore
 from stbtm.model.settings import Settings
+from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.schedule import Schedule
@@ -49,18 +50,42 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def save_model(model: Fitted, path: str | os.PathLike, *, posts_inside: bool = False) -> None:
-    """Posts in several parts, as a cluster reads them, go in a folder beside the file unless `posts_inside`."""
-    path, parts = Path(path).expanduser(), model.posts.parts
+def save_model(
+    model: Fitted, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
+) -> None:
+    """Posts in several parts, as a cluster reads them, go in a folder beside the file unless `posts_inside`.
+
+    Without `overwrite`, only a model is replaced, and no full model by a shared one.
+    """
+    check_saving(path, overwrite, shared=model.is_shared)
+    path, parts = real_path(path), model.posts.parts
     inside = posts_inside or len(parts) == 1
     earlier, beside = _parts_beside(path), [] if inside else part_paths(path, model.fit_id, len(parts))
     try:
-        write_parts(beside, () if inside else parts)
+        write_parts(beside, () if inside else parts, path)
         _write_model(model, path, inside)
     except BaseException:
         remove_parts([part for part in beside if part not in _parts_beside(path)])
         raise
     remove_parts([part for part in earlier if part not in beside])
+
+
+def check_saving(path: str | os.PathLike, overwrite: bool, *, shared: bool = False) -> None:
+    def objection(earlier: Path) -> str | None:
+        if not is_saved_model(earlier):
+            return "is not a model"
+        return (
+            "is a full model, whose posts a shared one lacks" if shared and not _is_shared(earlier) else None
+        )
+
+    check_overwriting(path, overwrite, objection)
+
+
+def _is_shared(path: Path) -> bool:
+    try:
+        return ArchiveReader(path, glance=True).length("tokens/words") == 0
+    except _DAMAGE:
+        return False
 
 
 def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
@@ -133,7 +158,10 @@ def load_model(path: str | os.PathLike) -> Fitted:
 
 
 def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) -> Fitted:
-    parts = archive.paged_parquets("posts") or read_parts(_parts_beside(path))
+    beside = _parts_beside(real_path(path))
+    if not all(part.is_file() for part in beside):  # the folder may lie beside a link to the file
+        beside = _parts_beside(path)
+    parts = archive.paged_parquets("posts") or read_parts(beside)
     settings, run = manifest["settings"], manifest["run"]
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,6 +23,8 @@ from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.fitted import Fitted
 from stbtm.model.settings import check_choice
+from stbtm.overwriting import check_overwriting
+from stbtm.publishing.earlier_exports import objection_to_export
 from stbtm.publishing.pooling import LEAST_AUTHORS, POOLED, with_pooled_places
 from stbtm.publishing.workbook import check_rows, write_workbook
 
@@ -29,16 +32,20 @@ TABLES = ("posts", "topics", "bursts", "authors", "places")
 FORMATS = ("csv", "xlsx", "parquet", "geojson")
 
 
-def export(model: Fitted, path: str | os.PathLike, table: str | None = None) -> None:
+def export(
+    model: Fitted, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False
+) -> None:
     """Write a table as .csv, .xlsx, .parquet or (places only) .geojson, as the name of `path` says.
 
     `table` is "posts", "topics", "bursts", "authors" or "places". By default it is the posts, each with its topic.
+    Without `overwrite`, only an earlier export of that table is replaced.
     """
     file_format = Path(path).suffix.lower().removeprefix(".")
     if file_format not in FORMATS:
         raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(FORMATS)}.")
     table = table or ("places" if file_format == "geojson" else "posts")
     check_export(model, table, file_format)
+    check_overwriting(path, overwrite, partial(objection_to_export, model, table, file_format))
     with replacing(path) as file:
         if file_format == "geojson":
             file.write(json.dumps(_geojson(_public_places(model)), allow_nan=False).encode())

@@ -25,6 +25,7 @@ from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.masking.masker import MASK, Masker
 from stbtm.model.fitted import Fitted
+from stbtm.overwriting import check_overwriting, starts_with
 from stbtm.publishing.anonymous import is_handle, with_public_words
 from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.methods import methods
@@ -35,9 +36,20 @@ _QUOTES = 3
 _NO_REQUESTS = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 )
+_OPENING = (  # by which an earlier report is known
+    '<!doctype html><html lang="en"><head><meta charset="utf-8">\n'
+    f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">'
+)
 
 
-def report(model: Fitted, path: str | os.PathLike, quotes: bool = False, offensive: bool = False) -> None:
+def report(
+    model: Fitted,
+    path: str | os.PathLike,
+    quotes: bool = False,
+    offensive: bool = False,
+    *,
+    overwrite: bool = False,
+) -> None:
     """Write the topics, behaviors, bursts, map and methods as one HTML file.
 
     It shows no handle and no exact coordinates. `quotes=True` adds typical posts, by which a search engine can
@@ -47,6 +59,9 @@ def report(model: Fitted, path: str | os.PathLike, quotes: bool = False, offensi
         raise InputError(
             f"A report is a web page, and {Path(path).name} is not named as one. End it with .html."
         )
+    check_overwriting(
+        path, overwrite, lambda file: None if starts_with(file, _OPENING) else "is not a report"
+    )
     if quotes and model.is_shared:
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
     masker, pooled = Masker.of(model, offensive), with_pooled_places(model)
@@ -54,8 +69,7 @@ def report(model: Fitted, path: str | os.PathLike, quotes: bool = False, offensi
     title = html_text(f"Topics in {masker.text(model.settings.name) or counted(model.corpus.posts, 'post')}")
     synthetic = '<p class="synthetic">Synthetic data: no real person wrote these posts.</p>'
     parts = [
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">',
+        _OPENING,
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title>',
         f"<style>{files('stbtm.publishing').joinpath('report.css').read_text('utf-8')}</style>",
         f"<script>{get_plotlyjs()}</script></head><body><h1>{title}</h1>",

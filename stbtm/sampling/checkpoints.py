@@ -42,9 +42,9 @@ class Checkpoints:
     def discard(self) -> None:
         """Whatever else the folder holds stays."""
         if self._file.parent.is_dir():
-            self._file.unlink(missing_ok=True)
             remove_drafts(self._file.parent)
             with suppress(OSError):
+                self._file.unlink(missing_ok=True)
                 self._file.parent.rmdir()
 
     def is_due(self, at_the_end: bool) -> bool:
@@ -57,8 +57,13 @@ class Checkpoints:
         for number, state in packed.items():
             arrays |= {f"{name} {number}": part for name, part in state._asdict().items()}
         notes = {"fit": fit, "shards": len(packed), "chain": vars(chain) | {"sums": len(chain.sums)}}
-        with replacing(self._file, make_folder=True) as file:
-            np.savez(file, allow_pickle=False, notes=json.dumps(notes), **arrays)
+        try:
+            with replacing(self._file, make_folder=True) as file:
+                np.savez(file, allow_pickle=False, notes=json.dumps(notes), **arrays)
+        except InputError as error:
+            # While another program locks this fit's last checkpoint, that one still serves.
+            if not (self._has_written and isinstance(error.__cause__, PermissionError)):
+                raise
         self._last_written, self._has_written = time.monotonic(), True
 
     def read(self, fit: Mapping[str, Any]) -> tuple[Chain, dict[int, Assignments]] | None:
