@@ -1,8 +1,15 @@
+import os
 import re
+import shutil
+import subprocess
 import sys
+import tomllib
+import venv
 from importlib.metadata import packages_distributions
 
 import grimp
+import pytest
+from packaging.requirements import Requirement
 
 from stbtm.resources import ROOT
 
@@ -18,3 +25,36 @@ def test_the_requirements_are_what_the_package_imports():
 
     listed = re.findall(r"^([\w-]+)>=", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE)
     assert (imported - {"dask", "distributed"}) | NEVER_IMPORTED == set(listed)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "capped"),
+    [("darwin", "x86_64", True), ("darwin", "arm64", False), ("linux", "x86_64", False)],
+)
+def test_intel_macs_get_the_last_numba_that_has_wheels_for_them(system, machine, capped):
+    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
+    listed = [Requirement(line.partition("#")[0]) for line in lines]
+    platform = {"sys_platform": system, "platform_machine": machine}
+    held = [each for each in listed if not each.marker or each.marker.evaluate(platform)]
+    for name, last, later in [("numba", "0.62.1", "0.63.0"), ("llvmlite", "0.45.1", "0.46.0")]:
+        ranges = [each.specifier for each in held if each.name == name]
+        assert all(last in each for each in ranges)
+        assert all(later in each for each in ranges) != capped
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize("left_behind", [False, True])
+def test_make_names_the_python_it_needs_before_it_creates_anything(tmp_path, left_behind):
+    for name in ("Makefile", "pyproject.toml", "requirements.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 9, 6)")
+    if left_behind:
+        venv.create(tmp_path / ".venv", symlinks=os.name != "nt")
+    old = os.environ | {"PYTHONPATH": str(tmp_path), "PIP_NO_INDEX": "1"}
+    made = subprocess.run(
+        ["make", "run", f"PYTHON={sys.executable}"], cwd=tmp_path, env=old, capture_output=True, text=True
+    )
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["requires-python"]
+    assert made.returncode != 0
+    assert f"needs Python {needed.removeprefix('>=')} " in made.stderr
+    assert ("Delete the folder .venv" in made.stderr) == (tmp_path / ".venv").exists() == left_behind
