@@ -1,4 +1,4 @@
-"""Recognise posts that were read before, in eight bytes a post and set."""
+"""Recognise posts that were read before, in eight bytes a post."""
 
 import numpy as np
 import pandas as pd
@@ -6,42 +6,36 @@ import pyarrow as pa
 
 from stbtm.reading.cells import is_rounded
 
-_LONGEST_ROW_NUMBER = 8
-
 
 class Duplicates:
-    """A post repeats another if it has the same id. Where ids prove too little, the text must agree too."""
+    """A post repeats another if its id, author, time and text are all the same.
+
+    An id alone proves nothing: it may be an account's, a channel's own number, or rounded by a spreadsheet.
+    """
 
     def __init__(self, earlier_keys: np.ndarray | None = None) -> None:
         """`earlier_keys` are the `keys` of files that were read elsewhere."""
-        self._in_one_file = HashSet()
-        self._in_any_file = HashSet()
+        self._seen = HashSet()
         if earlier_keys is not None:
-            self._in_any_file.add(earlier_keys)
+            self._seen.add(earlier_keys)
 
     def keys(self) -> np.ndarray:
-        return self._in_any_file.keys()
+        return self._seen.keys()
 
     def find(self, posts: pd.DataFrame, files: np.ndarray, among: np.ndarray) -> np.ndarray:
-        """Which of the posts marked in `among` came earlier. `files` numbers each one's file."""
-        has_id = posts["id"].notna().to_numpy() & among
-        ids = posts["id"][has_id]
-        rounded = is_rounded(pa.array(ids))
-        # Two files may each number their own rows from 1.
-        short = (ids.str.len() <= _LONGEST_ROW_NUMBER).to_numpy() & ~rounded
-        keys = _hashes(ids)
-        repeated = np.zeros(len(ids), bool)
-        repeated[short] = self._in_one_file.add(keys[short] + files[has_id][short].astype(np.uint64))
-        unsure = rounded | short
-        keys[unsure] = _hashes(ids[unsure] + " " + posts["text"].iloc[np.flatnonzero(has_id)[unsure]])
-        repeated |= self._in_any_file.add(keys)
+        """Which of the posts marked in `among` came earlier."""
+        # Without their authors, retweets that share a rounded id look like one post.
+        unsure = posts["user"].isna().to_numpy(copy=True)
+        unsure[unsure] = is_rounded(pa.array(posts["id"][unsure]))
+        known = posts["id"].notna().to_numpy() & among & ~unsure
         found = np.zeros(len(posts), bool)
-        found[has_id] = repeated
+        if known.any():
+            # numba is slow to import, and most commands read no posts.
+            from stbtm.reading.fingerprints import fingerprints
+
+            keys = fingerprints(posts["time"], posts["id"], posts["user"], posts["text"])
+            found[known] = self._seen.add(keys[known])
         return found
-
-
-def _hashes(values: pd.Series) -> np.ndarray:
-    return pd.util.hash_array(values.to_numpy(object), categorize=False)
 
 
 class HashSet:

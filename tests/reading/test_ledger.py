@@ -14,7 +14,8 @@ id,text,time,place
 lines",13/01/2024,Rome
 2,too,many,cells,here
 ,,,
-1,again,,
+1,"two
+lines",13/01/2024,Rome
 3,"stray,14/01/2024,Rome
 4,"fine",soon,Rome
 id,text,time,place
@@ -34,14 +35,14 @@ def test_every_record_is_counted_once_with_its_line(write, monkeypatch, block_by
     posts = read_posts(write(MESSY), keep="all", ledger=(ledger := Ledger()))
     assert list(posts.id) == ["1", "4", "5", "6"]
     assert lines_of(ledger) == {
-        Fate.BROKEN: [5, 8],
+        Fate.BROKEN: [5, 9],
         Fate.EMPTY: [6],
         Fate.DUPLICATE: [7],
-        Fate.UNREADABLE_TIME: [9],
-        Fate.NOTICE: [10],
-        Fate.NO_TEXT: [11],
-        Fate.NO_PLACE: [11],
-        Fate.NO_TIME: [12],
+        Fate.UNREADABLE_TIME: [10],
+        Fate.NOTICE: [11],
+        Fate.NO_TEXT: [12],
+        Fate.NO_PLACE: [12],
+        Fate.NO_TIME: [13],
     }
     assert +ledger.counts == {fate: len(lines) for fate, lines in lines_of(ledger).items()}
     assert (ledger.records, ledger.posts, ledger.formats) == (9, 4, {"CSV": 1})
@@ -70,7 +71,7 @@ def test_small_files_come_as_one_batch_and_keep_their_names(write, tmp_path):
 
 def test_a_workbook_counts_its_rows_from_the_top_of_the_sheet(write):
     read_posts(
-        write(workbook(a=[[], [], ["", "id", "text"], ["", 1, "a"], ["", 1, "b"]])),
+        write(workbook(a=[[], [], ["", "id", "text"], ["", 1, "a"], ["", 1, "a"]])),
         ledger=(ledger := Ledger()),
     )
     assert lines_of(ledger)[Fate.DUPLICATE] == [5]
@@ -80,7 +81,9 @@ def test_a_workbook_counts_its_rows_from_the_top_of_the_sheet(write):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
 def test_rows_and_lines_agree_with_the_csv_module(write, monkeypatch, texts, block_bytes):
     monkeypatch.setattr("stbtm.reading.delimited._BLOCK_BYTES", block_bytes)
-    csv.writer(written := io.StringIO()).writerows([("id", "text"), *enumerate(texts), (0, "again")])
+    csv.writer(written := io.StringIO()).writerows(
+        [("id", "text"), *enumerate(texts), (99, "again"), (99, "again")]
+    )
     posts = read_posts(write(written.getvalue()), ledger=(ledger := Ledger()))
-    assert list(posts.text) == [text.strip() for text in texts]
+    assert list(posts.text) == [*(text.strip() for text in texts), "again"]
     assert lines_of(ledger)[Fate.DUPLICATE] == [written.getvalue().count("\n")]
