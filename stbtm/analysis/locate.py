@@ -14,6 +14,7 @@ from stbtm.model.locating.equation_40 import equation_40
 from stbtm.model.locating.gazetteer import Mention
 from stbtm.model.locating.locator import chunks, make_queries
 from stbtm.model.settings import check_choice, check_whole
+from stbtm.reading.every_row import Rows
 
 METHODS = ("best", "paper")
 _TELLING_NATS = 0.2
@@ -49,10 +50,20 @@ def locate(model: Fitted, posts: pd.DataFrame, top: int = 10, method: str = "bes
     return table.assign(probability=chances.ravel(), informative=informative[query], outside=named_outside)
 
 
-def beside_posts(located: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
-    """The result of `locate`, with each post's id and text after `query`."""
-    asked = posts[["id", "text"]].take(located["query"]).reset_index(drop=True)
-    return pd.concat([located[["query"]], asked, located.drop(columns="query")], axis=1)
+def beside_rows(located: pd.DataFrame, rows: Rows) -> pd.DataFrame:
+    """The result of `locate`, after the file's own columns. A row that holds no post gets no place."""
+    query = located["query"]
+    problem = rows.problems.take(query).reset_index(drop=True)
+    answers = located.drop(columns="query").astype({"rank": "Int64", "informative": "boolean"})
+    answers = answers.mask(problem.notna(), axis=0).assign(problem=problem)
+    own = rows.cells.take(query).reset_index(drop=True)
+    for name in own.columns.intersection(["query", *answers.columns]):
+        label = f"{name} (original)"
+        while label in own:
+            label += " (original)"
+        own = own.rename(columns={name: label})
+    table = pd.concat([query, own, answers], axis=1)
+    return table[problem.isna() | ~query.duplicated()].reset_index(drop=True)
 
 
 def answer(model: Fitted, posts: pd.DataFrame, method: str = "best") -> Iterator[Answers]:

@@ -7,14 +7,15 @@ import pandas as pd
 
 from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
-from stbtm.reading import BEHAVIORS, read_posts
+from stbtm.reading import BEHAVIORS
+from stbtm.reading.every_row import posts_by_row
 
 
 def as_queries(model: Fitted, text: Any, user: str | None, behavior: str | None, time: Any) -> pd.DataFrame:
     """A string is a text and a Path is a file. `user`, `behavior` and `time`, where given, hold for every post."""
     if not isinstance(text, pd.DataFrame | os.PathLike):
         text = pd.DataFrame({"text": pd.array([text] if isinstance(text, str) else list(text), "str")})
-    posts = read_posts(text)
+    posts = posts_by_row(text)
     if user is not None:
         posts["user"] = as_handle(user)
     if behavior is not None:

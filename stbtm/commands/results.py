@@ -39,12 +39,13 @@ def locate(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Rank the places where a post, or each post of a file, was likely written."""
-    from stbtm.analysis.locate import beside_posts
+    from stbtm.analysis.locate import beside_rows
+    from stbtm.reading.every_row import read_rows
 
     if os.path.exists(text):  # noqa: PTH110 (Path raises on a text too long to be a name)
-        posts = stbtm.read_posts(text, **reading)
-        places = stbtm.load(model).locate(posts, user, behavior, time, top, method)
-        show(beside_posts(places, posts), output_format)
+        rows = read_rows(text, **reading)
+        places = stbtm.load(model).locate(rows.posts, user, behavior, time, top, method)
+        show(beside_rows(places, rows), output_format)
         return
     if re.fullmatch(_FILE_NAME, text):
         raise stbtm.InputError(

@@ -89,7 +89,7 @@ def read_batches(
         if ledger is not None:
             ledger.absorb(own)
     if own.posts == 0 and containers[0].is_file:
-        _refuse_as_empty(containers, own)
+        refuse_as_empty(containers, own)
     refuse_if_misread(own)
     if ledger is None:
         warn_of_losses(own)
@@ -107,7 +107,7 @@ def preview(
             if first := next(filter(len, container.batches(skipped)), None):
                 break
         else:
-            _refuse_as_empty(passed, skipped)
+            refuse_as_empty(passed, skipped)
         match = match_fields(first.schema.names, settings)
         posts = problem = question = None
         try:
@@ -129,7 +129,7 @@ def _first_posts(starts: list[Container], settings: ReadOptions, evidence: Evide
     kept = kept_columns(starts, settings, evidence)
     batches = Conversion(starts, settings, kept, ledger, evidence).batches()
     if (first := next(batches, None)) is None:
-        _refuse_as_empty(starts, ledger)
+        refuse_as_empty(starts, ledger)
     try:
         refuse_if_misread(ledger)
     except InputError:
@@ -149,7 +149,7 @@ def _start_of(container: Container) -> Container:
     return replace(container, read=read)
 
 
-def _refuse_as_empty(containers: Sequence[Container], ledger: Ledger) -> NoReturn:
+def refuse_as_empty(containers: Sequence[Container], ledger: Ledger) -> NoReturn:
     if cut := ledger.examples[Fate.CUT_OFF]:
         raise InputError(f"{cut[0].file} is cut off before its first post. Export or download it again.")
     refuse_if_misread(ledger)

@@ -49,3 +49,11 @@ def test_a_file_is_located_in_bulk(visit):
     app = visit("locate")
     app.file_uploader[0].set_value(("new.csv", b"text\nfresh powder snow\nsalty reef\n", "text/csv")).run()
     assert app.dataframe[0].value["name"].tolist() == ["Denver", "Honolulu"]
+
+
+def test_each_row_of_a_file_is_answered_and_broken_ones_are_counted(visit, html_of):
+    app = visit("locate")
+    rows = b"id,text,wave\n1,salty reef,a\n2,too,many,cells\n" + b"1,salty reef,b\n" * 1200
+    app.file_uploader[0].set_value(("new.csv", rows, "text/csv")).run()
+    assert app.dataframe[0].value["wave"].fillna("").tolist() == ["a", "", *"b" * 1200]
+    assert "No post could be read from 1 row" in html_of(app)

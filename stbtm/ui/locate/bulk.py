@@ -10,19 +10,20 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError, Model
-from stbtm.analysis.locate import beside_posts
+from stbtm.analysis.locate import beside_rows
 from stbtm.analysis.spreadsheets import as_csv
 from stbtm.charts.wording import counted, percent
 from stbtm.progress import Progress, ProgressCallback
-from stbtm.reading import preview, read_batches
+from stbtm.reading import Ledger, preview
+from stbtm.reading.every_row import Rows, read_rows
 from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.presenting import is_presenting, presented_text
 from stbtm.ui.reading_options import ask_about, reading_options
 from stbtm.ui.session import current_workspace
-from stbtm.ui.text import problem, sentence
+from stbtm.ui.text import note, problem, sentence
 
-_ROWS_SHOWN = 1000
+_ROWS_AT_ONCE = 100_000
 _LOCATING = "locating"
 
 
@@ -36,21 +37,31 @@ def locate_file(model: Model) -> None:
             columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
             top = st.number_input("Places for each post", 1, 10, 1)
-        located = _located(model, upload, text, top, reading)
+        rows, places = _located(model, upload, text, top, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), upload.file_id)
         return
-    first = located[located["rank"] == 1]
+    unread = rows.problems.notna()
+    telling = places.loc[places["rank"] == 1, "informative"].to_numpy()[~unread]
     sentence(
-        f"{percent(first['informative'].mean())} of the {counted(len(first), 'post')} point to a place. "
+        f"{percent(telling.mean())} of the {counted(len(telling), 'post')} point to a place. "
         "The others are ranked by their author, if the model knows them, or else by the busiest places."
     )
-    shown = located.head(_ROWS_SHOWN)
-    if is_presenting():
-        shown = shown.drop(columns="id").assign(text=shown["text"].map(presented_text))
-    st.dataframe(shown, hide_index=True, height=260)
-    st.download_button("Download as CSV", lambda: as_csv(located), "located.csv", "text/csv")
+    if unread.any():
+        note(f"No post could be read from {counted(int(unread.sum()), 'row')}. The last column says why.")
+    st.dataframe(beside_rows(places, _presented(rows)), hide_index=True, height=260, placeholder="")
+    st.download_button(
+        "Download as CSV", lambda: as_csv(beside_rows(places, rows)), "located.csv", "text/csv"
+    )
+
+
+def _presented(rows: Rows) -> Rows:
+    """Any of the file's own columns may name a person, and so may a broken line."""
+    if not is_presenting():
+        return rows
+    texts = rows.posts["text"].map(presented_text).to_frame()
+    return rows._replace(cells=texts, problems=rows.problems.mask(rows.problems.notna(), "no post"))
 
 
 def _saved(upload: UploadedFile) -> AbstractContextManager[Path]:
@@ -66,20 +77,20 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
 
 def _located(
     model: Model, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
-) -> pd.DataFrame:
+) -> tuple[Rows, pd.DataFrame]:
     """As a job, so that a visitor's file waits its turn in the server's queue."""
     ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
     columns = ({"text": text} if text else {}) | ignored
 
-    def work(progress: ProgressCallback) -> pd.DataFrame:
-        located, posts = [], 0
+    def work(progress: ProgressCallback) -> tuple[Rows, pd.DataFrame]:
         with _saved(upload) as path:
-            for batch in filter(len, read_batches(path, columns or None, **reading)):
-                part = beside_posts(model.locate(batch, top=top), batch)
-                located.append(part.assign(query=part["query"] + posts))
-                posts += len(batch)
-                progress(Progress("Posts located", posts))
-        return pd.concat(located, ignore_index=True)
+            rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
+        located = []
+        for start in range(0, len(rows.posts), _ROWS_AT_ONCE):
+            progress(Progress("Posts located", start, len(rows.posts)))
+            part = model.locate(rows.posts[start : start + _ROWS_AT_ONCE], top=top)
+            located.append(part.assign(query=part["query"] + start))
+        return rows, pd.concat(located, ignore_index=True)
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {text} {top} {reading}"
     job = jobs.latest(_LOCATING)
@@ -90,4 +101,4 @@ def _located(
         problem(job.problem or "Another file took this one's place.")
         ask_about(job.question, upload.file_id)
         st.stop()
-    return cast(pd.DataFrame, job.result)
+    return cast(tuple[Rows, pd.DataFrame], job.result)
