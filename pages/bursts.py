@@ -7,7 +7,7 @@ from stbtm.analysis.bursts.baseline import LEAST_HISTORY
 from stbtm.analysis.timeline import periods_offered
 from stbtm.charts.burst_places import busiest_places, painted_by_authors
 from stbtm.charts.timelines import all_timelines, topic_timeline
-from stbtm.charts.wording import counted, period_name
+from stbtm.charts.wording import counted, left_off, period_name
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart, show_map, show_topic_rows
 from stbtm.ui.frame import missing, open_page
@@ -47,6 +47,8 @@ elif model.is_shared:
     sentence("This model was saved for sharing, without its posts' words, so it has timelines but no bursts.")
 else:
     sentence(f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time.")
+if model.info["off_timeline"]:
+    sentence(left_off(model.info["off_timeline"]))
 
 linked = by_id.get(chosen("burst", by_id, None), first)
 topic = chosen_topic(model, default=linked.topic if linked else None)

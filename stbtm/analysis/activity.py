@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from stbtm.analysis.grouping import number_keys
-from stbtm.corpus.periods import UNIT_SECONDS, Periods
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.periods import LONG_GAP, UNIT_SECONDS, Periods
 
 _SLOTS = 24
 _LONG_SILENCE = 0.25  # of a usual period's posts
@@ -32,13 +33,13 @@ def find_visits(voice: np.ndarray, periods: Periods, counted: np.ndarray) -> Vis
     return Visits(of_post, *np.divmod(keys, count))
 
 
-def coverage(time: np.ndarray, periods: Periods) -> np.ndarray:
+def coverage(corpus: Corpus, periods: Periods) -> np.ndarray:
     """For each period "gap" (no post), "partial" (silent for a stretch that is usually busy) or "whole"."""
     count, rows = len(periods.starts), periods.of_post >= 0
     if count == 0:
         return np.array([], str)
     period = periods.of_post[rows].astype(np.int64)
-    elapsed = time[rows] - periods.starts.tz_convert(None).to_numpy()[period]
+    elapsed = corpus.time[rows] - periods.starts.tz_convert(None).to_numpy()[period]
     slot = np.minimum(elapsed // np.timedelta64(UNIT_SECONDS[periods.unit] // _SLOTS, "s"), _SLOTS - 1)
     posts = np.bincount(period * _SLOTS + slot, minlength=count * _SLOTS).reshape(count, _SLOTS)
     totals = posts.sum(axis=1)
@@ -50,8 +51,15 @@ def coverage(time: np.ndarray, periods: Periods) -> np.ndarray:
         silence = np.where(heard > 0, 0, silence + share)
         longest = np.maximum(longest, silence)
     cut_short = (longest > _LONG_SILENCE) & ((1 - longest) ** totals < _BY_CHANCE)
+    if periods.unit == "day":  # a post without a clock may fall in any silence
+        cut_short[periods.of_post[rows & corpus.date_only]] = False
+    # A long gap ends one stretch of the collection and begins another.
+    active = np.flatnonzero(totals)
+    nearby, at_an_end = np.zeros(count), np.zeros(count, bool)
+    for stretch in np.split(active, np.flatnonzero(np.diff(active) > LONG_GAP) + 1):
+        span = slice(stretch[0], stretch[-1] + 1)
+        nearby[span] = pd.Series(totals[span]).rolling(15, center=True, min_periods=1).median()
+        at_an_end[stretch[[0, -1]]] = True
     # A period that is silent until something happens, and then busier than most, has lost nothing.
-    nearby = pd.Series(totals).rolling(15, center=True, min_periods=1).median().to_numpy()
-    at_an_end = np.isin(np.arange(count), [0, count - 1])
     partial = (cut_short & (at_an_end | (totals < nearby))) | (at_an_end & (totals < _TRICKLE * nearby))
     return np.select([totals == 0, partial], ["gap", "partial"], "whole")

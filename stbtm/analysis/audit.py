@@ -7,6 +7,7 @@ import pandas as pd
 
 from stbtm.corpus.build import CorpusSettings, build_corpus
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.periods import periods_spanned
 from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, text_signatures
 from stbtm.model.fitted import largest
 from stbtm.model.post_store import PostRecorder, PostStore
@@ -23,6 +24,7 @@ class Audit(NamedTuple):
     ledger: Ledger
     timezone: str
     period: str
+    off_timeline: int  # posts with an impossible date
     over_time: pd.DataFrame  # time, posts
     places: pd.DataFrame  # place, name, lat, lon, posts, share
     behaviors: pd.DataFrame  # behavior, posts, share
@@ -30,6 +32,11 @@ class Audit(NamedTuple):
     set_aside: pd.DataFrame  # reason, posts, share
     repeats: pd.DataFrame  # text, posts, authors, share: the texts posted most often
     piles: pd.DataFrame  # lat, lon, place, posts, authors, share: the coordinates used most often
+
+    @property
+    def empty_periods(self) -> int:
+        spanned = periods_spanned(pd.DatetimeIndex(self.over_time["time"]), self.period)
+        return spanned - int(np.count_nonzero(self.over_time["posts"]))
 
 
 def inspect(
@@ -54,7 +61,7 @@ def inspect(
     )
     shared = (table.assign(share=table["posts"] / corpus.posts).reset_index(drop=True) for table in tables)
     over_time = tally(pd.DataFrame({"time": periods.starts}), periods.of_post)
-    return Audit(ledger, periods.timezone, periods.unit, over_time, *shared)
+    return Audit(ledger, periods.timezone, periods.unit, corpus.off_timeline, over_time, *shared)
 
 
 def _repeated_texts(corpus: Corpus, store: PostStore) -> pd.DataFrame:
@@ -91,12 +98,15 @@ def findings(audit: Audit) -> pd.DataFrame:
         rows.append(("ledger", what, records, "" if pd.isna(kept) else "kept" if kept else "left out"))
         rows += [("ledger", f"{what}: example", None, example) for example in examples]
     if len(times):
+        length = None if audit.period == "hour" else len("2024-01-31")
         shown = {"first": 0, "last": len(times) - 1, "busiest": times["posts"].idxmax()}
         rows += [
-            ("time", f"{name} {audit.period}", times["posts"][at], times["time"][at].isoformat())
+            ("time", f"{name} {audit.period}", times["posts"][at], times["time"][at].isoformat()[:length])
             for name, at in shown.items()
         ]
-        rows.append(("time", f"empty {audit.period}s", (times["posts"] == 0).sum(), audit.timezone))
+        rows.append(("time", f"empty {audit.period}s", audit.empty_periods, audit.timezone))
+    if audit.off_timeline:
+        rows.append(("time", "impossible dates", audit.off_timeline, "left off the timeline"))
     for section, table, items in (
         ("places", audit.places.nlargest(_LISTED, "posts"), "{name}"),
         ("behaviors", audit.behaviors, "{behavior}"),

@@ -65,16 +65,20 @@ def varied(model: Fitted, rows: np.ndarray, n: int) -> np.ndarray:
 
 
 def show_posts(model: Fitted, rows: np.ndarray) -> pd.DataFrame:
-    """`user, time, text, behavior, place, topic, probability, topical`, indexed by row in the input."""
+    """`user, time, text, behavior, place, topic, probability, topical`, indexed by row in the input.
+
+    A model with dates that have no clock adds `date_only`.
+    """
     corpus = model.corpus
     posts = model.posts.take(rows, ["user", "time", "text", "behavior"])
-    return posts.assign(
-        time=posts["time"].dt.tz_convert(corpus.periods.timezone),
+    shown = posts.assign(
+        time=pd.DatetimeIndex(corpus.time[rows], tz="UTC").tz_convert(corpus.periods.timezone),
         place=corpus.places.table["name"].reindex(corpus.places.of_post[rows]).array,
         topic=model.post_topic[rows].astype(np.int64),
         probability=model.post_probability[rows].astype(float),
         topical=pd.Series(topical_words(model, rows), posts.index, dtype=object),
     )
+    return shown.assign(date_only=corpus.date_only[rows]) if corpus.date_only.any() else shown
 
 
 def topical_words(model: Fitted, rows: np.ndarray) -> list[list[str]]:

@@ -16,10 +16,10 @@ from stbtm.model.edits import AnyModel
 from stbtm.model.fitted import Fitted
 from stbtm.model.post_store import PostStore
 from stbtm.model.remembered import share_results
-from stbtm.reading import FIELDS
+from stbtm.reading import POST_COLUMNS
 from stbtm.reading.side_tables import read_authors
 
-_DATE_ALONE = re.compile(r"\d{4}(-\d\d?){0,2}|\d{8}")
+_DATE_ALONE = re.compile(r"\d{4}(\D\d\d?){0,2}|\d{8}")
 _COLUMNS_KEPT = 3  # a filter's, and those of two compared groups
 _read_columns: WeakKeyDictionary[PostStore, dict[str, pd.Categorical]] = WeakKeyDictionary()
 
@@ -72,10 +72,14 @@ def select(model: Fitted, chosen: Filter) -> np.ndarray:
     """Which posts pass."""
     corpus = model.corpus
     passes = np.ones(corpus.posts, bool)
-    if chosen.start is not None:
-        passes &= corpus.time >= moment(chosen.start, corpus.periods.timezone).to_datetime64()
-    if chosen.end is not None:
-        passes &= corpus.time <= _last_moment(chosen.end, corpus.periods.timezone).to_datetime64()
+    start = None if chosen.start is None else moment(chosen.start.strip(), corpus.periods.timezone)
+    end = None if chosen.end is None else _last_moment(chosen.end.strip(), corpus.periods.timezone)
+    if start and end and start > end:
+        raise InputError(f"The start, {chosen.start}, is after the end, {chosen.end}. Swap them.")
+    if start:
+        passes &= corpus.time >= start.to_datetime64()
+    if end:
+        passes &= corpus.time <= end.to_datetime64()
     if chosen.places:
         passes &= np.isin(corpus.places.of_post, [place_id(model, place) for place in chosen.places])
     if chosen.behaviors:
@@ -93,7 +97,7 @@ def select(model: Fitted, chosen: Filter) -> np.ndarray:
 
 def filter_columns(model: Fitted) -> list[str]:
     """The file's own columns, and those of the table of authors."""
-    own = [name for name in model.posts.columns if name not in (*FIELDS, "targets")]
+    own = [name for name in model.posts.columns if name not in POST_COLUMNS]
     return own if model.author_table is None else [*own, *model.author_table.columns]
 
 
@@ -120,7 +124,10 @@ def with_authors(model: AnyModel, authors: Any) -> AnyModel:
 def _last_moment(end: str, timezone: str) -> pd.Timestamp:
     """A day, a month or a year is meant whole."""
     first = moment(end, timezone)
-    return moment(pd.Period(end).end_time.floor("us"), timezone) if _DATE_ALONE.fullmatch(end) else first
+    if not _DATE_ALONE.fullmatch(end):
+        return first
+    following = pd.Period(re.sub(r"\D", "-", end)) + 1
+    return moment(following.start_time, timezone) - pd.Timedelta(1, "us")
 
 
 def _column(model: Fitted, name: str) -> pd.Categorical:

@@ -30,6 +30,7 @@ def summarize(model: Fitted) -> dict[str, Any]:
         "periods": len(corpus.periods.starts),
         "period": corpus.periods.unit,
         "timezone": corpus.periods.timezone,
+        "off_timeline": corpus.off_timeline,
         "vocabulary": corpus.vocabulary.size,
         "tokens": run.tokens,
         "sweeps": run.sweeps,

@@ -58,19 +58,19 @@ def _count_periods(model: Fitted, unit: str) -> tuple[pd.DataFrame, dict[str, np
         "time": periods.starts,
         "total": totals[:, 0],
         "authors": np.bincount(visits.period, minlength=len(totals)),
-        "coverage": coverage(model.corpus.time, periods),
+        "coverage": coverage(model.corpus, periods),
     }
     return pd.DataFrame(overall), {"posts": counts, "share": share, "low": low, "high": high}
 
 
 def periods_offered(model: Fitted) -> list[str]:
     """The model's own period, and the others of which its span holds enough to draw, but not too many."""
-    own = model.corpus.periods
+    own, has_clocks = model.corpus.periods, not model.corpus.date_only.any()
     seconds = len(own.starts) * UNIT_SECONDS[own.unit]
     return [
         unit
         for unit, length in UNIT_SECONDS.items()
-        if unit == own.unit or 2 <= seconds / length <= _MOST_DRAWN
+        if unit == own.unit or (2 <= seconds / length <= _MOST_DRAWN and (has_clocks or unit != "hour"))
     ]
 
 
@@ -79,7 +79,7 @@ def _periods(model: Fitted, unit: str) -> Periods:
     if unit == own.unit:
         return own
     times = pd.Series(model.corpus.time).dt.tz_localize("UTC").where(own.of_post >= 0)
-    return build_periods(times, unit, own.timezone)
+    return build_periods(times, unit, own.timezone, bool(model.corpus.date_only.any()))
 
 
 def _effective_posts(model: Fitted, visits: Visits, share: np.ndarray, totals: np.ndarray) -> np.ndarray:

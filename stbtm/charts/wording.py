@@ -21,11 +21,13 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
 
 
-def moment(time: pd.Timestamp) -> str:
-    return f"{time.day} {time:%b %Y, %H:%M %Z}"
+def moment(time: pd.Timestamp, date_only: bool = False) -> str:
+    return f"{time.day} {time:%b %Y}" + ("" if date_only else f"{time:, %H:%M %Z}")
 
 
 def period_name(start: pd.Timestamp, unit: str) -> str:
-    if unit == "hour":
-        return moment(start)
-    return f"{'week of ' if unit == 'week' else ''}{start.day} {start:%b %Y}"
+    return ("week of " if unit == "week" else "") + moment(start, date_only=unit != "hour")
+
+
+def left_off(posts: int) -> str:
+    return f"The timeline leaves out {counted(posts, 'post')} with an impossible date, such as 1 Jan 1970."

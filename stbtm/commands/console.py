@@ -76,7 +76,9 @@ def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, pd.Timestamp):
-        return value.strftime("%Y-%m-%d %H:%M %Z")
+        return value.strftime(
+            "%Y-%m-%d %H:%M %Z" if value.hour or value.minute or value.second else "%Y-%m-%d"
+        )
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:.1e}"
     return printable(str(value))

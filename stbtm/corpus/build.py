@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
-from stbtm.corpus.corpus import Corpus, split_targets, utc_times, voices
+from stbtm.corpus.corpus import Corpus, split_targets, voices
 from stbtm.corpus.gathering import gather
-from stbtm.corpus.periods import build_periods, choose_timezone
+from stbtm.corpus.periods import build_periods, choose_timezone, local_times
 from stbtm.corpus.places import build_places
 from stbtm.corpus.repeats import Status, find_repeats
 from stbtm.corpus.vocabulary import choose_vocabulary
@@ -59,7 +59,9 @@ def assemble_corpus(
 
     progress(Progress("Finding places and periods"))
     places = build_places(lat, lon, facts["place"], author, settings.places)
-    periods = build_periods(facts["time"], settings.period, choose_timezone(lat, lon, settings.timezone))
+    timezone, date_only = choose_timezone(lat, lon, settings.timezone), facts["date_only"].to_numpy()
+    times = local_times(facts, timezone)
+    periods = build_periods(times, settings.period, timezone, date_only.any())
 
     progress(Progress("Choosing words"))
     vocabulary, new_ids = choose_vocabulary(
@@ -73,7 +75,7 @@ def assemble_corpus(
     words.renumber(new_ids)
 
     progress(Progress("Finding repeats"))
-    time = utc_times(facts)
+    time = times.dt.tz_convert(None).to_numpy("datetime64[us]")
     status = np.full(words.posts, Status.FITTED, np.int8)
     if not settings.keep_repeats:
         status = find_repeats(words, vocabulary.size, voice, time)
@@ -97,6 +99,7 @@ def assemble_corpus(
         behavior=behavior,
         behaviors=behaviors,
         time=time,
+        date_only=date_only,
         places=places,
         periods=periods,
         status=status,

@@ -1,6 +1,6 @@
 """A whole collection of posts, as integer arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.corpus.observations import Observations, Sizes
-from stbtm.corpus.periods import Periods, assign_periods
+from stbtm.corpus.periods import Periods, assign_periods, is_date_only, local_times
 from stbtm.corpus.places import Places, assign_places
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
@@ -32,10 +32,21 @@ class Corpus:
     places: Places
     periods: Periods
     status: np.ndarray  # repeats.Status
+    # Where the post has no clock, and `time` is the start of its day in the periods' zone.
+    date_only: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+
+    def __post_init__(self) -> None:
+        if not len(self.date_only):  # a saved model may not say
+            object.__setattr__(self, "date_only", np.zeros(len(self.time), bool))
 
     @property
     def posts(self) -> int:
         return self.tokens.posts
+
+    @property
+    def off_timeline(self) -> int:
+        """How many posts have an impossible date."""
+        return int(np.count_nonzero(~np.isnat(self.time) & (self.periods.of_post < 0)))
 
     @cached_property
     def voice(self) -> np.ndarray:
@@ -65,7 +76,7 @@ class Corpus:
             tokens.renumber(self.vocabulary.ids(tokenizer.words)),
             self.author_names.get_indexer(posts["user"]),
             assign_places(self.places, posts["lat"].to_numpy(), posts["lon"].to_numpy(), posts["place"]),
-            assign_periods(self.periods, posts["time"]),
+            assign_periods(self.periods, local_times(posts, self.periods.timezone)),
             pd.Index(self.behaviors).get_indexer(posts["behavior"].astype("str")),
         )
 
@@ -84,7 +95,8 @@ def split_targets(targets: pd.Series) -> tuple[Tokens, pd.Index]:
 
 
 def utc_times(posts: pd.DataFrame) -> np.ndarray:
-    return posts["time"].dt.tz_convert(None).to_numpy("datetime64[us]")
+    """Missing where a post has no clock."""
+    return posts["time"].mask(is_date_only(posts)).dt.tz_convert(None).to_numpy("datetime64[us]")
 
 
 def voices(author: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.corpus.corpus import arrow_text
+from stbtm.corpus.periods import is_date_only
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.progress import Progress, ProgressCallback
 
-_PLAIN_COLUMNS = ("time", "lat", "lon")
+_PLAIN_COLUMNS = ("time", "date_only", "lat", "lon")
 _NAMED_COLUMNS = ("user", "place", "behavior", "targets")
 
 
@@ -55,6 +56,7 @@ def _pooled(values: np.ndarray | pd.Series) -> pa.Array:
 
 
 def _compact(posts: pd.DataFrame) -> dict[str, pa.Array]:
+    posts = posts.assign(date_only=is_date_only(posts))
     named = {name: arrow_text(posts[name].astype("str")).dictionary_encode() for name in _NAMED_COLUMNS}
     return {name: _pooled(posts[name]) for name in _PLAIN_COLUMNS} | named
 

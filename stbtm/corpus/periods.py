@@ -3,6 +3,7 @@
 import zoneinfo
 from collections import Counter
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cache
 
 import numpy as np
@@ -19,13 +20,18 @@ UNIT_SECONDS = {"hour": HOUR, "day": DAY, "week": 7 * DAY}
 LONGEST_SPAN_IN_HOURS = 5 * DAY
 LONGEST_SPAN_IN_DAYS = 550 * DAY
 MOST_PERIODS = 20_000
+# Among more periods than this, a gap keeps only its first few, and the last of those lasts to its end.
+MOST_WITH_WHOLE_GAPS = 2_000
+LONG_GAP = 15  # periods
 ZONE_SAMPLE_SIZE = 2_000
+# What a zero becomes in spreadsheets and in Unix time, where seconds taken for milliseconds fill January.
+_PLACEHOLDERS = (("1899-12-29", "1900-01-03"), ("1903-12-31", "1904-01-03"), ("1969-12-31", "1970-02-01"))
 
 
 @dataclass(frozen=True)
 class Periods:
-    starts: pd.DatetimeIndex  # every period from the first to the last, empty ones too
-    of_post: np.ndarray  # int32 positions in starts; -1 where a post has no time, or a stray one
+    starts: pd.DatetimeIndex  # from the first period to the last, with empty ones in every gap
+    of_post: np.ndarray  # int32 positions in starts; -1 where a post has no time, or an impossible one
     unit: str  # "hour", "day", "week" (from Monday) or "none"
     timezone: str
 
@@ -46,26 +52,65 @@ def choose_timezone(lat: ArrayLike, lon: ArrayLike, setting: str = "auto") -> st
     return next((zone for zone, _ in votes.most_common() if zone and zone.lower() in _zones()), "UTC")
 
 
-def build_periods(times: pd.Series, unit: str = "auto", timezone: str = "UTC") -> Periods:
-    """Cut the posts' span into periods. Stray dates far from the rest get no period."""
+def is_date_only(posts: pd.DataFrame) -> np.ndarray:
+    """Which posts have a date but no clock. The posts of older models do not say."""
+    if "date_only" not in posts or posts["date_only"].dtype != bool:
+        return np.zeros(len(posts), bool)
+    return posts["date_only"].to_numpy() & (_seconds(posts["time"]) % DAY == 0)
+
+
+def local_times(posts: pd.DataFrame, timezone: str) -> pd.Series:
+    """The posts' times on a zone's clock. A date without a clock is the start of that day there."""
+    times, date_only = posts["time"].dt.tz_convert(timezone), is_date_only(posts)
+    if date_only.any():
+        times[date_only] = on_clock(pd.DatetimeIndex(posts["time"][date_only]).tz_convert(None), timezone)
+    return times
+
+
+def written_times(posts: pd.DataFrame, timezone: str) -> pd.Series:
+    """The posts' times as text on a zone's clock, with no clock where a post has none."""
+    times = local_times(posts, timezone).dt
+    return times.strftime("%Y-%m-%d %H:%M %Z").mask(is_date_only(posts), times.strftime("%Y-%m-%d"))
+
+
+def on_clock(readings: pd.DatetimeIndex, timezone: str | tzinfo | None) -> pd.DatetimeIndex:
+    """A reading that a clock change repeats is its first time, and one that it skips is the change itself."""
+    return readings.tz_localize(timezone, ambiguous=np.ones(len(readings), bool), nonexistent="shift_forward")
+
+
+def build_periods(
+    times: pd.Series, unit: str = "auto", timezone: str = "UTC", has_dates: bool = False
+) -> Periods:
+    """Cut the posts' span into periods. `has_dates` says that some of the times are dates without a clock."""
     check_period_setting(unit)
     timezone = _known_zone(timezone)
-    seconds = _seconds(times)[np.asarray(pd.notna(times))]
+    if unit == "hour" and has_dates:
+        raise InputError('Posts with a date but no clock cannot be grouped by hour. Use "day" or "week".')
+    times = times.where(_is_plausible(times))
+    seconds = np.sort(_seconds(times.dropna()))
     if not len(seconds):
         starts = pd.DatetimeIndex([], dtype=pd.DatetimeTZDtype("us", timezone))
         return Periods(starts, np.full(len(times), -1, np.int32), "none", timezone)
 
-    seconds = _without_strays(np.sort(seconds))
     if unit == "auto":
-        unit = _choose_unit(seconds)
-    elif unit != "week" and (count := _period_count(seconds, unit)) > MOST_PERIODS:
+        unit = _choose_unit(seconds, has_dates)
+    count = max(_period_count(seconds, unit), _span_of_the_bulk(seconds) // UNIT_SECONDS[unit])
+    if unit != "week" and count > MOST_PERIODS:
         raise InputError(
             f"The posts span {count:,} {unit}s, and a model holds at most {MOST_PERIODS:,} periods. "
             'Choose a longer period, or "auto".'
         )
     first, last = pd.to_datetime(seconds[[0, -1]], unit="s", utc=True).tz_convert(timezone)
     starts = _starts(first, last, unit)
+    if len(starts) > MOST_WITH_WHOLE_GAPS:
+        has_posts = np.diff(np.searchsorted(seconds, _seconds(starts)), append=len(seconds)) > 0
+        starts = starts[pd.Series(has_posts).rolling(LONG_GAP + 1, min_periods=1).max().to_numpy(bool)]
     return Periods(starts, _positions(starts, unit, times), unit, timezone)
+
+
+def periods_spanned(starts: pd.DatetimeIndex, unit: str) -> int:
+    """From the first of these periods to the last, with all of every gap."""
+    return len(_starts(starts[0], starts[-1], unit)) if len(starts) else 0
 
 
 def assign_periods(periods: Periods, times: pd.Series) -> np.ndarray:
@@ -100,25 +145,34 @@ def _central_span(seconds: np.ndarray, tail: float) -> int:
     return int(seconds[-1 - cut] - seconds[cut])
 
 
-def _without_strays(seconds: np.ndarray) -> np.ndarray:
-    """Drop the small groups at either end of sorted times that a long silence parts from the rest."""
-    silence = max(30 * DAY, _central_span(seconds, 0.2))
-    bounds = np.r_[0, np.flatnonzero(np.diff(seconds) > silence) + 1, len(seconds)]
-    share = np.diff(bounds) / len(seconds)
-    # A placeholder such as 1 January 1970 can be common, but it is a single moment.
-    one_moment = seconds[bounds[1:] - 1] - seconds[bounds[:-1]] < DAY
-    real = np.flatnonzero((share >= np.where(one_moment, 0.2, 0.01)) | (share == share.max()))
-    return seconds[bounds[real[0]] : bounds[real[-1] + 1]]
+def _is_plausible(times: pd.Series) -> np.ndarray:
+    """Neither a placeholder nor more than a year ahead."""
+    seconds = _seconds(times)
+    plausible = (seconds >= pd.Timestamp("1700").timestamp()) & (
+        seconds < pd.Timestamp.now("UTC").timestamp() + 366 * DAY
+    )
+    for first, end in _PLACEHOLDERS:
+        plausible &= (seconds < pd.Timestamp(first).timestamp()) | (seconds >= pd.Timestamp(end).timestamp())
+    return plausible
+
+
+def _span_of_the_bulk(seconds: np.ndarray) -> int:
+    """The span of sorted times, less their outermost hundredths, their long silences and any thin tail."""
+    cut = len(seconds) // 100
+    steps = np.diff(seconds[cut : len(seconds) - cut])
+    span = steps[steps <= max(30 * DAY, _central_span(seconds, 0.2))].sum()
+    return int(min(span, 10 * max(_central_span(seconds, 0.1), DAY)))
 
 
 def _period_count(seconds: np.ndarray, unit: str) -> int:
-    return int(seconds[-1] - seconds[0]) // UNIT_SECONDS[unit] + 1
+    """With long gaps shortened."""
+    return int(np.minimum(np.diff(seconds // UNIT_SECONDS[unit]), LONG_GAP + 1).sum()) + 1
 
 
-def _choose_unit(seconds: np.ndarray) -> str:
-    span = _central_span(seconds, 0.01)
-    dates_only = not ((seconds - seconds[0]) % DAY).any()
-    if span <= LONGEST_SPAN_IN_HOURS and not dates_only and _period_count(seconds, "hour") <= MOST_PERIODS:
+def _choose_unit(seconds: np.ndarray, has_dates: bool) -> str:
+    span = _span_of_the_bulk(seconds)
+    whole_days = has_dates or not ((seconds - seconds[0]) % DAY).any()
+    if span <= LONGEST_SPAN_IN_HOURS and not whole_days and _period_count(seconds, "hour") <= MOST_PERIODS:
         return "hour"
     if span <= LONGEST_SPAN_IN_DAYS and _period_count(seconds, "day") <= MOST_PERIODS:
         return "day"
@@ -133,9 +187,7 @@ def _starts(first: pd.Timestamp, last: pd.Timestamp, unit: str) -> pd.DatetimeIn
     # Days follow the wall clock, so they last 23 or 25 hours when it changes.
     midnight = clock.normalize() - pd.Timedelta(days=clock.day_of_week if unit == "week" else 0)
     days = pd.date_range(midnight, last.tz_localize(None), freq="7D" if unit == "week" else "D", unit="us")
-    return days.tz_localize(
-        first.tz, ambiguous=np.ones(len(days), bool), nonexistent="shift_forward"
-    ).unique()
+    return on_clock(days, first.tz).unique()
 
 
 def _positions(starts: pd.DatetimeIndex, unit: str, times: pd.Series) -> np.ndarray:

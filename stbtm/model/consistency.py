@@ -29,7 +29,7 @@ def check_consistency(model: Fitted) -> None:
         ("topics", model.post_topic, -1, topics),
     ):
         _require(ids.shape == (posts,) and _within(ids, least, end), name)
-    _require(corpus.time.shape == model.post_probability.shape == (posts,), "posts")
+    _require(corpus.time.shape == corpus.date_only.shape == model.post_probability.shape == (posts,), "posts")
     _require(model.author_table is None or len(model.author_table) == sizes.authors, "table of authors")
     _require(model.word_scores.shape == (sizes.words, topics), "word scores")
     shapes = {

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from stbtm.analysis.summary import summarize
-from stbtm.charts.wording import counted, period_name
+from stbtm.charts.wording import counted, left_off, period_name
 from stbtm.model.fitted import Fitted
 
 _KINDS = {
@@ -28,6 +28,8 @@ def _data(model: Fitted) -> list[str]:
         sentences.append(
             f"They were grouped by {info['period']} ({info['timezone']}), from {first} to {last}."
         )
+    if info["off_timeline"]:
+        sentences.append(left_off(info["off_timeline"]))
     if model.has_places:
         scheme = info["place_scheme"]
         kind = "by name" if scheme == "name" else f"as H3 cells of resolution {scheme.removeprefix('h3:')}"

@@ -43,6 +43,7 @@ def shareable(model: AnyModel) -> AnyModel:
         behavior=old.behavior[order],
         behaviors=old.behaviors,
         time=np.append(starts, np.datetime64("NaT", "us"))[period],
+        date_only=(period >= 0) & (old.periods.unit != "hour"),
         places=replace(old.places, of_post=old.places.of_post[order]),
         periods=replace(old.periods, of_post=period),
         status=old.status[order],

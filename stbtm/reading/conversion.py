@@ -109,6 +109,7 @@ class Conversion:
                 self._begun.add(piece.number)
                 self._ledger.formats[piece.container.format_of(match)] += 1
         self._ledger.mapping = self._ledger.mapping or match.mapping
+        self._ledger.zone = self._options.source_timezone
         yield self._entered(posts, notes, records, match, pieces)
 
     def _normalise(

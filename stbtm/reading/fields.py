@@ -42,7 +42,7 @@ class Match:
     @property
     def used(self) -> set[str]:
         """The columns that say nothing beyond what the posts themselves do."""
-        roles = ROLES if self.is_declared else ("targets",)
+        roles = ROLES if self.is_declared else ("targets", "date_only")
         return {*self.mapping.values(), *(name for role in roles for name in self.columns[role])}
 
 

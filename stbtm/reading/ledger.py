@@ -28,6 +28,7 @@ class Fate(StrEnum):
     NO_TEXT = "no text"
     NO_TIME = "no time"
     UNREADABLE_TIME = "unreadable time"
+    NO_ZONE = "time without a zone"
     NO_PLACE = "no place"
     UNREADABLE_PLACE = "unreadable coordinates"
     SWAPPED = "latitude beyond 90"
@@ -68,6 +69,7 @@ class Ledger:
         self.examples: dict[Fate, list[Example]] = {fate: [] for fate in Fate}
         self.formats: Counter[str] = Counter()  # files, by the name of their format
         self.mapping: dict[str, str] = {}  # field → column, in the first file
+        self.zone = ""  # in which the times without one were read
 
     @property
     def records(self) -> int:
@@ -99,6 +101,7 @@ class Ledger:
         self.with_far_longitude += other.with_far_longitude
         self.formats += other.formats
         self.mapping = self.mapping or other.mapping
+        self.zone = self.zone or other.zone
         self.counts += other.counts
         for fate, examples in other.examples.items():
             self.examples[fate] = (self.examples[fate] + examples)[:_EXAMPLES]
@@ -114,5 +117,6 @@ class Ledger:
         for fate in Fate:
             if self.counts[fate]:
                 examples = [str(example) for example in self.examples[fate]]
-                rows.append((fate.value, self.counts[fate], fate not in LEFT_OUT, examples))
+                what = f"{fate}, read as {self.zone}" if fate is Fate.NO_ZONE else fate.value
+                rows.append((what, self.counts[fate], fate not in LEFT_OUT, examples))
         return pd.DataFrame(rows, columns=["what", "records", "kept", "examples"]).astype({"kept": "boolean"})

@@ -17,7 +17,7 @@ from stbtm.reading.formats.table import FieldTable
 from stbtm.reading.ledger import Note
 from stbtm.reading.locations import find_locations
 from stbtm.reading.options import ReadOptions
-from stbtm.reading.times import parse_times, with_dates
+from stbtm.reading.times import at_midnight, parse_times, with_dates
 
 # Since November 2010 a tweet's id holds the milliseconds since then, above its lowest 22 bits.
 _ID_EPOCH_MILLISECONDS = 1_288_834_974_657
@@ -65,18 +65,22 @@ def normalise(
         times = with_dates(times, best("date"))
     if table.time_from_id and "time" not in (options.columns or {}):
         times = pc.coalesce(_times_in(ids), as_text(times))
+    times, date_only = parse_times(times, options.source_timezone, day_first, note)
+    for stated in every("date_only"):
+        date_only = matches(as_text(stated), "(?i)^(true|1)$") & at_midnight(times)
     lat, lon = find_locations(records, match, lon_first, note)
 
     posts = {
         "id": ids.to_pandas(),
         "user": folded(pc.coalesce(handle, _without_prefix(best("account", _as_ids), table))).to_pandas(),
-        "time": parse_times(times, options.source_timezone, day_first, note).to_pandas(),
+        "time": times.to_pandas(),
         "text": text.to_pandas(),
         "behavior": find_behaviors(own_text, targets, best("behavior"), every("retweet"), every("reply")),
         "lat": lat,
         "lon": lon,
         "place": best("place").to_pandas(),
         "targets": targets.to_pandas(),
+        "date_only": date_only,
     }
     for name in kept:
         column = find_column(name, records.schema.names)

@@ -1,9 +1,10 @@
-"""Times in their many spellings → UTC."""
+"""Times in their many spellings → UTC. A date without a clock is in no zone, and is held as its midnight in UTC."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -40,36 +41,55 @@ class _AmbiguousDate(Exception):
     pass
 
 
-def parse_times(column: pa.Array, zone: str, day_first: Callable[[], bool | None], note: Note) -> pa.Array:
-    """`zone` is for times without one. `day_first` is asked only if a date like 01/02/2024 turns up.
+class _Written(NamedTuple):
+    """Times before any zone is assumed."""
 
-    A cell that holds no time becomes null and is noted.
+    times: pa.Array  # as written where `no_zone` holds, else in UTC
+    no_zone: np.ndarray
+    no_clock: np.ndarray
+
+
+def parse_times(
+    column: pa.Array, zone: str, day_first: Callable[[], bool | None], note: Note
+) -> tuple[pa.Array, np.ndarray]:
+    """The times, and which are dates without a clock. A cell that holds no time becomes null and is noted.
+
+    `zone` is for clock times without one. `day_first` is asked only if a date like 01/02/2024 turns up.
     """
-    times = _parse(column, zone, day_first)
+    times, no_zone, no_clock = _parse(column, day_first)
     micros = times.cast(pa.int64()).fill_null(0).to_numpy()
-    unreadable = (micros < _EARLIEST) | (micros > _LATEST)
+    unreadable, missing = (micros < _EARLIEST) | (micros > _LATEST), flags(times.is_null())
     if times.null_count > column.null_count:
-        missing = flags(times.is_null())
         unreadable[missing] = flags(as_values(column.filter(missing)).is_valid())
-    if not unreadable.any():
-        return times
-    note(Fate.UNREADABLE_TIME, unreadable, column)
-    return null_where(times, unreadable)
+    if unreadable.any():
+        note(Fate.UNREADABLE_TIME, unreadable, column)
+        times = null_where(times, unreadable)
+    known = ~(missing | unreadable)
+    # Spreadsheets, databases and pandas write a column of dates as midnights.
+    date_only = known & (no_clock | at_midnight(times)[known].all())
+    assumed = known & no_zone & ~date_only
+    note(Fate.NO_ZONE, assumed, column)
+    return pc.if_else(assumed, _from_local(times, zone), times.cast(UTC)), date_only
 
 
-def _parse(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> pa.Array:
+def at_midnight(times: pa.Array) -> np.ndarray:
+    return times.cast(pa.int64()).fill_null(1).to_numpy() % _DAY == 0
+
+
+def _parse(column: pa.Array, day_first: Callable[[], bool | None]) -> _Written:
+    every, none = np.ones(len(column), bool), np.zeros(len(column), bool)
     if pa.types.is_timestamp(column.type) and column.type.tz:
-        return column.cast(UTC, safe=False)
+        return _Written(column.cast(UTC, safe=False).cast(_LOCAL), none, none)
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        return _from_local(column.cast(_LOCAL, safe=False), zone)
+        return _Written(column.cast(_LOCAL, safe=False), every, none)
     text = as_values(column)
     if not matches(text.drop_null()[:1], r"^\d{4}-").any():
-        return _parse_spellings(text, zone, day_first)
+        return _parse_spellings(text, day_first)
     with suppress(pa.ArrowInvalid):
-        return text.cast(UTC)
+        return _Written(text.cast(UTC).cast(_LOCAL), none, none)
     with suppress(pa.ArrowInvalid):
-        return _from_local(text.cast(_LOCAL), zone)
-    return _parse_spellings(text, zone, day_first)
+        return _Written(text.cast(_LOCAL), every, flags(pc.equal(pc.binary_length(text), len("2024-01-31"))))
+    return _parse_spellings(text, day_first)
 
 
 def with_dates(times: pa.Array, dates: pa.Array) -> pa.Array:
@@ -94,7 +114,7 @@ def _from_local(times: pa.Array, zone: str) -> pa.Array:
     return times.cast(UTC)
 
 
-def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> pa.Array:
+def _parse_spellings(text: pa.Array, day_first: Callable[[], bool | None]) -> _Written:
     micros, local = np.zeros(len(text), np.int64), np.zeros(len(text), bool)
     missing = flags(text.is_null())
     is_unix = matches(text, r"^\d{9,19}([.,]\d*)?$|^\d([.,]\d+)?[eE]\+?(0?9|1[0-8])$")
@@ -107,6 +127,8 @@ def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | N
 
     written = np.flatnonzero(~(missing | is_unix | is_serial))
     days, clock = _split_clock(text.take(written))
+    no_clock = np.zeros(len(text), bool)
+    no_clock[written] = ~flags(pc.match_substring(days, "|"))
     # Posts are many but their dates are few, so each date is worked out once.
     days = days.dictionary_encode()
     day_of_row = days.indices.to_numpy()
@@ -130,8 +152,7 @@ def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | N
     micros[written] = midnights[day_of_row, 0] + clock
     local[written] = midnights[day_of_row, 1]
 
-    times = null_where(pa.array(micros, _LOCAL), missing)
-    return pc.if_else(local, _from_local(times, zone), times.cast(UTC))
+    return _Written(null_where(pa.array(micros, _LOCAL), missing), local, no_clock & local)
 
 
 def _numbers(text: pa.Array) -> np.ndarray:

@@ -8,14 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from stbtm.errors import InputError
+from stbtm.reading.cells import matches
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LINE, Ledger
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.workbook_size import check_size
 
+_CLOCKS_TO_A_MIDNIGHT = 12
 _BATCH_CELLS = 500_000
 
 
@@ -39,9 +42,20 @@ def read_sheet(path: Path, sheet: str, header: Header, name: str, ledger: Ledger
         rows = (row for row in _rows(book, sheet) if row[0] > header.lines_before_data)
         while chunk := list(islice(rows, _BATCH_CELLS // len(header.names))):
             lines, cells = zip(*chunk, strict=True)
-            columns = [pa.array(column, pa.string()) for column in zip(*cells, strict=True)]
+            columns = [_with_midnights(pa.array(column, pa.string())) for column in zip(*cells, strict=True)]
             batch = pa.record_batch([*columns, np.array(lines, np.int64)], [*header.names, LINE])
             yield without_repeated_headers(batch, name, ledger)
+
+
+def _with_midnights(column: pa.Array) -> pa.Array:
+    """A cell at midnight arrives as a date. It had a clock if such cells are as rare as midnight is."""
+    dates = matches(column, r"^\d{4}-\d\d-\d\d$")
+    if (
+        not dates.any()
+        or dates.sum() * _CLOCKS_TO_A_MIDNIGHT > matches(column, r"^[\d-]{10} [\d:.]{8,}$").sum()
+    ):
+        return column
+    return pc.if_else(dates, pc.binary_join_element_wise(column, "00:00:00", " "), column)
 
 
 def _rows(book: CalamineWorkbook, sheet: str) -> Iterator[tuple[int, list[str]]]:

@@ -57,7 +57,7 @@ def _post(post: Any, marked: bool) -> str:
     details = [
         None if pd.isna(post.user) else f"@{post.user}",
         post.behavior,
-        None if pd.isna(post.time) else moment(post.time),
+        None if pd.isna(post.time) else moment(post.time, getattr(post, "date_only", False)),
         None if pd.isna(post.place) or is_presenting() else post.place,
     ]
     text = marked_text(post.text, post.topical) if marked else html_text(post.text)

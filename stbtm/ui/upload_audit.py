@@ -8,7 +8,8 @@ import streamlit as st
 
 from stbtm.analysis.audit import Audit, inspect
 from stbtm.charts.audit import count_bars, painted_by_volume, volume_chart
-from stbtm.charts.wording import counted, percent
+from stbtm.charts.wording import counted, left_off, percent
+from stbtm.reading import Fate
 from stbtm.ui.figures import show_chart, show_map
 from stbtm.ui.job_status import watch
 from stbtm.ui.presenting import presented_rows, presented_text
@@ -45,6 +46,12 @@ def show_audit(audit: Audit) -> None:
         f"{counted(ledger.records, 'record')} read as {', '.join(ledger.formats)}: {counted(ledger.posts, 'post')}, "
         f"and {ledger.records - ledger.posts:,} left out."
     )
+    if assumed := ledger.counts[Fate.NO_ZONE]:
+        note(
+            f"{counted(assumed, 'time')} without a zone, read as {ledger.zone}. Reading options can change that."
+        )
+    if audit.off_timeline:
+        note(left_off(audit.off_timeline))
     views = {"Records": _records, "Time": _time, "Map": _map, "Behavior": _behavior, "Accounts": _accounts,
              "Repeats": _repeats, "Piles": _piles}  # fmt: skip
     for tab, view in zip(
@@ -72,7 +79,7 @@ def _time(audit: Audit) -> None:
     if audit.over_time.empty:
         note("No post has a time, so there will be no timelines and no bursts.")
         return
-    empty = int((audit.over_time["posts"] == 0).sum())
+    empty = audit.empty_periods
     note(
         f"Posts by {audit.period}, in {audit.timezone} time. Without any post: {counted(empty, audit.period)}."
     )

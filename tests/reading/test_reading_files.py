@@ -28,7 +28,7 @@ JSON_LINES = "".join(json.dumps(dict(zip(HEADER, row, strict=True))) + "\n" for 
 
 def test_a_clean_file_gives_these_posts(write):
     posts = read_posts(write(CSV))
-    assert list(posts.columns) == [*FIELDS, "targets"]
+    assert list(posts.columns) == [*FIELDS, "targets", "date_only"]
     assert list(posts.id) == [row[0] for row in ROWS]
     assert list(posts.user) == ["ann", "bob", "cy"]
     assert list(posts.text) == ["Café; crème, “très” bon", '@ann "surf" & sun\ntoday', "NA"]

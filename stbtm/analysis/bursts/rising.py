@@ -32,7 +32,7 @@ def find_rising_words(corpus: Corpus, counted: np.ndarray, original: np.ndarray)
     """Among the posts that the mask `counted` marks. Only the `original` ones make a word rise."""
     periods = corpus.periods
     visits = find_visits(corpus.voice, periods, original)
-    whole = coverage(corpus.time, periods) == "whole"
+    whole = coverage(corpus, periods) == "whole"
     baseline = predict_words(_words_of_visits(corpus, visits), visits, whole)
     words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
     carriers = _carriers(corpus, counted, words)

@@ -8,9 +8,9 @@ from stbtm.reading.formats.table import FieldTable
 from stbtm.reading.formats.twitter_api import V1, V2
 from stbtm.reading.formats.x_archive import X_ARCHIVE
 
-POST_COLUMNS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place", "targets")
+POST_COLUMNS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place", "targets", "date_only")
 POSTS = FieldTable(
-    "stbtm posts", " ".join(POST_COLUMNS), {name: name for name in POST_COLUMNS}, finished=True
+    "stbtm posts", " ".join(POST_COLUMNS[:-1]), {name: name for name in POST_COLUMNS}, finished=True
 )
 
 # "location" is absent on purpose: in most exports it is the profile's, not the post's.
