@@ -128,3 +128,13 @@ def test_widely_used_handles_can_be_words():
     posts.loc[posts["theme"] == "surf", "text"] += " @lifeguard"
     model = stbtm.fit(posts, topics=3, sweeps=30).refit(keep_handles=True)
     assert model.top_words(topic_of(model, "surf"))["word"][0] == "@lifeguard"
+
+
+def test_a_merge_keeps_the_first_name_that_was_given(themed_model):
+    named = themed_model.rename(1, "Mine")
+    merged = named.merge([0, 1])
+    assert merged.labels[0] == merged.shareable().labels[0] == "Mine"
+    assert merged.undo().labels == named.labels
+    assert merged.merge([2, 0]).labels == {2: "Mine"}
+    assert named.rename(0, "First").merge([0, 1]).labels[0] == "First"
+    assert merged.rename(0, "").labels == themed_model.merge([0, 1]).labels

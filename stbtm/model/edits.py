@@ -25,7 +25,7 @@ def rename(model: AnyModel, topic: int, label: str) -> AnyModel:
 
 
 def merge(model: AnyModel, topics: Iterable[int]) -> AnyModel:
-    """The model with those topics as one, under the id of the first."""
+    """The model with those topics as one, under the id of the first and the first name that was given."""
     topics = tuple(dict.fromkeys(map(model.check_topic, topics)))
     if len(topics) < 2:
         raise InputError("Merging needs at least two different topics.")

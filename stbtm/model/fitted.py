@@ -93,7 +93,14 @@ class Fitted:
 
     @cached_property
     def given_labels(self) -> dict[int, str]:
-        last = {edit.topics[0]: edit.label for edit in self.edits if edit.action == "rename"}
+        """A merged topic has the first name that was given to any of its parts."""
+        last: dict[int, str] = {}
+        for edit in self.edits:
+            if edit.action == "rename":
+                last[edit.topics[0]] = edit.label
+            elif edit.action == "merge":
+                names = [last.pop(topic, "") for topic in edit.topics]
+                last[edit.topics[0]] = next(filter(None, names), "")
         return {topic: label for topic, label in last.items() if label}
 
     @cached_property
