@@ -51,6 +51,11 @@ def forget_choices_of_other_models(model_id: str) -> None:
         st.query_params.clear()
 
 
+def shown_model_id() -> str:
+    """Of the model that this page is drawn from. Another tab may have opened another by the next click."""
+    return st.session_state["choices-are-for"]
+
+
 def keep_choices_for(model_id: str) -> None:
     """For when the open model only changes its id, as the demo does on its first edit."""
     st.session_state["choices-are-for"] = model_id

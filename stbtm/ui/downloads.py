@@ -7,7 +7,8 @@ from typing import cast
 import platformdirs
 import streamlit as st
 
-from stbtm import Model
+from stbtm import InputError, Model
+from stbtm.ui.actions import model_button, present_model
 from stbtm.ui.hosting.requests import is_visitor
 from stbtm.ui.jobs import Job
 from stbtm.ui.session import current_workspace
@@ -34,24 +35,41 @@ def _make_and_download(noun: str, name: str, key: str, write: Writer) -> None:
     """Making and saving are two clicks, because a download that fails cannot say why."""
     workspace = current_workspace()
 
-    def start() -> None:
-        workspace.jobs.replace(_PUBLISHING, "Writing the file", lambda _: workspace.publish(name, write), key)
+    present = present_model()
+    digest = present().digest
+
+    def start(key: str) -> Job:
+        return workspace.jobs.replace(
+            _PUBLISHING, "Writing the file", lambda _: workspace.publish(name, write), key
+        )
+
+    def content() -> bytes:
+        """Made again if another tab has since edited the model or made a file in its place."""
+        made, is_edited = workspace.jobs.latest(_PUBLISHING), present().digest != digest
+        if made is None or made.key != key or is_edited:
+            made = start("")
+        made.wait()
+        if made.state != "done":
+            raise InputError(made.problem or "Another file was asked for meanwhile.")
+        return cast(Path, made.result).read_bytes()
 
     job = workspace.jobs.latest(_PUBLISHING)
     job = job if job and job.key == key else None
     if job and not job.wait(0.3):
         _wait(job)
-    elif job and job.state == "done" and (path := cast(Path, job.result)).exists():
+    elif job and job.state == "done" and cast(Path, job.result).exists():
         st.download_button(
             f"Save the {noun}",
-            path.read_bytes,
+            content,
             name,
             on_click="ignore",
             type="primary",
             icon=":material/download:",
         )
     else:
-        st.button(f"Make the {noun}", on_click=start)
+        if model_button(f"Make the {noun}", f"make-{noun}"):
+            start(key)
+            st.rerun()
         if job and job.problem:
             problem(job.problem)
 
@@ -65,16 +83,14 @@ def _save_to_downloads(noun: str, name: str, key: str, write: Writer) -> None:
         write(path := free_path(folder, name))
         return path
 
-    def start() -> None:
-        jobs.start(kind, "Writing the file", work)
-
-    st.button(
+    if model_button(
         f"Save the {noun}",
-        on_click=start,
+        f"save-{noun}",
         disabled=jobs.running(kind),
         icon=":material/download:",
         help="The file is too large for the browser, so it goes straight to your Downloads folder.",
-    )
+    ):
+        jobs.start(kind, "Writing the file", work)
     if (job := jobs.latest(kind)) is None:
         return
     if job.running:

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
-from stbtm.ui.choices import chosen_text, forget_choices_of_other_models
+from stbtm.ui.choices import chosen_text, forget_choices_of_other_models, shown_model_id
 from stbtm.ui.filtering import FILTER, filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
@@ -18,7 +18,7 @@ from stbtm.ui.session import current_workspace
 from stbtm.ui.storage.library import SavedModel
 from stbtm.ui.text import problem, strong
 from stbtm.ui.warming import warm
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.ui.workspace import DEMO, FIT, Workspace
 
 
 def open_frame(question: str, explanation: str) -> Workspace:
@@ -48,7 +48,7 @@ def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
     _spare_the_libraries()
     workspace = current_workspace()
     opened = workspace.opened()
-    forget_choices_of_other_models(opened.id if opened else "demo")
+    forget_choices_of_other_models(opened.id if opened else DEMO)
     chosen_text(FILTER)  # into the URL of a page that ignores it, too, so that a reload there keeps it
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, help=explanation, anchor=False, width="content")
@@ -66,7 +66,7 @@ def _spare_the_libraries() -> None:
 
 
 def open_model(workspace: Workspace) -> Model:
-    if opened := workspace.opened():
+    if opened := workspace.find(shown_model_id()):
         return workspace.model(opened)
     demo = workspace.demo()
     wait_for(demo, "The first start fits a model to synthetic posts. Later starts reuse it.")

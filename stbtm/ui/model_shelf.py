@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +11,8 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
+from stbtm.ui.actions import ignore_second_clicks, present_model
+from stbtm.ui.choices import shown_model_id
 from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
@@ -34,6 +37,7 @@ def model_shelf(workspace: Workspace) -> None:
     file_drop("Open a saved model (.stbtm)", "model", workspace.add_model_file)
     if not is_visitor():
         note("To open a large model where it lies, start the dashboard with: stbtm app FILE.stbtm")
+    ignore_second_clicks()
     # Last, because the demo may keep it waiting.
     with card:
         try:
@@ -56,7 +60,7 @@ def _ways_out(workspace: Workspace, unreadable: SavedModel) -> None:
 
 
 def _describe(workspace: Workspace, model: Model) -> None:
-    opened, info = workspace.opened(), model.info
+    opened, info = workspace.find(shown_model_id()), model.info
     name = opened.name if opened else "Demo"
     fit = workspace.jobs.latest(FIT)
     if fit and fit.state == "cancelled":
@@ -86,16 +90,17 @@ def _describe(workspace: Workspace, model: Model) -> None:
             )
             if model.author_table is not None:
                 note(f"The model has: {', '.join(model.author_table.columns)}.")
-            file_drop("Authors", "authors", lambda name, content: _add_authors(workspace, name, content))
+            file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
 
 
 def _download_button(model: Model, file_name: str) -> None:
+    present = present_model()
     if is_too_large_to_download(model) or is_visitor():
-        offer_file(model, "model", file_name, save_whole(model))
+        offer_file(model, "model", file_name, lambda path: save_whole(present())(path))
         return
     st.download_button(
         "Download",
-        lambda: _as_bytes(model),
+        lambda: _as_bytes(present()),
         file_name=file_name,
         mime="application/zip",
         on_click="ignore",
@@ -104,9 +109,9 @@ def _download_button(model: Model, file_name: str) -> None:
     )
 
 
-def _add_authors(workspace: Workspace, name: str, content: BinaryIO) -> None:
+def _add_authors(workspace: Workspace, model_id: str, name: str, content: BinaryIO) -> None:
     with on_disk(name, content) as path:
-        workspace.update(lambda model: model.with_authors(path))
+        workspace.update(lambda model: model.with_authors(path), model_id)
 
 
 def _delete_button(workspace: Workspace, saved: SavedModel) -> None:
@@ -153,7 +158,7 @@ def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
                 note(
                     f"{counted(saved.posts, 'post')}, {counted(saved.topics, 'topic')}, {when:%d %b %H:%M %Z}"
                 )
-        clicked = st.button("Open", key=f"open-{saved.id if saved else 'demo'}")
+        clicked = st.button("Open", key=f"once-open-{saved.id if saved else 'demo'}")
         if saved:
             _delete_button(workspace, saved)
     if clicked:

@@ -7,6 +7,7 @@ from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.pooling import LEAST_AUTHORS
 from stbtm.publishing.report import report
 from stbtm.publishing.sharing import shareable
+from stbtm.ui.actions import present_model
 from stbtm.ui.downloads import Writer, offer_file
 from stbtm.ui.text import note
 
@@ -22,6 +23,7 @@ _CONTENTS = {
 
 
 def publish_controls(model: Model) -> None:
+    present = present_model()
     st.subheader("Publish", anchor=False)
     with st.container(border=True):
         tables, reporting, sharing = st.tabs(["Export", "Report", "Share"])
@@ -32,7 +34,7 @@ def publish_controls(model: Model) -> None:
             formats = [each for each in FORMATS if mapped or each != "geojson"]
             ending = st.selectbox("Format", formats, format_func=_FORMAT_NAMES.__getitem__)
         note(_CONTENTS[table])
-        _offer(model, "table", f"{table}.{ending}", lambda path: export(model, path, table))
+        _offer(model, "table", f"{table}.{ending}", lambda path: export(present(), path, table))
     with reporting:
         note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
         quotes = not model.is_shared and st.checkbox(
@@ -40,10 +42,10 @@ def publish_controls(model: Model) -> None:
         )
         offensive = st.checkbox("Show offensive words")
         name = f"report{' with quotes' * quotes}{' unmasked' * offensive}.html"
-        _offer(model, "report", name, lambda path: report(model, path, quotes, offensive))
+        _offer(model, "report", name, lambda path: report(present(), path, quotes, offensive))
     with sharing:
         note(f"A copy of the model without posts' texts, authors or exact times. {_POOLING}")
-        _offer(model, "copy", "shared.stbtm", lambda path: shareable(model).save(path))
+        _offer(model, "copy", "shared.stbtm", lambda path: shareable(present()).save(path))
 
 
 def _offer(model: Model, noun: str, name: str, write: Writer) -> None:

@@ -1,13 +1,16 @@
 """Renaming, merging and hiding topics, and fitting again with other words."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import topic_name
 from stbtm.model.edits import LONGEST_LABEL
-from stbtm.ui.choices import keep_choices_for
+from stbtm.ui.actions import ignore_second_clicks, model_button
+from stbtm.ui.choices import keep_choices_for, shown_model_id
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem
 from stbtm.ui.workspace import FIT
@@ -25,41 +28,57 @@ def shaping_controls(model: Model, topic: int) -> None:
         problem(message)
 
 
-def _edit(change: Callable[[Model], Model]) -> None:
-    workspace = current_workspace()
-    try:
-        keep_choices_for(workspace.edit(change).id)
-    except InputError as error:
-        st.session_state["edit-problem"] = str(error)
+def _editing(action: str, change: Callable[[Model], Model]) -> dict[str, Any]:
+    """Keywords for a button that makes one edit to the page's model. Each edit draws the buttons anew."""
+    state, model_id = st.session_state, shown_model_id()
+    key = f"once-{action}-{model_id}-{state.setdefault('edits-made', 0)}"
+
+    def edit() -> None:
+        if state.get("last-edit") == key:  # pressed again before it was drawn anew
+            return
+        state.update({"last-edit": key, "edits-made": state["edits-made"] + 1})
+        try:
+            keep_choices_for(current_workspace().edit(change, model_id).id)
+        except InputError as error:
+            state["edit-problem"] = str(error)
+
+    return {"key": key, "on_click": edit}
 
 
 def _edit_topic(model: Model, topic: int) -> None:
-    state, version = st.session_state, f"{model.fit_id}-{topic}-{len(model.edits)}"
+    version = f"{shown_model_id()}-{topic}-{len(model.edits)}"
     names = {each: topic_name(each, label) for each, label in model.labels.items()}
-    with (
-        st.form(f"rename-{version}", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        key = f"label-{version}"
-        st.text_input("Name", placeholder=model.labels[topic], max_chars=LONGEST_LABEL, key=key)
-        st.form_submit_button("Rename", on_click=_edit, args=(lambda real: real.rename(topic, state[key]),))
+    _rename(model, topic, version)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         others = [each for each in names if each != topic]
         other = st.selectbox("Merge with", others, None, names.__getitem__, key=f"merge-{version}")
         st.button(
-            "Merge", on_click=_edit, args=(lambda real: real.merge([topic, other]),), disabled=other is None
+            "Merge", disabled=other is None, **_editing("merge", lambda real: real.merge([topic, other]))
         )
     with st.container(horizontal=True):
-        st.button(
-            "Hide this topic", on_click=_edit, args=(lambda real: real.hide(topic),), disabled=not others
-        )
-        st.button(
-            "Undo", on_click=_edit, args=(Model.undo,), disabled=not model.edits, icon=":material/undo:"
-        )
+        st.button("Hide this topic", disabled=not others, **_editing("hide", lambda real: real.hide(topic)))
+        st.button("Undo", disabled=not model.edits, icon=":material/undo:", **_editing("undo", Model.undo))
         for hidden in model.hidden_topics:
-            st.button(
-                f"Show topic {hidden}", on_click=_edit, args=(lambda real, hidden=hidden: real.show(hidden),)
-            )
+            st.button(f"Show topic {hidden}", **_editing(f"show-{hidden}", partial(Model.show, topic=hidden)))
+    ignore_second_clicks()
+
+
+def _rename(model: Model, topic: int, version: str) -> None:
+    given, key = model.given_labels.get(topic, ""), f"label-{version}"
+    with (
+        st.form(f"rename-{version}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        automatic = "Automatic" if given else model.labels[topic]
+        st.text_input("Name", given, placeholder=automatic, max_chars=LONGEST_LABEL, key=key)
+        button = _editing("rename", lambda real: real.rename(topic, st.session_state[key]))
+
+        def submitted() -> None:
+            # An untouched name may be a masked one, or older than another tab's.
+            if st.session_state.get(key, given).strip() != given:
+                button["on_click"]()
+
+        st.form_submit_button("Rename", key=button["key"], on_click=submitted)
 
 
 def _refit(model: Model, topic: int) -> None:
@@ -76,11 +95,12 @@ def _refit(model: Model, topic: int) -> None:
         persist_state="session",
     )
     keep_handles = st.checkbox("Keep widely used handles as words", model.settings.corpus.keep_handles)
-    if st.button(
+    if model_button(
         "Fit again",
+        "refit",
         type="primary",
         disabled=workspace.jobs.running(FIT) or model.is_shared,
         help="Makes a new model and keeps this one. Your names carry over to the topics that match.",
     ):
-        workspace.start_refit(stop_words=stop_words, keep_handles=keep_handles)
+        workspace.start_refit(shown_model_id(), stop_words=stop_words, keep_handles=keep_handles)
         st.rerun()

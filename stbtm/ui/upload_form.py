@@ -74,17 +74,23 @@ def upload_form(workspace: Workspace) -> None:
         )
         return
     version = f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
+    _keep_choices(workspace, version)
     fitting = workspace.jobs.running(FIT)
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.container()
         reading = reading_options(version)
-        st.button(
-            "Use another file",
-            on_click=workspace.remove_uploads,
-            disabled=fitting,
-            icon=":material/close:",
-            type="tertiary",
-        )
+        if (
+            st.button(
+                "Use another file",
+                key=f"{version}-remove",
+                disabled=fitting,
+                icon=":material/close:",
+                type="tertiary",
+            )
+            and not fitting
+        ):
+            workspace.remove_uploads()
+            st.rerun()
     with title:
         others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
         sentence(
@@ -115,10 +121,24 @@ def upload_form(workspace: Workspace) -> None:
         return
     name = start.text_input("Name", paths[0].name.split(".")[0], max_chars=60, **kept("name", version))
     # Not a callback, whose arguments would miss a value typed just before the click.
-    if start.button("Fit model", type="primary", icon=":material/play_arrow:", disabled=fitting):
+    if start.button(
+        "Fit model", key=f"{version}-fit", type="primary", icon=":material/play_arrow:", disabled=fitting
+    ):
         synthetic = paths[0].name == _EXAMPLE_NAME
         workspace.start_fit(paths, name.strip() or paths[0].name, synthetic=synthetic, **reading, **settings)
         st.rerun()
+
+
+def _keep_choices(workspace: Workspace, version: str) -> None:
+    """The form's choices lie beside the upload, so a reload or a restart finds them."""
+    state, last = st.session_state, f"{version}-choices"
+    if last not in state:
+        state[last] = workspace.form_choices()
+        state.update(state[last])
+    now = {key: state[key] for key in map(str, state) if key.endswith(kept("", version)["key"])}
+    if changed := dict(now.items() - state[last].items()):
+        workspace.keep_form_choices(changed)
+        state[last] = now
 
 
 def _use_example(workspace: Workspace) -> None:

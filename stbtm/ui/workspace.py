@@ -4,9 +4,11 @@ models/      saved models: see storage/library.py
 fits/        unfinished fits: see storage/fits.py
 open         the open model's ID; empty or absent for the demo
 upload/NAME  the files of posts that were last uploaded
+upload/.form what was chosen in the form for them
 published    the export, report or copy that was last made
 """
 
+import json
 import os
 import shutil
 import threading
@@ -23,6 +25,7 @@ from stbtm.ui.storage.fits import Fits, UnfinishedFit
 from stbtm.ui.storage.library import Library, SavedModel, save_whole
 
 FIT, AUDIT = "fit", "audit"
+DEMO = "demo"  # stands for the demo where a model's ID is asked for
 
 
 class Workspace:
@@ -46,6 +49,15 @@ class Workspace:
         """None while the demo is open."""
         marker = self.folder / "open"
         return self._library.find(marker.read_text("utf-8")) if marker.exists() else None
+
+    def find(self, model_id: str | None) -> SavedModel | None:
+        """That model as it is now, by default the open one. None is the demo."""
+        if model_id is None:
+            return self.opened()
+        saved = self._library.find(model_id)
+        if saved is None and model_id != DEMO:
+            raise stbtm.InputError("The model that this page showed has been deleted. Nothing was changed.")
+        return saved
 
     def model(self, saved: SavedModel | None) -> stbtm.Model:
         return self._library.load(saved) if saved else demo_model()
@@ -92,14 +104,14 @@ class Workspace:
             path.unlink()
             raise
 
-    def edit(self, change: Callable[[stbtm.Model], stbtm.Model]) -> SavedModel:
+    def edit(self, change: Callable[[stbtm.Model], stbtm.Model], model_id: str | None = None) -> SavedModel:
         """As `update`, for a change of the topics' edits alone."""
-        return self._change(change, self._library.keep_edits)
+        return self._change(change, self._library.keep_edits, model_id)
 
-    def update(self, change: Callable[[stbtm.Model], stbtm.Model]) -> SavedModel:
-        """Changes the open model and its file, or neither. The demo becomes a model of the workspace."""
+    def update(self, change: Callable[[stbtm.Model], stbtm.Model], model_id: str | None = None) -> SavedModel:
+        """Changes a model and its file, or neither, and opens it. The demo becomes a model of the workspace."""
         self.require_room()
-        return self._change(change, self._library.rewrite)
+        return self._change(change, self._library.rewrite, model_id)
 
     def delete(self, saved: SavedModel) -> None:
         """Its unfinished refits go with it, and a linked file stays. If it was open, the demo opens."""
@@ -114,9 +126,11 @@ class Workspace:
         self,
         change: Callable[[stbtm.Model], stbtm.Model],
         keep: Callable[[SavedModel, stbtm.Model], SavedModel],
+        model_id: str | None,
     ) -> SavedModel:
         with self._updating:
-            saved = self.opened()
+            saved = self.find(model_id)
+            self.open(saved)
             changed = change(self.model(saved))
             return keep(saved, changed) if saved else self._add("Demo.stbtm", save_whole(changed))
 
@@ -129,9 +143,9 @@ class Workspace:
         """Fits in the background, then saves the model here and opens it."""
         return self._run(f"Fitting {name}", lambda: self._fits.begin(name, settings, files))
 
-    def start_refit(self, **changes: Any) -> Job:
-        """As `start_fit`, on the open model's posts. The open model is kept."""
-        saved = self.opened()
+    def start_refit(self, model_id: str | None = None, **changes: Any) -> Job:
+        """As `start_fit`, on a model's posts. That model is kept."""
+        saved = self.find(model_id)
         name, source = (saved.name, saved.id) if saved else ("Demo", None)
         return self._run(f"Fitting {name} again", lambda: self._fits.begin(name, changes, source=source))
 
@@ -188,6 +202,13 @@ class Workspace:
         (self.folder / "upload").mkdir()
         for name, content in files:
             write_stream(free_path(self.folder / "upload", name), content)
+
+    def form_choices(self) -> dict[str, Any]:
+        file = self.folder / "upload" / ".form"
+        return json.loads(file.read_bytes()) if file.exists() else {}
+
+    def keep_form_choices(self, changed: dict[str, Any]) -> None:
+        write_text(self.folder / "upload" / ".form", json.dumps(self.form_choices() | changed))
 
     def remove_uploads(self) -> None:
         if self.jobs.running(FIT):

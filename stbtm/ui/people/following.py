@@ -13,7 +13,7 @@ from stbtm.charts.wording import counted
 from stbtm.model.other_kinds import as_kind
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
-from stbtm.ui.choices import chosen, picker
+from stbtm.ui.choices import chosen, picker, shown_model_id
 from stbtm.ui.figures import show_chart
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.job_status import wait_for
@@ -83,13 +83,13 @@ def _source(model: Model) -> str:
 def _keep_follows(name: str, content: BinaryIO) -> None:
     with on_disk(name, content) as path:
         follows = read_follows(path)
-    workspace = current_workspace()
+    workspace, model_id = current_workspace(), shown_model_id()
     if workspace.jobs.running(_FOLLOWS):
         raise InputError(f"Another follow list is being added. Upload {name} again when that is done.")
     workspace.jobs.start(
         _FOLLOWS,
         "Adding the follow list",
-        lambda _: workspace.update(lambda model: model.with_follows(follows)),
+        lambda _: workspace.update(lambda model: model.with_follows(follows), model_id),
     )
 
 

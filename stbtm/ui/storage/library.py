@@ -52,9 +52,9 @@ class Library:
         return next((saved for saved in self.listed() if saved.id == model_id), None)
 
     def load(self, saved: SavedModel) -> stbtm.Model:
-        """Only the model last asked for stays in memory, and only while its file stays the same."""
+        """Only the model last asked for stays in memory, and only while its files stay the same."""
         with self._lock:
-            version = _version(saved)
+            version = self._version(saved)
             if self._loaded is None or self._loaded[0] != version:
                 self._loaded = None
                 self._loaded = version, self._read(saved)
@@ -127,6 +127,11 @@ class Library:
         file = self._edits_file(saved)
         return with_edits(model, read_edits(json.loads(file.read_bytes()))) if file.exists() else model
 
+    def _version(self, saved: SavedModel) -> tuple:
+        """Another dashboard may have edited the model."""
+        edits = self._edits_file(saved)
+        return *_file_version(saved), edits.read_bytes() if edits.exists() else None
+
     def _edits_file(self, saved: SavedModel) -> Path:
         return self._folder / saved.id / "edits.json"
 
@@ -147,7 +152,7 @@ class Library:
         with self._lock:
             write_text(summary, json.dumps(fields))
             saved = _read_summary(summary)
-            self._loaded = _version(saved), model
+            self._loaded = self._version(saved), model
         return saved
 
 
@@ -156,7 +161,7 @@ def save_whole(model: stbtm.Model) -> Callable[[Path], None]:
     return lambda path: model.save(path, posts_inside=True)
 
 
-def _version(saved: SavedModel) -> tuple:
+def _file_version(saved: SavedModel) -> tuple:
     """A loaded model reads from its file, so it must not outlive a change of that."""
     try:
         status = saved.path.stat()
