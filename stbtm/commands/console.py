@@ -31,7 +31,7 @@ def show(table: "pd.DataFrame", output_format: Format) -> None:
     if output_format == Format.json:
         print(with_zoned_times(table).to_json(orient="records", double_precision=15))
     elif output_format == Format.csv:
-        sys.stdout.buffer.write(as_csv(table))
+        sys.stdout.buffer.write(as_csv(table, for_file=False))
     else:
         _print_table(table)
 
