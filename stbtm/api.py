@@ -46,9 +46,12 @@ from stbtm.model.fitting import fit_batches
 from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.settings import as_words, check_whole, choose_settings
+from stbtm.overwriting import mark_of
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
+from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row
+from stbtm.reading.files import explained
 from stbtm.reading.ledger import LEFT_OUT, Ledger
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
@@ -205,6 +208,7 @@ def fit(
         "memory": memory,
     }
     require_room_to_read(posts, memory)
+    marks = _source_marks(posts)
     if cluster is None:
         fitted = fit_batches(
             read_batches(posts, ledger=ledger, **reading), settings, threads, progress, **limits
@@ -214,8 +218,18 @@ def fit(
     if given_ledger is None:
         warn_of_losses(ledger)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
-    settings = replace(settings, left_out=left_out, behavior_column=ledger.mapping.get("behavior"))
+    settings = replace(
+        settings, left_out=left_out, source_marks=marks, behavior_column=ledger.mapping.get("behavior")
+    )
     return Model.of(replace(fitted, settings=settings))
+
+
+def _source_marks(posts: Any) -> tuple[str, ...]:
+    marks = []
+    for path, name in [] if isinstance(posts, pd.DataFrame) else source_files(posts):
+        with explained(name):
+            marks += [mark_of(path)] if path.is_file() else []  # a pipe can be read only once
+    return tuple(marks)
 
 
 def load(path: str | os.PathLike) -> Model:

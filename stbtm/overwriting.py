@@ -4,24 +4,42 @@ A kind is told from the content, so the rule holds wherever a model or its sourc
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from hashlib import blake2b
 from pathlib import Path
 
 from stbtm.errors import InputError
 from stbtm.files import explained_writing
 
+IS_SOURCE = "holds the posts that this model was fitted on"
+_MARKED_BYTES = 65_536
+
 
 def check_overwriting(
-    path: str | os.PathLike, overwrite: bool, objection: Callable[[Path], str | None]
+    path: str | os.PathLike,
+    overwrite: bool,
+    objection: Callable[[Path], str | None],
+    sources: Collection[str] = (),
 ) -> None:
-    """`objection` says how a file differs from what is to be written, as "is not a model"."""
+    """`objection` says how a file differs from what is to be written, as "is not a model".
+
+    `sources` has the marks of the files that the model was fitted on, which stay whatever their kind.
+    """
     path = Path(path).expanduser()
     with explained_writing(path):
-        if not overwrite and path.is_file() and path.stat().st_size and (why := objection(path)):
+        if overwrite or not path.is_file() or path.stat().st_size == 0:
+            return
+        if why := IS_SOURCE if mark_of(path) in sources else objection(path):
             raise InputError(
                 f"{path} exists and {why}, so it is left as it is. Choose another name, "
                 "or replace it with --overwrite (in Python, overwrite=True)."
             )
+
+
+def mark_of(path: Path) -> str:
+    """Tells a file by its size and its start, and says nothing of where it lies."""
+    with path.open("rb") as file:
+        return blake2b(b"%d " % path.stat().st_size + file.read(_MARKED_BYTES), digest_size=12).hexdigest()
 
 
 def starts_with(path: Path, opening: str) -> bool:

@@ -96,6 +96,18 @@ def test_an_export_that_became_the_source_stays(model):
         refused(command, "posts.csv")
 
 
+def test_a_source_is_known_by_its_content_which_a_shared_model_forgets(model):
+    model.export("posts.csv")
+    fitted = stbtm.fit("posts.csv", topics=2, sweeps=2, keep=[])
+    fitted.save("second.stbtm")
+    Path("posts.csv").rename("moved.csv")
+    refused("export second.stbtm", "moved.csv")
+    fitted.shareable().save("shared.stbtm")
+    (mark,) = fitted.settings.source_marks
+    assert mark.encode() in Path("second.stbtm").read_bytes()
+    assert mark.encode() not in Path("shared.stbtm").read_bytes()
+
+
 def test_a_shared_model_replaces_no_full_one(model):
     refused("share whole.stbtm", "parts.stbtm")
     with pytest.raises(stbtm.InputError, match="a full model"):

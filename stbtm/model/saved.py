@@ -89,6 +89,8 @@ def _is_shared(path: Path) -> bool:
 
 
 def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
+    settings = asdict(model.settings) | {"schedule": model.settings.schedule._asdict()}
+    marks = settings.pop("source_marks")
     with replacing(path) as file, ArchiveWriter(file) as archive:
         archive.put_manifest(
             {
@@ -98,7 +100,8 @@ def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
                 "edits": model.edits,
                 "parts_beside": 0 if posts_inside else len(model.posts.parts),
                 "has_author_table": model.author_table is not None,
-                "settings": asdict(model.settings) | {"schedule": model.settings.schedule._asdict()},
+                "settings": settings,
+                "source_marks": [] if model.is_shared else marks,
                 "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
                 "corpus": _put_corpus(archive, model.corpus),
                 "locator": model.locator and _put_locator(archive, model.locator),
@@ -163,6 +166,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
         beside = _parts_beside(path)
     parts = archive.paged_parquets("posts") or read_parts(beside)
     settings, run = manifest["settings"], manifest["run"]
+    settings["source_marks"] = tuple(manifest.get("source_marks", ()))
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
     results: dict[str, Any] = archive.arrays("results")

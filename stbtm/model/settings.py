@@ -35,6 +35,7 @@ class Settings:
     name: str = ""
     synthetic: bool = False
     behavior_column: str | None = None  # of the source; None where markers and the text told
+    source_marks: tuple[str, ...] = field(default=(), compare=False)  # so that no export replaces the source
     left_out: dict[str, int] = field(
         default_factory=dict
     )  # records of the source that were no posts, by fate

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from stbtm.model.fitted import Fitted
-from stbtm.overwriting import starts_with
+from stbtm.overwriting import IS_SOURCE, starts_with
 
 _ADDED_TO_POSTS = ("topic", "label", "probability", "set_aside")
 _TELLING_COLUMNS = {
@@ -35,7 +35,7 @@ def objection_to_export(model: Fitted, table: str, file_format: str, path: Path)
     if table == "posts":
         # An export adds its columns to the source's, so a file with none beyond the model's was read, not written.
         if {name for name in columns if name.startswith(_ADDED_TO_POSTS)} <= set(model.posts.columns):
-            return "holds the posts that this model was fitted on"
+            return IS_SOURCE
         if model.is_shared and head["text"].fillna("").ne("").any():
             return "holds texts, which a shared model lacks"
     return None

@@ -45,7 +45,8 @@ def export(
         raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(FORMATS)}.")
     table = table or ("places" if file_format == "geojson" else "posts")
     check_export(model, table, file_format)
-    check_overwriting(path, overwrite, partial(objection_to_export, model, table, file_format))
+    objection = partial(objection_to_export, model, table, file_format)
+    check_overwriting(path, overwrite, objection, model.settings.source_marks)
     with replacing(path) as file:
         if file_format == "geojson":
             file.write(json.dumps(_geojson(_public_places(model)), allow_nan=False).encode())
