@@ -157,8 +157,7 @@ class Conversion:
             enter(Fate.EMPTY, empty)
             enter(Fate.NOTICE, totals, records[0])
             stays = ~(empty | totals)
-            files = np.repeat([piece.number for piece in pieces], [len(piece.lines) for piece in pieces])
-            repeated = self._duplicates.find(posts, files, stays)
+            repeated = self._duplicates.find(posts, stays)
             enter(Fate.DUPLICATE, repeated)
             stays &= ~repeated
         notes[Fate.NO_TEXT] = no_text, None

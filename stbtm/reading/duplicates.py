@@ -22,7 +22,7 @@ class Duplicates:
     def keys(self) -> np.ndarray:
         return self._seen.keys()
 
-    def find(self, posts: pd.DataFrame, files: np.ndarray, among: np.ndarray) -> np.ndarray:
+    def find(self, posts: pd.DataFrame, among: np.ndarray) -> np.ndarray:
         """Which of the posts marked in `among` came earlier."""
         # Without their authors, retweets that share a rounded id look like one post.
         unsure = posts["user"].isna().to_numpy(copy=True)

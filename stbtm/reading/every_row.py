@@ -57,7 +57,8 @@ def posts_by_row(source: Source, **options: Any) -> pd.DataFrame:
 def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -> Rows:
     """Of files. The options and errors are those of `read_posts`."""
     settings, own = ReadOptions.from_keywords(**options), Ledger()
-    posts, cells, places = [], [], []
+    posts: list[pd.DataFrame] = []
+    cells, places = [], []
     with open_containers(source, settings) as opened:
         containers = list(opened)
         conversion = Conversion(containers, settings, [], own, Evidence(containers, settings))

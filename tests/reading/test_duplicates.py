@@ -44,5 +44,5 @@ def test_duplicates_are_those_that_pandas_finds(rows):
     posts = pd.DataFrame(rows, columns=["id", "user", "time", "text"])
     posts = posts.astype({"id": "str", "user": "str"}).assign(time=pd.to_datetime(posts["time"], utc=True))
     duplicates = Duplicates()
-    found = [duplicates.find(part, None, np.ones(len(part), bool)) for part in (posts[:1], posts[1:])]
+    found = [duplicates.find(part, np.ones(len(part), bool)) for part in (posts[:1], posts[1:])]
     assert np.concatenate(found).tolist() == (posts.duplicated() & posts["id"].notna()).tolist()

@@ -125,7 +125,7 @@ def test_a_folder_is_read_in_name_order_without_repeats_or_other_files(write, tm
 
 def test_files_that_number_their_own_rows_lose_no_post(write):
     files = [write("id,text\n1,a\n1,again\n2,b\n", "1.csv"), write("id,text\n1,c\n2,b\n", "2.csv")]
-    assert list(read_posts(files).text) == ["a", "b", "c"]
+    assert list(read_posts(files).text) == ["a", "again", "b", "c"]
 
 
 @pytest.mark.parametrize("rounded", ["1.45496E+18", "1454961392554020000", ""])

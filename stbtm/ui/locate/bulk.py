@@ -92,7 +92,7 @@ def _located(
             located.append(part.assign(query=part["query"] + start))
         return rows, pd.concat(located, ignore_index=True)
 
-    jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {text} {top} {reading}"
+    jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {reading}"
     job = jobs.latest(_LOCATING)
     if job is None or job.key != key:
         job = jobs.replace(_LOCATING, "Locating the posts", work, key)
