@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
@@ -53,7 +53,9 @@ def _edit_topic(model: Model, topic: int) -> None:
         others = [each for each in names if each != topic]
         other = st.selectbox("Merge with", others, None, names.__getitem__, key=f"merge-{version}")
         st.button(
-            "Merge", disabled=other is None, **_editing("merge", lambda real: real.merge([topic, other]))
+            "Merge",
+            disabled=other is None,
+            **_editing("merge", lambda real: real.merge([topic, cast(int, other)])),
         )
     with st.container(horizontal=True):
         st.button("Hide this topic", disabled=not others, **_editing("hide", lambda real: real.hide(topic)))

@@ -102,7 +102,7 @@ class Library:
         own = self._folder / saved.id / "file"
         path = own / safe_file_name(saved.path.name) if saved.is_link else saved.path
         own.mkdir(exist_ok=True)
-        save_whole(changed)(path)
+        changed.save(path, posts_inside=True, overwrite=True)
         # Read again, so that nothing is still mapped from the earlier file.
         return self._enter(saved.id, path, stbtm.load(path), saved.name, saved.origin)
 
