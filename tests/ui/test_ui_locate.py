@@ -57,3 +57,13 @@ def test_each_row_of_a_file_is_answered_and_broken_ones_are_counted(visit, html_
     app.file_uploader[0].set_value(("new.csv", rows, "text/csv")).run()
     assert app.dataframe[0].value["wave"].fillna("").tolist() == ["a", "", *"b" * 1200]
     assert "No post could be read from 1 row" in html_of(app)
+
+
+def test_presenting_hides_the_own_columns_of_a_located_file(visit):
+    app = visit("locate")
+    rows = b"id,text,owner\n1,salty reef @kettle,kettle\n2,too,many,kettle\n3,reef,kettle\n"
+    app.file_uploader[0].set_value(("new.csv", rows, "text/csv")).run()
+    assert "kettle" in app.dataframe[0].value.to_csv()
+    shown = app.toggle(key="present-switch").set_value(True).run().dataframe[0].value
+    assert len(shown) == 3
+    assert "kettle" not in shown.to_csv()

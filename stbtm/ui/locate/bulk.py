@@ -13,18 +13,21 @@ from stbtm import InputError, Model
 from stbtm.analysis.locate import beside_rows
 from stbtm.analysis.spreadsheets import as_csv
 from stbtm.charts.wording import counted, percent
+from stbtm.masking.masker import Masker
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import Ledger, preview
 from stbtm.reading.every_row import Rows, read_rows
 from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
-from stbtm.ui.presenting import is_presenting, presented_text
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.reading_options import ask_about, reading_options
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence
 
 _ROWS_AT_ONCE = 100_000
 _LOCATING = "locating"
+
+_Located = tuple[Rows, Rows, pd.DataFrame]  # the rows, the rows as the page shows them, and their places
 
 
 def locate_file(model: Model) -> None:
@@ -37,7 +40,7 @@ def locate_file(model: Model) -> None:
             columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
             top = st.number_input("Places for each post", 1, 10, 1)
-        rows, places = _located(model, upload, text, top, reading)
+        rows, shown, places = _located(model, upload, text, top, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), upload.file_id)
@@ -50,17 +53,15 @@ def locate_file(model: Model) -> None:
     )
     if unread.any():
         note(f"No post could be read from {counted(int(unread.sum()), 'row')}. The last column says why.")
-    st.dataframe(beside_rows(places, _presented(rows)), hide_index=True, height=260, placeholder="")
+    st.dataframe(beside_rows(places, shown), hide_index=True, height=260, placeholder="")
     st.download_button(
         "Download as CSV", lambda: as_csv(beside_rows(places, rows)), "located.csv", "text/csv"
     )
 
 
-def _presented(rows: Rows) -> Rows:
+def _masked(rows: Rows) -> Rows:
     """Any of the file's own columns may name a person, and so may a broken line."""
-    if not is_presenting():
-        return rows
-    texts = rows.posts["text"].map(presented_text).to_frame()
+    texts = rows.posts["text"].map(Masker().text).to_frame()
     return rows._replace(cells=texts, problems=rows.problems.mask(rows.problems.notna(), "no post"))
 
 
@@ -77,12 +78,13 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
 
 def _located(
     model: Model, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
-) -> tuple[Rows, pd.DataFrame]:
+) -> _Located:
     """As a job, so that a visitor's file waits its turn in the server's queue."""
-    ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
+    presenting = is_presenting()
+    ignored = {"user": None} if presenting else {}  # an author would give their own places away
     columns = ({"text": text} if text else {}) | ignored
 
-    def work(progress: ProgressCallback) -> tuple[Rows, pd.DataFrame]:
+    def work(progress: ProgressCallback) -> _Located:
         with _saved(upload) as path:
             rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
         located = []
@@ -90,7 +92,7 @@ def _located(
             progress(Progress("Posts located", start, len(rows.posts)))
             part = model.locate(rows.posts[start : start + _ROWS_AT_ONCE], top=top)
             located.append(part.assign(query=part["query"] + start))
-        return rows, pd.concat(located, ignore_index=True)
+        return rows, _masked(rows) if presenting else rows, pd.concat(located, ignore_index=True)
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {reading}"
     job = jobs.latest(_LOCATING)
@@ -101,4 +103,4 @@ def _located(
         problem(job.problem or "Another file took this one's place.")
         ask_about(job.question, upload.file_id)
         st.stop()
-    return cast(tuple[Rows, pd.DataFrame], job.result)
+    return cast(_Located, job.result)
