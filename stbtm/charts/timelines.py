@@ -37,6 +37,11 @@ def all_timelines(
             for topic, at in drawn.groupby("topic").indices.items()
         ]
     )
+    if len(alone := drawn[_stands_alone(drawn)]):
+        dots = {"size": 5, "color": [topic_color(topic) for topic in alone["topic"]]}
+        figure.add_scatter(
+            x=_wall_clock(alone["time"]), y=alone["height"], mode="markers", marker=dots, hoverinfo="skip"
+        )
     figure.add_trace(_burst_markers(drawn, bursts, "height"))
     return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, type="date", automargin=True)
 
@@ -56,8 +61,10 @@ def topic_timeline(
         y=values,
         mode="lines+markers",
         line={"color": color, "width": 2},
-        # The small dots show a period between two gaps, which no line reaches.
-        marker={"size": np.where(partial, 8, 2), "symbol": np.where(partial, "circle-open", "circle")},
+        marker={
+            "size": np.select([partial, _stands_alone(periods)], [8, 6], 2),
+            "symbol": np.where(partial, "circle-open", "circle"),
+        },
         text=[_period_text(period) for period in periods.itertuples()],
         hovertemplate="%{x}<br>%{text}<extra></extra>",
     )
@@ -90,6 +97,13 @@ def _along(times: np.ndarray) -> dict[str, Any]:
 
 def _with_gaps(periods: pd.DataFrame, measure: str) -> pd.Series:
     return periods[measure].where(periods["coverage"] != "gap")
+
+
+def _stands_alone(periods: pd.DataFrame) -> pd.Series:
+    """A period between two gaps needs a dot, as no line reaches it."""
+    gap = periods["coverage"] == "gap"
+    of_topic = gap.groupby(periods["topic"])
+    return ~gap & of_topic.shift(1, fill_value=True) & of_topic.shift(-1, fill_value=True)
 
 
 def _period_text(period: Any) -> str:
