@@ -54,9 +54,9 @@ def choose_timezone(lat: ArrayLike, lon: ArrayLike, setting: str = "auto") -> st
 
 def is_date_only(posts: pd.DataFrame) -> np.ndarray:
     """Which posts have a date but no clock. The posts of older models do not say."""
-    if "date_only" not in posts or posts["date_only"].dtype != bool:
+    if "date_only" not in posts:
         return np.zeros(len(posts), bool)
-    return posts["date_only"].to_numpy() & (_seconds(posts["time"]) % DAY == 0)
+    return posts["date_only"].isin([True]).to_numpy() & (_seconds(posts["time"]) % DAY == 0)
 
 
 def local_times(posts: pd.DataFrame, timezone: str) -> pd.Series:
