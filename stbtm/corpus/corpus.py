@@ -1,6 +1,6 @@
 """A whole collection of posts, as integer arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -29,15 +29,12 @@ class Corpus:
     behavior: np.ndarray  # into behaviors
     behaviors: tuple[str, ...]
     time: np.ndarray  # datetime64[us], UTC
+    date_only: (
+        np.ndarray
+    )  # where the post has no clock, and `time` is the start of its day in the periods' zone
     places: Places
     periods: Periods
     status: np.ndarray  # repeats.Status
-    # Where the post has no clock, and `time` is the start of its day in the periods' zone.
-    date_only: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-
-    def __post_init__(self) -> None:
-        if not len(self.date_only):  # a saved model may not say
-            object.__setattr__(self, "date_only", np.zeros(len(self.time), bool))
 
     @property
     def posts(self) -> int:

@@ -41,7 +41,7 @@ from stbtm.sampling.schedule import Schedule
 FORMAT = "stbtm model"
 FORMAT_VERSION = 1
 _RESULTS = ("word_scores", "post_topic", "post_probability")
-_CORPUS_ARRAYS = ("author", "behavior", "time", "status")
+_CORPUS_ARRAYS = ("author", "behavior", "time", "date_only", "status")
 _EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
 _SIGNAL_ARRAYS = ("interests", "co_follow", "circle", "likeness")
 _DAMAGE = (
@@ -206,6 +206,7 @@ def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
 
 def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
     arrays = archive.arrays("corpus")
+    arrays.setdefault("date_only", np.zeros(len(arrays["time"]), bool))  # older models do not say
     starts = pd.DatetimeIndex(archive.table("periods")["start"]).rename(None)
     return Corpus(
         vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import h3
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,8 +17,9 @@ from stbtm.analysis.behavior import behavior_table
 from stbtm.analysis.bursts import bursts
 from stbtm.analysis.people import authors
 from stbtm.analysis.places import leading_places, place_mix, place_topics
-from stbtm.analysis.spreadsheets import as_csv
+from stbtm.analysis.spreadsheets import as_csv, with_zoned_times
 from stbtm.analysis.topics import post_topics, topic_table
+from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.places import is_cell
 from stbtm.errors import InputError
 from stbtm.files import replacing
@@ -93,7 +95,9 @@ def _public_places(model: Fitted) -> Fitted:
 
 def _post_batches(model: Fitted) -> Iterator[pd.DataFrame]:
     assigned, places, start = post_topics(model), model.corpus.places, 0
-    for posts in model.posts.batches([name for name in model.posts.columns if name != "targets"]):
+    for posts in model.posts.batches(
+        [name for name in model.posts.columns if name not in ("targets", "date_only")]
+    ):
         rows = slice(start, start + len(posts))
         start += len(posts)
         added = assigned.iloc[rows].reset_index(drop=True).astype({"set_aside": "str"})
@@ -105,8 +109,19 @@ def _post_batches(model: Fitted) -> Iterator[pd.DataFrame]:
             while free in posts:
                 free += "_input"
             posts = posts.rename(columns={name: free})
-        posts["time"] = posts["time"].dt.tz_convert(model.corpus.periods.timezone)
+        posts["time"] = _times(model.corpus, rows).array
         yield pd.concat([posts.reset_index(drop=True), added], axis=1)
+
+
+def _times(corpus: Corpus, rows: slice) -> pd.Series:
+    """On the model's clock. No type of column holds both dates and clock times, so a mix of them is text."""
+    times = pd.Series(corpus.time[rows]).dt.tz_localize("UTC").dt.tz_convert(corpus.periods.timezone)
+    if not corpus.date_only.any():
+        return times
+    dates = times.dt.tz_localize(None).astype(pd.ArrowDtype(pa.date32()))
+    if (corpus.date_only | np.isnat(corpus.time)).all():
+        return dates
+    return with_zoned_times(times.to_frame("time"))["time"].mask(corpus.date_only[rows], dates.astype("str"))
 
 
 def _write_csv(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
