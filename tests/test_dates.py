@@ -6,6 +6,7 @@ import pytest
 
 import stbtm
 from stbtm.analysis.audit import findings
+from stbtm.analysis.queries import as_queries
 from stbtm.analysis.timeline import periods_offered
 from stbtm.charts.timelines import all_timelines
 from stbtm.corpus.periods import written_times
@@ -157,3 +158,10 @@ def test_a_day_between_gaps_is_drawn_as_a_dot(march):
     figure = all_timelines(march.timeline(), march.bursts(), march.labels)
     dots = [time for trace in figure.data if trace.mode == "markers" for time in trace.x]
     assert list(pd.DatetimeIndex(dots).strftime("%m-%d")) == ["06-01", "06-01"]
+
+
+@pytest.mark.parametrize(("time", "date_only"), [("2012-10-26", True), ("2012-10-26 00:00", False)])
+def test_a_date_to_locate_gets_no_clock(dated, time, date_only):
+    asked = as_queries(dated, "a text", None, None, time)
+    assert asked["date_only"].tolist() == [date_only]
+    assert written_times(asked, dated.info["timezone"])[0].startswith("2012-10-26")

@@ -1,6 +1,7 @@
 """What users hand to `locate` → a table of posts."""
 
 import os
+import re
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,8 @@ from stbtm.errors import InputError
 from stbtm.model.fitted import Fitted
 from stbtm.reading import BEHAVIORS
 from stbtm.reading.every_row import posts_by_row
+
+_CLOCK = re.compile(r":|\dT\d|\S{8} \d")
 
 
 def as_queries(model: Fitted, text: Any, user: str | None, behavior: str | None, time: Any) -> pd.DataFrame:
@@ -24,7 +27,8 @@ def as_queries(model: Fitted, text: Any, user: str | None, behavior: str | None,
             raise InputError(f"There is no behavior {behavior!r}. Use one of: {', '.join(known)}.")
         posts["behavior"] = behavior.lower()
     if time is not None:
-        posts["time"] = moment(time, model.corpus.periods.timezone)
+        posts["date_only"] = date_only = not _CLOCK.search(str(time))
+        posts["time"] = moment(time, "UTC" if date_only else model.corpus.periods.timezone)
     return posts
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
+from stbtm.corpus.periods import periods_spanned
 from stbtm.ui.actions import ignore_second_clicks, present_model
 from stbtm.ui.choices import shown_model_id
 from stbtm.ui.downloads import is_too_large_to_download, offer_file
@@ -133,9 +134,8 @@ def _span(model: Model) -> str:
         return "No times."
     periods = model.corpus.periods
     first, last = (period_name(periods.starts[end], "day") for end in (0, -1))
-    return (
-        f"{counted(len(periods.starts), periods.unit)} from {first} to {last}, time zone {periods.timezone}."
-    )
+    length = counted(periods_spanned(periods.starts, periods.unit), periods.unit)
+    return f"{length} from {first} to {last}, time zone {periods.timezone}."
 
 
 def _as_bytes(model: Model) -> bytes:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from stbtm import InputError
 from stbtm.charts.wording import counted
-from stbtm.corpus.periods import choose_timezone
+from stbtm.corpus.periods import choose_timezone, written_times
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
 from stbtm.ui.file_drop import files_drop
@@ -173,7 +173,7 @@ def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
 
 def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     zone = choose_timezone(posts["lat"], posts["lon"], timezone)
-    shown = posts.assign(time=posts["time"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M %Z"))
+    shown = posts.assign(time=written_times(posts, zone))
     shown = shown[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
     as_read, as_given = st.tabs(["First rows as read", "As in the file"])
     as_read.dataframe(

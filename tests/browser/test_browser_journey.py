@@ -129,6 +129,19 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, das
     export_and_report(page, tmp_path)
 
 
+def test_real_posts_go_from_upload_to_every_page(page, dashboard, real_data):
+    page.goto(dashboard() + "/data")
+    page.locator("input[type=file]").nth(1).wait_for(state="attached")
+    page.locator("input[type=file]").first.set_input_files(real_data / "sandy" / "posts.csv.gz")
+    expect(page.get_by_text("223,063 records read")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Fit model").click()
+    expect(page.locator(".open-model")).to_contain_text("223,063 posts")
+    for name, question in (QUESTIONS | {"People": "Who is this author", "Quality": "Can I trust"}).items():
+        go_to(page, name, question)
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+
+
 def test_a_link_to_a_fresh_server_opens_the_framed_page_and_a_click_changes_the_link(
     page, serve, tmp_path, themed_file, themed_model
 ):
