@@ -13,5 +13,5 @@ if __name__ == "__main__":
     for source in sys.argv[1:]:
         model = stbtm.load(source) if source.endswith(".stbtm") else stbtm.fit(source)
         table = model.bursts()
-        print(f"{source}: {model.corpus.posts:,} posts, {len(table)} bursts")
+        print(f"{source}: {model.fit.corpus.posts:,} posts, {len(table)} bursts")
         print(table[COLUMNS].head(10).to_string(float_format="{:.1f}".format))

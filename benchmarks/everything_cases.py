@@ -43,7 +43,7 @@ class Examples(NamedTuple):
         authors, place = model.authors(), model.leading_places().nlargest(1, "posts")["name"].item()
         new_posts = next(model.posts.batches(["user", "time", "text"])).head(1000)
         text = f"{new_posts['text'][0]} in {place}"
-        return cls(authors["user"][0], place, model.corpus.vocabulary.words[0], text, new_posts, authors)
+        return cls(authors["user"][0], place, model.fit.corpus.vocabulary.words[0], text, new_posts, authors)
 
 
 class Call(NamedTuple):
@@ -134,7 +134,7 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         Call("where", lambda model: model.where(**iphone)),
         Call("of", Model.of),
         Call("shown_as", lambda model: model.shown_as(model.post_topic)),
-        Call("count_by_topic", lambda model: model.count_by_topic(model.corpus.author, len(authors))),
+        Call("count_by_topic", lambda model: model.count_by_topic(model.fit.corpus.author, len(authors))),
         Call("load", lambda _: stbtm.load(inputs.model)),
         Call("read_posts", lambda _: stbtm.read_posts(inputs.posts)),
         Call("inspect", lambda _: stbtm.inspect(inputs.posts)),

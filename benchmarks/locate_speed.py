@@ -24,12 +24,12 @@ def fit(name: str, path: Path) -> None:
         posts = synthetic.write(700_000, path.with_suffix(".parquet"), places=52_000)
         model = stbtm.fit(posts, places="h3:8", sweeps=20)
     model.save(path)
-    print(f"{name}: {model.info['places']:,} places, {len(model.corpus.vocabulary.words):,} words")
+    print(f"{name}: {model.info['places']:,} places, {len(model.fit.corpus.vocabulary.words):,} words")
 
 
 def locate(name: str, path: Path) -> None:
     model = stbtm.load(path)
-    posts = model.posts.take(np.arange(50_000 if name == "sandy" else 1000))
+    posts = model.fit.store.take(np.arange(50_000 if name == "sandy" else 1000))
     seconds = []
     for post in posts[:50].itertuples():
         started = time.perf_counter()

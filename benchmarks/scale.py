@@ -34,7 +34,7 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
     def progress(step: stbtm.Progress) -> None:
         stages.setdefault(step.stage, time.perf_counter())
 
-    log, traffic = logging.getLogger("stbtm.cluster.crew"), BufferingHandler(10**6)
+    log, traffic = logging.getLogger("stbtm.cluster.worker_pool"), BufferingHandler(10**6)
     log.addHandler(traffic)
     log.setLevel(logging.DEBUG)
     model = stbtm.fit(
@@ -45,7 +45,7 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
     model.save(output)
     seconds = dict(zip(stages, np.diff([*stages.values(), time.perf_counter()]), strict=True))
 
-    corpus = model.corpus
+    corpus = model.fit.corpus
     estimate = client_bytes(corpus, "stbtm", TOPICS) + (
         0 if cluster else words_bytes(corpus, "stbtm", TOPICS)
     )
@@ -55,9 +55,9 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
         "peak GB": peak.bytes / GB,
         "estimated GB": estimate / GB,
         "file GB": output.stat().st_size / GB,
-        "million words": model.run.tokens / 1e6,
-        "shards": model.run.shards,
-        "log-likelihood": f"{model.run.trace[-1][1]:.9f}",
+        "million words": model.fit.run.tokens / 1e6,
+        "shards": model.fit.run.shards,
+        "log-likelihood": f"{model.fit.run.trace[-1][1]:.9f}",
         **corpus.sizes._asdict(),
     }
     if cluster:

@@ -24,7 +24,7 @@ from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.evaluation.coherence import Coherence, diversity
 from stbtm.evaluation.topics import ONE_ACCOUNT_SHARE, largest_account_shares
-from stbtm.model.fitted import WORDS_SHOWN
+from stbtm.model.selection import WORDS_SHOWN
 from stbtm.progress import ignore_progress
 
 CORPORA = ("sandy", "congress")

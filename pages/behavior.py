@@ -1,4 +1,4 @@
-from stbtm.analysis.behavior import behavior_rule
+from stbtm.behavior.tables import behavior_rule
 from stbtm.ui.behavior.models import entropy_view, splits_view
 from stbtm.ui.behavior.topics import topics_view
 from stbtm.ui.choices import switch
@@ -19,7 +19,7 @@ model = open_page(
     "posts behave alike and highest where the behaviors are evenly mixed. A Twitter-LDA topic is split where it "
     "is the nearest, by the KL divergence of their words, to two or more topics of a model that sees behavior.",
 )
-if len(model.corpus.behaviors) < 2:
+if len(model.fit.corpus.behaviors) < 2:
     missing(
         "All these posts have the same behavior, so there is nothing to compare.",
         "Behavior is read from a column, or from texts that hold `RT @name` or `@name`.",

@@ -2,17 +2,16 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
-from stbtm.analysis.bursts import burst_places
-from stbtm.analysis.bursts.baseline import LEAST_HISTORY
-from stbtm.analysis.timeline import periods_offered
-from stbtm.charts.burst_places import busiest_places, painted_by_authors
-from stbtm.charts.timelines import all_timelines, topic_timeline
+from stbtm.bursts.baseline import LEAST_HISTORY
+from stbtm.bursts.charts import all_timelines, topic_timeline
+from stbtm.bursts.place_charts import busiest_places, painted_by_authors
+from stbtm.bursts.tables import burst_places
+from stbtm.bursts.timeline import periods_offered
 from stbtm.charts.wording import counted, left_off, period_name
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart, show_map, show_topic_rows
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong
 
 model = open_page(
@@ -27,7 +26,7 @@ if not model.has_times:
     missing("These posts have no times, so they have no timeline.", "Fit a file with a column of times.")
 unit, zone = model.info["period"], model.info["timezone"]
 orders = {"score": "Our score", "paper_score": "Qu's score"}
-bursts = ask(model, Model.bursts, chosen("order", orders, "score"))
+bursts = model.ask(Model.bursts, chosen("order", orders, "score"))
 by_id = {burst.burst: burst for burst in bursts.itertuples()}
 names = {
     key: f"{period_name(burst.peak, unit)}: {', '.join(burst.words[:4])}" for key, burst in by_id.items()
@@ -67,7 +66,7 @@ with overview, st.container(gap="xsmall"):
         if by_id:
             switch("order", orders, "score")
     measure = "posts" if shown == "posts" else "share"
-    timeline = ask(model, Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
+    timeline = model.ask(Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
     chart = all_timelines(timeline, bursts, model.labels, measure)
     show_topic_rows(chart, "Each topic's timeline", topic, chooses=["topic", "burst"], data=timeline)
 
@@ -82,7 +81,7 @@ with detail, st.container(gap="xsmall"):
     if burst is None:
         if not model.is_shared:
             note("This topic has no burst.")
-        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=290)
+        post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=290)
     else:
         span = " to ".join(dict.fromkeys(period_name(time, unit) for time in (burst.start, burst.end)))
         reach = "Widespread. " if pd.isna(burst.where) else f"Local, around {burst.where}. "
@@ -91,11 +90,11 @@ with detail, st.container(gap="xsmall"):
             f". {span}. {'' if pd.isna(burst.reach) else reach}",
             f"Score {burst.score:,.0f}; Qu's score {burst.paper_score:,.1f}.",
         )
-        places = ask(model, burst_places, burst.burst)
+        places = model.ask(burst_places, burst.burst)
         reading, mapped = (st.container(), None) if places.empty else st.columns(2, gap="xsmall")
         with reading:
             title = f"From the burst's {counted(burst.posts, 'post')} by {counted(burst.authors, 'author')}"
-            post_list(model, title, ask(model, Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
+            post_list(model, title, model.ask(Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
         if mapped is not None:
             with mapped:
                 if places["lat"].notna().any():

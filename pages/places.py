@@ -1,14 +1,13 @@
 import streamlit as st
 
-from stbtm.analysis.drivers import drivers_of, topic_drivers
-from stbtm.analysis.places import leading_places
-from stbtm.charts.drivers import driver_chart
-from stbtm.ui import place_views
+from stbtm.places.driver_chart import driver_chart
+from stbtm.places.drivers import drivers_of, topic_drivers
+from stbtm.places.tables import leading_places
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch, topic_picker
 from stbtm.ui.figures import show_topic_rows, street_map_switch
 from stbtm.ui.frame import missing, open_page
-from stbtm.ui.place_panel import place_panel, place_picker
-from stbtm.ui.session import ask
+from stbtm.ui.places import views as place_views
+from stbtm.ui.places.panel import place_panel, place_picker
 from stbtm.ui.text import note
 
 model = open_page(
@@ -25,7 +24,7 @@ estimates = {"voices": "Authors", "posts": "Posts"} | (
     {"theta": "θ_l"} if model.settings.kind == "stbtm" else {}
 )
 estimate = chosen("estimate", estimates, "voices")
-leading = ask(model, leading_places, estimate)
+leading = model.ask(leading_places, estimate)
 place = chosen("place", leading["place"].tolist(), leading["place"][leading["authors"].idxmax()])
 here = leading[leading["place"] == place].iloc[0]
 topic = chosen_topic(model, default=here["topic"])
@@ -79,7 +78,7 @@ if drivers := drivers_of(model):
             "by a prior, so it is no finding and is not shown.",
         )
         note("Compared with the other topics. The topics that places drive most come first.")
-        table = ask(model, topic_drivers).sort_values("places", ascending=False)
+        table = model.ask(topic_drivers).sort_values("places", ascending=False)
         show_topic_rows(driver_chart(table, drivers, model.labels), "What drives each topic", topic)
 if model.has_coordinates:
     with right:

@@ -7,8 +7,8 @@ from stbtm.errors import Cancelled, InputError
 from stbtm.progress import Progress
 
 if TYPE_CHECKING:
-    from stbtm.analysis.audit import inspect
     from stbtm.api import Model, fit, load
+    from stbtm.inspection.tables import inspect
     from stbtm.reading import read_posts
 
 __all__ = ["Cancelled", "InputError", "Model", "Progress", "fit", "inspect", "load", "read_posts"]
@@ -17,7 +17,7 @@ __all__ = ["Cancelled", "InputError", "Model", "Progress", "fit", "inspect", "lo
 _HOMES = {
     "Model": "stbtm.api",
     "fit": "stbtm.api",
-    "inspect": "stbtm.analysis.audit",
+    "inspect": "stbtm.inspection.tables",
     "load": "stbtm.api",
     "read_posts": "stbtm.reading",
 }

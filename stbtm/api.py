@@ -7,13 +7,28 @@ from typing import Any
 
 import pandas as pd
 
-from stbtm.analysis.behavior import behavior_table, behavior_topics
-from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits
-from stbtm.analysis.bursts import burst_places, burst_posts, bursts
-from stbtm.analysis.comparison import compare
-from stbtm.analysis.drivers import topic_drivers
-from stbtm.analysis.locate import locate
-from stbtm.analysis.people import (
+from stbtm.behavior.models import behavior_entropy, behavior_splits
+from stbtm.behavior.tables import behavior_table, behavior_topics
+from stbtm.bursts.tables import burst_places, burst_posts, bursts
+from stbtm.bursts.timeline import timeline
+from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.fitting import fit_on_cluster
+from stbtm.corpus.build import CorpusSettings
+from stbtm.locate.locator import Locator
+from stbtm.locate.queries import as_queries
+from stbtm.locate.tables import locate
+from stbtm.locate.training import fit_locator
+from stbtm.model.fitting import fit_batches
+from stbtm.model.memory import require_room_to_read
+from stbtm.model.saved import load_model, save_model
+from stbtm.model.selection import Selection
+from stbtm.model.settings import as_words, check_whole, choose_settings
+from stbtm.model.summary import summarize
+from stbtm.overwriting import mark_of
+from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
+from stbtm.people.recommend import behavior_indices, recommend, with_follows
+from stbtm.people.recommender import Recommender
+from stbtm.people.tables import (
     author_behaviors,
     author_places,
     author_posts,
@@ -21,32 +36,10 @@ from stbtm.analysis.people import (
     author_topics,
     authors,
 )
-from stbtm.analysis.people_compared import behavior_authors, similar_authors, topic_authors
-from stbtm.analysis.phrases import phrases
-from stbtm.analysis.place_profile import place_behaviors, place_posts, place_profile, place_words
-from stbtm.analysis.places import leading_places, place_topics, topic_places
-from stbtm.analysis.posts import random_posts, typical_posts
-from stbtm.analysis.queries import as_queries
-from stbtm.analysis.recommend import behavior_indices, recommend, with_follows
-from stbtm.analysis.refitting import refit
-from stbtm.analysis.search import search, search_posts
-from stbtm.analysis.selection import where, with_authors
-from stbtm.analysis.spread import topic_spread
-from stbtm.analysis.summary import summarize
-from stbtm.analysis.timeline import timeline
-from stbtm.analysis.topic_map import topic_map
-from stbtm.analysis.topics import post_topics, top_words, topic_table, transform
-from stbtm.analysis.words import background_words, distinctive_words
-from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.fitting import fit_on_cluster
-from stbtm.corpus.build import CorpusSettings
-from stbtm.model.edits import hide, merge, rename, show, undo
-from stbtm.model.fitted import Fitted
-from stbtm.model.fitting import fit_batches
-from stbtm.model.memory import require_room_to_read
-from stbtm.model.saved import load_model, save_model
-from stbtm.model.settings import as_words, check_whole, choose_settings
-from stbtm.overwriting import mark_of
+from stbtm.places.drivers import topic_drivers
+from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
+from stbtm.places.spread import topic_spread
+from stbtm.places.tables import leading_places, place_topics, topic_places
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
 from stbtm.reading.containers import source_files
@@ -54,10 +47,19 @@ from stbtm.reading.every_row import posts_by_row
 from stbtm.reading.files import explained
 from stbtm.reading.ledger import LEFT_OUT, Ledger
 from stbtm.reading.verdicts import warn_of_losses
+from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
+from stbtm.topics.comparison import compare
+from stbtm.topics.editing import hide, merge, rename, show, undo
+from stbtm.topics.phrases import phrases
+from stbtm.topics.posts import random_posts, typical_posts
+from stbtm.topics.search import search, search_posts
+from stbtm.topics.tables import post_topics, top_words, topic_table, transform
+from stbtm.topics.topic_map import topic_map
+from stbtm.topics.words import background_words, distinctive_words
 
 
-class Model(Fitted):
+class Model(Selection):
     """A fitted topic model. Get one from `fit` or `load`."""
 
     info = property(summarize)
@@ -107,8 +109,6 @@ class Model(Fitted):
     show = show
     undo = undo
     refit = refit
-    where = where
-    with_authors = with_authors
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices
@@ -157,9 +157,7 @@ class Model(Fitted):
         return shareable(self)
 
     def __repr__(self) -> str:
-        return (
-            f"<stbtm.Model: {self.settings.kind}, {len(self.topic_ids)} topics, {self.corpus.posts:,} posts>"
-        )
+        return f"<stbtm.Model: {self.settings.kind}, {len(self.topic_ids)} topics, {len(self.posts):,} posts>"
 
 
 def fit(
@@ -206,6 +204,7 @@ def fit(
     limits: dict[str, Any] = {
         "checkpoints": choose_checkpoints(checkpoint, resume, checkpoint_every),
         "memory": memory,
+        "learners": [fit_locator],
     }
     require_room_to_read(posts, memory)
     marks = _source_marks(posts)
@@ -234,4 +233,4 @@ def _source_marks(posts: Any) -> tuple[str, ...]:
 
 def load(path: str | os.PathLike) -> Model:
     """Open a model that `Model.save` wrote."""
-    return Model.of(load_model(path))
+    return Model(*load_model(path, [Locator, Recommender]))

@@ -55,7 +55,7 @@ def assert_same_model(left, right):
     assert left.corpus.handles.equals(right.corpus.handles)
 
     def arrays(model):
-        corpus = model.corpus
+        corpus = model.fit.corpus
         results = model.post_topic, model.post_probability, model.word_scores
         return (
             *model.estimates,

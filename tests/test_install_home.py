@@ -1,6 +1,6 @@
 import pytest
 
-from stbtm.ui.storage.files import home_folder
+from stbtm.workspace.files import home_folder
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Tables to plotly and pydeck figures."""
+"""What the features' charts share: layout, colours, wording and the map."""

@@ -1,12 +1,13 @@
 """One fit, spread over a cluster."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from stbtm.cluster.connection import ClusterLike, connected, explained
 from stbtm.corpus.blocks import MOST_BLOCKS
 from stbtm.errors import InputError
-from stbtm.model.fitted import Fitted
-from stbtm.model.fitting import fit_corpus, read_corpus
+from stbtm.model.fit import Fit
+from stbtm.model.fitting import Learner, fit_corpus, read_corpus
 from stbtm.model.memory import GB, allowance, words_bytes
 from stbtm.model.settings import Settings
 from stbtm.progress import ProgressCallback
@@ -24,9 +25,10 @@ def fit_on_cluster(
     threads: int | None,
     progress: ProgressCallback,
     *,
+    learners: Sequence[Learner],
     checkpoints: Checkpoints | None,
     memory: float | None,
-) -> Fitted:
+) -> Fit:
     """The workers read the source if they can. Otherwise this machine does, and sends them the words."""
     parts = split_source(source, ReadOptions.from_keywords(**reading), MOST_BLOCKS)
     with connected(cluster) as client, explained():
@@ -51,5 +53,13 @@ def fit_on_cluster(
                 f"{sum(limits) / GB:,.1f} GB. Add workers, or raise dask worker's --memory-limit."
             )
         return fit_corpus(
-            corpus, posts, settings, threads, progress, checkpoints=checkpoints, memory=memory, site=site
+            corpus,
+            posts,
+            settings,
+            threads,
+            progress,
+            learners=learners,
+            checkpoints=checkpoints,
+            memory=memory,
+            site=site,
         )

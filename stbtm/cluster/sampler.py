@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from distributed import Client
 
-from stbtm.cluster.crew import Crew, CutShards, WorkerLost
+from stbtm.cluster.worker_pool import Crew, CutShards, WorkerLost
 from stbtm.errors import InputError
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.shards import ShardPlan

@@ -28,8 +28,8 @@ def behaviors(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show which topics get posted, retweeted and replied to."""
-    from stbtm.analysis.behavior import behavior_rule, behavior_topics
-    from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits, entropy_summary
+    from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary
+    from stbtm.behavior.tables import behavior_rule, behavior_topics
 
     fitted = stbtm.load(model)
     with progress_bar() as progress:

@@ -45,7 +45,7 @@ def choose_topics(
     with progress_bar() as progress:
         if len(files) == 1 and files[0].is_file() and is_saved_model(files[0]):
             model = stbtm.load(files[0])
-            corpus, posts, settings = model.corpus, model.posts, model.settings
+            corpus, posts, settings = model.fit.corpus, model.posts, model.settings
         else:
             settings = Settings()
             corpus, posts = read_corpus(read_batches(files, **reading), settings, progress=progress)

@@ -26,7 +26,7 @@ def printable(text: str) -> str:
 
 
 def show(table: "pd.DataFrame", output_format: Format) -> None:
-    from stbtm.analysis.spreadsheets import as_csv, with_zoned_times
+    from stbtm.publishing.spreadsheets import as_csv, with_zoned_times
 
     if output_format == Format.json:
         print(with_zoned_times(table).to_json(orient="records", double_precision=15))

@@ -76,7 +76,7 @@ def fit(
     if follow_list is not None:
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
-    note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
+    note(f"Selection {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
     for fate, records in info["left_out"].items():
         note(f"  Records left out: {records:,} ({fate}); stbtm inspect shows them")
     for reason, posts in info["set_aside"].items():
@@ -93,7 +93,7 @@ def inspect(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show how files are read, what became of each record, and what stands out in the posts."""
-    from stbtm.analysis.audit import findings
+    from stbtm.inspection.tables import findings
 
     with progress_bar() as progress:
         audit = stbtm.inspect(files, timezone, progress, **reading)

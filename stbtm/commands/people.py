@@ -32,8 +32,9 @@ def authors(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List authors, or describe one."""
-    from stbtm.analysis import people, people_compared
     from stbtm.model.settings import check_choice
+    from stbtm.people import comparisons as people_compared
+    from stbtm.people import tables as people
 
     options = {"search": search, "topic": topic, "behavior": behavior, "place": place, "time": time}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}

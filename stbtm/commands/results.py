@@ -39,7 +39,7 @@ def locate(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Rank the places where a post, or each post of a file, was likely written."""
-    from stbtm.analysis.locate import beside_rows
+    from stbtm.locate.tables import beside_rows
     from stbtm.reading.every_row import read_rows
 
     if os.path.exists(text):  # noqa: PTH110 (Path raises on a text too long to be a name)

@@ -73,10 +73,10 @@ def in_order(posts: int) -> list[np.ndarray]:
     return cut(np.arange(posts, dtype=np.int32))
 
 
-def by_voice(voice: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+def by_author_group(author_group: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     """Blocks that split no author. Each author's rows keep their order."""
-    rows = rows[np.argsort(voice[rows], kind="stable")]
-    borders = np.searchsorted(voice[rows], [voice[block[0]] for block in cut(rows)[1:]])
+    rows = rows[np.argsort(author_group[rows], kind="stable")]
+    borders = np.searchsorted(author_group[rows], [author_group[block[0]] for block in cut(rows)[1:]])
     return np.split(rows, np.unique(borders[borders > 0]))
 
 

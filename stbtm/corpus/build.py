@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
-from stbtm.corpus.corpus import Corpus, split_targets, voices
+from stbtm.corpus.corpus import Corpus, author_groups, split_targets
 from stbtm.corpus.gathering import gather
 from stbtm.corpus.periods import build_periods, choose_timezone, local_times
 from stbtm.corpus.places import build_places
@@ -54,7 +54,7 @@ def assemble_corpus(
 ) -> Corpus:
     """From what `gather` gives. Leaves `words` numbered as the corpus's vocabulary is."""
     author = facts["user"].cat.codes.to_numpy(np.int32)
-    voice = voices(author)
+    author_group = author_groups(author)
     lat, lon = facts["lat"].to_numpy(), facts["lon"].to_numpy()
 
     progress(Progress("Finding places and periods"))
@@ -65,7 +65,7 @@ def assemble_corpus(
 
     progress(Progress("Choosing words"))
     vocabulary, new_ids = choose_vocabulary(
-        words, spellings, voice, settings.stop_words, settings.min_authors
+        words, spellings, author_group, settings.stop_words, settings.min_authors
     )
     if vocabulary.size == 0:
         raise InputError(
@@ -78,7 +78,7 @@ def assemble_corpus(
     time = times.dt.tz_convert(None).to_numpy("datetime64[us]")
     status = np.full(words.posts, Status.FITTED, np.int8)
     if not settings.keep_repeats:
-        status = find_repeats(words, vocabulary.size, voice, time)
+        status = find_repeats(words, vocabulary.size, author_group, time)
     status[lengths_below(words, vocabulary.size) == 0] = Status.NO_WORDS
 
     present = facts["behavior"].cat.remove_unused_categories()

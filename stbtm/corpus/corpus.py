@@ -14,6 +14,7 @@ from stbtm.corpus.places import Places, assign_places
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import Vocabulary
+from stbtm.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Corpus:
         return int(np.count_nonzero(~np.isnat(self.time) & (self.periods.of_post < 0)))
 
     @cached_property
-    def voice(self) -> np.ndarray:
-        return voices(self.author)
+    def author_group(self) -> np.ndarray:
+        return author_groups(self.author)
 
     @cached_property
     def handles(self) -> pd.Index:
@@ -64,6 +65,20 @@ class Corpus:
         return Observations(
             self.tokens, self.author, self.places.of_post, self.periods.of_post, self.behavior
         )
+
+    def behavior_id(self, behavior: str) -> int:
+        if behavior not in self.behaviors:
+            known = ", ".join(self.behaviors)
+            raise InputError(f"The behavior {behavior!r} is not in this data. It has: {known}.")
+        return self.behaviors.index(behavior)
+
+    def place_id(self, place: str) -> int:
+        """The row of a place, given by its id or its name."""
+        table = self.places.table
+        rows = np.flatnonzero((table["place"] == place) | (table["name"] == place))
+        if len(rows) == 0:
+            raise InputError(f"The model has no place {place!r}. place_topics() lists them.")
+        return int(rows[0])
 
     def encode(self, posts: pd.DataFrame) -> Observations:
         """New posts, numbered as this corpus numbers things."""
@@ -96,7 +111,7 @@ def utc_times(posts: pd.DataFrame) -> np.ndarray:
     return posts["time"].mask(is_date_only(posts)).dt.tz_convert(None).to_numpy("datetime64[us]")
 
 
-def voices(author: np.ndarray) -> np.ndarray:
+def author_groups(author: np.ndarray) -> np.ndarray:
     """Author ids in which each post without an author counts as an author of its own."""
     unsigned = author < 0
     return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), author).astype(np.int32)
@@ -104,3 +119,8 @@ def voices(author: np.ndarray) -> np.ndarray:
 
 def arrow_text(column: pd.Series) -> pa.Array:
     return pa.chunked_array(pa.array(column, pa.large_string())).combine_chunks()
+
+
+def as_handle(user: str) -> str:
+    """A typed account, as the posts table spells it."""
+    return str(user).strip().removeprefix("@").lower()

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -195,3 +196,16 @@ def _positions(starts: pd.DatetimeIndex, unit: str, times: pd.Series) -> np.ndar
     end = _starts(starts[-1], within_next, unit)[-1:]
     positions = np.searchsorted(_seconds(starts.append(end)), _seconds(times), side="right") - 1
     return np.where(positions < len(starts), positions, -1).astype(np.int32)
+
+
+def moment(time: Any, timezone: str) -> pd.Timestamp:
+    """A time given by a user, in UTC. One without a zone is on the model's clock."""
+    try:
+        parsed = pd.to_datetime(time, format="ISO8601")
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"The time {time!r} cannot be read. Write it as 2024-03-31 or 2024-03-31 18:30."
+        ) from error
+    if parsed.tzinfo is None:
+        parsed = parsed.tz_localize(timezone, ambiguous=True, nonexistent="shift_forward")
+    return parsed.tz_convert("UTC").as_unit("us")

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import Words, by_voice, cut
+from stbtm.corpus.blocks import Words, by_author_group, cut
 from stbtm.corpus.tokens import Tokens
 
 KEPT_OF_A_TEMPLATE = 3
@@ -37,7 +37,7 @@ def text_signatures(word_sets: Tokens) -> np.ndarray:
     return np.diff(running[word_sets.offsets])
 
 
-def find_repeats(words: Words, topic_words: int, voice: np.ndarray, time: np.ndarray) -> np.ndarray:
+def find_repeats(words: Words, topic_words: int, author_group: np.ndarray, time: np.ndarray) -> np.ndarray:
     """FITTED, OWN_REPEAT or COPY for each post. The earliest posts of each kind are the ones kept."""
     status = np.full(words.posts, Status.FITTED, np.int8)
     by_time = np.argsort(time, kind="stable").astype(np.int32)
@@ -45,9 +45,9 @@ def find_repeats(words: Words, topic_words: int, voice: np.ndarray, time: np.nda
     varied, signatures, is_a_text = map(np.concatenate, found)
     status[by_time[varied | (pd.Series(signatures).duplicated().to_numpy() & is_a_text)]] = Status.COPY
 
-    blocks = by_voice(voice, by_time)
+    blocks = by_author_group(author_group, by_time)
     for rows, repeats in zip(
-        blocks, words.map(partial(_own_repeats, topic_words), blocks, voice), strict=True
+        blocks, words.map(partial(_own_repeats, topic_words), blocks, author_group), strict=True
     ):
         status[rows[repeats]] = Status.OWN_REPEAT
     return status
@@ -62,9 +62,9 @@ def _compare_texts(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return family != np.arange(tokens.posts), text_signatures(word_sets), word_sets.lengths >= WORDS_OF_A_TEXT
 
 
-def _own_repeats(topic_words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
+def _own_repeats(topic_words: int, tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
     from stbtm.corpus.similar_posts import find_families
 
     # Without the rare words that fill a template's slots, its posts look still more alike.
-    family = find_families(tokens.below(topic_words).distinct(), voice, 1)
+    family = find_families(tokens.below(topic_words).distinct(), author_group, 1)
     return pd.Series(family).groupby(family).cumcount().to_numpy() >= KEPT_OF_A_TEMPLATE

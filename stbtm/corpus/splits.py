@@ -19,7 +19,9 @@ def assign_folds(corpus: Corpus, by: str = "post", folds: int = 10, seed: int = 
         raise InputError(f"split cannot be {by!r}. Use one of: {', '.join(SPLITS)}.")
     if by == "time":
         return _folds_by_time(corpus, folds)
-    units, unit = np.unique(corpus.voice if by == "author" else np.arange(corpus.posts), return_inverse=True)
+    units, unit = np.unique(
+        corpus.author_group if by == "author" else np.arange(corpus.posts), return_inverse=True
+    )
     _check_enough(len(units), folds, f"{by}s")
     return (np.random.default_rng(seed).permutation(len(units)) % folds)[unit]
 

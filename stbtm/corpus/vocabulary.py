@@ -7,7 +7,7 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import Words, by_voice
+from stbtm.corpus.blocks import Words, by_author_group
 from stbtm.corpus.stop_words import find_stop_words
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.corpus.tokens import Tokens, sum_rows
@@ -31,18 +31,22 @@ class Vocabulary:
 
 
 def choose_vocabulary(
-    words: Words, index: pd.Index, voice: np.ndarray, stop_words: Collection[str], min_authors: int | None
+    words: Words,
+    index: pd.Index,
+    author_group: np.ndarray,
+    stop_words: Collection[str],
+    min_authors: int | None,
 ) -> tuple[Vocabulary, np.ndarray]:
     """The vocabulary, most used words first, and the new id of each word in `index` (-1 where dropped)."""
     users_own = [word for text in stop_words for word in tokenize(text, keep_handles=True)]
     sample = np.arange(0, words.posts, max(1, words.posts // _POSTS_TO_TELL_LANGUAGES))
     [is_stop_word] = words.map(partial(find_stop_words, words=index), [sample])
     usable = ~is_stop_word & ~index.isin(users_own)
-    authors, uses = authors_and_uses(words, len(index), voice)
+    authors, uses = authors_and_uses(words, len(index), author_group)
     uses *= usable
 
     if min_authors is None:
-        admitted = _admit(authors, uses, int(voice.max()) + 1) & usable
+        admitted = _admit(authors, uses, int(author_group.max()) + 1) & usable
     else:
         admitted = (authors >= min_authors) & usable
     # Ties go by spelling, so that the numbering does not depend on the order of reading.
@@ -54,14 +58,16 @@ def choose_vocabulary(
     return Vocabulary(index[kept], int(admitted.sum())), new_ids
 
 
-def authors_and_uses(words: Words, distinct_words: int, voice: np.ndarray) -> np.ndarray:
+def authors_and_uses(words: Words, distinct_words: int, author_group: np.ndarray) -> np.ndarray:
     """Two rows: how many authors use each word, and how often it is used."""
-    blocks = by_voice(voice, np.arange(words.posts, dtype=np.int32))
-    return reduce(np.add, words.map(partial(_count_block, distinct_words), blocks, voice))
+    blocks = by_author_group(author_group, np.arange(words.posts, dtype=np.int32))
+    return reduce(np.add, words.map(partial(_count_block, distinct_words), blocks, author_group))
 
 
-def _count_block(words: int, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
-    by_author = sum_rows(tokens.counts(words), voice - voice.min(), int(np.ptp(voice)) + 1)
+def _count_block(words: int, tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
+    by_author = sum_rows(
+        tokens.counts(words), author_group - author_group.min(), int(np.ptp(author_group)) + 1
+    )
     return np.array([np.bincount(by_author.indices, weights, words) for weights in (None, by_author.data)])
 
 

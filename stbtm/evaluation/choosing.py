@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.spreading import spread
+from stbtm.cluster.executor import executor_for
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.splits import assign_folds
@@ -17,9 +17,9 @@ from stbtm.errors import InputError
 from stbtm.evaluation.coherence import Coherence, diversity
 from stbtm.evaluation.perplexity import frequency_likelihood, held_out_likelihood
 from stbtm.evaluation.stability import as_stage
-from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_corpus
 from stbtm.model.post_store import PostStore
+from stbtm.model.selection import Selection
 from stbtm.model.settings import MOST_TOPICS, Settings, check_whole
 from stbtm.progress import ProgressCallback, ignore_progress
 
@@ -36,10 +36,10 @@ class Trial(NamedTuple):
     settings: Settings
 
 
-def choose_topics(model: Fitted, counts: Iterable[int] = COUNTS, **options: Any) -> pd.DataFrame:
+def choose_topics(model: Selection, counts: Iterable[int] = COUNTS, **options: Any) -> pd.DataFrame:
     """`compare_counts` with a model's own posts and settings."""
-    model.require_posts()
-    return compare_counts(model.corpus, model.posts, model.settings, counts, **options)
+    model.fit.require_posts()
+    return compare_counts(model.fit.corpus, model.posts, model.settings, counts, **options)
 
 
 def compare_counts(
@@ -69,7 +69,7 @@ def compare_counts(
     training = replace(corpus, status=np.where(held, np.int8(Status.NO_WORDS), corpus.status))
     trial = Trial(training, posts, tested, replace(settings, seed=seed))
 
-    tried = spread(try_count, trial, counts, cluster=cluster, threads=threads, progress=progress)
+    tried = executor_for(cluster)(try_count, trial, counts, threads=threads, progress=progress)
     likelihoods, words = zip(*tried, strict=True)
 
     coherence = Coherence(corpus)
@@ -93,7 +93,7 @@ def try_count(
     settings, report = replace(trial.settings, topics=topics), as_stage(progress, f"Fitting {topics} topics")
     model = fit_corpus(trial.training, trial.posts, settings, threads, report, locator=False)
     likelihood = held_out_likelihood(
-        settings.kind, model.estimates, model.run, trial.training.sizes, trial.tested
+        settings.kind, model.estimates, model.fit.run, trial.training.sizes, trial.tested
     )
     return likelihood, list(model.shown_words.values())
 

@@ -18,7 +18,7 @@ class Coherence:
 
     def __init__(self, corpus: Corpus, most_posts: int | None = None) -> None:
         """Of a corpus of more than `most_posts`, a fixed random sample of that many counts."""
-        tokens, voice = corpus.tokens, corpus.voice
+        tokens, voice = corpus.tokens, corpus.author_group
         if most_posts and corpus.posts > most_posts:
             rows = np.sort(np.random.default_rng(0).choice(corpus.posts, most_posts, replace=False))
             tokens, voice = tokens.take(rows), voice[rows]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.evaluation.ranks import paired_wilcoxon
-from stbtm.model.following.neighbours import behavior_index
+from stbtm.people.neighbours import behavior_index
 
 NEIGHBOURS = range(1, 6)
 PAPER_KINDS = ("blda", "lda", "tlda")

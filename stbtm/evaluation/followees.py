@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from stbtm.analysis.recommend import author_space, graph_of, prepare
 from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.spreading import lean, spread
+from stbtm.cluster.executor import executor_for
 from stbtm.errors import InputError
 from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, FolloweeScores
 from stbtm.evaluation.ranks import true_ranks
-from stbtm.model.fitted import Fitted
-from stbtm.model.following.ease import (
+from stbtm.model.comparison_models import as_kind
+from stbtm.model.selection import Selection
+from stbtm.model.settings import check_whole
+from stbtm.people.ease import (
     ease_factors,
     ease_scores,
     gram_root,
@@ -20,11 +21,10 @@ from stbtm.model.following.ease import (
     shrunk,
     usual_penalty,
 )
-from stbtm.model.following.graph import Graph
-from stbtm.model.following.neighbours import nearest_followees, set_distance
-from stbtm.model.following.recommender import FEW, few_at_a_time
-from stbtm.model.other_kinds import as_kind
-from stbtm.model.settings import check_whole
+from stbtm.people.graph import Graph
+from stbtm.people.neighbours import nearest_followees, set_distance
+from stbtm.people.recommend import author_space, graph_of, prepare
+from stbtm.people.recommender import FEW, few_at_a_time
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
 _OTHERS, _MOST_USERS = 1000, 1000
@@ -38,7 +38,7 @@ Lists = dict[int, np.ndarray]  # by user
 class _PaperTrial(NamedTuple):
     """All that the test of one of the paper's models needs."""
 
-    model: Fitted
+    model: Selection
     topics: int
     followees: Lists
     others: Lists
@@ -46,7 +46,7 @@ class _PaperTrial(NamedTuple):
 
 
 def evaluate_followees(
-    model: Fitted,
+    model: Selection,
     follows: Any = None,
     *,
     runs: int = 10,
@@ -65,7 +65,7 @@ def evaluate_followees(
         raise InputError(
             "This model has handles among its words, which give follows away. Fit it without them."
         )
-    graph, authors = graph_of(model, follows), len(model.corpus.author_names)
+    graph, authors = graph_of(model, follows), len(model.fit.corpus.author_names)
     counts = np.diff(graph.edges[:authors, :authors].indptr)
     users = np.sort(random.permutation(np.flatnonzero((counts >= 2) & (counts < authors - 1)))[:_MOST_USERS])
     if len(users) == 0:
@@ -80,8 +80,8 @@ def evaluate_followees(
     # A different followee in each run, as far as a user has enough.
     hidden = np.array([np.resize(random.permutation(each), runs) for each in followees.values()])
 
-    trial = _PaperTrial(lean(model), topics, followees, others, hidden)
-    tables = spread(_try_kind, trial, PAPER_KINDS, cluster=cluster, progress=progress)
+    trial = _PaperTrial(model.fit.lean(), topics, followees, others, hidden)
+    tables = executor_for(cluster)(_try_kind, trial, PAPER_KINDS, progress=progress)
     few = []
     for run in range(runs):
         progress(Progress("Hiding followees", run, runs))
@@ -120,7 +120,7 @@ def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.
 
 
 def _graph_ranks(
-    model: Fitted,
+    model: Selection,
     known: Graph,
     users: np.ndarray,
     hidden: np.ndarray,

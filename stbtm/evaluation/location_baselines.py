@@ -8,7 +8,7 @@ from scipy import sparse
 
 from stbtm.corpus.tokens import Tokens, sum_rows
 from stbtm.evaluation.ranks import true_ranks
-from stbtm.model.locating.locator import chunks
+from stbtm.locate.locator import chunks
 
 SMOOTHINGS = (1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)
 PRIOR_WEIGHTS = (-1.0, -0.5, 0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, 8.0)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.spreading import spread
+from stbtm.cluster.executor import executor_for
 from stbtm.evaluation.location_trial import Trial
 from stbtm.evaluation.ranks import rank_metrics
 from stbtm.evaluation.refit import refit
 from stbtm.evaluation.stability import as_stage
-from stbtm.model.fitted import Fitted
 from stbtm.model.fitting import fit_corpus
+from stbtm.model.selection import Selection
 from stbtm.progress import ProgressCallback
 
 _DEFAULT = "default"
@@ -22,18 +22,18 @@ GRID = {"place": ("learn", 0.1, 2.5), "word": (0.01, 0.1), "source": (_DEFAULT, 
 
 
 def search_priors(
-    model: Fitted,
+    model: Selection,
     learned: np.ndarray,
     tested: np.ndarray,
     threads: int | None,
     cluster: "ClusterLike | None",
     progress: ProgressCallback,
-) -> tuple[Fitted, pd.DataFrame]:
+) -> tuple[Selection, pd.DataFrame]:
     """The model fitted under the best priors, and every point's scores on the rows `tested`, best first."""
     points = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
     trial = Trial(model, refit(model, learned, locator=False, threads=threads, progress=progress), tested)
-    scores = spread(
-        _score_point, (trial, points), range(len(points)), cluster=cluster, threads=threads, progress=progress
+    scores = executor_for(cluster)(
+        _score_point, (trial, points), range(len(points)), threads=threads, progress=progress
     )
     table = pd.DataFrame(points).astype("str").join(pd.DataFrame(scores))
     table = table.sort_values("mrr", ascending=False, kind="stable")
@@ -50,8 +50,13 @@ def _score_point(
     return rank_metrics(outcomes["rank"].to_numpy(), trial.places)
 
 
-def _with_priors(model: Fitted, point: dict, threads: int | None, progress: ProgressCallback) -> Fitted:
+def _with_priors(model: Selection, point: dict, threads: int | None, progress: ProgressCallback) -> Selection:
     priors = {name: value for name, value in (model.settings.priors | point).items() if value != _DEFAULT}
     return fit_corpus(
-        model.corpus, model.posts, replace(model.settings, priors=priors), threads, progress, locator=False
+        model.fit.corpus,
+        model.posts,
+        replace(model.settings, priors=priors),
+        threads,
+        progress,
+        locator=False,
     )

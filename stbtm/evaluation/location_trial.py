@@ -7,15 +7,15 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
-from stbtm.analysis.locate import answer
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.globe import distance_km, is_located, unit_vectors
 from stbtm.corpus.tokens import Tokens
 from stbtm.evaluation.location_baselines import JaccardClusters, NaiveBayes, Tuning
 from stbtm.evaluation.ranks import true_ranks
-from stbtm.model.fitted import Fitted
-from stbtm.model.locating.equation_40 import equation_40
-from stbtm.model.locating.locator import chunks
+from stbtm.locate.equation_40 import equation_40
+from stbtm.locate.locator import chunks
+from stbtm.locate.tables import answer
+from stbtm.model.selection import Selection
 from stbtm.reading import read_posts
 
 
@@ -32,7 +32,7 @@ class Trial:
     from the post and, if the method gives probabilities, its `probability` and the method's `confidence`.
     """
 
-    def __init__(self, whole: Fitted, trained: Fitted, rows: np.ndarray) -> None:
+    def __init__(self, whole: Selection, trained: Selection, rows: np.ndarray) -> None:
         self.trained, self.places = trained, len(trained.corpus.places.table)
         corpus, posts = trained.corpus, whole.posts.take(rows).reset_index(drop=True)
         self._seen = corpus.encode(posts)
@@ -63,7 +63,7 @@ class Trial:
         prior = tuning.prior_weight * bayes.log_prior
         return self._judge(self._scored(lambda rows: bayes.log_likelihoods(asked[rows]) + prior), logs=True)
 
-    def equation_40(self, model: Fitted) -> pd.DataFrame:
+    def equation_40(self, model: Selection) -> pd.DataFrame:
         """For any fit of the trained model's corpus. The confidence is the logarithm of Qu's s(d)."""
         confidence = np.zeros(len(self.posts))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.spreading import lean, spread
+from stbtm.cluster.executor import executor_for
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.splits import assign_folds
 from stbtm.errors import InputError
@@ -17,8 +17,8 @@ from stbtm.evaluation.location_priors import search_priors
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.location_trial import Trial, bayes_terms
 from stbtm.evaluation.refit import refit
-from stbtm.model.fitted import Fitted
-from stbtm.model.locating.check_ins import is_check_in
+from stbtm.locate.check_ins import is_check_in
+from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
@@ -29,7 +29,7 @@ _MOST_DEVELOPMENT_POSTS = 10_000
 class _Plan(NamedTuple):
     """All that the test of one fold needs."""
 
-    model: Fitted
+    model: Selection
     fold: np.ndarray  # of each post
     split: str
     sample: int
@@ -40,7 +40,7 @@ class _Plan(NamedTuple):
 
 
 def evaluate_locations(
-    model: Fitted,
+    model: Selection,
     *,
     split: str = "author",
     folds: int = 5,
@@ -59,7 +59,7 @@ def evaluate_locations(
     folds, sample = check_whole("folds", folds, 2), check_whole("sample", sample, 1)
     seed = check_whole("seed", seed, 0)
     threads = None if threads is None else check_whole("threads", threads, 1)
-    if len(model.corpus.places.table) < 2:
+    if len(model.fit.corpus.places.table) < 2:
         raise InputError("Ranking places needs at least two. Fit posts that have coordinates or place names.")
     if priors and model.settings.kind != "stbtm":
         raise InputError(
@@ -70,9 +70,9 @@ def evaluate_locations(
     stages = {held: f"Fold {held + 1} of {folds}. " if all_folds else "" for held in range(first, folds)}
     # A search of priors is most of a fold's fits, so then its points are spread, and the folds run in turn.
     fold_cluster, search_cluster = (None, cluster) if priors else (cluster, None)
-    fold = assign_folds(model.corpus, split, folds, seed)
-    plan = _Plan(lean(model), fold, split, sample, priors, seed, stages, search_cluster)
-    rounds = spread(_test_fold, plan, stages, cluster=fold_cluster, threads=threads, progress=progress)
+    fold = assign_folds(model.fit.corpus, split, folds, seed)
+    plan = _Plan(model.fit.lean(), fold, split, sample, priors, seed, stages, search_cluster)
+    rounds = executor_for(fold_cluster)(_test_fold, plan, stages, threads=threads, progress=progress)
     every, facts, grid = (pd.concat(tables, ignore_index=True) for tables in zip(*rounds, strict=True))
     every["method"] = pd.Categorical(every["method"], every["method"].unique().tolist())
     return LocationScores(every, facts, grid)
@@ -82,12 +82,12 @@ def _test_fold(plan: _Plan, held: int, threads: int | None, progress: ProgressCa
     """A row for each method and tested post, a row of facts about the fold, and the search of priors."""
     model, random = plan.model, np.random.default_rng([plan.seed, held])
     report = partial(_report, progress, plan.stages[held])
-    learned, tested = _divide(model.corpus, plan.fold, held, plan.split, plan.sample, random)
+    learned, tested = _divide(model.fit.corpus, plan.fold, held, plan.split, plan.sample, random)
     trial = Trial(model, refit(model, learned, threads=threads, progress=report), tested)
     outcomes, facts, grid = _run(trial, plan, random, threads, report)
     about_posts = {
         "post": tested,
-        "voice": model.corpus.voice[tested],
+        "voice": model.fit.corpus.author_group[tested],
         "check_in": is_check_in(trial.posts["text"]),
         "places": trial.places,
     }
@@ -137,7 +137,7 @@ def _development(
     corpus: Corpus, split: str, seed: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The training set, divided as the whole was, or by post where it has too few authors for that."""
-    if split == "author" and len(np.unique(corpus.voice)) < _DEVELOPMENT_PARTS:
+    if split == "author" and len(np.unique(corpus.author_group)) < _DEVELOPMENT_PARTS:
         split = "post"
     fold = assign_folds(corpus, split, _DEVELOPMENT_PARTS, seed)
     return _divide(corpus, fold, _DEVELOPMENT_PARTS - 1, split, _MOST_DEVELOPMENT_POSTS, random)

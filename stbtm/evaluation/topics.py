@@ -3,23 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from stbtm.analysis.topics import topic_table
 from stbtm.cluster.connection import ClusterLike
-from stbtm.cluster.spreading import lean, spread
+from stbtm.cluster.executor import executor_for
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.splits import assign_folds
 from stbtm.evaluation.coherence import Coherence, diversity
 from stbtm.evaluation.perplexity import frequency_likelihood, held_out_likelihood
 from stbtm.evaluation.refit import refit
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.topics.tables import topic_table
 
 ONE_ACCOUNT_SHARE = 1 / 3
 
 
 def evaluate_topics(
-    model: Fitted,
+    model: Selection,
     *,
     by_topic: bool = False,
     perplexity: bool = True,
@@ -34,8 +34,8 @@ def evaluate_topics(
 
     Perplexity belongs to the model's row. It fits the model again without one of `folds` parts of its posts.
     """
-    model.require_posts()
-    coherence = Coherence(model.corpus)
+    model.fit.require_posts()
+    coherence = Coherence(model.fit.corpus)
     topics = score_topics(model, coherence)
     topics.insert(4, "npmi", [coherence.npmi(words, capped=False) for words in topics["words"]])
     if by_topic:
@@ -51,14 +51,14 @@ def evaluate_topics(
     if perplexity:
         folds, seed = check_whole("folds", folds, 2), check_whole("seed", seed, 0)
         threads = None if threads is None else check_whole("threads", threads, 1)
-        held = assign_folds(model.corpus, split, folds, seed) == folds - 1
-        summary |= spread(
-            _perplexities, lean(model), [held], cluster=cluster, threads=threads, progress=progress
+        held = assign_folds(model.fit.corpus, split, folds, seed) == folds - 1
+        summary |= executor_for(cluster)(
+            _perplexities, model.fit.lean(), [held], threads=threads, progress=progress
         )[0]
     return pd.DataFrame([summary])
 
 
-def score_topics(model: Fitted, coherence: Coherence) -> pd.DataFrame:
+def score_topics(model: Selection, coherence: Coherence) -> pd.DataFrame:
     """The measures of each topic that need no further fit."""
     topics = topic_table(model)
     return topics[["topic", "label", "posts"]].assign(
@@ -69,27 +69,27 @@ def score_topics(model: Fitted, coherence: Coherence) -> pd.DataFrame:
     )
 
 
-def _exclusivity(model: Fitted, topic: int) -> float:
+def _exclusivity(model: Selection, topic: int) -> float:
     """The topic's part of a word's probabilities under all topics, as a mean over its shown words."""
     if not model.shown_words[topic]:
         return np.nan
-    chances = model.estimates.word_topic[model.corpus.vocabulary.ids(model.shown_words[topic])]
-    return float(np.mean(chances[:, topic] / chances[:, np.unique(model.topic_into)].sum(axis=1)))
+    chances = model.estimates.word_topic[model.fit.corpus.vocabulary.ids(model.shown_words[topic])]
+    return float(np.mean(chances[:, topic] / chances[:, np.unique(model.edits.into)].sum(axis=1)))
 
 
-def largest_account_shares(model: Fitted) -> np.ndarray:
+def largest_account_shares(model: Selection) -> np.ndarray:
     """For each topic, the share of its fitted posts that its busiest account wrote. NaN if it has none."""
-    fitted = model.corpus.status == Status.FITTED
-    posts = pd.DataFrame({"topic": model.post_topic[fitted], "voice": model.corpus.voice[fitted]})
+    fitted = model.fit.corpus.status == Status.FITTED
+    posts = pd.DataFrame({"topic": model.post_topic[fitted], "voice": model.fit.corpus.author_group[fitted]})
     by_account = posts.value_counts().groupby(level="topic")
     return (by_account.max() / by_account.sum()).reindex(model.topic_ids).to_numpy(float)
 
 
 def _perplexities(
-    model: Fitted, held: np.ndarray, threads: int | None, progress: ProgressCallback
+    model: Selection, held: np.ndarray, threads: int | None, progress: ProgressCallback
 ) -> dict[str, float]:
     trained = refit(model, ~held, locator=False, threads=threads, progress=progress)
-    whole, known = model.corpus, trained.corpus
+    whole, known = model.fit.corpus, trained.corpus
     # A repeat of a post in training would be no test.
     tested = whole.tokens.take(np.flatnonzero(held & (whole.status == Status.FITTED)))
     tested = tested.renumber(known.vocabulary.ids(whole.vocabulary.words.tolist()))

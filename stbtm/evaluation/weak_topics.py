@@ -4,7 +4,7 @@ import pandas as pd
 
 from stbtm.evaluation.coherence import Coherence
 from stbtm.evaluation.topics import ONE_ACCOUNT_SHARE, score_topics
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 
 POSTS_SAMPLED = 250_000
 # Rules of thumb. Concentration in one account is weak above its limit, the others below.
@@ -17,12 +17,12 @@ WARNINGS = {
 }
 
 
-def quick_scores(model: Fitted) -> pd.DataFrame:
+def quick_scores(model: Selection) -> pd.DataFrame:
     """`score_topics`, with the coherence of a large corpus taken from a sample."""
-    return score_topics(model, Coherence(model.corpus, POSTS_SAMPLED))
+    return score_topics(model, Coherence(model.fit.corpus, POSTS_SAMPLED))
 
 
-def with_stability(model: Fitted, scores: pd.DataFrame, stability: pd.DataFrame) -> pd.DataFrame:
+def with_stability(model: Selection, scores: pd.DataFrame, stability: pd.DataFrame) -> pd.DataFrame:
     """A merged topic gets the mean of its parts."""
     shown = stability["stability"].groupby(model.shown_as(stability["topic"].to_numpy())).mean()
     return scores.assign(stability=scores["topic"].map(shown))

@@ -1,1 +1,1 @@
-"""The fitted estimates, inference, the locator and the saved file."""
+"""A fit, its edits, the selection of its posts, and the saved file."""

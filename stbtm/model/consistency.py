@@ -4,18 +4,17 @@ import numpy as np
 
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
-from stbtm.model.fitted import Fitted
-from stbtm.model.locating.terms import TIMES_OF_WEEK
+from stbtm.model.fit import Fit
 from stbtm.sampling.kinds import KINDS, models_behavior
 from stbtm.sampling.layout import PATTERNS, SOURCES
 
 
-def check_consistency(model: Fitted) -> None:
+def check_consistency(fit: Fit) -> None:
     """Raises ValueError. Compiled code follows these ids unchecked, so none may point outside its table."""
-    corpus, topics, kind = model.corpus, model.settings.topics, model.settings.kind
+    corpus, topics, kind = fit.corpus, fit.settings.topics, fit.settings.kind
     sizes, posts = corpus.sizes, corpus.posts
-    _require(
-        kind in KINDS and len(model.posts) == posts and 0 < sizes.words <= len(corpus.vocabulary.words),
+    require_fitting(
+        kind in KINDS and len(fit.store) == posts and 0 < sizes.words <= len(corpus.vocabulary.words),
         "manifest",
     )
     _check_tokens("tokens", corpus.tokens, posts, len(corpus.vocabulary.words))
@@ -26,12 +25,14 @@ def check_consistency(model: Fitted) -> None:
         ("places", corpus.places.of_post, -1, sizes.places),
         ("periods", corpus.periods.of_post, -1, sizes.periods),
         ("statuses", corpus.status, 0, len(Status)),
-        ("topics", model.post_topic, -1, topics),
+        ("topics", fit.post_topic, -1, topics),
     ):
-        _require(ids.shape == (posts,) and _within(ids, least, end), name)
-    _require(corpus.time.shape == corpus.date_only.shape == model.post_probability.shape == (posts,), "posts")
-    _require(model.author_table is None or len(model.author_table) == sizes.authors, "table of authors")
-    _require(model.word_scores.shape == (sizes.words, topics), "word scores")
+        require_fitting(ids.shape == (posts,) and within(ids, least, end), name)
+    require_fitting(
+        corpus.time.shape == corpus.date_only.shape == fit.post_probability.shape == (posts,), "posts"
+    )
+    require_fitting(fit.author_table is None or len(fit.author_table) == sizes.authors, "table of authors")
+    require_fitting(fit.word_scores.shape == (sizes.words, topics), "word scores")
     shapes = {
         "word_topic": (sizes.words, topics),
         "behavior_topic": (sizes.behaviors if models_behavior(kind) else 1, topics),
@@ -43,29 +44,23 @@ def check_consistency(model: Fitted) -> None:
         "word_switch": (2,),
         "source_switch": (PATTERNS, len(SOURCES)),
     }
-    _require({name: table.shape for name, table in model.estimates._asdict().items()} == shapes, "estimates")
-    if model.locator:
-        evidence = model.locator.evidence
-        _require(evidence.regions.shape[1:] == evidence.popularity.shape == (sizes.places,), "regions")
-        _require(
-            _within(evidence.regions, 0, sizes.places + 1) and _within(model.locator.held_out, 0, posts),
-            "locator",
-        )
-        _require(evidence.ratios["time"].shape == (TIMES_OF_WEEK + sizes.periods, sizes.places), "locator")
+    require_fitting(
+        {name: table.shape for name, table in fit.estimates._asdict().items()} == shapes, "estimates"
+    )
 
 
 def _check_tokens(name: str, tokens: Tokens, posts: int, end: int) -> None:
     offsets = tokens.offsets
     whole = offsets.shape == (posts + 1,) and offsets[0] == 0 and offsets[-1] == len(tokens.words)
-    _require(
-        whole and _within(tokens.lengths, 0, len(tokens.words) + 1) and _within(tokens.words, 0, end), name
+    require_fitting(
+        whole and within(tokens.lengths, 0, len(tokens.words) + 1) and within(tokens.words, 0, end), name
     )
 
 
-def _within(ids: np.ndarray, least: int, end: int) -> bool:
+def within(ids: np.ndarray, least: int, end: int) -> bool:
     return ids.dtype.kind == "i" and (ids.size == 0 or (least <= ids.min() and ids.max() < end))
 
 
-def _require(holds: bool, part: str) -> None:
+def require_fitting(holds: bool, part: str) -> None:
     if not holds:
         raise ValueError(f"its {part} and its other parts do not fit together")

@@ -1,100 +1,87 @@
-"""Renaming, merging and hiding topics. The fit itself never changes, and neither does a topic's id."""
+"""Renamed, merged and hidden topics. The fit itself never changes, and neither does a topic's id."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from stbtm.errors import InputError
-from stbtm.model.fitted import Edit, Fitted
 from stbtm.model.inference import fold_topics
-from stbtm.model.remembered import share_results
 from stbtm.sampling.estimates import Estimates
 
-LONGEST_LABEL = 200
-AnyModel = TypeVar("AnyModel", bound=Fitted)
+
+class Edit(NamedTuple):
+    action: str  # "rename", "merge", "hide" or "show"
+    topics: tuple[int, ...]
+    label: str = ""
 
 
-def rename(model: AnyModel, topic: int, label: str) -> AnyModel:
-    """The model with that label for the topic. An empty label brings the automatic one back."""
-    label = " ".join(str(label).split())
-    if len(label) > LONGEST_LABEL:
-        raise InputError(f"The label has {len(label):,} characters. Keep it within {LONGEST_LABEL}.")
-    return with_edits(model, (*model.edits, Edit("rename", (model.check_topic(topic),), label)))
+@dataclass(frozen=True)
+class Edits:
+    topics: int  # as fitted
+    steps: tuple[Edit, ...] = ()
 
+    @classmethod
+    def read(cls, topics: int, listed: list) -> "Edits":
+        """From the JSON of `steps`."""
+        steps = (Edit(str(action), tuple(map(int, ids)), str(label)) for action, ids, label in listed)
+        return cls(topics, tuple(steps))
 
-def merge(model: AnyModel, topics: Iterable[int]) -> AnyModel:
-    """The model with those topics as one, under the id of the first and the first name that was given."""
-    topics = tuple(dict.fromkeys(map(model.check_topic, topics)))
-    if len(topics) < 2:
-        raise InputError("Merging needs at least two different topics.")
-    return with_edits(model, (*model.edits, Edit("merge", topics)))
+    def then(self, step: Edit) -> "Edits":
+        return replace(self, steps=(*self.steps, step))
 
+    def undone(self) -> "Edits":
+        return replace(self, steps=self.steps[:-1])
 
-def hide(model: AnyModel, topic: int) -> AnyModel:
-    """The model without that topic. Its posts count in no table until it is shown again."""
-    if len(model.topic_ids) == 1:
-        raise InputError("The last topic cannot be hidden. Show another one first.")
-    return with_edits(model, (*model.edits, Edit("hide", (model.check_topic(topic),))))
+    @property
+    def regroupings(self) -> tuple[Edit, ...]:
+        """The steps that change a count."""
+        return tuple(step for step in self.steps if step.action != "rename")
 
+    @cached_property
+    def into(self) -> np.ndarray:
+        """For each topic as fitted, the one that it is merged into, or itself."""
+        into = np.arange(self.topics)
+        for step in self.steps:
+            if step.action == "merge":
+                into[np.isin(into, step.topics)] = step.topics[0]
+        return into
 
-def show(model: AnyModel, topic: int) -> AnyModel:
-    if topic not in model.hidden_topics:
-        raise InputError(f"Topic {topic!r} is not hidden.")
-    return with_edits(model, (*model.edits, Edit("show", (int(topic),))))
+    @property
+    def has_merges(self) -> bool:
+        return any(step.action == "merge" for step in self.steps)
 
+    @cached_property
+    def hidden(self) -> list[int]:
+        last = {step.topics[0]: step.action for step in self.steps if step.action in ("hide", "show")}
+        return sorted(topic for topic, action in last.items() if action == "hide")
 
-def undo(model: AnyModel) -> AnyModel:
-    """The model before its last edit."""
-    if not model.edits:
-        raise InputError("There is no edit to undo.")
-    return with_edits(model, model.edits[:-1])
+    @cached_property
+    def shown(self) -> np.ndarray:
+        return np.setdiff1d(self.into, self.hidden)
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The labels given by the user. A merged topic has the first that was given to any of its parts."""
+        last: dict[int, str] = {}
+        for step in self.steps:
+            if step.action == "rename":
+                last[step.topics[0]] = step.label
+            elif step.action == "merge":
+                names = [last.pop(topic, "") for topic in step.topics]
+                last[step.topics[0]] = next(filter(None, names), "")
+        return {topic: label for topic, label in last.items() if label}
 
-def with_edits(model: AnyModel, edits: tuple[Edit, ...]) -> AnyModel:
-    """The model as fitted, then edited so. Its follow list, table of authors and filter stay."""
-    base = model.unedited
-    edited = replace(model, original=base, edits=edits)
-    if _regroupings(edits) == _regroupings(model.edits):
-        share_results(model, edited)
-        return edited
-    into = edited.topic_into
-    topic, probability = base.post_topic, base.post_probability
-    estimates, scores = base.estimates, base.word_scores
-    if (into != np.arange(len(into))).any():
-        estimates, scores = _merged(base.estimates, into), fold_topics(base.word_scores, into)
-        probability = probability.copy()
-        rows = np.flatnonzero(np.append(np.bincount(into)[into] > 1, False)[topic])
-        probability[rows] = base.inference.best_topics(base.corpus.observations.take(rows), into)[1]
-    topic = edited.shown_as(topic)
-    if model.selected is not None:
-        topic = np.where(model.selected, topic, -1)
-    return replace(
-        edited, estimates=estimates, word_scores=scores, post_topic=topic, post_probability=probability
-    )
-
-
-def read_edits(listed: list) -> tuple[Edit, ...]:
-    """From the JSON of a model's `edits`."""
-    return tuple(Edit(str(action), tuple(map(int, topics)), str(label)) for action, topics, label in listed)
-
-
-def _regroupings(edits: tuple[Edit, ...]) -> list[Edit]:
-    """The edits that change a count."""
-    return [edit for edit in edits if edit.action != "rename"]
-
-
-def _merged(estimates: Estimates, into: np.ndarray) -> Estimates:
-    """Chances of topics add up, and chances within topics are averaged by the topics' sizes."""
-    sizes = estimates.source_topic.sum(axis=0) + 1
-    part_of_merged = (sizes / np.bincount(into, sizes)[into]).astype(np.float32)
-    within = {
-        name: fold_topics(getattr(estimates, name) * part_of_merged, into)[:, into]
-        for name in ("word_topic", "behavior_topic")
-    }
-    between = {
-        name: fold_topics(getattr(estimates, name), into)
-        for name in ("user_topic", "place_topic", "time_topic", "source_topic")
-    }
-    return estimates._replace(**within, **between)
+    def merged(self, estimates: Estimates) -> Estimates:
+        """Chances of topics add up, and chances within topics are averaged by the topics' sizes."""
+        into, sizes = self.into, estimates.source_topic.sum(axis=0) + 1
+        part_of_merged = (sizes / np.bincount(into, sizes)[into]).astype(np.float32)
+        within = {
+            name: fold_topics(getattr(estimates, name) * part_of_merged, into)[:, into]
+            for name in ("word_topic", "behavior_topic")
+        }
+        between = {
+            name: fold_topics(getattr(estimates, name), into)
+            for name in ("user_topic", "place_topic", "time_topic", "source_topic")
+        }
+        return estimates._replace(**within, **between)

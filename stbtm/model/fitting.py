@@ -1,22 +1,22 @@
 """Batches of posts → a fitted model."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import in_order
+from stbtm.corpus.blocks import Words, in_order
 from stbtm.corpus.build import build_corpus
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
-from stbtm.model.fitted import Fitted
+from stbtm.model.cache import Cache
+from stbtm.model.fit import Fit, Part
 from stbtm.model.inference import Inference
-from stbtm.model.locating.training import fit_locator
 from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
@@ -27,6 +27,9 @@ from stbtm.sampling.checkpoints import Checkpoints
 if TYPE_CHECKING:
     from stbtm.sampling.sites import Site
 
+# Learns a part beside the topics, from the words where they lie. None where the data has nothing for it.
+Learner = Callable[[Fit, Words, ProgressCallback], Part | None]
+
 
 def fit_batches(
     batches: Iterable[pd.DataFrame],
@@ -34,13 +37,13 @@ def fit_batches(
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
     *,
-    locator: bool = True,
+    learners: Sequence[Learner] = (),
     checkpoints: Checkpoints | None = None,
     memory: float | None = None,
-) -> Fitted:
+) -> Fit:
     corpus, posts = read_corpus(batches, settings, threads, progress, memory)
     return fit_corpus(
-        corpus, posts, settings, threads, progress, locator=locator, checkpoints=checkpoints, memory=memory
+        corpus, posts, settings, threads, progress, learners=learners, checkpoints=checkpoints, memory=memory
     )
 
 
@@ -63,11 +66,11 @@ def fit_corpus(
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
     *,
-    locator: bool = True,
+    learners: Sequence[Learner] = (),
     checkpoints: Checkpoints | None = None,
     memory: float | None = None,
     site: "Site | None" = None,
-) -> Fitted:
+) -> Fit:
     """`site` holds the corpus's words and samples them. By default it is this machine, on so many `threads`."""
     from stbtm.sampling.loop import sample  # opening a saved model needs no numba
     from stbtm.sampling.sites import ThisMachine
@@ -100,13 +103,12 @@ def fit_corpus(
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
     scores = score_words(corpus, site, kind, estimates, topic)
-    learned = None
-    if locator and sizes.places:
-        progress(Progress("Learning to locate posts"))
-        learned = fit_locator(corpus, site, posts, Inference(kind, estimates, sizes), topic, settings.seed)
-    return Fitted(
-        uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, learned
-    )
+    cache = Cache(corpus.posts)
+    fit = Fit(uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, cache)
+    for learn in learners:
+        if part := learn(fit, site, progress):
+            fit = fit.with_part(part)
+    return fit
 
 
 def _best_topics(inference: Inference, tokens: Tokens, *columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

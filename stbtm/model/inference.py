@@ -1,4 +1,4 @@
-"""The topics of posts, given the estimates. Fitted, set-aside and new posts all take this one path."""
+"""The topics of posts, given the estimates. Selection, set-aside and new posts all take this one path."""
 
 from collections.abc import Iterator
 from functools import cached_property

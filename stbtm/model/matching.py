@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 
 
-def match_topics(first: Fitted, second: Fitted) -> pd.DataFrame:
+def match_topics(first: Selection, second: Selection) -> pd.DataFrame:
     """`topic, match, similarity`, one to one, for as many of the first's topics as the second has.
 
     The similarity, from 0 to 1, is the cosine of the square roots of φ over the words that both fits have.
@@ -14,7 +14,7 @@ def match_topics(first: Fitted, second: Fitted) -> pd.DataFrame:
     from scipy.optimize import linear_sum_assignment  # slow to import
 
     ours, theirs = (
-        model.corpus.vocabulary.words[: model.corpus.vocabulary.size] for model in (first, second)
+        model.fit.corpus.vocabulary.words[: model.fit.corpus.vocabulary.size] for model in (first, second)
     )
     their_ids = theirs.get_indexer(ours)
     similarity = unit_roots(first, np.flatnonzero(their_ids >= 0)).T @ unit_roots(
@@ -25,6 +25,6 @@ def match_topics(first: Fitted, second: Fitted) -> pd.DataFrame:
     return pd.DataFrame(matches).assign(similarity=similarity[rows, columns].astype(float))
 
 
-def unit_roots(model: Fitted, words: np.ndarray) -> np.ndarray:
+def unit_roots(model: Selection, words: np.ndarray) -> np.ndarray:
     roots = np.sqrt(model.estimates.word_topic[np.ix_(words, model.topic_ids)])
     return roots / np.maximum(np.linalg.norm(roots, axis=0), 1e-12)

@@ -14,13 +14,13 @@ import psutil
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Sizes
 from stbtm.errors import InputError
-from stbtm.model.locating.training import MOST_POSTS
 from stbtm.reading import Source, stated_rows
 from stbtm.sampling.kinds import sizes_seen_by
 from stbtm.sampling.shards import shard_count
 from stbtm.sampling.start import with_spare_topics
 
 GB = 10**9
+MOST_POSTS_LEARNED = 2_000_000  # from which the locator gathers its evidence
 _BYTES_AT_REST = 500_000_000
 _BYTES_PER_POST = 80
 _BYTES_PER_WORD = 9
@@ -93,5 +93,5 @@ def while_there_is_room(batches: Iterable[pd.DataFrame], allowed: float) -> Iter
 
 
 def _locator_words(corpus: Corpus) -> int:
-    placed = min(int((corpus.places.of_post >= 0).sum()), MOST_POSTS)
+    placed = min(int((corpus.places.of_post >= 0).sum()), MOST_POSTS_LEARNED)
     return len(corpus.tokens.words) * placed // corpus.posts

@@ -3,6 +3,7 @@
 import os
 import struct
 import zipfile
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,17 +22,13 @@ from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
 from stbtm.files import real_path, replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
-from stbtm.model.consistency import check_consistency
-from stbtm.model.edits import read_edits, with_edits
-from stbtm.model.fitted import Fitted
-from stbtm.model.following.graph import Graph
-from stbtm.model.following.recommender import Recommender
-from stbtm.model.following.signals import Signals
-from stbtm.model.locating.evidence import Evidence
-from stbtm.model.locating.gazetteer import Gazetteer
-from stbtm.model.locating.locator import Locator
+from stbtm.model.cache import Cache
+from stbtm.model.consistency import check_consistency, require_fitting
+from stbtm.model.edits import Edits
+from stbtm.model.fit import Fit, Part
 from stbtm.model.post_parts import part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.post_store import PostStore
+from stbtm.model.selection import Selection
 from stbtm.model.settings import Settings
 from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run
@@ -42,8 +39,6 @@ FORMAT = "stbtm model"
 FORMAT_VERSION = 1
 _RESULTS = ("word_scores", "post_topic", "post_probability")
 _CORPUS_ARRAYS = ("author", "behavior", "time", "date_only", "status")
-_EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
-_SIGNAL_ARRAYS = ("interests", "co_follow", "circle", "likeness")
 _DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
     struct.error, zipfile.BadZipFile, pa.ArrowException,
@@ -51,16 +46,16 @@ _DAMAGE = (
 
 
 def save_model(
-    model: Fitted, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
+    model: Selection, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
 ) -> None:
     """Posts in several parts, as a cluster reads them, go in a folder beside the file unless `posts_inside`.
 
     Without `overwrite`, only a model is replaced, and no full model by a shared one.
     """
     check_saving(path, overwrite, shared=model.is_shared)
-    path, parts = real_path(path), model.posts.parts
+    path, parts = real_path(path), model.fit.store.parts
     inside = posts_inside or len(parts) == 1
-    earlier, beside = _parts_beside(path), [] if inside else part_paths(path, model.fit_id, len(parts))
+    earlier, beside = _parts_beside(path), [] if inside else part_paths(path, model.fit.fit_id, len(parts))
     try:
         write_parts(beside, () if inside else parts, path)
         _write_model(model, path, inside)
@@ -88,7 +83,7 @@ def _is_shared(path: Path) -> bool:
         return False
 
 
-def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
+def _write_model(model: Selection, path: Path, posts_inside: bool) -> None:
     settings = asdict(model.settings) | {"schedule": model.settings.schedule._asdict()}
     marks = settings.pop("source_marks")
     with replacing(path) as file, ArchiveWriter(file) as archive:
@@ -96,23 +91,22 @@ def _write_model(model: Fitted, path: Path, posts_inside: bool) -> None:
             {
                 "format": FORMAT,
                 "version": FORMAT_VERSION,
-                "fit_id": model.fit_id,
-                "edits": model.edits,
-                "parts_beside": 0 if posts_inside else len(model.posts.parts),
-                "has_author_table": model.author_table is not None,
+                "fit_id": model.fit.fit_id,
+                "edits": model.edits.steps,
+                "parts_beside": 0 if posts_inside else len(model.fit.store.parts),
+                "has_author_table": model.fit.author_table is not None,
                 "settings": settings,
                 "source_marks": [] if model.is_shared else marks,
-                "run": model.run._asdict() | {"priors": model.run.priors._asdict()},
-                "corpus": _put_corpus(archive, model.corpus),
-                "locator": model.locator and _put_locator(archive, model.locator),
-                "follows": model.recommender and _put_recommender(archive, model.recommender),
+                "run": model.fit.run._asdict() | {"priors": model.fit.run.priors._asdict()},
+                "corpus": _put_corpus(archive, model.fit.corpus),
+                **{key: part.write(archive) for key, part in model.fit.parts.items()},
             }
         )
-        archive.put_arrays("estimates", model.unedited.estimates._asdict())
-        archive.put_arrays("results", {name: getattr(model.unedited, name) for name in _RESULTS})
-        if model.author_table is not None:
-            archive.put_table("author_table", model.author_table)
-        for number, part in enumerate(model.posts.parts if posts_inside else ()):
+        archive.put_arrays("estimates", model.fit.estimates._asdict())
+        archive.put_arrays("results", {name: getattr(model.fit, name) for name in _RESULTS})
+        if model.fit.author_table is not None:
+            archive.put_table("author_table", model.fit.author_table)
+        for number, part in enumerate(model.fit.store.parts if posts_inside else ()):
             archive.put_parquet(f"posts-{number:05}" if number else "posts", part)
 
 
@@ -132,7 +126,8 @@ def is_saved_model(path: Path) -> bool:
         return False
 
 
-def load_model(path: str | os.PathLike) -> Fitted:
+def load_model(path: str | os.PathLike, parts: Iterable[type[Part]]) -> tuple[Fit, Edits]:
+    """`parts` are the kinds that the file may hold."""
     path = Path(path).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file at {path}. Give the path of a saved model.")
@@ -149,9 +144,16 @@ def load_model(path: str | os.PathLike) -> Fitted:
                 f"{path.name} has format version {manifest['version']}, and this stbtm reads up to version "
                 f"{FORMAT_VERSION}. Upgrade stbtm to open it."
             )
-        model = _read_model(archive, manifest, path)
-        check_consistency(model)
-        return with_edits(model, read_edits(edits)) if (edits := manifest["edits"]) else model
+        fit = _read_model(archive, manifest, path)
+        check_consistency(fit)
+        for kind in parts:
+            if facts := manifest.get(kind.key):
+                fit = fit.with_part(kind.read(archive, facts, fit.corpus))
+        edits = Edits.read(fit.settings.topics, manifest["edits"])
+        require_fitting(
+            all(0 <= topic < edits.topics for step in edits.steps for topic in step.topics), "edits"
+        )
+        return fit, edits
     except InputError:
         raise
     except _DAMAGE as error:
@@ -160,7 +162,7 @@ def load_model(path: str | os.PathLike) -> Fitted:
         ) from error
 
 
-def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) -> Fitted:
+def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) -> Fit:
     beside = _parts_beside(real_path(path))
     if not all(part.is_file() for part in beside):  # the folder may lie beside a link to the file
         beside = _parts_beside(path)
@@ -170,14 +172,13 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
     results: dict[str, Any] = archive.arrays("results")
-    return Fitted(
+    return Fit(
         fit_id=manifest["fit_id"],
         settings=Settings(**settings | {"schedule": Schedule(**settings["schedule"]), "corpus": cleaning}),
         corpus=corpus,
-        locator=manifest["locator"] and _read_locator(archive, manifest["locator"], corpus),
-        recommender=_read_recommender(archive, manifest["follows"]) if manifest["follows"] else None,
+        cache=Cache(corpus.posts),
         author_table=archive.table("author_table") if manifest["has_author_table"] else None,
-        posts=PostStore(*parts),
+        store=PostStore(*parts),
         estimates=Estimates(**archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
         **results,
@@ -218,45 +219,4 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
         places=Places(archive.table("places"), arrays.pop("place"), facts["place_scheme"]),
         periods=Periods(starts, arrays.pop("period"), facts["period"], facts["timezone"]),
         **arrays,
-    )
-
-
-def _put_locator(archive: ArchiveWriter, locator: Locator) -> dict[str, Any]:
-    evidence = locator.evidence
-    archive.put_arrays("evidence", {name: getattr(evidence, name) for name in _EVIDENCE_ARRAYS})
-    for name, table in evidence.ratios.items():
-        archive.put_sparse(f"ratios/{name}", table)
-    archive.put_table("gazetteer", locator.gazetteer.table)
-    return {
-        "ratios": list(evidence.ratios),
-        "held_out": locator.held_out.tolist(),
-        "caution": locator.caution,
-        "weights": locator.weights,
-        "known_author_weights": locator.known_author_weights,
-    }
-
-
-def _read_locator(archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Locator:
-    ratios = {name: archive.sparse_table(f"ratios/{name}") for name in facts["ratios"]}
-    evidence = Evidence(ratios=ratios, **archive.arrays("evidence"))
-    gazetteer = Gazetteer(archive.table("gazetteer"), corpus.places.table)
-    held_out = np.array(facts["held_out"], np.int64)
-    return Locator(
-        evidence, gazetteer, facts["weights"], facts["known_author_weights"], facts["caution"], held_out
-    )
-
-
-def _put_recommender(archive: ArchiveWriter, recommender: Recommender) -> dict[str, Any]:
-    signals = recommender.signals
-    archive.put_table("accounts", pd.DataFrame({"account": signals.graph.accounts}))
-    archive.put_sparse("follows", signals.graph.edges)
-    archive.put_sparse("named_by", signals.named_by)
-    archive.put_arrays("signals", {name: getattr(signals, name) for name in _SIGNAL_ARRAYS})
-    return {"weights": recommender.weights, "few_weights": recommender.few_weights}
-
-
-def _read_recommender(archive: ArchiveReader, facts: dict[str, Any]) -> Recommender:
-    graph = Graph(pd.Index(archive.table("accounts")["account"].array), archive.sparse_table("follows"), True)
-    return Recommender(
-        Signals(graph, named_by=archive.sparse_table("named_by"), **archive.arrays("signals")), **facts
     )

@@ -5,7 +5,7 @@ from functools import partial, reduce
 import numpy as np
 from scipy import sparse
 
-from stbtm.corpus.blocks import Words, by_voice
+from stbtm.corpus.blocks import Words, by_author_group
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens, sum_rows
@@ -22,22 +22,22 @@ def score_words(
 
     A word that other topics share is marked down, so that "good" and "today" do not head them all.
     """
-    blocks = by_voice(corpus.voice, np.flatnonzero(corpus.status == Status.FITTED))
+    blocks = by_author_group(corpus.author_group, np.flatnonzero(corpus.status == Status.FITTED))
     if kind == "lda":
-        scores = words.map(partial(_score_by_word, estimates), blocks, corpus.voice)
+        scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:
-        scores = words.map(partial(_score_by_post, estimates), blocks, corpus.voice, post_topic)
+        scores = words.map(partial(_score_by_post, estimates), blocks, corpus.author_group, post_topic)
     voices = reduce(np.add, scores)
     part = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return voices * np.sqrt(np.minimum(part / _OWNING_PART, 1))
 
 
 def _score_by_post(
-    estimates: Estimates, tokens: Tokens, voice: np.ndarray, post_topic: np.ndarray
+    estimates: Estimates, tokens: Tokens, author_group: np.ndarray, post_topic: np.ndarray
 ) -> np.ndarray:
     background, topical = estimates.word_switch
     words, topics = estimates.word_topic.shape
-    uses, groups = _uses_by(voice.astype(np.int64) * topics + post_topic, tokens, words)
+    uses, groups = _uses_by(author_group.astype(np.int64) * topics + post_topic, tokens, words)
     cell = uses.col.astype(np.int64) * topics + (groups % topics)[uses.row]
     in_topic = topical * estimates.word_topic.ravel()[cell]
     topical_share = in_topic / (in_topic + background * estimates.background[uses.col])
@@ -45,8 +45,8 @@ def _score_by_post(
     return scores.astype(np.float32).reshape(words, topics)
 
 
-def _score_by_word(estimates: Estimates, tokens: Tokens, voice: np.ndarray) -> np.ndarray:
-    uses, voices = _uses_by(voice, tokens, len(estimates.word_topic))
+def _score_by_word(estimates: Estimates, tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
+    uses, voices = _uses_by(author_group, tokens, len(estimates.word_topic))
     author = np.minimum(voices[uses.row], len(estimates.user_topic) - 1)
     pairs = list(zip(estimates.user_topic.T.copy(), estimates.word_topic.T.copy(), strict=True))
     per_chance = uses.data / sum(users[author] * words[uses.col] for users, words in pairs)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 from stbtm.overwriting import IS_SOURCE, starts_with
 
 _ADDED_TO_POSTS = ("topic", "label", "probability", "set_aside")
@@ -21,7 +21,7 @@ _TELLING_COLUMNS = {
 _GEOJSON_OPENING = '{"type": "FeatureCollection", "synthetic": '
 
 
-def objection_to_export(model: Fitted, table: str, file_format: str, path: Path) -> str | None:
+def objection_to_export(model: Selection, table: str, file_format: str, path: Path) -> str | None:
     """Why that table must not replace the file."""
     other = f"is not an export of {table}"
     if file_format == "geojson":
@@ -30,11 +30,11 @@ def objection_to_export(model: Fitted, table: str, file_format: str, path: Path)
     columns = set(map(str, head.columns))
     if not columns >= _TELLING_COLUMNS[table]:
         return other
-    if table == "authors" and columns.isdisjoint(model.corpus.behaviors):
+    if table == "authors" and columns.isdisjoint(model.fit.corpus.behaviors):
         return other
     if table == "posts":
         # An export adds its columns to the source's, so a file with none beyond the model's was read, not written.
-        if {name for name in columns if name.startswith(_ADDED_TO_POSTS)} <= set(model.posts.columns):
+        if {name for name in columns if name.startswith(_ADDED_TO_POSTS)} <= set(model.fit.store.columns):
             return IS_SOURCE
         if model.is_shared and head["text"].fillna("").ne("").any():
             return "holds texts, which a shared model lacks"

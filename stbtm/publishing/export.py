@@ -13,29 +13,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from stbtm.analysis.behavior import behavior_table
-from stbtm.analysis.bursts import bursts
-from stbtm.analysis.people import authors
-from stbtm.analysis.places import leading_places, place_mix, place_topics
-from stbtm.analysis.spreadsheets import as_csv, with_zoned_times
-from stbtm.analysis.topics import post_topics, topic_table
+from stbtm.behavior.tables import behavior_table
+from stbtm.bursts.tables import bursts
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.places import is_cell
 from stbtm.errors import InputError
 from stbtm.files import replacing
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.overwriting import check_overwriting
+from stbtm.people.tables import authors
+from stbtm.places.tables import leading_places, place_mix, place_topics
+from stbtm.privacy.pooling import LEAST_AUTHORS, POOLED, with_pooled_places
 from stbtm.publishing.earlier_exports import objection_to_export
-from stbtm.publishing.pooling import LEAST_AUTHORS, POOLED, with_pooled_places
+from stbtm.publishing.spreadsheets import as_csv, with_zoned_times
 from stbtm.publishing.workbook import check_rows, write_workbook
+from stbtm.topics.tables import post_topics, topic_table
 
 TABLES = ("posts", "topics", "bursts", "authors", "places")
 FORMATS = ("csv", "xlsx", "parquet", "geojson")
 
 
 def export(
-    model: Fitted, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False
+    model: Selection, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False
 ) -> None:
     """Write a table as .csv, .xlsx, .parquet or (places only) .geojson, as the name of `path` says.
 
@@ -57,12 +57,12 @@ def export(
             write(_post_batches(model) if table == "posts" else [_table(model, table)], file)
 
 
-def tables_of(model: Fitted) -> list[str]:
+def tables_of(model: Selection) -> list[str]:
     has = {"bursts": model.has_times, "authors": model.has_authors, "places": model.has_places}
     return [table for table in TABLES if has.get(table, True)]
 
 
-def check_export(model: Fitted, table: str, file_format: str) -> None:
+def check_export(model: Selection, table: str, file_format: str) -> None:
     check_choice("table", table, TABLES)
     if table not in tables_of(model):
         raise InputError(f"This model has no {table}. Export one of: {', '.join(tables_of(model))}.")
@@ -71,10 +71,10 @@ def check_export(model: Fitted, table: str, file_format: str) -> None:
     if file_format == "geojson" and not model.has_coordinates:
         raise InputError("These places have no coordinates, so they make no GeoJSON. Export them as .csv.")
     if (table, file_format) == ("posts", "xlsx"):
-        check_rows(model.corpus.posts)
+        check_rows(model.fit.corpus.posts)
 
 
-def _table(model: Fitted, table: str) -> pd.DataFrame:
+def _table(model: Selection, table: str) -> pd.DataFrame:
     if table == "topics":
         behaviors = behavior_table(model).drop(columns="label")
         return topic_table(model).merge(behaviors, on="topic", suffixes=("", "_behavior"))
@@ -83,7 +83,7 @@ def _table(model: Fitted, table: str) -> pd.DataFrame:
     return bursts(model) if table == "bursts" else authors(model)
 
 
-def _public_places(model: Fitted) -> Fitted:
+def _public_places(model: Selection) -> Selection:
     pooled = with_pooled_places(model)
     if not pooled.has_places:
         raise InputError(
@@ -93,10 +93,10 @@ def _public_places(model: Fitted) -> Fitted:
     return pooled
 
 
-def _post_batches(model: Fitted) -> Iterator[pd.DataFrame]:
-    assigned, places, start = post_topics(model), model.corpus.places, 0
+def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
+    assigned, places, start = post_topics(model), model.fit.corpus.places, 0
     for posts in model.posts.batches(
-        [name for name in model.posts.columns if name not in ("targets", "date_only")]
+        [name for name in model.fit.store.columns if name not in ("targets", "date_only")]
     ):
         rows = slice(start, start + len(posts))
         start += len(posts)
@@ -109,7 +109,7 @@ def _post_batches(model: Fitted) -> Iterator[pd.DataFrame]:
             while free in posts:
                 free += "_input"
             posts = posts.rename(columns={name: free})
-        posts["time"] = _times(model.corpus, rows).array
+        posts["time"] = _times(model.fit.corpus, rows).array
         yield pd.concat([posts.reset_index(drop=True), added], axis=1)
 
 
@@ -138,7 +138,7 @@ def _write_parquet(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
             writer.write_table(table.cast(first.schema))
 
 
-def _geojson(model: Fitted) -> dict[str, Any]:
+def _geojson(model: Selection) -> dict[str, Any]:
     places = leading_places(model)
     shares = pd.DataFrame(place_mix(model, "voices").shares, columns=model.topic_ids).add_prefix("share_")
     places = places.assign(

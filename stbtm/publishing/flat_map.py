@@ -11,7 +11,7 @@ from stbtm.charts.maps import LIGHT
 from stbtm.charts.outlines import land_rings, landmark_towns
 from stbtm.charts.viewport import HEIGHT, WIDTH, View, frame
 from stbtm.corpus.places import is_cell
-from stbtm.publishing.pooling import POOLED
+from stbtm.privacy.pooling import POOLED
 
 _LEAST_KM = 50
 _BREAK = [[np.nan, np.nan]]

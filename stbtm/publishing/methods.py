@@ -2,9 +2,9 @@
 
 from importlib.metadata import version
 
-from stbtm.analysis.summary import summarize
 from stbtm.charts.wording import counted, left_off, period_name
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
+from stbtm.model.summary import summarize
 
 _KINDS = {
     "stbtm": "ST-BTM, in which each post has one topic, drawn from its author, its place or its period",
@@ -14,12 +14,12 @@ _KINDS = {
 }
 
 
-def methods(model: Fitted) -> str:
+def methods(model: Selection) -> str:
     return " ".join([*_data(model), *_fit(model), *_changes(model)])
 
 
-def _data(model: Fitted) -> list[str]:
-    info, starts = summarize(model), model.corpus.periods.starts
+def _data(model: Selection) -> list[str]:
+    info, starts = summarize(model), model.fit.corpus.periods.starts
     posts = counted(info["posts"], "synthetic post" if info["synthetic"] else "post")
     by = f" by {counted(info['authors'], 'author')}" if model.has_authors else ""
     sentences = [f"The data are {posts}{by}."]
@@ -45,8 +45,8 @@ def _data(model: Fitted) -> list[str]:
     return [*sentences, f"{stop_words}, which left a vocabulary of {counted(info['vocabulary'], 'word')}."]
 
 
-def _fit(model: Fitted) -> list[str]:
-    settings, run = model.settings, model.run
+def _fit(model: Selection) -> list[str]:
+    settings, run = model.settings, model.fit.run
     if settings.schedule.sweeps is not None:
         ending = "a number fixed beforehand"
     else:
@@ -64,11 +64,11 @@ def _fit(model: Fitted) -> list[str]:
     ]
 
 
-def _changes(model: Fitted) -> list[str]:
+def _changes(model: Selection) -> list[str]:
     changed = {
-        "merged into others": model.settings.topics - len(set(model.topic_into.tolist())),
-        "hidden": len(model.hidden_topics),
-        "named by hand": len(model.given_labels.keys() & model.labels.keys()),
+        "merged into others": model.settings.topics - len(set(model.edits.into.tolist())),
+        "hidden": len(model.edits.hidden),
+        "named by hand": len(model.edits.names.keys() & model.labels.keys()),
     }
     sentences = []
     if listed := ", ".join(f"{count} {how}" for how, count in changed.items() if count):

@@ -8,28 +8,28 @@ from pathlib import Path
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from stbtm.analysis.behavior import behavior_rule, behavior_shares
-from stbtm.analysis.bursts import bursts
-from stbtm.analysis.places import STANDS_OUT, leading_places
-from stbtm.analysis.posts import typical_posts
-from stbtm.analysis.timeline import timeline
-from stbtm.analysis.topics import topic_table
-from stbtm.charts.behavior import behavior_chart
+from stbtm.behavior.charts import behavior_chart
+from stbtm.behavior.tables import behavior_rule, behavior_shares
+from stbtm.bursts.charts import all_timelines
+from stbtm.bursts.tables import bursts
+from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
-from stbtm.charts.places import painted_by_topic
-from stbtm.charts.timelines import all_timelines
-from stbtm.charts.topics import topic_overview
 from stbtm.charts.wording import counted, percent, period_name, topic_name
 from stbtm.errors import InputError
 from stbtm.files import replacing
-from stbtm.masking.masker import MASK, Masker
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
 from stbtm.overwriting import check_overwriting, starts_with
-from stbtm.publishing.anonymous import is_handle, with_public_words
+from stbtm.places.charts import painted_by_topic
+from stbtm.places.tables import STANDS_OUT, leading_places
+from stbtm.privacy.masker import MASK, Masker
+from stbtm.privacy.pooling import LEAST_AUTHORS, with_pooled_places
+from stbtm.privacy.words import is_handle, with_public_words
 from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.methods import methods
-from stbtm.publishing.pooling import LEAST_AUTHORS, with_pooled_places
+from stbtm.topics.charts import topic_overview
+from stbtm.topics.posts import typical_posts
+from stbtm.topics.tables import topic_table
 
 _ROWS = 15
 _QUOTES = 3
@@ -43,7 +43,7 @@ _OPENING = (  # by which an earlier report is known
 
 
 def report(
-    model: Fitted,
+    model: Selection,
     path: str | os.PathLike,
     quotes: bool = False,
     offensive: bool = False,
@@ -66,7 +66,9 @@ def report(
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
     masker, pooled = Masker.of(model, offensive), with_pooled_places(model)
     public = with_public_words(pooled, masker)
-    title = html_text(f"Topics in {masker.text(model.settings.name) or counted(model.corpus.posts, 'post')}")
+    title = html_text(
+        f"Topics in {masker.text(model.settings.name) or counted(model.fit.corpus.posts, 'post')}"
+    )
     synthetic = '<p class="synthetic">Synthetic data: no real person wrote these posts.</p>'
     parts = [
         _OPENING,
@@ -89,7 +91,7 @@ def report(
         file.write("\n".join(parts).encode())
 
 
-def _topics(model: Fitted) -> list[str]:
+def _topics(model: Selection) -> list[str]:
     topics = topic_table(model)
     largest = topics.loc[topics["share"].idxmax()]
     lead = (
@@ -104,15 +106,15 @@ def _topics(model: Fitted) -> list[str]:
     ]
 
 
-def _behavior(model: Fitted) -> list[str]:
+def _behavior(model: Selection) -> list[str]:
     lead = f"Each topic's posts by behavior. Entropy is low where one prevails. {behavior_rule(model)}"
     return [_section("Behavior", lead), _chart(behavior_chart(behavior_shares(model), model.labels))]
 
 
-def _bursts(model: Fitted, handles: set[str]) -> list[str]:
+def _bursts(model: Selection, handles: set[str]) -> list[str]:
     if not model.has_times:
         return [_section("Bursts", "These posts have no times, so they have no timeline.")]
-    found, periods = bursts(model), model.corpus.periods
+    found, periods = bursts(model), model.fit.corpus.periods
     found["words"] = found["words"].map(lambda words: [word for word in words if word not in handles])
     lead = f"A line is a topic's posts by {periods.unit} ({periods.timezone}), scaled to its own peak. " + (
         "A shared model holds no posts' words, so it cannot find bursts."
@@ -136,13 +138,13 @@ def _bursts(model: Fitted, handles: set[str]) -> list[str]:
     return [_section("Bursts", lead), chart, _table(("Peak", "Words", "Topic", "Authors", "Where"), rows)]
 
 
-def _places(model: Fitted, unpooled: Fitted, unmasked: Fitted) -> list[str]:
+def _places(model: Selection, unpooled: Selection, unmasked: Selection) -> list[str]:
     if not model.has_places:
         why = f"have places from under {LEAST_AUTHORS} authors" if unpooled.has_places else "have no places"
         return [_section("Places", f"These posts {why}, so there is no map.")]
     places = leading_places(model)
     small = (~unpooled.corpus.places.table["place"].isin(unmasked.corpus.places.table["place"])).sum()
-    lost = ((unpooled.corpus.places.of_post >= 0) & (model.corpus.places.of_post < 0)).sum()
+    lost = ((unpooled.corpus.places.of_post >= 0) & (model.fit.corpus.places.of_post < 0)).sum()
     lead = (
         f"The topic that stands out most in each place. Of {counted(len(unpooled.corpus.places.table), 'place')}, "
         f"{small:,} had under {LEAST_AUTHORS} authors and were pooled"
@@ -166,7 +168,7 @@ def _places(model: Fitted, unpooled: Fitted, unmasked: Fitted) -> list[str]:
     return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
 
 
-def _quotes(model: Fitted, masker: Masker) -> list[str]:
+def _quotes(model: Selection, masker: Masker) -> list[str]:
     parts = [_section("Typical posts", "Word for word, except for what is masked.")]
     for topic in model.labels:
         parts.append(f"<h3>{html_text(_name(model, topic))}</h3>")
@@ -175,7 +177,7 @@ def _quotes(model: Fitted, masker: Masker) -> list[str]:
     return parts
 
 
-def _name(model: Fitted, topic: int) -> str:
+def _name(model: Selection, topic: int) -> str:
     return topic_name(topic, model.labels[topic])
 
 

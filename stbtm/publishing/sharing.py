@@ -10,12 +10,12 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
-from stbtm.masking.masker import Masker
-from stbtm.model.edits import AnyModel, with_edits
-from stbtm.model.fitted import Edit, Fitted
+from stbtm.model.edits import Edit
 from stbtm.model.post_store import PostRecorder, PostStore
-from stbtm.publishing.anonymous import authors_of_words, is_handle
-from stbtm.publishing.pooling import LEAST_AUTHORS, people, with_pooled_places
+from stbtm.model.selection import AnyModel, Selection
+from stbtm.privacy.masker import Masker
+from stbtm.privacy.pooling import LEAST_AUTHORS, people, with_pooled_places
+from stbtm.privacy.words import authors_of_words, is_handle
 from stbtm.sampling.estimates import Estimates
 
 
@@ -49,7 +49,7 @@ def shareable(model: AnyModel) -> AnyModel:
         status=old.status[order],
     )
     shared = type(model)(
-        fit_id=blake2b(f"shared {model.fit_id}".encode(), digest_size=16).hexdigest(),
+        fit_id=blake2b(f"shared {model.fit.fit_id}".encode(), digest_size=16).hexdigest(),
         settings=replace(base.settings, name=masker.text(base.settings.name), corpus=cleaning),
         corpus=corpus,
         posts=_blank_posts(corpus),
@@ -62,17 +62,17 @@ def shareable(model: AnyModel) -> AnyModel:
     )
     # Names that were given and then changed are nobody else's business.
     edits = [edit for edit in model.edits if edit.action != "rename"]
-    names = [Edit("rename", (topic,), masker.text(label)) for topic, label in model.given_labels.items()]
+    names = [Edit("rename", (topic,), masker.text(label)) for topic, label in model.edits.names.items()]
     return with_edits(shared, (*names, *edits)) if names or edits else shared
 
 
-def _swapped_periods(model: Fitted) -> np.ndarray:
+def _swapped_periods(model: Selection) -> np.ndarray:
     """Each post's period. Where a place had few authors in a period, their posts trade periods with other such.
 
     Or to know that somebody posted there and then would be to know the topic. Posts trade only with others of
     their topic, behavior and status, so every count by period, and every count by place, stays as it is.
     """
-    corpus = model.corpus
+    corpus = model.fit.corpus
     place, period = corpus.places.of_post, corpus.periods.of_post.copy()
     rows = np.flatnonzero((place >= 0) & (period >= 0))
     cell = place[rows].astype(np.int64) * len(corpus.periods.starts) + period[rows]
@@ -85,7 +85,7 @@ def _swapped_periods(model: Fitted) -> np.ndarray:
     return period
 
 
-def _common_words(model: Fitted) -> np.ndarray:
+def _common_words(model: Selection) -> np.ndarray:
     common = authors_of_words(model) >= LEAST_AUTHORS
     words = np.flatnonzero(common & ~is_handle(model)[: len(common)])
     if len(words) == 0:

@@ -11,8 +11,8 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from stbtm.analysis.spreadsheets import utc_offsets, with_lists_joined
 from stbtm.errors import InputError
+from stbtm.publishing.spreadsheets import utc_offsets, with_lists_joined
 
 MOST_ROWS = 1_048_575  # under the heading
 MOST_COLUMNS = 16_384

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from stbtm import Model
 from stbtm.charts.wording import topic_name
+from stbtm.ui.open_model import OpenModel
 
 Option = TypeVar("Option")
 
@@ -85,12 +85,12 @@ def picker(
     )
 
 
-def chosen_topic(model: Model, default: int | None = None) -> int:
+def chosen_topic(model: OpenModel, default: int | None = None) -> int:
     topics = model.topic_ids.tolist()
     return chosen("topic", topics, topics[0] if default is None else int(default))
 
 
-def topic_picker(model: Model, topic: int) -> None:
+def topic_picker(model: OpenModel, topic: int) -> None:
     picker("topic", {each: topic_name(each, label) for each, label in model.labels.items()}, topic)
 
 

@@ -9,14 +9,13 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from stbtm.analysis.spreadsheets import as_csv
 from stbtm.charts.colors import FAINT
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
-from stbtm.charts.scales import Scale
-from stbtm.publishing.figure_data import figure_data
+from stbtm.places.scales import Scale
+from stbtm.publishing.spreadsheets import as_csv
 from stbtm.ui.choices import choose
-from stbtm.ui.storage.files import safe_file_name
+from stbtm.workspace.files import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
@@ -39,11 +38,11 @@ def _with_download(name: str, table: Callable[[], pd.DataFrame]) -> Iterator[Non
 
 
 def show_chart(
-    figure: go.Figure, description: str, chooses: Sequence[str] = (), data: pd.DataFrame | None = None
+    figure: go.Figure, description: str, chooses: Sequence[str] = (), *, data: pd.DataFrame
 ) -> None:
     """`chooses` names the choices that a clicked point's customdata holds, in order.
 
-    `data` is what a visitor downloads; without it, the points as they are drawn.
+    `data` is the table that the chart was drawn from, and what a visitor downloads.
     """
     # A chart keeps its selection while its key stands: it would stay dimmed, and a second click would undo it.
     clicks = st.session_state.setdefault("chart-clicks", Counter())
@@ -61,7 +60,8 @@ def show_topic_rows(
     description: str,
     topic: int,
     chooses: Sequence[str] = ("topic",),
-    data: pd.DataFrame | None = None,
+    *,
+    data: pd.DataFrame,
 ) -> None:
     """A chart with a row a topic, which scrolls where there are many.
 
@@ -95,9 +95,9 @@ def _draw(
     description: str,
     key: str,
     clicked: Callable[[], None] | None,
-    data: pd.DataFrame | None,
+    data: pd.DataFrame,
 ) -> None:
-    with _with_download(description, lambda: figure_data(figure) if data is None else data):
+    with _with_download(description, lambda: data):
         st.plotly_chart(
             figure,
             key=key,

@@ -13,8 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError
-from stbtm.ui.storage.files import safe_file_name
 from stbtm.ui.text import problem
+from stbtm.workspace.files import safe_file_name
 
 
 def file_drop(label: str, key: str, keep: Callable[[str, BinaryIO], None], disabled: bool = False) -> None:

@@ -7,11 +7,10 @@ from typing import Any
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.analysis.selection import Filter, column_values, filter_columns, filtered
 from stbtm.charts.wording import counted
+from stbtm.model.filters import Filter, own_columns
 from stbtm.ui.choices import choose, chosen_text, unchoose
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.session import ask
 from stbtm.ui.text import note
 
 FILTER = "filter"
@@ -32,37 +31,34 @@ def filter_control(model: Model) -> Model:
         st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
     if chosen == Filter():
         return model
-    # One for each visitor, as analyses keep their results beside the model object.
-    state = st.session_state
-    if state.get("filtered-for") != (model.digest, chosen):
-        state["filtered-model"], state["filtered-for"] = filtered(model, chosen), (model.digest, chosen)
-    posts = int(state["filtered-model"].topic_posts.sum())
+    model = model.filtered(chosen)
+    posts = int(model.topic_posts.sum())
     if posts == 0:
         raise InputError("No post passes the filter. Widen it, or clear it.")
     note(f"{counted(posts, 'post')} chosen")
-    return state["filtered-model"]
+    return model
 
 
 def _form(model: Model, parts: Parts) -> Filter:
     dates = _dates(model, parts) if model.has_times else []
-    names = model.corpus.places.table["name"][: _MOST_OPTIONS + 1].tolist()
+    names = model.fit.corpus.places.table["name"][: _MOST_OPTIONS + 1].tolist()
     places = _several("Places", "places", names, parts) if model.has_places else ()
-    behaviors = _several("Behaviors", "behaviors", list(model.corpus.behaviors), parts)
-    columns = filter_columns(model)
+    behaviors = _several("Behaviors", "behaviors", list(model.fit.corpus.behaviors), parts)
+    columns = own_columns(model.fit)
     column = next((name for name in parts.get("column", ()) if name in columns), None)
     values = tuple(parts.get("values", ()))
     if not is_presenting():  # the user's own columns may name people
         label = "A column of your file, or of its table of authors"
         st.selectbox(label, columns, None, width=360, **_bound("column", column))
         if column is not None:
-            offered = ask(model, column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
+            offered = model.column_values(column)["value"][: _MOST_OPTIONS + 1].tolist()
             _several("Its values", "values", offered, parts)
     start, end = [*dates, None, None][:2]
     return Filter(start, end, places, behaviors, ((column, values),) if column and values else ())
 
 
 def _dates(model: Model, parts: Parts) -> list[str]:
-    periods = model.corpus.periods
+    periods = model.fit.corpus.periods
     first, last = (
         periods.starts[0].date(),
         periods.starts[-1].date() + timedelta(6 * (periods.unit == "week")),

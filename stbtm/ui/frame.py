@@ -9,16 +9,18 @@ from streamlit.delta_generator import DeltaGenerator
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
+from stbtm.privacy.policy import Policy
 from stbtm.ui.choices import chosen_text, forget_choices_of_other_models, shown_model_id
 from stbtm.ui.filtering import FILTER, filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
-from stbtm.ui.presenting import as_presented, present_switch
+from stbtm.ui.open_model import OpenModel
+from stbtm.ui.presenting import is_presenting, present_switch
 from stbtm.ui.session import current_workspace
-from stbtm.ui.storage.library import SavedModel
 from stbtm.ui.text import problem, strong
 from stbtm.ui.warming import warm
-from stbtm.ui.workspace import DEMO, FIT, Workspace
+from stbtm.workspace.library import SavedModel
+from stbtm.workspace.workspace import DEMO, FIT, Workspace
 
 
 def open_frame(question: str, explanation: str) -> Workspace:
@@ -26,18 +28,18 @@ def open_frame(question: str, explanation: str) -> Workspace:
     return _frame(question, explanation)[0]
 
 
-def open_page(question: str, explanation: str, filtered: bool = True, needs_posts: bool = False) -> Model:
+def open_page(question: str, explanation: str, filtered: bool = True, needs_posts: bool = False) -> OpenModel:
     """The frame, for a page that shows the open model: by default, under the visitor's filter."""
     workspace, controls = _frame(question, explanation)
     try:
-        model = as_presented(open_model(workspace))
+        model = open_model(workspace)
         if needs_posts:
-            model.require_posts()
+            model.fit.require_posts()
         with controls:
             shown = filter_control(model) if filtered else model
-        if shown is model:
+        if not shown.filters:
             warm(model)
-        return shown
+        return OpenModel(shown, Policy(shown, is_presenting()))
     except InputError as error:
         problem(error)
         _stop_with_way_out()

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from stbtm.progress import Progress
-from stbtm.ui.jobs import Job
 from stbtm.ui.text import sentence, strong
+from stbtm.workspace.jobs import Job
 
 
 def progress_bar(progress: Progress) -> None:

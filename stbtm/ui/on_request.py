@@ -5,9 +5,9 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from stbtm import Model
 from stbtm.ui.job_status import watch
-from stbtm.ui.masked_model import unmasked
+from stbtm.ui.open_model import OpenModel
+from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem
 
@@ -15,17 +15,15 @@ Answer = TypeVar("Answer")
 
 
 def on_request(
-    model: Model, title: str, cost: str, analysis: Callable[..., Answer], **options: Any
+    model: OpenModel, title: str, cost: str, analysis: Callable[..., Answer], **options: Any
 ) -> Answer | None:
     """`analysis(model, progress=..., **options)` once it has run. Until then None, and a button or the progress.
 
     `title` labels the button, so it is never users' text. `cost` tells what the wait is for. Options are small
     plain values. The latest results are kept.
     """
-    if analysis.__module__.startswith("stbtm.evaluation"):
-        model = unmasked(model)  # they fit the texts again, and masks would change their scores
     jobs = current_workspace().jobs
-    kind = f"{analysis.__module__}.{analysis.__name__} {model.digest} {sorted(options.items())}"
+    kind = f"{analysis.__module__}.{analysis.__name__} {model.digest} {is_presenting()} {sorted(options.items())}"
     job = jobs.latest(kind)
     if job and job.running:
         watch(job)
@@ -36,7 +34,7 @@ def on_request(
         problem(job.problem)
 
     def start() -> None:
-        jobs.start(kind, title, lambda progress: analysis(model, progress=progress, **options))
+        jobs.start(kind, title, model.work(analysis, **options))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(title, type="primary", on_click=start, key=kind)

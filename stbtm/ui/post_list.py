@@ -6,17 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import moment
 from stbtm.corpus.tokenizer import tokenize
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
 from stbtm.ui.text import note
 
 POSTS_SHOWN = 20
 
 
-def post_list(model: Model, title: str, posts: pd.DataFrame, height: int, marked: bool = False) -> None:
+def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, marked: bool = False) -> None:
     """`posts` has the columns of `Model.typical_posts()`. The list scrolls beyond `height` pixels.
 
     `marked` highlights each post's `topical` words.

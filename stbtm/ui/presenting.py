@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
-from stbtm.masking.masker import MASK, Masker, is_stand_in
-from stbtm.ui.masked_model import masked
+from stbtm.privacy.masker import MASK, Masker, is_stand_in
 
 _PRESENT, _SWITCH = "present", "present-switch"
 _CHOSEN_AUTHORS = ("author", "person")
@@ -32,10 +30,6 @@ def present_switch() -> None:
         help="Masks offensive words, handles and street addresses, and hides authors' own places. "
         "No count changes. Saved and exported files are not masked.",
     )
-
-
-def as_presented(model: Model) -> Model:
-    return masked(model) if is_presenting() else model
 
 
 def presented_text(text: object) -> str:

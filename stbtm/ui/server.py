@@ -9,9 +9,9 @@ from streamlit.web import cli
 
 from stbtm.errors import InputError
 from stbtm.resources import ROOT
-from stbtm.ui.hosting.requests import is_hosted, is_loopback
-from stbtm.ui.storage.files import home_folder
-from stbtm.ui.workspace import own_workspace
+from stbtm.ui.requests import is_hosted, is_loopback
+from stbtm.workspace.files import home_folder
+from stbtm.workspace.workspace import own_workspace
 
 _VISITORS_UPLOAD_MB = 200
 

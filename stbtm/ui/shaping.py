@@ -8,15 +8,16 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import topic_name
-from stbtm.model.edits import LONGEST_LABEL
+from stbtm.topics.editing import LONGEST_LABEL
 from stbtm.ui.actions import ignore_second_clicks, model_button
 from stbtm.ui.choices import keep_choices_for, shown_model_id
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem
-from stbtm.ui.workspace import FIT
+from stbtm.workspace.workspace import FIT
 
 
-def shaping_controls(model: Model, topic: int) -> None:
+def shaping_controls(model: OpenModel, topic: int) -> None:
     """`model` only fills the controls. Edits go to the workspace's own, which no filter or mask has touched."""
     with st.popover("Edit", icon=":material/edit:", key="edit-topics"):
         this_topic, words = st.tabs(["This topic", "Words"], width=420)
@@ -45,7 +46,7 @@ def _editing(action: str, change: Callable[[Model], Model]) -> dict[str, Any]:
     return {"key": key, "on_click": edit}
 
 
-def _edit_topic(model: Model, topic: int) -> None:
+def _edit_topic(model: OpenModel, topic: int) -> None:
     version = f"{shown_model_id()}-{topic}-{len(model.edits)}"
     names = {each: topic_name(each, label) for each, label in model.labels.items()}
     _rename(model, topic, version)
@@ -60,13 +61,13 @@ def _edit_topic(model: Model, topic: int) -> None:
     with st.container(horizontal=True):
         st.button("Hide this topic", disabled=not others, **_editing("hide", lambda real: real.hide(topic)))
         st.button("Undo", disabled=not model.edits, icon=":material/undo:", **_editing("undo", Model.undo))
-        for hidden in model.hidden_topics:
+        for hidden in model.edits.hidden:
             st.button(f"Show topic {hidden}", **_editing(f"show-{hidden}", partial(Model.show, topic=hidden)))
     ignore_second_clicks()
 
 
-def _rename(model: Model, topic: int, version: str) -> None:
-    given, key = model.given_labels.get(topic, ""), f"label-{version}"
+def _rename(model: OpenModel, topic: int, version: str) -> None:
+    given, key = model.edits.names.get(topic, ""), f"label-{version}"
     with (
         st.form(f"rename-{version}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -83,7 +84,7 @@ def _rename(model: Model, topic: int, version: str) -> None:
         st.form_submit_button("Rename", key=button["key"], on_click=submitted)
 
 
-def _refit(model: Model, topic: int) -> None:
+def _refit(model: OpenModel, topic: int) -> None:
     workspace = current_workspace()
     offered = dict.fromkeys(
         word for words in (model.shown_words[topic], *model.shown_words.values()) for word in words
@@ -93,7 +94,7 @@ def _refit(model: Model, topic: int) -> None:
         list(offered),
         placeholder="Choose or type words",
         accept_new_options=True,
-        key=f"stop-words-{model.fit_id}",
+        key=f"stop-words-{model.fit.fit_id}",
         persist_state="session",
     )
     keep_handles = st.checkbox("Keep widely used handles as words", model.settings.corpus.keep_handles)

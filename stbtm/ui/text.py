@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from stbtm import Model
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import topic_name
-from stbtm.ui.hosting.requests import is_visitor, without_folders
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import presented_text
+from stbtm.ui.requests import is_visitor, without_folders
 
 
 class Html(str):
@@ -28,7 +28,7 @@ def swatch(color: str) -> Html:
     return Html(f'<span class="swatch" style="background:{color}"></span>')
 
 
-def topic_mention(model: Model, topic: int) -> Html:
+def topic_mention(model: OpenModel, topic: int) -> Html:
     return Html(swatch(topic_color(topic)) + strong(topic_name(topic, model.labels[topic])))
 
 
@@ -49,6 +49,6 @@ def problem(message: object) -> None:
     st.html(f'<div class="problem" role="alert">{_shown(text)}</div>')
 
 
-def topic_legend(model: Model, topics: Iterable[int]) -> None:
+def topic_legend(model: OpenModel, topics: Iterable[int]) -> None:
     entries = "".join(f"<span>{topic_mention(model, topic)}</span>" for topic in topics)
     st.html(f'<div class="legend">{entries}</div>')

@@ -7,14 +7,13 @@ from contextlib import suppress
 from weakref import WeakSet, ref
 
 from stbtm import InputError, Model
-from stbtm.analysis.bursts import bursts
-from stbtm.analysis.locate_reasons import example_texts
-from stbtm.analysis.place_profile import word_voices_everywhere
-from stbtm.analysis.places import leading_places
-from stbtm.analysis.timeline import timeline
+from stbtm.bursts.tables import bursts
+from stbtm.bursts.timeline import timeline
 from stbtm.corpus.place_names import populated_places
 from stbtm.evaluation.weak_topics import quick_scores
-from stbtm.ui.session import ask_later
+from stbtm.locate.reasons import example_texts
+from stbtm.places.profile import word_voices_everywhere
+from stbtm.places.tables import leading_places
 
 _WORTH_IT = 100_000  # posts
 # A head start for the page that is being drawn.
@@ -27,7 +26,7 @@ _latest: list[ref[Model]] = []
 
 def warm(model: Model) -> None:
     """Each analysis keeps its result, so a page that comes first merely does the work itself."""
-    if model.corpus.posts < _WORTH_IT or model in _warmed:
+    if model.fit.corpus.posts < _WORTH_IT or model in _warmed:
         return
     _warmed.add(model)
     _latest[:] = [ref(model)]
@@ -37,15 +36,15 @@ def warm(model: Model) -> None:
         (model.has_places, lambda _: populated_places()),
         (model.has_times, bursts),
         (model.has_places, word_voices_everywhere),
-        (model.has_places, ask_later(example_texts)),
-        (not model.is_shared, ask_later(quick_scores)),
+        (model.has_places, example_texts),
+        (not model.is_shared, quick_scores),
     ]
     needed = [work for is_needed, work in passes if is_needed]
     threading.Thread(target=_work, args=(model, needed), name="stbtm-warm", daemon=True).start()
 
 
 def _work(model: Model, passes: list[Callable[[Model], object]]) -> None:
-    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.corpus.posts)
+    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.fit.corpus.posts)
     for work in passes:
         with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
             if _latest[0]() is model:  # an edit makes a new model

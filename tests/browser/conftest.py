@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from stbtm.demo.cache import cache_path
-from stbtm.ui.workspace import Workspace
+from stbtm.workspace.workspace import Workspace
 
 PATIENCE_SECONDS = 120  # the first fit may have to compile the sampler
 # Drawing a map in software takes seconds, so only the tests that point at one let it draw.

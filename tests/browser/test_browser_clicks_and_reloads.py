@@ -4,7 +4,7 @@ import pytest
 from made_up import themed_posts
 from playwright.sync_api import expect
 
-from stbtm.ui.workspace import Workspace
+from stbtm.workspace.workspace import Workspace
 
 
 @pytest.mark.parametrize("redrawn", [False, True], ids=["before the redraw", "after the redraw"])

@@ -10,7 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import stbtm
 from stbtm.resources import ROOT
-from stbtm.ui.workspace import Workspace
+from stbtm.workspace.workspace import Workspace
 
 MARKUP = '<img src="/marked.png"> ![x](/marked.png) **bold** :smile:'
 LABEL = "=1+1 " + MARKUP
@@ -167,7 +167,7 @@ def test_a_link_to_a_fresh_server_opens_the_framed_page_and_a_click_changes_the_
 
 
 def test_a_filter_outlives_a_change_of_page_and_a_reload(page, dashboard, themed_model):
-    day = str(themed_model.corpus.periods.starts[1].date())
+    day = str(themed_model.fit.corpus.periods.starts[1].date())
     page.goto(dashboard() + f'/?filter={{"dates":["{day}","{day}"]}}')
     page.get_by_role("button", name="Filter").click()
     settle(page)

@@ -3,14 +3,14 @@ from contextlib import suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-from stbtm.analysis.places import place_sizes
 from stbtm.charts.viewport import frame
+from stbtm.places.tables import place_sizes
 
 TRIES = 300
 
 
 def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
-    places = themed_model.corpus.places.table.set_index("name")["place"]
+    places = themed_model.fit.corpus.places.table.set_index("name")["place"]
     honolulu, denver = (places.filter(like=town).iloc[0] for town in ("Honolulu", "Denver"))
     page.add_init_script("window.drawsMaps = true")
     page.goto(f"{dashboard()}/places?place={honolulu}")

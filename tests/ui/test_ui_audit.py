@@ -1,7 +1,7 @@
 import pytest
 from made_up import themed_posts
 
-from stbtm.ui.workspace import AUDIT
+from stbtm.workspace.workspace import AUDIT
 
 
 def uploaded(visit, workspace, **files):

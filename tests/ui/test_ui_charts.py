@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from stbtm.bursts.charts import all_timelines, topic_timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.timelines import all_timelines, topic_timeline
 
 # Machado, Oliveira and Fernandes (2009), on linear RGB.
 SIGHTS = {

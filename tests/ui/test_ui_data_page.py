@@ -1,7 +1,7 @@
 import pytest
 from made_up import themed_posts
 
-from stbtm.ui.workspace import FIT
+from stbtm.workspace.workspace import FIT
 
 
 def widget(widgets, label):

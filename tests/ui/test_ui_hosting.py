@@ -9,12 +9,12 @@ from streamlit.testing.v1 import AppTest
 
 from stbtm import InputError
 from stbtm.progress import Progress
-from stbtm.ui.hosting import limits
-from stbtm.ui.hosting.queue import JobQueue
-from stbtm.ui.hosting.requests import is_local, without_folders
-from stbtm.ui.hosting.visitors import Visitors
-from stbtm.ui.jobs import Jobs
 from stbtm.ui.navigation import PAGES
+from stbtm.ui.requests import is_local, without_folders
+from stbtm.workspace import limits
+from stbtm.workspace.jobs import Jobs
+from stbtm.workspace.queue import JobQueue
+from stbtm.workspace.visitors import Visitors
 
 
 @pytest.mark.parametrize(
@@ -144,8 +144,6 @@ def test_models_with_one_digest_share_no_answer_across_visitors(monkeypatch):
         from types import SimpleNamespace
 
         import streamlit as st
-
-        from stbtm.ui.session import ask
 
         st.text(
             ask(

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import stbtm
 from stbtm.cli import app as command
 from stbtm.model.post_store import PostStore
-from stbtm.ui.workspace import Workspace
+from stbtm.workspace.workspace import Workspace
 
 
 @pytest.fixture

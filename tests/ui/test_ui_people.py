@@ -46,7 +46,7 @@ def test_a_failed_update_changes_nothing(workspace):
 
 
 def test_an_updated_demo_becomes_a_model_of_the_workspace(workspace, themed_model, monkeypatch):
-    monkeypatch.setattr("stbtm.ui.workspace.demo_model", lambda: themed_model)
+    monkeypatch.setattr("stbtm.workspace.workspace.demo_model", lambda: themed_model)
     workspace.open(None)
     workspace.update(lambda model: model)
     assert workspace.opened().name == "Demo" and len(workspace.saved_models()) == 2

@@ -4,12 +4,12 @@ import pytest
 from made_up import THEMES, themed_posts, topic_of
 
 import stbtm
-from stbtm.ui import place_panel
+from stbtm.ui.places import panel as place_panel
 
 
 @pytest.fixture
 def denver(themed_model):
-    return themed_model.corpus.places.table.query("name.str.contains('Denver')")["place"].iloc[0]
+    return themed_model.fit.corpus.places.table.query("name.str.contains('Denver')")["place"].iloc[0]
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_a_word_lists_the_posts_that_hold_it(visit, html_of, denver):
 
 
 def test_picking_a_place_moves_the_map_there_and_a_button_moves_it_back(visit, denver, themed_model):
-    elsewhere = themed_model.corpus.places.table.query("place != @denver")["place"].iloc[0]
+    elsewhere = themed_model.fit.corpus.places.table.query("place != @denver")["place"].iloc[0]
     app = visit("places", place=elsewhere)
     whole = view_of(app)
     app.selectbox(key="place-picker").set_value(denver).run()

@@ -10,7 +10,7 @@ from test_ui_data_page import upload, widget
 from stbtm.errors import Cancelled
 from stbtm.sampling.checkpoints import Checkpoints
 from stbtm.ui.session import current_workspace
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.workspace.workspace import FIT, Workspace
 
 SETTINGS = {"topics": 4, "sweeps": 12}
 POSTS = themed_posts().to_csv(index=False).encode()

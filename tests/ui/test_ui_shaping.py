@@ -1,7 +1,7 @@
 import pytest
 from made_up import themed_posts
 
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.workspace.workspace import FIT, Workspace
 
 
 def widget(widgets, label):
@@ -76,7 +76,7 @@ def test_a_filter_outlives_a_reload_even_on_a_page_that_ignores_it(visit, html_o
 
 
 def test_a_link_filters_by_date(visit, html_of, themed_model):
-    day = str(themed_model.corpus.periods.starts[1].date())
+    day = str(themed_model.fit.corpus.periods.starts[1].date())
     posts = themed_model.where(start=day, end=day).topic_posts.sum()
     assert f">{posts} posts chosen" in html_of(visit("topics", filter=f'{{"dates":["{day}","{day}"]}}'))
 

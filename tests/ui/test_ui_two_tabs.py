@@ -7,7 +7,7 @@ from made_up import themed_posts
 from streamlit.runtime.media_file_manager import MediaFileManager
 
 import stbtm
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.workspace.workspace import FIT, Workspace
 
 
 def widget(widgets, label):
@@ -84,7 +84,7 @@ def test_an_edit_keeps_those_of_another_dashboard(workspace, visit):
     app = visit("topics", topic="0")
     Workspace(workspace.folder).edit(lambda model: model.rename(1, "Theirs"))
     rename(app, "Mine")
-    assert present(workspace, workspace.opened()).given_labels == {0: "Mine", 1: "Theirs"}
+    assert present(workspace, workspace.opened()).edits.names == {0: "Mine", 1: "Theirs"}
 
 
 def test_a_refit_is_of_the_model_on_the_page(workspace, visit, open_another):
@@ -143,7 +143,7 @@ def test_renaming_twice_keeps_the_name_and_emptying_drops_it(workspace, visit):
     app = press(rename(visit("topics", topic="0"), "Mine"), "Rename")
     assert [edit.label for edit in present(workspace, workspace.opened()).edits] == ["Mine"]
     rename(app, "")
-    assert present(workspace, workspace.opened()).given_labels == {}
+    assert present(workspace, workspace.opened()).edits.names == {}
 
 
 def test_a_reload_keeps_the_forms_choices(workspace, visit):

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from stbtm import InputError, Progress
-from stbtm.ui.jobs import Job, Jobs
-from stbtm.ui.workspace import FIT, Workspace
+from stbtm.workspace.jobs import Job, Jobs
+from stbtm.workspace.workspace import FIT, Workspace
 
 
 def test_a_restart_finds_the_same_model_open(workspace, themed_model):

@@ -3,26 +3,26 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
-from stbtm.analysis.behavior import share_columns
-from stbtm.analysis.behavior_models import behavior_entropy, behavior_splits, entropy_summary
-from stbtm.charts.behavior_models import entropy_chart, split_chart, split_names
+from stbtm.behavior.model_charts import entropy_chart, split_chart, split_names
+from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary
+from stbtm.behavior.tables import share_columns
 from stbtm.charts.wording import counted
-from stbtm.model.fitted import Fitted
-from stbtm.model.other_kinds import as_kind
+from stbtm.model.comparison_models import as_kind
+from stbtm.model.selection import Selection
 from stbtm.progress import ProgressCallback
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.behavior.topics import behavior_posts
 from stbtm.ui.choices import chosen, picker, switch
 from stbtm.ui.figures import PANEL_HEIGHT, show_chart
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 
 _MEASURES = {"entropy": "As in the paper", "counted_entropy": "Counted alike"}
 _HEADINGS = {"kind": "model", "counted_mean": "counted alike", "weighted_mean": "by posts"}
 
 
-def entropy_view(model: Model) -> None:
+def entropy_view(model: OpenModel) -> None:
     cost = "Fits the same posts under the three other models, to see whose topics keep most to one behavior."
     entropies = on_request(model, "Compare the models", cost, behavior_entropy)
     if entropies is None:
@@ -46,7 +46,7 @@ def entropy_view(model: Model) -> None:
         )
 
 
-def splits_view(model: Model) -> None:
+def splits_view(model: OpenModel) -> None:
     kind = switch("splitter", {each: KINDS[each] for each in ("blda", "stbtm")}, "blda")
     cost = f"Fits Twitter-LDA, which ignores behavior, and finds the topics that {KINDS[kind]} splits."
     found = on_request(model, "Find split topics", cost, _splits_and_models, kind=kind)
@@ -63,7 +63,7 @@ def splits_view(model: Model) -> None:
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(height=PANEL_HEIGHT, border=False, gap="xsmall"):
         for precedent, group in splits.groupby("precedent", sort=False):
-            shares = group[share_columns(model)].set_axis(list(model.corpus.behaviors), axis="columns")
+            shares = group[share_columns(model)].set_axis(list(model.behaviors), axis="columns")
             note(
                 strong(group["label"].iloc[0]),
                 f" parts differ by up to {100 * group['gap'].iloc[0]:.0f} points",
@@ -79,7 +79,7 @@ def splits_view(model: Model) -> None:
 
 
 def _splits_and_models(
-    model: Model, kind: str, progress: ProgressCallback
-) -> tuple[pd.DataFrame, dict[str, Fitted]]:
+    model: OpenModel, kind: str, progress: ProgressCallback
+) -> tuple[pd.DataFrame, dict[str, Selection]]:
     """The models stay with the result, so that showing their posts never starts a fit."""
     return behavior_splits(model, kind, progress), {each: as_kind(model, each) for each in (kind, "tlda")}

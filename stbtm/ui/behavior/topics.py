@@ -3,24 +3,23 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
-from stbtm.analysis.behavior import behavior_shares, behavior_topics, overall_shares
-from stbtm.analysis.posts import typical_posts
-from stbtm.charts.behavior import behavior_chart, behavior_palette, leaders_chart
-from stbtm.charts.behavior_space import behavior_space, corner_behaviors
+from stbtm.behavior.charts import behavior_chart, behavior_palette, leaders_chart
+from stbtm.behavior.space_chart import behavior_space, corner_behaviors
+from stbtm.behavior.tables import behavior_shares, behavior_topics, overall_shares
 from stbtm.charts.wording import percent
-from stbtm.model.fitted import Fitted
+from stbtm.model.selection import Selection
+from stbtm.topics.posts import typical_posts
 from stbtm.ui.choices import chosen, chosen_topic, picker, topic_picker
 from stbtm.ui.figures import PANEL_HEIGHT, show_chart, show_topic_rows
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 _MOST_BEHAVIORS_LISTED = 8
 
 
-def topics_view(model: Model, view: str) -> None:
-    shares, overall = ask(model, behavior_shares), ask(model, overall_shares)
+def topics_view(model: OpenModel, view: str) -> None:
+    shares, overall = model.ask(behavior_shares), model.ask(overall_shares)
     # Plain posting is the norm, so the lead is the topic that does most of anything else.
     excess = (shares - overall)[model.topic_posts[model.topic_ids] > 0].drop(columns="post", errors="ignore")
     lead_behavior = excess.max().idxmax()
@@ -45,21 +44,21 @@ def topics_view(model: Model, view: str) -> None:
             _leaders(model, overall, behavior)
 
 
-def behavior_posts(model: Model, source: Fitted, topic: int) -> str:
+def behavior_posts(model: OpenModel, source: Selection, topic: int) -> str:
     """A choice of behavior, which is returned, and its posts in a topic of `source`."""
-    shares, overall = ask(source, behavior_shares).loc[topic], ask(source, overall_shares)  # type: ignore[arg-type]
-    behavior = chosen("behavior", model.corpus.behaviors, (shares - overall).idxmax())
+    shares, overall = source.ask(behavior_shares).loc[topic], source.ask(overall_shares)  # type: ignore[arg-type]
+    behavior = chosen("behavior", model.behaviors, (shares - overall).idxmax())
     names = {
         each: f"{each}: {percent(shares[each])} of this topic, {percent(overall[each])} of all posts"
-        for each in model.corpus.behaviors
+        for each in model.behaviors
     }
     picker("behavior", names, behavior)
-    posts = ask(source, typical_posts, topic, POSTS_SHOWN, behavior=behavior)  # type: ignore[arg-type]
+    posts = source.ask(typical_posts, topic, POSTS_SHOWN, behavior=behavior)  # type: ignore[arg-type]
     post_list(model, "Typical posts with this behavior", posts, height=400)
     return behavior
 
 
-def _space(model: Model, shares: pd.DataFrame, overall: pd.Series, topic: int) -> None:
+def _space(model: OpenModel, shares: pd.DataFrame, overall: pd.Series, topic: int) -> None:
     chart = behavior_space(shares, overall, model.topic_posts, model.labels, topic)
     show_chart(chart, "Topics placed by behavior", chooses=["topic"])
     if len(overall) > 2:
@@ -70,9 +69,9 @@ def _space(model: Model, shares: pd.DataFrame, overall: pd.Series, topic: int) -
         )
 
 
-def _leaders(model: Model, overall: pd.Series, picked: str) -> None:
+def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
     listed = {picked, *overall.nlargest(_MOST_BEHAVIORS_LISTED).index}
-    leaders, colors = ask(model, behavior_topics), behavior_palette(model.corpus.behaviors)
+    leaders, colors = model.ask(behavior_topics), behavior_palette(model.behaviors)
     with st.container(height=PANEL_HEIGHT, border=False, gap="xxsmall"):
         for number, (behavior, topics) in enumerate(leaders.groupby("behavior", sort=False), 1):
             if behavior in listed:

@@ -4,24 +4,24 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
-from stbtm.analysis.locate_reasons import covered_area, distance_between, pointing_words, text_topics
-from stbtm.analysis.queries import as_handle
-from stbtm.charts.locate import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.charts.wording import counted, percent, topic_name
+from stbtm.corpus.corpus import as_handle
+from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
+from stbtm.locate.reasons import covered_area, distance_between, pointing_words, text_topics
 from stbtm.ui.choices import chosen
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.presenting import presented_at_a_place
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
 
 _PLACES_SHOWN, _WORDS_SHOWN = 6, 5
 
 
-def show_answer(model: Model, question: Question) -> None:
+def show_answer(model: OpenModel, question: Question) -> None:
     ranked = _ranked(model, question, "best")
-    knows_author = as_handle(question.user or "") in model.corpus.author_names
+    knows_author = as_handle(question.user or "") in model.fit.corpus.author_names
     is_finding = bool(ranked["informative"].iloc[0]) or knows_author
     _verdict(model, question, ranked.iloc[0], knows_author)
     overview, detail = st.columns([5, 4], gap="medium")
@@ -32,11 +32,11 @@ def show_answer(model: Model, question: Question) -> None:
         _reasons(model, question, ranked, is_finding)
 
 
-def _ranked(model: Model, question: Question, method: str) -> pd.DataFrame:
-    return ask(model, Model.locate, *question[:4], _PLACES_SHOWN, method)
+def _ranked(model: OpenModel, question: Question, method: str) -> pd.DataFrame:
+    return model.ask(Model.locate, *question[:4], _PLACES_SHOWN, method)
 
 
-def _verdict(model: Model, question: Question, best: pd.Series, knows_author: bool) -> None:
+def _verdict(model: OpenModel, question: Question, best: pd.Series, knows_author: bool) -> None:
     parts: list[str] = []
     if pd.notna(best["outside"]):
         parts += [strong(best["outside"]), " lies outside the area that this model covers. "]
@@ -57,13 +57,13 @@ def _verdict(model: Model, question: Question, best: pd.Series, knows_author: bo
     sentence(*parts)
 
 
-def _map(model: Model, ranked: pd.DataFrame, true_name: str | None) -> None:
-    places = model.corpus.places.table
+def _map(model: OpenModel, ranked: pd.DataFrame, true_name: str | None) -> None:
+    places = model.fit.corpus.places.table
     if not model.has_coordinates:
         st.info("These places have no coordinates, so there is no map.", icon=":material/info:")
         return
     true_place = places[places["name"] == true_name]
-    painted = painted_answer(ask(model, covered_area), ranked, true_place)
+    painted = painted_answer(model.ask(covered_area), ranked, true_place)
     likely = ranked[ranked["probability"] >= ranked["probability"].max() / 10].dropna(subset=["lat"])
     focus = None
     if len(likely) and not st.session_state.get("whole-area"):
@@ -76,7 +76,7 @@ def _map(model: Model, ranked: pd.DataFrame, true_name: str | None) -> None:
         street_map_switch()
 
 
-def _methods(model: Model, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
+def _methods(model: OpenModel, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
     ours, papers = st.columns(2, gap="small")
     with ours, st.container(gap="xsmall"):
         note("Likeliest places" if is_finding else "Little more than the busiest places")
@@ -92,14 +92,14 @@ def _methods(model: Model, question: Question, ranked: pd.DataFrame, is_finding:
         )
 
 
-def _reasons(model: Model, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
+def _reasons(model: OpenModel, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
     place = chosen("place", ranked["place"], ranked["place"].iloc[0])
     name = ranked.set_index("place").at[place, "name"]
-    words = ask(model, pointing_words, question.text, place, question.behavior).head(_WORDS_SHOWN)
+    words = model.ask(pointing_words, question.text, place, question.behavior).head(_WORDS_SHOWN)
     if is_finding and len(words):
         factors = [part for word, factor in words.to_numpy() for part in (strong(word), f" ×{factor:,.1f}  ")]
         note(f"Words that raise the odds of {name}: ", *factors)
-    topics = ask(model, text_topics, question.text, question.behavior)
+    topics = model.ask(text_topics, question.text, question.behavior)
     shares = [
         (topic_mention(model, row.topic), f" {percent(row.probability)}  ") for row in topics.itertuples()
     ]
@@ -110,9 +110,9 @@ def _reasons(model: Model, question: Question, ranked: pd.DataFrame, is_finding:
     if not is_finding:
         return
     topic = int(topics["topic"].iloc[0]) if len(topics) else None
-    if topic is None or ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place).empty:
+    if topic is None or model.ask(Model.typical_posts, topic, POSTS_SHOWN, place=place).empty:
         topic, title = None, f"Posts from {name}"
     else:
         title = f"Posts from {name} on {topic_name(topic, model.labels[topic])}"
-    posts = ask(model, Model.typical_posts, topic, POSTS_SHOWN, place=place)
+    posts = model.ask(Model.typical_posts, topic, POSTS_SHOWN, place=place)
     post_list(model, title, presented_at_a_place(posts), height=175)

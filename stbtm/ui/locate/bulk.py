@@ -9,18 +9,19 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from stbtm import InputError, Model
-from stbtm.analysis.locate import beside_rows
-from stbtm.analysis.spreadsheets import as_csv
+from stbtm import InputError
 from stbtm.charts.wording import counted, percent
-from stbtm.masking.masker import Masker
+from stbtm.locate.tables import beside_rows
+from stbtm.privacy.masker import Masker
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.publishing.spreadsheets import as_csv
 from stbtm.reading import Ledger, preview
 from stbtm.reading.every_row import Rows, read_rows
+from stbtm.ui.data.reading_options import ask_about, reading_options
 from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.reading_options import ask_about, reading_options
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence
 
@@ -30,7 +31,7 @@ _LOCATING = "locating"
 _Located = tuple[Rows, Rows, pd.DataFrame]  # the rows, the rows as the page shows them, and their places
 
 
-def locate_file(model: Model) -> None:
+def locate_file(model: OpenModel) -> None:
     upload = st.file_uploader("A file of posts, in any format that the Data page reads")
     if upload is None:
         return
@@ -77,7 +78,7 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
 
 
 def _located(
-    model: Model, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
+    model: OpenModel, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
 ) -> _Located:
     """As a job, so that a visitor's file waits its turn in the server's queue."""
     presenting = is_presenting()

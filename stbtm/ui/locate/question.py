@@ -5,10 +5,9 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
-from stbtm.analysis.locate_reasons import example_texts, held_out_post
+from stbtm.locate.reasons import example_texts, held_out_post
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.session import ask
 
 _FROM_TEXT = "as the text shows"
 
@@ -21,11 +20,11 @@ class Question(NamedTuple):
     true_place: str | None  # the name, while the text is a held-out post's
 
 
-def ask_question(model: Model) -> Question:
-    state, examples = st.session_state, ask(model, example_texts)
+def ask_question(model: OpenModel) -> Question:
+    state, examples = st.session_state, model.ask(example_texts)
     presenting = is_presenting()
     # A box of its own while presenting, as the other may hold an unmasked post.
-    text_key, drawn_key = f"tweet-{model.fit_id}" + "-masked" * presenting, f"drawn-{model.fit_id}"
+    text_key, drawn_key = f"tweet-{model.fit.fit_id}" + "-masked" * presenting, f"drawn-{model.fit.fit_id}"
     state.setdefault(text_key, examples[0] if examples else "")
 
     def pick_example() -> None:
@@ -34,12 +33,12 @@ def ask_question(model: Model) -> Question:
 
     def draw() -> None:
         state[drawn_key] = state.get(drawn_key, -1) + 1
-        state[text_key] = _one_line(ask(model, held_out_post, state[drawn_key]))
+        state[text_key] = _one_line(model.ask(held_out_post, state[drawn_key]))
         state["tweet-author"] = state["tweet-time"] = ""
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = st.text_input("Type a tweet", key=text_key, persist_state="session", max_chars=2000)
-        behavior = st.selectbox("Behavior", [_FROM_TEXT, *model.corpus.behaviors], width=175)
+        behavior = st.selectbox("Behavior", [_FROM_TEXT, *model.behaviors], width=175)
         st.button("Locate", type="primary", icon=":material/my_location:")
         with st.popover("Examples, author, time"):
             st.selectbox(
@@ -58,10 +57,10 @@ def ask_question(model: Model) -> Question:
         st.button(
             "Try a held-out tweet",
             on_click=draw,
-            disabled=ask(model, held_out_post, 0).empty,
+            disabled=model.ask(held_out_post, 0).empty,
             help="A real post that the locator was not shown. Its author's other posts were.",
         )
-    drawn = ask(model, held_out_post, state[drawn_key]) if drawn_key in state else None
+    drawn = model.ask(held_out_post, state[drawn_key]) if drawn_key in state else None
     true_place = drawn["place"].iloc[0] if drawn is not None and _one_line(drawn) == text else None
     return Question(
         text,

@@ -2,33 +2,33 @@
 
 import streamlit as st
 
-from stbtm import InputError, Model
-from stbtm.analysis.people import author_places, author_timeline
-from stbtm.analysis.people_compared import behavior_authors, similar_authors, topic_authors, topic_mixes
-from stbtm.charts.people import behavior_mix_chart, topic_mix_chart
+from stbtm import InputError
 from stbtm.charts.wording import counted, percent, period_name
+from stbtm.people.charts import behavior_mix_chart, topic_mix_chart
+from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors, topic_mixes
+from stbtm.people.tables import author_places, author_timeline
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.search import narrowing, peek
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
 
 _ALIKE_SHOWN, _LEADERS_SHOWN, _TOPICS_NAMED = 5, 12, 6
 
 
-def similar_view(model: Model, user: str) -> None:
+def similar_view(model: OpenModel, user: str) -> None:
     headline = st.container()
     charts, posts = st.columns([3, 2], gap="medium")
     with charts, st.container(horizontal=True, gap="xsmall"):
         place, time = _place_and_period(model, user)
     try:
-        table = ask(model, similar_authors, user, _ALIKE_SHOWN, place, time, 1 if place or time else 3)
+        table = model.ask(similar_authors, user, _ALIKE_SHOWN, place, time, 1 if place or time else 3)
     except InputError as error:
         with headline:
             sentence(str(error))
         return
-    users, behaviors = table["user"].tolist(), list(model.corpus.behaviors)
+    users, behaviors = table["user"].tolist(), list(model.behaviors)
     with headline:
         if len(users) == 1:
             sentence("No other author's topics are close to those of ", strong(f"@{user}"), ".")
@@ -53,26 +53,26 @@ def similar_view(model: Model, user: str) -> None:
 
 
 def show_topic_mixes(
-    model: Model, users: list[str], place: str | None = None, time: str | None = None
+    model: OpenModel, users: list[str], place: str | None = None, time: str | None = None
 ) -> None:
-    mixes = ask(model, topic_mixes, users, place, time)
+    mixes = model.ask(topic_mixes, users, place, time)
     show_chart(topic_mix_chart(mixes, users), "The topics of these authors", ["person"])
     topic_legend(model, mixes.groupby("topic")["share"].sum().nlargest(_TOPICS_NAMED).index)
 
 
-def leaders_view(model: Model) -> None:
-    headline, behaviors = st.container(), model.corpus.behaviors
+def leaders_view(model: OpenModel) -> None:
+    headline, behaviors = st.container(), model.behaviors
     charts, posts = st.columns([3, 2], gap="medium")
     topic = behavior = None
     with charts, st.container(horizontal=True, gap="xsmall"):
         if switch("leaders", {"behavior": "By behavior", "topic": "By topic"}, "behavior") == "behavior":
             behavior = chosen("behavior", behaviors, behaviors[0])
             picker("behavior", {each: each for each in behaviors}, behavior)
-            table = ask(model, behavior_authors, behavior, _LEADERS_SHOWN)
+            table = model.ask(behavior_authors, behavior, _LEADERS_SHOWN)
         else:
             topic = chosen_topic(model)
             topic_picker(model, topic)
-            table = ask(model, topic_authors, topic, _LEADERS_SHOWN)
+            table = model.ask(topic_authors, topic, _LEADERS_SHOWN)
     with headline:
         if table.empty:
             sentence("No author has such posts.")
@@ -93,12 +93,12 @@ def leaders_view(model: Model) -> None:
         peek(model, table["user"].tolist(), topic, behavior)
 
 
-def _place_and_period(model: Model, user: str) -> tuple[str | None, str | None]:
+def _place_and_period(model: OpenModel, user: str) -> tuple[str | None, str | None]:
     """Offers those in which the author posted."""
-    places, unit = ask(model, author_places, user), model.corpus.periods.unit
+    places, unit = model.ask(author_places, user), model.fit.corpus.periods.unit
     if is_presenting():
         places = places[:0]
-    starts = ask(model, author_timeline, user, 1)["time"].drop_duplicates()
+    starts = model.ask(author_timeline, user, 1)["time"].drop_duplicates()
     return (
         narrowing("where", "In any place", dict(zip(places["place"], places["name"], strict=True))),
         narrowing("when", "At any time", {start.isoformat(): period_name(start, unit) for start in starts}),

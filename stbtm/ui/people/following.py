@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from stbtm import InputError, Model
-from stbtm.analysis.recommend import behavior_indices, recommend, recommender_of
-from stbtm.charts.people import behavior_index_chart
+from stbtm import InputError
 from stbtm.charts.wording import counted
-from stbtm.model.other_kinds import as_kind
+from stbtm.model.comparison_models import as_kind
+from stbtm.people.charts import behavior_index_chart
+from stbtm.people.recommend import behavior_indices, recommend, recommender_of
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.choices import chosen, picker, shown_model_id
@@ -18,9 +18,10 @@ from stbtm.ui.figures import show_chart
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.comparisons import show_topic_mixes
 from stbtm.ui.people.search import peek
-from stbtm.ui.session import ask, current_workspace
+from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence, strong
 
 _FOLLOWS = "follows"
@@ -32,7 +33,7 @@ _METHODS = {
 }
 
 
-def following_view(model: Model, user: str) -> None:
+def following_view(model: OpenModel, user: str) -> None:
     headline = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         method = chosen("method", _METHODS, "best")
@@ -50,7 +51,7 @@ def following_view(model: Model, user: str) -> None:
     if not _is_ready(model, method, neighbours):
         return
     try:
-        table = ask(model, recommend, user, None, _SUGGESTED, method, neighbours, tau)
+        table = model.ask(recommend, user, None, _SUGGESTED, method, neighbours, tau)
     except InputError as error:
         problem(error)
         return
@@ -62,7 +63,7 @@ def following_view(model: Model, user: str) -> None:
         sentence(strong(f"@{user}"), " might follow ", strong(f"@{users[0]}"), ". ", table["reason"].iloc[0])
     reasons, detail = st.columns([3, 2], gap="medium")
     with reasons, st.container(gap="xsmall"):
-        if writers := [each for each in (user, *users) if each in model.corpus.author_names][1:]:
+        if writers := [each for each in (user, *users) if each in model.fit.corpus.author_names][1:]:
             note("The topics of this author, and of those suggested who have posts in this data")
             shown = [user, *writers]
             show_topic_mixes(model, shown)
@@ -74,7 +75,7 @@ def following_view(model: Model, user: str) -> None:
     _behavior_driven(model, user, neighbours, tau)
 
 
-def _source(model: Model) -> str:
+def _source(model: OpenModel) -> str:
     if model.recommender is None:
         return "There is no follow list, so this goes by interactions: who replies to, retweets and mentions whom."
     return f"From a list of {counted(model.recommender.signals.graph.edges.nnz, 'follow')}."
@@ -104,7 +105,7 @@ def _upload_status() -> None:
         problem(job.problem)
 
 
-def _is_ready(model: Model, method: str, neighbours: int) -> bool:
+def _is_ready(model: OpenModel, method: str, neighbours: int) -> bool:
     """Whether the slow work that a method needs is done. If not, shows its button or its progress."""
     if method == "combined":
         return _indices(model, neighbours) is not None
@@ -123,13 +124,13 @@ def _is_ready(model: Model, method: str, neighbours: int) -> bool:
     return job.state == "done"
 
 
-def _indices(model: Model, neighbours: int) -> pd.DataFrame | None:
+def _indices(model: OpenModel, neighbours: int) -> pd.DataFrame | None:
     return on_request(
         model, "Measure β_K", "This fits LDA and B-LDA.", behavior_indices, neighbours=neighbours
     )
 
 
-def _behavior_driven(model: Model, user: str, neighbours: int, tau: float) -> None:
+def _behavior_driven(model: OpenModel, user: str, neighbours: int, tau: float) -> None:
     if (table := _indices(model, neighbours)) is None:
         return
     beta = table.set_index("user")["beta"].dropna()

@@ -2,37 +2,36 @@
 
 import streamlit as st
 
-from stbtm import Model
-from stbtm.analysis.people import (
+from stbtm.charts.wording import counted, percent, topic_name
+from stbtm.people.charts import (
+    author_behavior_chart,
+    author_place_chart,
+    author_timeline_chart,
+    author_topic_chart,
+)
+from stbtm.people.tables import (
     author_behaviors,
     author_places,
     author_posts,
     author_timeline,
     author_topics,
 )
-from stbtm.charts.people import (
-    author_behavior_chart,
-    author_place_chart,
-    author_timeline_chart,
-    author_topic_chart,
-)
-from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.ui.figures import show_chart
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.search import narrowing
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 _TOPICS_SHOWN, _PLACES_SHOWN = 6, 4
 
 
-def profile_view(model: Model, user: str) -> None:
-    topics = ask(model, author_topics, user)
+def profile_view(model: OpenModel, user: str) -> None:
+    topics = model.ask(author_topics, user)
     if topics.empty:
         sentence(strong(f"@{user}"), " has no post with a topic.")
         return
-    behaviors = ask(model, author_behaviors, user)
+    behaviors = model.ask(author_behaviors, user)
     first, usual = topics.iloc[0], behaviors.loc[behaviors["posts"].idxmax()]
     sentence(
         strong(f"@{user}"),
@@ -60,12 +59,12 @@ def profile_view(model: Model, user: str) -> None:
                 narrowing("manner", "All behaviors", manners),
             )
         post_list(
-            model, "Latest posts", ask(model, author_posts, user, POSTS_SHOWN, topic, behavior), height=450
+            model, "Latest posts", model.ask(author_posts, user, POSTS_SHOWN, topic, behavior), height=450
         )
 
 
-def _timeline(model: Model, user: str) -> None:
-    table, periods = ask(model, author_timeline, user), model.corpus.periods
+def _timeline(model: OpenModel, user: str) -> None:
+    table, periods = model.ask(author_timeline, user), model.fit.corpus.periods
     if table.empty:
         note("This author's posts have no times.")
         return
@@ -73,11 +72,11 @@ def _timeline(model: Model, user: str) -> None:
     show_chart(author_timeline_chart(table, periods.unit), "The author's topics over time", ["subject"])
 
 
-def _places(model: Model, user: str) -> None:
+def _places(model: OpenModel, user: str) -> None:
     if is_presenting():
         note("Places are hidden while you present.")
         return
-    places = ask(model, author_places, user)
+    places = model.ask(author_places, user)
     if places.empty:
         note("This author's posts have no places.")
         return

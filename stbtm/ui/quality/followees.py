@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from stbtm import Model
-from stbtm.charts.quality_followees import METHOD_NAMES, cdr_chart, method_chart
 from stbtm.charts.wording import counted
+from stbtm.evaluation.followee_charts import METHOD_NAMES, cdr_chart, method_chart
 from stbtm.evaluation.followees import evaluate_followees
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 
 _USERS = {"methods": "All users", "behavior_driven": "Behavior-driven", "few_followees": "With few followees"}
@@ -39,7 +39,7 @@ _COLUMNS = {
 }
 
 
-def show_followees(model: Model) -> None:
+def show_followees(model: OpenModel) -> None:
     if not model.has_authors:
         missing(
             "These posts have no authors, so there is nobody to follow.",

@@ -3,16 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
-from stbtm.analysis.posts import show_posts
-from stbtm.charts.quality_locations import METHOD_NAMES, calibration_chart, method_chart
 from stbtm.charts.wording import counted, percent
+from stbtm.evaluation.location_charts import METHOD_NAMES, calibration_chart, method_chart
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.locations import evaluate_locations
+from stbtm.topics.posts import show_posts
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
 
@@ -60,7 +60,7 @@ _COLUMNS = {
 }
 
 
-def show_locations(model: Model) -> None:
+def show_locations(model: OpenModel) -> None:
     if not model.has_places:
         missing("These posts have no places, so locating cannot be tested.", "Fit a file that has places.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -104,7 +104,7 @@ def _verdict(methods: pd.DataFrame) -> None:
     )
 
 
-def _details(model: Model, scores: LocationScores, methods: pd.DataFrame) -> None:
+def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) -> None:
     detail = switch("detail", _DETAILS | ({"priors": "Priors"} if len(scores.priors) else {}), "methods")
     if detail == "posts":
         _surest_posts(model, scores.outcomes)
@@ -118,7 +118,7 @@ def _details(model: Model, scores: LocationScores, methods: pd.DataFrame) -> Non
     )
 
 
-def _surest_posts(model: Model, outcomes: pd.DataFrame) -> None:
+def _surest_posts(model: OpenModel, outcomes: pd.DataFrame) -> None:
     ours = outcomes[(outcomes["method"] == "ours") & ~outcomes["check_in"]]
     ours = ours.sort_values("probability", ascending=False).drop_duplicates(["voice", "right"])
     for column, right in zip(st.columns(2, gap="medium"), (True, False), strict=True):

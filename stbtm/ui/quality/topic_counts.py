@@ -5,11 +5,12 @@ from typing import cast
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.charts.quality_topics import count_chart
 from stbtm.evaluation.choosing import COUNTS, ENOUGH_GAIN, advice, choose_topics, parse_counts
+from stbtm.evaluation.topic_charts import count_chart
 from stbtm.ui.choices import choose
 from stbtm.ui.figures import show_chart
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, problem, sentence, strong
 
 # Each measure's heading, meaning and format.
@@ -28,7 +29,7 @@ _MEASURES = {
 }
 
 
-def show_topic_counts(model: Model) -> None:
+def show_topic_counts(model: OpenModel) -> None:
     typed = st.text_input(
         "Counts to try",
         st.query_params.get("counts", ", ".join(map(str, COUNTS))),

@@ -6,21 +6,21 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
-from stbtm.analysis.posts import typical_posts
-from stbtm.charts.quality_topics import measures_chart, trace_chart
 from stbtm.charts.wording import counted
 from stbtm.evaluation.stability import REFITS, topic_stability
+from stbtm.evaluation.topic_charts import measures_chart, trace_chart
 from stbtm.evaluation.topics import evaluate_topics
 from stbtm.evaluation.weak_topics import POSTS_SAMPLED, quick_scores, warnings_of, weaknesses, with_stability
+from stbtm.topics.posts import typical_posts
 from stbtm.ui.choices import chosen_topic, topic_picker
 from stbtm.ui.figures import show_chart, show_topic_rows
 from stbtm.ui.on_request import on_request
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, strong
 
 
-def show_topics(model: Model) -> None:
+def show_topics(model: OpenModel) -> None:
     verdict = st.container()
     left, right = st.columns([3, 2], gap="medium")
     with left:
@@ -29,7 +29,7 @@ def show_topics(model: Model) -> None:
     with right:
         _convergence(model)
         detail = st.container()
-    scores = ask(model, quick_scores)
+    scores = model.ask(quick_scores)
     with left:
         # The tests are of the topics as fitted, so an edit does not lose their results.
         stability = on_request(
@@ -50,7 +50,7 @@ def show_topics(model: Model) -> None:
         topic_picker(model, topic)
         if warning := scores.set_index("topic").at[topic, "warning"]:
             st.warning(warning, icon=":material/warning:")
-        post_list(model, "Typical posts", ask(model, typical_posts, topic, POSTS_SHOWN), height=300)
+        post_list(model, "Typical posts", model.ask(typical_posts, topic, POSTS_SHOWN), height=300)
 
 
 def _verdict(scores: pd.DataFrame) -> None:
@@ -66,8 +66,8 @@ def _verdict(scores: pd.DataFrame) -> None:
         sentence(strong(f"None of {topics}"), " looks weak.", untested)
 
 
-def _explain_measures(model: Model) -> None:
-    sampled = f", in a sample of {POSTS_SAMPLED:,} posts" if model.corpus.posts > POSTS_SAMPLED else ""
+def _explain_measures(model: OpenModel) -> None:
+    sampled = f", in a sample of {POSTS_SAMPLED:,} posts" if model.fit.corpus.posts > POSTS_SAMPLED else ""
     note(
         strong("Coherence"), f": how often the top words share a post{sampled}; 0 is chance. ",
         strong("Exclusivity"), ": how far they belong to this topic alone. ",
@@ -76,16 +76,16 @@ def _explain_measures(model: Model) -> None:
     )  # fmt: skip
 
 
-def _convergence(model: Model) -> None:
-    sweeps = counted(model.run.sweeps, "sweep")
-    if model.run.converged:
+def _convergence(model: OpenModel) -> None:
+    sweeps = counted(model.fit.run.sweeps, "sweep")
+    if model.fit.run.converged:
         note(strong("The fit settled"), f" within its {sweeps}: the curve levels off.")
     else:
         note(strong("The fit is not known to have settled"), f" in {sweeps}. Fit again with more.")
-    show_chart(trace_chart(model.run.trace), "Log-likelihood per word at each sweep")
+    show_chart(trace_chart(model.fit.run.trace), "Log-likelihood per word at each sweep")
 
 
-def _perplexity(model: Model) -> None:
+def _perplexity(model: OpenModel) -> None:
     summary = on_request(
         cast(Model, model.unedited), "Test on unseen posts", "It takes one fit.", evaluate_topics
     )

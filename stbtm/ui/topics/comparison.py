@@ -7,16 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.analysis.behavior import overall_shares
-from stbtm.analysis.comparison import LEAST_AUTHORS, compare, compared_posts
-from stbtm.analysis.places import place_sizes
-from stbtm.analysis.selection import Filter, column_values, filter_columns
-from stbtm.charts.topic_reading import comparison_chart, in_points, is_clear
+from stbtm.behavior.tables import overall_shares
 from stbtm.charts.wording import counted, percent, period_name
+from stbtm.model.filters import Filter, own_columns
+from stbtm.places.tables import place_sizes
+from stbtm.topics.comparison import LEAST_AUTHORS, compare, compared_posts
+from stbtm.topics.reading_charts import comparison_chart, in_points, is_clear
 from stbtm.ui.choices import chosen, chosen_topic, picker
 from stbtm.ui.figures import show_topic_rows
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
 from stbtm.ui.topics.parts import topic_controls
 
@@ -30,7 +30,7 @@ class Side(NamedTuple):
     group: Filter | None  # None for all other posts
 
 
-def comparison_view(model: Model) -> None:
+def comparison_view(model: OpenModel) -> None:
     if not (ways := _ways(model)):
         note("There are no groups to compare: these posts have no times, places, behaviors or other columns.")
         return
@@ -42,7 +42,7 @@ def comparison_view(model: Model) -> None:
                 by = chosen("by", ways, next(iter(ways)))
                 picker("by", ways, by)
                 first, second = _periods(model) if by == "period" else _values(model, by)
-            table = ask(model, compare, first.group, second.group)
+            table = model.ask(compare, first.group, second.group)
         except InputError as error:
             problem(error)
             return
@@ -62,7 +62,7 @@ def comparison_view(model: Model) -> None:
         )
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
-        both = ask(model, compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
+        both = model.ask(compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
         for which, side, posts in zip(("first", "second"), (first, second), both, strict=True):
             authors = counted(table[f"{which}_authors"][0], "author")
             total = counted(table[f"{which}_posts"].sum(), "post")
@@ -81,19 +81,19 @@ def _caveat(table: pd.DataFrame) -> str:
     )
 
 
-def _ways(model: Model) -> dict[str, str]:
+def _ways(model: OpenModel) -> dict[str, str]:
     ways = {
-        "period": len(model.corpus.periods.starts) > 1,
-        "place": len(model.corpus.places.table) > 1,
-        "behavior": len(model.corpus.behaviors) > 1,
+        "period": len(model.fit.corpus.periods.starts) > 1,
+        "place": len(model.fit.corpus.places.table) > 1,
+        "behavior": len(model.behaviors) > 1,
     }
-    own = {f"column:{name}": f"By column: {name}" for name in filter_columns(model)}
+    own = {f"column:{name}": f"By column: {name}" for name in own_columns(model.fit)}
     return {way: f"By {way}" for way, offered in ways.items() if offered} | own
 
 
-def _periods(model: Model) -> tuple[Side, Side]:
+def _periods(model: OpenModel) -> tuple[Side, Side]:
     """Each group is a run of periods. They open on the earlier and the later half."""
-    starts, unit = model.corpus.periods.starts, model.corpus.periods.unit
+    starts, unit = model.fit.corpus.periods.starts, model.fit.corpus.periods.unit
     last, half = len(starts) - 1, len(starts) // 2
     names = [period_name(start, unit) for start in starts]
     sides = []
@@ -114,7 +114,7 @@ def _periods(model: Model) -> tuple[Side, Side]:
     return sides[0], sides[1]
 
 
-def _values(model: Model, by: str) -> tuple[Side, Side]:
+def _values(model: OpenModel, by: str) -> tuple[Side, Side]:
     values, group_of = _options(model, by)
     if not values:
         raise InputError("This column is empty. Choose another.")
@@ -129,14 +129,14 @@ def _values(model: Model, by: str) -> tuple[Side, Side]:
     )
 
 
-def _options(model: Model, by: str) -> tuple[dict[str, str], Callable[[str], Filter]]:
+def _options(model: OpenModel, by: str) -> tuple[dict[str, str], Callable[[str], Filter]]:
     """The commonest values with their names, and how a value becomes a group."""
     if by == "place":
         places = place_sizes(model).nlargest(_MOST_OPTIONS, "posts")
         return dict(zip(places["place"], places["name"], strict=True)), lambda place: Filter(places=(place,))
     if by == "behavior":
-        names = ask(model, overall_shares).nlargest(_MOST_OPTIONS).index
+        names = model.ask(overall_shares).nlargest(_MOST_OPTIONS).index
         return {name: name for name in names}, lambda name: Filter(behaviors=(name,))
     column = by.removeprefix("column:")
-    values = ask(model, column_values, column)["value"][:_MOST_OPTIONS]
+    values = model.ask(Model.column_values, column)["value"][:_MOST_OPTIONS]
     return {value: value for value in values}, lambda value: Filter(columns=((column, (value,)),))

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from stbtm import Model
-from stbtm.analysis.phrases import phrases
-from stbtm.analysis.topic_map import topic_map
-from stbtm.analysis.words import background_words, distinctive_words
-from stbtm.charts.topic_reading import topic_map_chart
-from stbtm.charts.topics import topic_overview, word_chart
 from stbtm.charts.wording import counted, percent
+from stbtm.topics.charts import topic_overview, word_chart
+from stbtm.topics.phrases import phrases
+from stbtm.topics.reading_charts import topic_map_chart
+from stbtm.topics.topic_map import topic_map
+from stbtm.topics.words import background_words, distinctive_words
 from stbtm.ui.choices import choose, chosen, chosen_topic
 from stbtm.ui.figures import show_chart, show_topic_rows
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, topic_mention
 from stbtm.ui.topics.parts import topic_controls, word_list
 
@@ -20,8 +20,8 @@ _POSTS_FOR_A_TOPIC = 25
 _RELEVANCES = [step / 10 for step in range(11)]
 
 
-def list_view(model: Model) -> None:
-    topics, topic = ask(model, Model.topics), chosen_topic(model)
+def list_view(model: OpenModel) -> None:
+    topics, topic = model.ask(Model.topics), chosen_topic(model)
     largest = topics.loc[topics["share"].idxmax()]
     sentence(
         f"The posts fall into {counted(len(topics), 'topic')}. The largest is ",
@@ -37,12 +37,12 @@ def list_view(model: Model) -> None:
         topic_controls(model, topic)
         size = topics.set_index("topic").loc[topic]
         note(f"{counted(size['posts'], 'post')}, {percent(size['share'])} of all. Its most frequent words:")
-        show_chart(word_chart(ask(model, Model.top_words, topic), topic), "The topic's most frequent words")
-        post_list(model, "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN), height=215)
+        show_chart(word_chart(model.ask(Model.top_words, topic), topic), "The topic's most frequent words")
+        post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=215)
 
 
-def map_view(model: Model) -> None:
-    topics, topic = ask(model, topic_map), chosen_topic(model)
+def map_view(model: OpenModel) -> None:
+    topics, topic = model.ask(topic_map), chosen_topic(model)
     nearest = int(topics["nearest"][topics["topic"] == topic].iloc[0])
     closest = [" Most similar to ", topic_mention(model, topic), " is ", topic_mention(model, nearest), "."]
     sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
@@ -52,11 +52,11 @@ def map_view(model: Model) -> None:
         note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
-        words = ask(model, Model.top_words, topic, 12, _relevance_slider())
+        words = model.ask(Model.top_words, topic, 12, _relevance_slider())
         show_chart(word_chart(words, topic), "The topic's most relevant words")
-        word_list("Distinctive words", ask(model, distinctive_words, topic)["word"])
-        word_list("Common phrases", ask(model, phrases, topic, 8)["phrase"])
-        word_list("Background words, of no topic", ask(model, background_words, 15)["word"])
+        word_list("Distinctive words", model.ask(distinctive_words, topic)["word"])
+        word_list("Common phrases", model.ask(phrases, topic, 8)["phrase"])
+        word_list("Background words, of no topic", model.ask(background_words, 15)["word"])
 
 
 def _relevance_slider() -> float:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from stbtm import Model
 from stbtm.charts.escaping import html_text
 from stbtm.ui.choices import topic_picker
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.shaping import shaping_controls
 from stbtm.ui.text import Html, note, strong
 
 
-def topic_controls(model: Model, topic: int) -> None:
+def topic_controls(model: OpenModel, topic: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         topic_picker(model, topic)
         shaping_controls(model, topic)

@@ -4,31 +4,31 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
-from stbtm.analysis.behavior import behavior_shares
-from stbtm.analysis.people_compared import topic_authors
-from stbtm.analysis.phrases import phrases
-from stbtm.analysis.posts import random_posts
-from stbtm.analysis.timeline import timeline
-from stbtm.charts.behavior import behavior_palette
+from stbtm.behavior.charts import behavior_palette
+from stbtm.behavior.tables import behavior_shares
+from stbtm.bursts.charts import topic_timeline
+from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
-from stbtm.charts.places import named_bars, place_ranking
-from stbtm.charts.timelines import topic_timeline
-from stbtm.charts.topics import word_chart
 from stbtm.charts.wording import counted, percent
+from stbtm.people.comparisons import topic_authors
+from stbtm.places.charts import named_bars, place_ranking
+from stbtm.topics.charts import word_chart
+from stbtm.topics.phrases import phrases
+from stbtm.topics.posts import random_posts
 from stbtm.ui.choices import chosen_topic, switch
 from stbtm.ui.figures import scale_legend, show_chart, show_map
-from stbtm.ui.place_views import topic_overview
+from stbtm.ui.open_model import OpenModel
+from stbtm.ui.places.views import topic_overview
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, sentence, topic_mention
 from stbtm.ui.topics.parts import topic_controls, word_list
 
 _BARS = 4
 
 
-def profile_view(model: Model) -> None:
+def profile_view(model: OpenModel) -> None:
     topic = chosen_topic(model)
-    size = ask(model, Model.topics).set_index("topic").loc[topic]
+    size = model.ask(Model.topics).set_index("topic").loc[topic]
     sentence(
         topic_mention(model, topic),
         f" has {counted(size['posts'], 'post')}, {percent(size['share'])} of all.",
@@ -38,8 +38,8 @@ def profile_view(model: Model) -> None:
         topic_controls(model, topic)
         _posts(model, topic)
     with what, st.container(gap="xsmall"):
-        show_chart(word_chart(ask(model, Model.top_words, topic), topic), "The topic's most frequent words")
-        word_list("Phrases", ask(model, phrases, topic, 4)["phrase"])
+        show_chart(word_chart(model.ask(Model.top_words, topic), topic), "The topic's most frequent words")
+        word_list("Phrases", model.ask(phrases, topic, 4)["phrase"])
         if size["posts"]:
             _behaviors(model, topic)
             _authors(model, topic)
@@ -48,26 +48,26 @@ def profile_view(model: Model) -> None:
         _places(model, topic)
 
 
-def _posts(model: Model, topic: int) -> None:
+def _posts(model: OpenModel, topic: int) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if switch("posts", {"typical": "Typical", "random": "Random"}, "typical") == "typical":
-            title, posts = "Typical posts", ask(model, Model.typical_posts, topic, POSTS_SHOWN)
+            title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
         else:
             seed = st.session_state["draws"] = st.session_state.get("draws", 0) + st.button("Draw again")
-            title, posts = "Random posts", ask(model, random_posts, topic, POSTS_SHOWN, seed)
+            title, posts = "Random posts", model.ask(random_posts, topic, POSTS_SHOWN, seed)
     post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
 
 
-def _behaviors(model: Model, topic: int) -> None:
-    shares = ask(model, behavior_shares).T[topic].nlargest(_BARS)
-    names, palette = shares.index.tolist(), behavior_palette(model.corpus.behaviors)
+def _behaviors(model: OpenModel, topic: int) -> None:
+    shares = model.ask(behavior_shares).T[topic].nlargest(_BARS)
+    names, palette = shares.index.tolist(), behavior_palette(model.behaviors)
     chart = named_bars(names, shares, list(map(percent, shares)), [palette[name] for name in names], names)
     note("How it is posted")
     show_chart(chart, "The topic's behaviors")
 
 
-def _authors(model: Model, topic: int) -> None:
-    if not model.has_authors or (authors := ask(model, topic_authors, topic, _BARS)).empty:
+def _authors(model: OpenModel, topic: int) -> None:
+    if not model.has_authors or (authors := model.ask(topic_authors, topic, _BARS)).empty:
         note("These posts name no authors.")
         return
     names = authors["user"].tolist()
@@ -80,16 +80,16 @@ def _authors(model: Model, topic: int) -> None:
     show_chart(chart, "The topic's most active authors")
 
 
-def _timeline(model: Model, topic: int) -> None:
+def _timeline(model: OpenModel, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
     # All topics cost as much as one, and finding bursts takes seconds in a large model.
-    chart = topic_timeline(ask(model, timeline), bursts=pd.DataFrame(), topic=topic)
+    chart = topic_timeline(model.ask(timeline), bursts=pd.DataFrame(), topic=topic)
     show_chart(chart, "The topic's timeline")
 
 
-def _places(model: Model, topic: int) -> None:
+def _places(model: OpenModel, topic: int) -> None:
     if not model.has_places:
         note("These posts have no places, so there is no map.")
         return

@@ -2,25 +2,25 @@
 
 import streamlit as st
 
-from stbtm import InputError, Model
-from stbtm.analysis.search import search, search_posts
-from stbtm.charts.topic_reading import search_chart
+from stbtm import InputError
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.corpus.tokenizer import tokenize
+from stbtm.topics.reading_charts import search_chart
+from stbtm.topics.search import search, search_posts
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker
 from stbtm.ui.figures import show_topic_rows
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.session import ask
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
 
 
-def search_view(model: Model) -> None:
+def search_view(model: OpenModel) -> None:
     headline = st.container()
     overview, detail = st.columns([3, 2], gap="medium")
     with overview:
         query = _query(default=next(iter(model.shown_words[chosen_topic(model)]), ""))
         try:
-            found = ask(model, search, query)
+            found = model.ask(search, query)
         except InputError as error:
             problem(error)
             return
@@ -39,7 +39,7 @@ def search_view(model: Model) -> None:
         )
     with detail, st.container(gap="xsmall"):
         picker("topic", {each: topic_name(each, model.labels[each]) for each in topics}, topic)
-        posts = ask(model, search_posts, query, topic, POSTS_SHOWN)
+        posts = model.ask(search_posts, query, topic, POSTS_SHOWN)
         posts["topical"] = [tokenize(query, keep_handles=True)] * len(posts)
         post_list(model, "Random posts of this topic that hold it", posts, height=460, marked=True)
 

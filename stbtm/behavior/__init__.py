@@ -1,0 +1,1 @@
+"""How each topic is written about: posted, retweeted, replied to."""

@@ -1,0 +1,1 @@
+"""Topics over time, and the events in which they suddenly rose."""

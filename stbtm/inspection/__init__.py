@@ -1,0 +1,1 @@
+"""A look at a source of posts before it is fitted."""

@@ -1,0 +1,1 @@
+"""Where a post was likely written."""

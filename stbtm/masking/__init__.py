@@ -1,1 +1,0 @@
-"""Hides offensive words, handles and street addresses from an audience."""

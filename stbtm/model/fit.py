@@ -1,0 +1,97 @@
+"""What one fit found. It never changes: edits and filters are laid over it by a `Selection`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.repeats import Status
+from stbtm.errors import InputError
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
+from stbtm.model.cache import Cache
+from stbtm.model.inference import Inference
+from stbtm.model.post_store import PostStore
+from stbtm.model.settings import Settings
+from stbtm.sampling.estimates import Estimates, Run
+
+
+class Part(Protocol):
+    """What a feature has learned beside the topics, such as the locator. It is saved with the model."""
+
+    key: ClassVar[str]  # in the manifest
+
+    @property
+    def digest(self) -> str:
+        """Tells two parts of one fit apart."""
+
+    def write(self, archive: ArchiveWriter) -> dict[str, Any]:
+        """Writes its arrays and tables, and returns the rest for the manifest."""
+
+    @classmethod
+    def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
+        """Raises ValueError where it does not fit the corpus."""
+
+
+AnyPart = TypeVar("AnyPart", bound=Part)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    fit_id: str
+    settings: Settings
+    corpus: Corpus
+    store: PostStore
+    estimates: Estimates
+    run: Run
+    word_scores: np.ndarray  # words by topics
+    post_topic: np.ndarray  # read these two through a `Selection`
+    post_probability: np.ndarray
+    cache: Cache
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    author_table: pd.DataFrame | None = None  # a row for each author
+
+    cache_key: ClassVar[None] = None
+
+    def part(self, kind: type[AnyPart]) -> AnyPart | None:
+        part = self.parts.get(kind.key)
+        return part if isinstance(part, kind) else None
+
+    def with_part(self, part: Part) -> "Fit":
+        return replace(self, parts={**self.parts, part.key: part})
+
+    def lean(self) -> "Fit":
+        """Without what no further fit needs, for sending to a cluster."""
+        return replace(self, parts={}, author_table=None)
+
+    @cached_property
+    def digest(self) -> str:
+        authors = "" if self.author_table is None else self.author_table.to_csv()
+        parts = sorted((key, part.digest) for key, part in self.parts.items())
+        return blake2b(f"{self.fit_id} {parts} {authors}".encode(), digest_size=16).hexdigest()
+
+    @cached_property
+    def inference(self) -> Inference:
+        return Inference(self.settings.kind, self.estimates, self.corpus.sizes)
+
+    @property
+    def has_topic(self) -> np.ndarray:
+        return self.corpus.status != Status.NO_WORDS.value
+
+    @property
+    def nbytes(self) -> int:
+        """Beside its corpus, which fits of other kinds share."""
+        return sum(part.nbytes for part in (*self.estimates, self.word_scores, self.post_probability))
+
+    @property
+    def is_shared(self) -> bool:
+        """No fit is without words, so one that has none came from `shareable`."""
+        return len(self.corpus.tokens.words) == 0
+
+    def require_posts(self) -> None:
+        if self.is_shared:
+            raise InputError("This is a shared copy, without its posts. Open the whole model for this.")

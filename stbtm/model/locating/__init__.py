@@ -1,1 +1,0 @@
-"""Ranking the places where a post may have been written."""

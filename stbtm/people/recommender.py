@@ -1,0 +1,167 @@
+"""The default way to recommend: a blend of the graph and the topics, weighed on held-out edges."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.tokens import sum_rows
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
+from stbtm.model.blend import Examples, blend, fit_weights, make_examples
+from stbtm.people.graph import Graph
+from stbtm.people.signals import Signals, gather_signals
+
+FEW = 4  # followees; users with no more get weights of their own
+_HELD_PER_USER = 6
+_SHARE_CUT_TO_FEW = 0.2
+_MOST_USERS, _FEWEST_USERS, _MOST_CELLS, _CELLS_AT_ONCE = 1500, 100, 10_000_000, 200_000
+_SIGNAL_ARRAYS = ("interests", "co_follow", "circle", "likeness")
+_LEAST_AT_ONCE = 8  # users, who share one pass over the factors
+# Where fitting starts, and stays when there is little to learn from.
+_START = {
+    "co-follows": 1.0,
+    "faint co-follows": 0.5,
+    "sure co-follows": 0.5,
+    "neighbours' follows": 0.5,
+    "like the followed": 1.0,
+    "circle of followees": 1.0,
+    "circle of followers": 0.5,
+    "same circle": 0.2,
+    "follows back": 1.0,
+    "does not follow back": 0.2,
+    "names the user": 0.5,
+    "same topics": 1.0,
+    "followed for those topics": 0.5,
+    "popular": 0.3,
+    "little known": 0.0,
+}
+
+
+@dataclass(frozen=True)
+class Recommender:
+    signals: Signals
+    weights: dict[str, float]
+    few_weights: dict[str, float]
+
+    key: ClassVar[str] = "follows"
+
+    @property
+    def digest(self) -> str:
+        return self.signals.graph.digest
+
+    def write(self, archive: ArchiveWriter) -> dict[str, Any]:
+        signals = self.signals
+        archive.put_table("accounts", pd.DataFrame({"account": signals.graph.accounts}))
+        archive.put_sparse("follows", signals.graph.edges)
+        archive.put_sparse("named_by", signals.named_by)
+        archive.put_arrays("signals", {name: getattr(signals, name) for name in _SIGNAL_ARRAYS})
+        return {"weights": self.weights, "few_weights": self.few_weights}
+
+    @classmethod
+    def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
+        accounts = pd.Index(archive.table("accounts")["account"].array)
+        graph = Graph(accounts, archive.sparse_table("follows"), True)
+        return cls(
+            Signals(graph, named_by=archive.sparse_table("named_by"), **archive.arrays("signals")), **facts
+        )
+
+    def weights_for(self, user: int) -> dict[str, float]:
+        return self.few_weights if len(self.signals.graph.followees(user)) <= FEW else self.weights
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        """Users by accounts."""
+        features = self.signals.features(users)
+        has_few = self.signals.graph.out_degree[users, None] <= FEW
+        return np.where(has_few, blend(features, self.few_weights), blend(features, self.weights))
+
+
+def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
+    """`author_topics` counts posts, as authors by topics."""
+    size = len(graph.accounts)
+    from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
+    # BLAS's own threads gain little here, and beside a running fit they wait on each other for minutes.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+        signals = pool.submit(gather_signals, graph, *from_posts)
+        weights = _fit_weights(graph, len(author_topics), from_posts, np.random.default_rng([seed, 2]))
+        return Recommender(signals.result(), *weights)
+
+
+def _fit_weights(
+    graph: Graph, authors: int, from_posts: tuple, random: np.random.Generator
+) -> tuple[dict[str, float], dict[str, float]]:
+    """For users with many followees and with few, from how well the rest of the graph finds held-out edges."""
+    most = int(np.clip(_MOST_CELLS // len(graph.accounts), _FEWEST_USERS, _MOST_USERS))
+    users = random.permutation(np.flatnonzero(graph.out_degree[:authors] > 0))[:most]
+    if len(users) == 0:
+        return _START, _START
+    held = [_held_out(graph.followees(user), random) for user in users]
+    rest = graph.without(users.repeat(list(map(len, held))), np.concatenate(held))
+    signals = gather_signals(rest, *from_posts)
+    targets = dict(zip(users.tolist(), (each[:_HELD_PER_USER] for each in held), strict=True))
+    has_few = rest.out_degree[users] <= FEW
+    many, few = (
+        list(_examples(signals, graph, users[some], targets, random)) for some in (~has_few, has_few)
+    )
+    return fit_weights(many, _START), fit_weights(few, _START)
+
+
+def few_at_a_time(users: int, graph: Graph) -> Iterator[slice]:
+    """Runs of users, short enough for their tables of users by accounts to stay small."""
+    step = max(_LEAST_AT_ONCE, _CELLS_AT_ONCE // len(graph.accounts))
+    return (slice(start, start + step) for start in range(0, users, step))
+
+
+def _held_out(followees: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A few of a user's followees; for some users, all but a few."""
+    count = min(_HELD_PER_USER, len(followees) // 10 + 1)
+    if random.random() < _SHARE_CUT_TO_FEW:
+        count = max(1, len(followees) - int(random.integers(FEW + 1)))
+    return random.permutation(followees)[:count]
+
+
+def _examples(
+    signals: Signals,
+    whole: Graph,
+    users: np.ndarray,
+    targets: dict[int, np.ndarray],
+    random: np.random.Generator,
+) -> Iterator[Examples]:
+    for some in (users[rows] for rows in few_at_a_time(len(users), whole)):
+        row = np.arange(len(some)).repeat([len(targets[user]) for user in some])
+        truth = np.concatenate([targets[user] for user in some])
+        excluded = whole.edges[some].toarray() > 0
+        excluded[np.arange(len(some)), some] = True
+        yield make_examples(signals.features(some), _START, truth, random, row, excluded)
+
+
+def _interests(author_topics: np.ndarray, accounts: int) -> np.ndarray:
+    posts = author_topics.sum(axis=1, keepdims=True)
+    roots = np.sqrt(author_topics / np.maximum(posts, 1))
+    departures = (roots - roots.mean(axis=0)) * (posts > 0)
+    interests = np.zeros((accounts, author_topics.shape[1]), np.float32)
+    interests[: len(roots)] = departures / (np.linalg.norm(departures, axis=1, keepdims=True) + 1e-9)
+    return interests
+
+
+def _word_profiles(corpus: Corpus, accounts: int) -> sparse.csr_array:
+    """Accounts by words, as tf-idf of unit length. Handles are never among them."""
+    words = sum_rows(corpus.tokens.counts(len(corpus.vocabulary.words)), corpus.author, accounts)
+    authors = np.bincount(words.indices, minlength=words.shape[1])
+    shared = (authors > 1) & ~corpus.vocabulary.words.str.startswith("@")
+    words = words[:, np.flatnonzero(shared)].log1p() * np.log(len(corpus.author_names) / authors[shared])
+    return (words * (1 / (np.sqrt(words.power(2).sum(axis=1)) + 1e-9))[:, None]).tocsr().astype(np.float32)
+
+
+def _named_by(graph: Graph, corpus: Corpus) -> sparse.csr_array:
+    """Empty for a graph of interactions, whose own edges these would be."""
+    size = len(graph.accounts)
+    if not graph.is_follow_list:
+        return sparse.csr_array((size, size), dtype=np.float32)
+    named = corpus.targets.renumber(graph.accounts.get_indexer(corpus.handles))
+    return sum_rows(named.counts(size), corpus.author, size).T.tocsr()

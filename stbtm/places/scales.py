@@ -1,0 +1,69 @@
+"""Classes of values and their colours, shared by a map and its legend."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from plotly.colors import hex_to_rgb
+
+from stbtm.charts.colors import NEUTRAL
+from stbtm.places.tables import STANDS_OUT
+
+FAINTEST = 0.12
+
+
+class Scale(NamedTuple):
+    """Class `i` holds the values from `breaks[i - 1]` up to, but without, `breaks[i]`."""
+
+    title: str
+    breaks: list[float]
+    names: list[str]
+    paints: list[tuple[str, float]]  # colour and opacity
+
+    def paint(self, rows: pd.DataFrame, column: str) -> pd.DataFrame:
+        classes = np.searchsorted(self.breaks, rows[column].to_numpy(), side="right")
+        colors, opacities = map(np.array, zip(*self.paints, strict=True))
+        return rows.assign(color=colors[classes], opacity=opacities[classes])
+
+
+def lift_scale(color: str, dark: bool) -> Scale:
+    """The same classes for every topic. Grey is below the overall share."""
+    breaks = [1 / STANDS_OUT, STANDS_OUT, 1.5, 2, 4]
+    paints = [(NEUTRAL, 0.55), (NEUTRAL, FAINTEST), *_ramp(color, 4, dark)]
+    return Scale("Times the overall share", breaks, _names(breaks, "×"), paints)
+
+
+def share_scale(color: str, dark: bool, overall: float, highest: float) -> Scale:
+    """Round steps. They reach at least twice the overall share, so that an even topic looks even."""
+    reach = max(highest, min(2 * overall, 1), 0.001)
+    step = next(
+        step * 10.0**power for power in range(-4, 1) for step in (1, 2, 5) if 7 * step * 10.0**power > reach
+    )
+    breaks = [step * count for count in range(1, int(np.ceil(reach / step)))]
+    paints = [(color, FAINTEST / 2), *_ramp(color, len(breaks), dark)]
+    return Scale("Share", breaks, _names([100 * each for each in breaks], "%"), paints)
+
+
+def author_scale(color: str, dark: bool, most: int) -> Scale:
+    """None, one, and then classes that grow by a constant factor."""
+    factor = max(2, int(np.ceil((most + 1) ** (1 / 5))))
+    starts = [1, *(start for power in range(4) if (start := 2 * factor**power) <= max(most, 2))]
+    names = [f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(starts)]
+    paints = [(NEUTRAL, FAINTEST), *_ramp(color, len(starts), dark)]
+    return Scale("Authors on the topic", list(starts), ["0", *names, f"{starts[-1]:,}+"], paints)
+
+
+def _names(breaks: list[float], unit: str) -> list[str]:
+    between = [f"{low:g}–{high:g}{unit}" for low, high in pairwise(breaks)]
+    return [f"<{breaks[0]:g}{unit}", *between, f"≥{breaks[-1]:g}{unit}"]
+
+
+def _ramp(color: str, classes: int, dark: bool) -> list[tuple[str, float]]:
+    """From a faint wash to the full colour, and on away from the background, so that pale hues have range."""
+    paints = []
+    for strength in np.linspace(0.35, 1.35, classes):
+        beyond = max(strength - 1, 0)
+        parts = (round(part + (255 * dark - part) * beyond) for part in hex_to_rgb(color))
+        paints.append(("#" + bytes(parts).hex(), float(min(strength, 1))))
+    return paints

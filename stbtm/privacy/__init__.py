@@ -1,0 +1,1 @@
+"""One policy, applied to tables on their way out."""

@@ -1,0 +1,62 @@
+"""Fitting a model's posts again with other words, without losing the user's work on it."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from stbtm.locate.training import fit_locator
+from stbtm.model.edits import Edit, Edits
+from stbtm.model.fitting import fit_batches
+from stbtm.model.matching import match_topics
+from stbtm.model.selection import AnyModel
+from stbtm.model.settings import MOST_TOPICS, as_words, check_whole
+from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
+
+_SAME_TOPIC = 0.7
+
+
+def refit(
+    model: AnyModel,
+    stop_words: Iterable[str] = (),
+    keep_handles: bool | None = None,
+    topics: int | None = None,
+    progress: ProgressCallback = ignore_progress,
+    *,
+    checkpoint: str | os.PathLike | None = None,
+    checkpoint_every: float = SECONDS_APART,
+    resume: bool = False,
+    memory: float | None = None,
+) -> AnyModel:
+    """A new model of all the same posts, with `stop_words` added to its own.
+
+    Names carry over to the topics that match, and so do the follow list and the table of authors.
+    """
+    model.fit.require_posts()
+    old = model.settings
+    cleaning = replace(
+        old.corpus,
+        stop_words=tuple(dict.fromkeys((*old.corpus.stop_words, *as_words(stop_words)))),
+        keep_handles=old.corpus.keep_handles if keep_handles is None else keep_handles,
+    )
+    count = old.topics if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
+    fitted = fit_batches(
+        model.posts.batches(),
+        replace(old, corpus=cleaning, topics=count),
+        progress=progress,
+        checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
+        memory=memory,
+        learners=[fit_locator],
+    )
+    authors = model.fit.author_table
+    if authors is not None:
+        authors = authors.set_axis(model.fit.corpus.author_names).reindex(fitted.corpus.author_names)
+    new = model.of(replace(fitted, author_table=None if authors is None else authors.reset_index(drop=True)))
+    matches = match_topics(model, new)
+    matches = matches[matches["similarity"] >= _SAME_TOPIC]
+    names = tuple(
+        Edit("rename", (match,), model.edits.names[topic])
+        for topic, match in zip(matches["topic"].tolist(), matches["match"].tolist(), strict=True)
+        if topic in model.edits.names
+    )
+    return replace(new, edits=Edits(count, names))

@@ -1,0 +1,174 @@
+"""The Data page's saved models: describe, open, download, upload."""
+
+import tempfile
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.charts.wording import counted, period_name
+from stbtm.corpus.periods import periods_spanned
+from stbtm.ui.actions import ignore_second_clicks, present_model
+from stbtm.ui.choices import shown_model_id
+from stbtm.ui.data.publishing import publish_controls
+from stbtm.ui.downloads import is_too_large_to_download, offer_file
+from stbtm.ui.file_drop import file_drop, on_disk
+from stbtm.ui.frame import open_model
+from stbtm.ui.navigation import page
+from stbtm.ui.requests import is_visitor
+from stbtm.ui.text import note, problem, sentence, strong
+from stbtm.workspace.files import safe_file_name
+from stbtm.workspace.library import SavedModel, save_whole
+from stbtm.workspace.workspace import FIT, Workspace
+
+
+def model_shelf(workspace: Workspace) -> None:
+    st.subheader("Open model", anchor=False)
+    card = st.container(border=True)
+    others = [saved for saved in [*workspace.saved_models(), None] if saved != workspace.opened()]
+    if others:
+        st.subheader("Other models", anchor=False)
+        with st.container(border=True, height=200 if len(others) > 3 else "content"):
+            for saved in others:
+                _shelf_row(workspace, saved)
+    file_drop("Open a saved model (.stbtm)", "model", workspace.add_model_file)
+    if not is_visitor():
+        note("To open a large model where it lies, start the dashboard with: stbtm app FILE.stbtm")
+    ignore_second_clicks()
+    # Last, because the demo may keep it waiting.
+    with card:
+        try:
+            model = open_model(workspace)
+            _describe(workspace, model)
+        except InputError as error:
+            problem(error)
+            if opened := workspace.opened():
+                _ways_out(workspace, opened)
+            return
+    publish_controls(model)
+
+
+def _ways_out(workspace: Workspace, unreadable: SavedModel) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        reopen = unreadable.is_link and unreadable.path.exists() and st.button("Open the file as it is now")
+        _delete_button(workspace, unreadable)
+    if reopen:
+        _try_to_open(lambda: workspace.open_in_place(unreadable.path))
+
+
+def _describe(workspace: Workspace, model: Model) -> None:
+    opened, info = workspace.find(shown_model_id()), model.info
+    name = opened.name if opened else "Demo"
+    fit = workspace.jobs.latest(FIT)
+    if fit and fit.state == "cancelled":
+        note("The last fit was cancelled.")
+    elif fit and fit.state == "done" and fit.result == opened:
+        st.badge("Fitted and saved", icon=":material/check:", color="green")
+    sentence(
+        strong(name),
+        " (synthetic)" if info["synthetic"] else "",
+        f": {counted(len(model.topic_ids), 'topic')} in {counted(info['posts'], 'post')}.",
+    )
+    authors = counted(info["authors"], "author") if model.has_authors else "No authors"
+    places = counted(info["places"], "place") if model.has_places else "no places"
+    note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
+    if opened and opened.is_link:
+        note(f"Read from {opened.path}, which is never changed.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Explore topics", type="primary" if opened else "secondary", icon=":material/forum:"):
+            st.switch_page(page("topics"))
+        _download_button(model, safe_file_name(f"{name}.stbtm"))
+        if opened:
+            _delete_button(workspace, opened)
+    if model.has_authors:
+        with st.expander("Add a table of authors"):
+            note(
+                "A row for each author: a column of handles called user, and others to filter and compare by."
+            )
+            if model.fit.author_table is not None:
+                note(f"The model has: {', '.join(model.fit.author_table.columns)}.")
+            file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
+
+
+def _download_button(model: Model, file_name: str) -> None:
+    present = present_model()
+    if is_too_large_to_download(model) or is_visitor():
+        offer_file(model, "model", file_name, lambda path: save_whole(present())(path))
+        return
+    st.download_button(
+        "Download",
+        lambda: _as_bytes(present()),
+        file_name=file_name,
+        mime="application/zip",
+        on_click="ignore",
+        icon=":material/download:",
+        help="The file holds the posts and their authors' names.",
+    )
+
+
+def _add_authors(workspace: Workspace, model_id: str, name: str, content: BinaryIO) -> None:
+    with on_disk(name, content) as path:
+        workspace.update(lambda model: model.with_authors(path), model_id)
+
+
+def _delete_button(workspace: Workspace, saved: SavedModel) -> None:
+    verb = "Remove" if saved.is_link else "Delete"
+    with st.popover(verb, type="tertiary", key=f"delete-{saved.id}"):
+        if saved.is_link:
+            sentence("Remove ", strong(saved.name), " from this list, with your edits? Its file stays.")
+        else:
+            sentence("Delete ", strong(saved.name), " with its posts and your edits? This cannot be undone.")
+        if any(fit.source == saved.id for fit in workspace.unfinished_fits()):
+            sentence("Its unfinished refit is discarded too.")
+        st.button(
+            f"{verb} for good", on_click=workspace.delete, args=(saved,), key=f"delete-for-good-{saved.id}"
+        )
+
+
+def _span(model: Model) -> str:
+    if not model.has_times:
+        return "No times."
+    periods = model.fit.corpus.periods
+    first, last = (period_name(periods.starts[end], "day") for end in (0, -1))
+    length = counted(periods_spanned(periods.starts, periods.unit), periods.unit)
+    return f"{length} from {first} to {last}, time zone {periods.timezone}."
+
+
+def _as_bytes(model: Model) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.stbtm"
+        save_whole(model)(path)
+        return path.read_bytes()
+
+
+def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
+    """None stands for the demo."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(gap=None):
+            sentence(
+                strong(saved.name if saved else "Demo"),
+                " (synthetic)" if saved is None or saved.synthetic else "",
+            )
+            if saved:
+                when = datetime.fromisoformat(saved.saved).astimezone()
+                note(
+                    f"{counted(saved.posts, 'post')}, {counted(saved.topics, 'topic')}, {when:%d %b %H:%M %Z}"
+                )
+        clicked = st.button("Open", key=f"once-open-{saved.id if saved else 'demo'}")
+        if saved:
+            _delete_button(workspace, saved)
+    if clicked:
+        _try_to_open(lambda: workspace.open(saved))
+
+
+def _try_to_open(opening: Callable[[], None]) -> None:
+    try:
+        opening()
+    except InputError as error:
+        problem(error)
+    else:
+        st.rerun()

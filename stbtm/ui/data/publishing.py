@@ -1,0 +1,53 @@
+"""The Data page's exports, report and shareable model. Each is made only when asked for."""
+
+import streamlit as st
+
+from stbtm import Model
+from stbtm.privacy.pooling import LEAST_AUTHORS
+from stbtm.publishing.export import FORMATS, export, tables_of
+from stbtm.publishing.report import report
+from stbtm.publishing.sharing import shareable
+from stbtm.ui.actions import present_model
+from stbtm.ui.downloads import Writer, offer_file
+from stbtm.ui.text import note
+
+_FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
+_POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
+_CONTENTS = {
+    "posts": "Every post with its own columns, topic, label and probability. It names authors and places.",
+    "topics": "Each topic's label, size, words and behaviors.",
+    "bursts": "Each burst's time, size, words and place.",
+    "authors": "Each author's handle, posts and behaviors.",
+    "places": f"Each topic's share in each place. {_POOLING}",
+}
+
+
+def publish_controls(model: Model) -> None:
+    present = present_model()
+    st.subheader("Publish", anchor=False)
+    with st.container(border=True):
+        tables, reporting, sharing = st.tabs(["Export", "Report", "Share"])
+    with tables:
+        with st.container(horizontal=True):
+            table = st.selectbox("Table", tables_of(model), format_func=str.capitalize)
+            mapped = table == "places" and model.has_coordinates
+            formats = [each for each in FORMATS if mapped or each != "geojson"]
+            ending = st.selectbox("Format", formats, format_func=_FORMAT_NAMES.__getitem__)
+        note(_CONTENTS[table])
+        _offer(model, "table", f"{table}.{ending}", lambda path: export(present(), path, table))
+    with reporting:
+        note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
+        quotes = not model.is_shared and st.checkbox(
+            "Quote typical posts", help="A search for a post's words can find its author."
+        )
+        offensive = st.checkbox("Show offensive words")
+        name = f"report{' with quotes' * quotes}{' unmasked' * offensive}.html"
+        _offer(model, "report", name, lambda path: report(present(), path, quotes, offensive))
+    with sharing:
+        note(f"A copy of the model without posts' texts, authors or exact times. {_POOLING}")
+        _offer(model, "copy", "shared.stbtm", lambda path: shareable(present()).save(path))
+
+
+def _offer(model: Model, noun: str, name: str, write: Writer) -> None:
+    prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
+    offer_file(model, noun, f"{prefix} {name}".strip(), write)

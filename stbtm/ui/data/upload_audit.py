@@ -1,0 +1,122 @@
+"""The Data page's account of the whole upload: the ledger of records, and the audit of the posts."""
+
+from pathlib import Path
+from typing import Any, cast
+
+import pandas as pd
+import streamlit as st
+
+from stbtm.charts.wording import counted, left_off, percent
+from stbtm.inspection.charts import count_bars, painted_by_volume, volume_chart
+from stbtm.inspection.tables import Audit, inspect
+from stbtm.reading import Fate
+from stbtm.ui.figures import show_chart, show_map
+from stbtm.ui.job_status import watch
+from stbtm.ui.presenting import presented_rows, presented_text
+from stbtm.ui.text import note, problem, sentence
+from stbtm.workspace.workspace import AUDIT, FIT, Workspace
+
+_SHARE = {"share": st.column_config.NumberColumn(format="percent")}
+
+
+def current_audit(
+    workspace: Workspace, paths: list[Path], version: str, timezone: str, reading: dict[str, Any]
+) -> Audit | None:
+    """Starts the audit of these files with these options. Until it is done: None, and its progress or problem."""
+    key, job = f"{version} {timezone} {reading}", workspace.jobs.latest(AUDIT)
+    if (job is None or job.key != key or job.state == "cancelled") and not workspace.jobs.running(FIT):
+        job = workspace.jobs.replace(
+            AUDIT,
+            "Checking every record",
+            lambda progress: inspect(paths, timezone, progress, **reading),
+            key,
+        )
+    if job is None or job.key != key:
+        return None
+    if not job.wait(0.3):
+        watch(job)
+    elif job.problem:
+        problem(job.problem)
+    return cast(Audit, job.result) if job.state == "done" else None
+
+
+def show_audit(audit: Audit) -> None:
+    ledger = audit.ledger
+    sentence(
+        f"{counted(ledger.records, 'record')} read as {', '.join(ledger.formats)}: {counted(ledger.posts, 'post')}, "
+        f"and {ledger.records - ledger.posts:,} left out."
+    )
+    if assumed := ledger.counts[Fate.NO_ZONE]:
+        note(
+            f"{counted(assumed, 'time')} without a zone, read as {ledger.zone}. Reading options can change that."
+        )
+    if audit.off_timeline:
+        note(left_off(audit.off_timeline))
+    views = {"Records": _records, "Time": _time, "Map": _map, "Behavior": _behavior, "Accounts": _accounts,
+             "Repeats": _repeats, "Piles": _piles}  # fmt: skip
+    for tab, view in zip(
+        st.tabs(list(views), key="audit-view", on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                view(audit)
+
+
+def _records(audit: Audit) -> None:
+    table = audit.ledger.table()
+    st.dataframe(table.drop(columns="examples"), hide_index=True, placeholder="")
+    examples = [(fate.value, *each) for fate, found in audit.ledger.examples.items() for each in found]
+    if examples:
+        note("The first of each kind:")
+        st.dataframe(
+            presented_rows(pd.DataFrame(examples, columns=["what", "file", "line", "record"])),
+            hide_index=True,
+            height=250,
+        )
+
+
+def _time(audit: Audit) -> None:
+    if audit.over_time.empty:
+        note("No post has a time, so there will be no timelines and no bursts.")
+        return
+    empty = audit.empty_periods
+    note(
+        f"Posts by {audit.period}, in {audit.timezone} time. Without any post: {counted(empty, audit.period)}."
+    )
+    show_chart(volume_chart(audit.over_time), "Posts over time")
+
+
+def _map(audit: Audit) -> None:
+    places = audit.places.assign(name=audit.places["name"].map(presented_text))
+    note(f"{percent(places['share'].sum())} of the posts have a place, in {counted(len(places), 'place')}.")
+    if places["lat"].notna().any():
+        show_map(painted_by_volume(places), "the upload", 380, weights=places["posts"])
+    elif len(places):
+        show_chart(count_bars(places["name"][:10], places[:10]), "The busiest places")
+
+
+def _behavior(audit: Audit) -> None:
+    show_chart(count_bars(audit.behaviors["behavior"], audit.behaviors), "Posts by behavior")
+
+
+def _accounts(audit: Audit) -> None:
+    if audit.accounts.empty:
+        note("No post has an author.")
+        return
+    note(f"These accounts wrote {percent(audit.accounts['share'].sum())} of the posts.")
+    show_chart(count_bars(presented_rows(audit.accounts)["user"], audit.accounts), "The busiest accounts")
+
+
+def _repeats(audit: Audit) -> None:
+    note("These posts will not shape the topics. Those with a usable word still get one.")
+    show_chart(count_bars(audit.set_aside["reason"], audit.set_aside), "Posts set aside")
+    if len(audit.repeats):
+        st.dataframe(presented_rows(audit.repeats), hide_index=True, column_config=_SHARE)
+
+
+def _piles(audit: Audit) -> None:
+    if audit.piles.empty:
+        note("No two posts have the same coordinates.")
+        return
+    note("Many authors on one point suggest a town's centre standing in for it; one author, a home or a bot.")
+    st.dataframe(presented_rows(audit.piles), hide_index=True, column_config=_SHARE)

@@ -1,0 +1,221 @@
+"""The Data page's way from a file of posts to a fit."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from stbtm import InputError
+from stbtm.charts.wording import counted
+from stbtm.corpus.periods import choose_timezone, written_times
+from stbtm.reading import FIELDS, Preview, preview
+from stbtm.resources import DATA
+from stbtm.ui.data.reading_options import ask_about, kept, reading_options, time_zones
+from stbtm.ui.data.upload_audit import current_audit, show_audit
+from stbtm.ui.file_drop import files_drop
+from stbtm.ui.presenting import presented_rows
+from stbtm.ui.text import problem, sentence, strong
+from stbtm.workspace.workspace import AUDIT, FIT, Workspace
+
+_EXAMPLE = DATA / "example_posts.csv"
+_EXAMPLE_NAME = "synthetic example.csv"
+_WHAT_A_FILE_NEEDS = """
+One row a post. The usual column names are recognized, and you can change the choice before fitting.
+
+| A column of | Gives you |
+|---|---|
+| Text (required) | Topics, and behaviors read from `RT @name` and `@name` |
+| Authors | Better topics, and counts of people beside counts of posts |
+| Times | Timelines and bursts |
+| Coordinates or place names | Places and Locate |
+"""
+_FIELD_LABELS = {
+    "text": "Text (required)",
+    "user": "Author",
+    "time": "Time",
+    "behavior": "Behavior",
+    "lat": "Latitude",
+    "lon": "Longitude",
+    "coordinates": "Or both in one",
+    "place": "Place name",
+    "id": "Post id",
+}
+_KINDS = {
+    "stbtm": "Space-time (stbtm)",
+    "blda": "Behavior (B-LDA)",
+    "tlda": "Text only (Twitter-LDA)",
+    "lda": "A topic a word (LDA)",
+}
+_PLACES = {
+    "auto": "Automatic",
+    "name": "The file's place names",
+    "h3:3": "Regions (120 km)",
+    "h3:4": "Metro areas (45 km)",
+    "h3:5": "Cities (17 km)",
+    "h3:6": "Towns (6 km)",
+    "h3:7": "Districts (2.5 km)",
+    "h3:8": "Neighborhoods (1 km)",
+}
+_PERIODS = {"auto": "Automatic", "hour": "Hours", "day": "Days", "week": "Weeks"}
+
+
+def upload_form(workspace: Workspace) -> None:
+    st.subheader("Fit a model to your posts", anchor=False)
+    paths = workspace.uploads()
+    if not paths:
+        files_drop("Posts: one or several tables, JSON exports or archives", "posts", workspace.keep_uploads)
+        st.markdown(_WHAT_A_FILE_NEEDS)
+        st.button(
+            "Try the synthetic example file",
+            on_click=_use_example,
+            args=(workspace,),
+            icon=":material/science:",
+        )
+        return
+    version = f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
+    _keep_choices(workspace, version)
+    fitting = workspace.jobs.running(FIT)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = st.container()
+        reading = reading_options(version)
+        if (
+            st.button(
+                "Use another file",
+                key=f"{version}-remove",
+                disabled=fitting,
+                icon=":material/close:",
+                type="tertiary",
+            )
+            and not fitting
+        ):
+            workspace.remove_uploads()
+            st.rerun()
+    with title:
+        others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
+        sentence(
+            strong(paths[0].name), f"{others} · {sum(path.stat().st_size for path in paths) / 1e6:,.2f} MB"
+        )
+    try:
+        reading["columns"] = _column_choices(_preview(paths, version, **reading), version) or None
+        checked = _preview(paths, version, **reading)
+    except InputError as error:
+        problem(error)
+        ask_about(getattr(error, "option", None), version)
+        return
+    if checked.posts is None:
+        # No verdict yet: the preview sees only the first rows, and the audit sees them all.
+        st.dataframe(presented_rows(checked.raw), hide_index=True, height=180)
+    rows = st.container()
+    settings = _settings(checked.posts, version)
+    if checked.posts is not None:
+        with rows:
+            _first_rows(checked.posts, checked.raw, settings["timezone"])
+    start = st.container(horizontal=True, vertical_alignment="bottom")
+    audit = current_audit(workspace, paths, version, settings["timezone"], reading)
+    job = workspace.jobs.latest(AUDIT)
+    ask_about(job.question if job else None, version)
+    if audit:
+        show_audit(audit)
+    elif job and job.problem:
+        return
+    name = start.text_input("Name", paths[0].name.split(".")[0], max_chars=60, **kept("name", version))
+    # Not a callback, whose arguments would miss a value typed just before the click.
+    if start.button(
+        "Fit model", key=f"{version}-fit", type="primary", icon=":material/play_arrow:", disabled=fitting
+    ):
+        synthetic = paths[0].name == _EXAMPLE_NAME
+        workspace.start_fit(paths, name.strip() or paths[0].name, synthetic=synthetic, **reading, **settings)
+        st.rerun()
+
+
+def _keep_choices(workspace: Workspace, version: str) -> None:
+    """The form's choices lie beside the upload, so a reload or a restart finds them."""
+    state, last = st.session_state, f"{version}-choices"
+    if last not in state:
+        state[last] = workspace.form_choices()
+        state.update(state[last])
+    now = {key: state[key] for key in map(str, state) if key.endswith(kept("", version)["key"])}
+    if changed := dict(now.items() - state[last].items()):
+        workspace.keep_form_choices(changed)
+        state[last] = now
+
+
+def _use_example(workspace: Workspace) -> None:
+    with _EXAMPLE.open("rb") as file:
+        workspace.keep_uploads([(_EXAMPLE_NAME, file)])
+
+
+@st.cache_data(max_entries=16, show_spinner="Reading the first rows")
+def _preview(paths: list[Path], version: str, **reading: Any) -> Preview:
+    return preview(paths, **reading)
+
+
+def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
+    """The fields whose column the user changed; None leaves a field out."""
+    changed = {}
+    cells = [*st.columns(4), *st.columns(5)]
+    for cell, field in zip(cells, _FIELD_LABELS, strict=True):
+        found = detected.mapping.get(field)
+        options = list(dict.fromkeys([*detected.available, *([found] if found else [])]))
+        column = cell.selectbox(
+            _FIELD_LABELS[field],
+            [None, *options],
+            index=options.index(found) + 1 if found else 0,
+            format_func=lambda name: "(none)" if name is None else name,
+            placeholder="(none)",
+            **kept(field, version),
+        )
+        if column != found:
+            changed[field] = column
+    return changed
+
+
+def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
+    zone = choose_timezone(posts["lat"], posts["lon"], timezone)
+    shown = posts.assign(time=written_times(posts, zone))
+    shown = shown[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
+    as_read, as_given = st.tabs(["First rows as read", "As in the file"])
+    as_read.dataframe(
+        presented_rows(shown),
+        hide_index=True,
+        height=150,
+        row_height=28,
+        placeholder="",
+        column_config={"text": st.column_config.TextColumn(width=340)},
+    )
+    as_given.dataframe(presented_rows(raw), hide_index=True, height=150, row_height=28, placeholder="")
+
+
+def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
+    topics, kind, places, period, timezone = st.columns([2, 4, 3, 3, 5])
+    guess = "UTC" if posts is None else choose_timezone(posts["lat"], posts["lon"], "auto")
+    return {
+        "topics": topics.number_input("Topics", 2, 500, 20, **kept("topics", version)),
+        "kind": kind.selectbox(
+            "Model",
+            list(_KINDS),
+            format_func=_KINDS.__getitem__,
+            **kept("kind", version),
+            help="In the space-time model a post's topic comes from its author, place or period. "
+            "B-LDA uses authors and behaviors alone, and Twitter-LDA only authors and words.",
+        ),
+        "places": places.selectbox(
+            "Places",
+            list(_PLACES),
+            format_func=_PLACES.__getitem__,
+            **kept("places", version),
+            help="Coordinates are gathered into H3 hexagons of about this width.",
+        ),
+        "period": period.selectbox(
+            "Periods", list(_PERIODS), format_func=_PERIODS.__getitem__, **kept("period", version)
+        ),
+        "timezone": timezone.selectbox(
+            "Time zone",
+            ["auto", *time_zones()],
+            format_func=lambda zone: f"Auto ({guess})" if zone == "auto" else zone,
+            **kept("timezone", version),
+            help="Days begin at midnight in this zone. Auto takes the zone in which most posts lie, or UTC "
+            "without coordinates. The zone shown is that of the first rows; the fit looks at all of them.",
+        ),
+    }

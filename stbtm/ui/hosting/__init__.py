@@ -1,1 +1,0 @@
-"""Serving people other than the owner of the computer."""

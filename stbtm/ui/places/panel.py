@@ -1,0 +1,85 @@
+"""The Places page's panel on one place."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from stbtm.charts.wording import counted, topic_name
+from stbtm.places.charts import place_behavior_chart, place_topic_chart, place_word_chart
+from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
+from stbtm.ui.choices import chosen, chosen_topic, picker, switch
+from stbtm.ui.figures import show_chart
+from stbtm.ui.open_model import OpenModel
+from stbtm.ui.places.views import FOCUS, Step
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.presenting import presented_at_a_place
+from stbtm.ui.text import note
+
+MOST_OPTIONS = 300
+_WORDS_SHOWN = 7
+
+
+def place_picker(places: pd.DataFrame, here: pd.Series) -> None:
+    """The busiest places, and a search where there are more. The map glides to a place that is picked."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = ""
+        if len(places) > MOST_OPTIONS:
+            search = st.text_input(
+                "Search places",
+                key="place-search",
+                placeholder=f"Search {len(places):,} places",
+                label_visibility="collapsed",
+                width=170,
+            ).strip()
+            places = places[places["name"].str.contains(search, case=False, regex=False)]
+        busiest = places.nlargest(MOST_OPTIONS, "posts")
+        names = dict(zip(busiest["place"], busiest["name"], strict=True)) | {here["place"]: here["name"]}
+        picker("place", names, here["place"], lambda place: st.session_state.update({FOCUS: place}))
+    if search:
+        note(f"{counted(len(places), 'place')} found. " + ("Choose from the list." if len(places) else ""))
+
+
+@st.fragment  # so that its own clicks do not draw the map again
+def place_panel(model: OpenModel, here: pd.Series, topic: int, estimate: str, step: Step | None) -> None:
+    """A click on a topic, word or behavior lists its posts. `step` limits those of the topic."""
+    if chosen_topic(model, default=topic) != topic:
+        st.rerun()  # the whole page follows the topic
+    place = here["place"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        facet = switch("facet", {"topics": "Topics", "words": "Words", "behaviors": "Behaviors"}, "topics")
+        note(f"{counted(here['posts'], 'post')} by {counted(here['authors'], 'author')}")
+    if facet == "topics":
+        title, wanted = _topics(model, place, topic, estimate, step)
+    else:
+        title, wanted = _words(model, place) if facet == "words" else _behaviors(model, place)
+    posts = model.ask(place_posts, place, POSTS_SHOWN, **wanted)
+    post_list(model, title, presented_at_a_place(posts), height=265)
+
+
+def _topics(
+    model: OpenModel, place: str, topic: int, estimate: str, step: Step | None
+) -> tuple[str, dict[str, Any]]:
+    chart = place_topic_chart(model.ask(place_profile, place, estimate), model.labels)
+    show_chart(chart, "The place's largest topics", chooses=["topic"])
+    title = f"Posts from here on {topic_name(topic, model.labels[topic])}"
+    if step is None:
+        return title, {"topic": topic}
+    return f"{title}, {step.name}", {"topic": topic, "periods": step.periods}
+
+
+def _words(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
+    words = model.ask(place_words, place, _WORDS_SHOWN)
+    if words.empty:
+        note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
+        return "Posts from here", {}
+    show_chart(place_word_chart(words), "The place's distinctive words", chooses=["word"])
+    word = chosen("word", words["word"], words["word"].iloc[0])
+    return f"Posts from here with “{word}”", {"word": word}
+
+
+def _behaviors(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
+    table = model.ask(place_behaviors, place)
+    show_chart(place_behavior_chart(table), "The place's behaviors", chooses=["behavior"])
+    behavior = chosen("behavior", table["behavior"], table["behavior"][table["posts"].idxmax()])
+    return f"Posts from here of the kind “{behavior}”", {"behavior": behavior}

@@ -1,0 +1,1 @@
+"""Saved models, jobs and visitors, without Streamlit."""

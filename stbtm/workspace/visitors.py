@@ -1,0 +1,73 @@
+"""Visitors' private, temporary workspaces."""
+
+import secrets
+import shutil
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from stbtm.errors import InputError
+from stbtm.workspace import limits
+from stbtm.workspace.jobs import Jobs
+from stbtm.workspace.queue import JobQueue
+from stbtm.workspace.workspace import Workspace
+
+
+class VisitorWorkspace(Workspace):
+    def __init__(self, folder: Path, queue: JobQueue, shared: Jobs) -> None:
+        super().__init__(folder)
+        self.jobs = Jobs(queue)
+        self.last_seen = time.monotonic()
+        self.fit_memory = limits.MEMORY_GB
+        self._demo_jobs = shared  # one fit, and one model in memory, for everybody
+
+    def require_room(self, more: int = 0) -> None:
+        limits.require_disk(self.folder, more)
+
+    def is_empty(self) -> bool:
+        return not (self.jobs.busy() or self.saved_models() or self.uploads() or self.unfinished_fits())
+
+
+class Visitors:
+    def __init__(self, most: int = 50, idle_seconds: float = 3600) -> None:
+        self._most, self._idle_seconds = most, idle_seconds
+        self._root = tempfile.TemporaryDirectory(prefix="stbtm-", ignore_cleanup_errors=True)  # goes at exit
+        self._workspaces: dict[str, VisitorWorkspace] = {}
+        self._queue, self._shared = JobQueue(), Jobs()
+        self._lock = threading.RLock()
+
+    def admit(self, token: str | None) -> tuple[str, VisitorWorkspace]:
+        """A token that was not given out here gets a new one, so nobody can choose another's token for them."""
+        with self._lock:
+            if token is None or token not in self._workspaces:
+                self._make_room()
+                token, folder = secrets.token_urlsafe(32), Path(tempfile.mkdtemp(dir=self._root.name))
+                self._workspaces[token] = VisitorWorkspace(folder, self._queue, self._shared)
+            self._workspaces[token].last_seen = time.monotonic()
+            return token, self._workspaces[token]
+
+    def remove_idle(self) -> None:
+        with self._lock:
+            for token, workspace in list(self._workspaces.items()):
+                if workspace.jobs.busy():
+                    workspace.last_seen = time.monotonic()
+                elif time.monotonic() - workspace.last_seen >= self._idle_seconds:
+                    self._remove(token)
+
+    def keep_tidy(self) -> None:
+        """Never returns."""
+        while True:
+            time.sleep(60)
+            self.remove_idle()
+
+    def _make_room(self) -> None:
+        if len(self._workspaces) < self._most:
+            return
+        empty = [token for token, workspace in self._workspaces.items() if workspace.is_empty()]
+        if not empty:
+            raise InputError("This server has as many visitors as it can hold. Try again later.")
+        self._remove(min(empty, key=lambda token: self._workspaces[token].last_seen))
+
+    def _remove(self, token: str) -> None:
+        shutil.rmtree(self._workspaces.pop(token).folder, ignore_errors=True)
