@@ -6,10 +6,11 @@ import pandas as pd
 from stbtm.corpus.grouping import largest, words_of_groups
 from stbtm.corpus.repeats import Status
 from stbtm.model.cache import cached
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.places.tables import local_voices, place_mix, placed_posts
-from stbtm.topics.posts import most_typical, show_posts
+from stbtm.places.tables import local_authors, place_mix
+from stbtm.topics.posts import most_typical, narrowed, show_posts
 
 _AUTHORS_OF_A_WORD = 2
 _LIFT_OF_A_WORD = 1.5
@@ -17,19 +18,51 @@ _FEW_POSTS = 0.1  # of all; copying their words costs less than passing over eve
 
 
 def place_profile(model: Selection, place: str, estimate: str = "voices") -> pd.DataFrame:
-    """A place's topics, largest first: `topic, label, share, lift`. `place` is its id or its name."""
-    shares, overall = place_mix(model, estimate)
-    share = shares[model.fit.corpus.place_id(place)]
-    table = model.labelled().assign(share=share, lift=share / overall)
-    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+    """A place's topics, largest first. Those with no post there come last.
+
+    Parameters
+    ----------
+    place
+        Its name or its id.
+    estimate
+        As in `place_topics`.
+
+    Returns
+    -------
+    `topic, label, share, lift, topic_posts`. A place with no post has no shares.
+
+    Example
+    -------
+    >>> model.place_profile(model.leading_places()["name"][0])
+    """
+    places, counts, shares, overall = place_mix(model, estimate)
+    corpus = model.fit.corpus
+    here = (places["place"] == corpus.places.table["place"].iloc[corpus.place_id(place)]).to_numpy()
+    share, posts = shares[here][0] if here.any() else np.nan, counts[here].sum(axis=0)
+    table = model.labelled().assign(share=share, lift=share / overall, topic_posts=posts)
+    return table.take(np.lexsort((-table["share"], posts == 0))).reset_index(drop=True)
 
 
 def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
-    """The words that more of a place's authors use than elsewhere, best first: `word, authors, lift`.
+    """The words that more of a place's authors use than elsewhere, best first.
 
-    An author counts once for a word, and a word needs two. Copies of one text count once.
+    Parameters
+    ----------
+    place
+        Its name or its id.
+    n
+        The most words to give.
+
+    Returns
+    -------
+    `word, authors, lift`. An author counts once for a word, and a word needs two. Copies of a text count once.
+
+    Example
+    -------
+    >>> model.place_words(model.leading_places()["name"][0], n=5)
     """
-    here, everywhere = _word_voices(model, _posts_in(model, place)), word_voices_everywhere(model)
+    here = _word_authors(model, narrowed(model, model.counted, place=place))
+    everywhere = word_authors_everywhere(model)
     words = np.flatnonzero(here >= _AUTHORS_OF_A_WORD)
     authors, expected = here[words], everywhere[words] * here.sum() / max(everywhere.sum(), 1)
     lift = authors / expected
@@ -42,20 +75,28 @@ def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
 
 
 def place_behaviors(model: Selection, place: str) -> pd.DataFrame:
-    """One row a behavior: `behavior, posts, share`, and its share in all places, `overall`."""
-    corpus = model.fit.corpus
+    """How a place's posts with a topic divide among the behaviors.
+
+    Parameters
+    ----------
+    place
+        Its name or its id.
+
+    Returns
+    -------
+    `behavior, posts, share`, and the behavior's share in all places, `overall`.
+
+    Example
+    -------
+    >>> model.place_behaviors(model.leading_places()["name"][0])
+    """
+    corpus, posts = model.fit.corpus, model.counted
     here, everywhere = (
-        np.bincount(corpus.behavior[rows], minlength=len(corpus.behaviors))
-        for rows in (_posts_in(model, place), placed_posts(model))
+        pd.Series(np.bincount(posts.behavior[chosen], minlength=len(corpus.behaviors)))
+        for chosen in (posts.place == corpus.place_id(place), posts.place >= 0)
     )
-    return pd.DataFrame(
-        {
-            "behavior": corpus.behaviors,
-            "posts": here,
-            "share": here / max(here.sum(), 1),
-            "overall": everywhere / max(everywhere.sum(), 1),
-        }
-    )
+    shares = {"share": here / here.sum(), "overall": everywhere / everywhere.sum()}
+    return pd.DataFrame({"behavior": corpus.behaviors, "posts": here, **shares})
 
 
 def place_posts(
@@ -67,42 +108,50 @@ def place_posts(
     behavior: str | None = None,
     periods: tuple[int, int] | None = None,
 ) -> pd.DataFrame:
-    """Typical posts of a place. `periods` are the positions of the first and the last period wanted."""
-    corpus, rows = model.fit.corpus, _posts_in(model, place)
-    if topic is not None:
-        rows = rows[model.post_topic[rows] == model.check_topic(topic)]
-    if behavior is not None:
-        rows = rows[corpus.behavior[rows] == model.fit.corpus.behavior_id(behavior)]
+    """Typical posts of a place.
+
+    Parameters
+    ----------
+    place
+        Its name or its id.
+    n
+        The most posts to give.
+    topic, word, behavior
+        Where given, only posts with that topic, word or behavior are considered.
+    periods
+        The positions of the first and the last period wanted.
+
+    Returns
+    -------
+    The columns of `typical_posts`.
+
+    Example
+    -------
+    >>> model.place_posts(model.leading_places()["name"][0], n=3, behavior="reply")
+    """
+    posts = narrowed(model, narrowed(model, model.counted, place=place), topic, behavior)
     if periods is not None:
-        period = corpus.periods.of_post[rows]
-        rows = rows[(period >= periods[0]) & (period <= periods[1])]
+        posts = posts.where((posts.period >= periods[0]) & (posts.period <= periods[1]))
     if word is not None:
-        tokens = corpus.tokens.take(rows)
-        rows = rows[tokens.where(tokens.words == corpus.vocabulary.ids([word])[0]).lengths > 0]
-    return show_posts(model, most_typical(model, rows, check_whole("n", n, 1)))
-
-
-def _posts_in(model: Selection, place: str) -> np.ndarray:
-    return np.flatnonzero(
-        (model.fit.corpus.places.of_post == model.fit.corpus.place_id(place)) & (model.post_topic >= 0)
-    )
-
-
-def _word_voices(model: Selection, rows: np.ndarray) -> np.ndarray:
-    """For each word, the voices that use it in these posts."""
-    corpus = model.fit.corpus
-    rows = rows[corpus.status[rows] != Status.COPY]
-    voice, places = local_voices(model, rows)
-    words = len(corpus.vocabulary.words)
-    if len(rows) < _FEW_POSTS * corpus.posts:
-        blocks = words_of_groups(corpus.tokens.take(rows), words, voice, len(places))
-    else:
-        voice_of_post = np.full(corpus.posts, -1, np.int32)
-        voice_of_post[rows] = voice
-        blocks = words_of_groups(corpus.tokens, words, voice_of_post, len(places))
-    return sum((np.bincount(uses.indices, minlength=words) for uses in blocks), np.zeros(words, np.int64))
+        tokens = posts.tokens()
+        posts = posts.where(
+            tokens.where(tokens.words == model.fit.corpus.vocabulary.ids([word])[0]).lengths > 0
+        )
+    return show_posts(model, most_typical(model, posts, check_whole("n", n, 1)))
 
 
 @cached
-def word_voices_everywhere(model: Selection) -> np.ndarray:
-    return _word_voices(model, placed_posts(model))
+def word_authors_everywhere(model: Selection) -> np.ndarray:
+    return _word_authors(model, model.counted)
+
+
+def _word_authors(model: Selection, posts: Posts) -> np.ndarray:
+    """For each word, the local authors who use it in these posts."""
+    corpus, posts = model.fit.corpus, posts.where((posts.place >= 0) & (posts.status != Status.COPY))
+    author, places = local_authors(posts.author_group, posts.place, len(corpus.places.table))
+    words = len(corpus.vocabulary.words)
+    if len(posts) < _FEW_POSTS * corpus.posts:
+        blocks = words_of_groups(posts.tokens(), words, author, len(places))
+    else:
+        blocks = words_of_groups(corpus.tokens, words, posts.spread(author.astype(np.int32), -1), len(places))
+    return sum((np.bincount(uses.indices, minlength=words) for uses in blocks), np.zeros(words, np.int64))

@@ -1,4 +1,4 @@
-"""What is said where."""
+"""Each topic's share of each place."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.selection import Selection
@@ -19,105 +20,169 @@ _TINY = 1e-9
 
 
 class PlaceMix(NamedTuple):
-    """Topics run along the last axis, in the order of `topic_ids`."""
+    """A row for each place with a counted post. Topics run along the last axis, in the order of `topic_ids`."""
 
-    shares: np.ndarray  # a row a place
-    overall: np.ndarray
+    places: pd.DataFrame  # as `place_sizes`
+    counts: np.ndarray
+    shares: np.ndarray
+    overall: np.ndarray  # NaN for a topic with no post in any place
 
 
-def place_topics(model: Selection, estimate: str = "voices") -> pd.DataFrame:
-    """One row a place and topic: `place, name, lat, lon, posts, authors, topic, label, share, lift`.
+def place_topics(
+    model: Selection, estimate: str = "voices", *, grouping: Places | None = None
+) -> pd.DataFrame:
+    """Each topic's share of each place that has a post with a topic.
 
-    `estimate="voices"` gives each author of a place one vote, split among the topics of their posts there, and
-    `"posts"` gives each post one. Both are shrunk toward the overall share where a place has few authors.
-    `"theta"` is θ_l, which describes only the posts that the place itself drove.
+    Parameters
+    ----------
+    estimate
+        "voices" gives each author of a place one vote, split among the topics of their posts there, and
+        "posts" gives each post one. Both are shrunk toward the overall share where a place has few authors.
+        "theta" is θ_l, which describes only the posts that the place itself drove.
+    grouping
+        Another division of the posts into places, in place of the model's own.
+
+    Returns
+    -------
+    `place, name, lat, lon, posts, authors, all_posts, topic, label, share, lift, topic_posts`. `posts` and
+    `authors` count the place's posts with a topic, `all_posts` those without one too, and `topic_posts` those
+    on the row's topic. `share` is an estimate, and is above zero even where `topic_posts` is 0.
+
+    Example
+    -------
+    >>> model.place_topics().query("topic_posts > 0").nlargest(5, "lift")
     """
-    shares, overall = place_mix(model, estimate)
-    pairs = place_sizes(model).merge(model.labelled(), how="cross")
-    return pairs.assign(share=shares.ravel(), lift=(shares / overall).ravel())
+    places, counts, shares, overall = place_mix(model, estimate, grouping=grouping)
+    pairs = places.merge(model.labelled(), how="cross")
+    return pairs.assign(share=shares.ravel(), lift=(shares / overall).ravel(), topic_posts=counts.ravel())
 
 
-def leading_places(model: Selection, estimate: str = "voices") -> pd.DataFrame:
-    """Each place's row of `place_topics` for its leading topic, without the label.
+def leading_places(
+    model: Selection, estimate: str = "voices", *, grouping: Places | None = None
+) -> pd.DataFrame:
+    """Each place's leading topic: of those with a post there, the one that most exceeds its overall share.
 
-    That is the topic that most exceeds its overall share, among those that stand out if any does.
-    The largest share would give nearly every place to the largest topic.
+    Topics with a lift of 1.25 come first. The largest share would give nearly every place to the largest topic.
+
+    Parameters
+    ----------
+    estimate, grouping
+        As in `place_topics`.
+
+    Returns
+    -------
+    A row of `place_topics` for each place, without the label.
+
+    Example
+    -------
+    >>> model.leading_places()
     """
-    shares, overall = place_mix(model, estimate)
-    leading = (shares - overall + (shares >= STANDS_OUT * overall)).argmax(axis=1)
-    share = shares[np.arange(len(shares)), leading]
-    return place_sizes(model).assign(
-        topic=model.topic_ids[leading], share=share, lift=share / overall[leading]
-    )
+    mix = _, counts, shares, overall = place_mix(model, estimate, grouping=grouping)
+    excess = shares - overall + (shares >= STANDS_OUT * overall)
+    return _one_topic_a_place(model, mix, np.where(counts > 0, excess, -np.inf).argmax(axis=1))
 
 
-def topic_places(model: Selection, topic: int, estimate: str = "voices") -> pd.DataFrame:
-    """One topic's rows of `place_topics`, without the label."""
+def topic_places(
+    model: Selection, topic: int, estimate: str = "voices", *, grouping: Places | None = None
+) -> pd.DataFrame:
+    """One topic's share of each place.
+
+    Parameters
+    ----------
+    topic
+        A topic's id.
+    estimate, grouping
+        As in `place_topics`.
+
+    Returns
+    -------
+    The topic's rows of `place_topics`, without the label.
+
+    Example
+    -------
+    >>> model.topic_places(0, estimate="posts")
+    """
     column = model.topic_ids.tolist().index(model.check_topic(topic))
-    shares, overall = place_mix(model, estimate)
-    share = shares[:, column]
-    return place_sizes(model).assign(topic=topic, share=share, lift=share / overall[column])
+    mix = place_mix(model, estimate, grouping=grouping)
+    return _one_topic_a_place(model, mix, np.full(len(mix.places), column))
 
 
-def place_mix(model: Selection, estimate: str) -> PlaceMix:
+def _one_topic_a_place(model: Selection, mix: PlaceMix, column: np.ndarray) -> pd.DataFrame:
+    cells = np.arange(len(column)), column
+    return mix.places.assign(
+        topic=model.topic_ids[column],
+        share=mix.shares[cells],
+        lift=mix.shares[cells] / mix.overall[column],
+        topic_posts=mix.counts[cells],
+    )
+
+
+def place_sizes(model: Selection, *, grouping: Places | None = None) -> pd.DataFrame:
+    """`place, name, lat, lon, posts, authors, all_posts`, for each place with a post that has a topic."""
+    return place_mix(model, "voices", grouping=grouping).places
+
+
+def place_mix(model: Selection, estimate: str, *, grouping: Places | None = None) -> PlaceMix:
     check_choice("estimate", estimate, ESTIMATES)
-    return {"voices": _mix_of_voices, "posts": _mix_of_posts, "theta": _mix_of_theta}[estimate](model)
+    if estimate == "theta" and (model.settings.kind != "stbtm" or grouping is not None):
+        raise InputError(
+            f'A model of kind "{model.settings.kind}" has no θ_l for these places. Use estimate="voices".'
+        )
+    return _own_mix(model, estimate) if grouping is None else _mix(model, estimate, grouping)
+
+
+def local_authors(author_group: np.ndarray, place: np.ndarray, places: int) -> tuple[np.ndarray, np.ndarray]:
+    """An author counts once in each place. Gives each post's local author, and each local author's place."""
+    author, pairs = pd.factorize(author_group.astype(np.int64) * places + place)
+    return author, pairs % max(places, 1)
 
 
 @cached
-def place_sizes(model: Selection) -> pd.DataFrame:
-    """`place, name, lat, lon, posts, authors`, counting the posts that have a topic."""
-    places = model.fit.corpus.places
-    return places.table.assign(
-        posts=np.bincount(places.of_post[placed_posts(model)], minlength=len(places.table)),
-        authors=distinct_authors(model, places.of_post, len(places.table)),
+def _own_mix(model: Selection, estimate: str) -> PlaceMix:
+    return _mix(model, estimate, model.fit.corpus.places)
+
+
+def _mix(model: Selection, estimate: str, grouping: Places) -> PlaceMix:
+    posts, ids, size = model.counted, model.topic_ids, len(grouping.table)
+    place = posts.of(grouping.of_post)
+    counts, placed = posts.count_by_topic(place, size)[:, ids], place >= 0
+    author, place_of_author = local_authors(posts.author_group[placed], place[placed], size)
+    authors = np.bincount(place_of_author, minlength=size)
+    if estimate == "voices":
+        column = pd.Index(ids).get_indexer(posts.topic[placed])
+        parts = (1 / np.bincount(author)[author], (author, column))
+        votes = sparse.csr_array(parts, shape=(len(place_of_author), len(ids))).tocoo()
+        shares, overall = _shares_of_votes(votes, place_of_author, size)
+    elif estimate == "posts":
+        overall = _normalised(counts.sum(axis=0))
+        shares = _normalised(authors[:, None] * _normalised(counts) + _AUTHORS_OF_PRIOR * overall)
+    else:
+        shares = _normalised(model.estimates.place_topic[:, ids])
+        overall = _normalised(counts.sum(axis=1) @ shares)
+    table = grouping.table.assign(
+        posts=counts.sum(axis=1),
+        authors=np.nan if model.is_shared else authors,
+        all_posts=np.bincount(model.posts.of(grouping.of_post) + 1, minlength=size + 1)[1:],
+    )
+    used, unknown = counts.any(axis=1), np.where(counts.any(axis=0), 0, np.nan)
+    return PlaceMix(
+        table[used].reset_index(drop=True), counts[used], shares[used] + unknown, overall + unknown
     )
 
 
-def placed_posts(model: Selection) -> np.ndarray:
-    """The rows of the posts that have a place and a topic."""
-    return np.flatnonzero((model.fit.corpus.places.of_post >= 0) & (model.post_topic >= 0))
-
-
-def local_voices(model: Selection, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An author counts once in each place. For these posts: each one's voice, and each voice's place."""
-    corpus = model.fit.corpus
-    places = max(len(corpus.places.table), 1)
-    voice, pairs = pd.factorize(
-        corpus.author_group[rows].astype(np.int64) * places + corpus.places.of_post[rows]
-    )
-    return voice, pairs % places
-
-
-def distinct_authors(model: Selection, group_of_post: np.ndarray, groups: int) -> np.ndarray:
-    """In each group, the authors of posts that have a topic."""
-    rows = (group_of_post >= 0) & (model.post_topic >= 0)
-    pairs = pd.unique(model.fit.corpus.author_group[rows].astype(np.int64) * groups + group_of_post[rows])
-    return np.bincount(pairs % max(groups, 1), minlength=groups)
-
-
-def _normalised(weights: np.ndarray) -> np.ndarray:
-    weights = weights.astype(float) + _TINY
-    return weights / weights.sum(axis=-1, keepdims=True)
-
-
-@cached
-def _mix_of_voices(model: Selection) -> PlaceMix:
-    rows, ids = placed_posts(model), model.topic_ids
-    voice, place_of_voice = local_voices(model, rows)
-    column = pd.Index(ids).get_indexer(model.post_topic[rows])
-    parts = (1 / np.bincount(voice)[voice], (voice, column))
-    votes = sparse.csr_array(parts, shape=(len(place_of_voice), len(ids))).tocoo()
-    overall = _normalised(np.bincount(votes.col, votes.data, len(ids)))
-
-    size = len(model.fit.corpus.places.table) * len(ids)
-    cell = place_of_voice[votes.row] * len(ids) + votes.col
-    first, second = (each.reshape(-1, len(ids)) for each in _two_largest(cell, votes.data, size))
+def _shares_of_votes(
+    votes: sparse.coo_array, place: np.ndarray, places: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """From local authors by topics, and the place of each: the shares by place, and overall."""
+    topics = votes.shape[1]
+    overall = _normalised(np.bincount(votes.col, votes.data, topics))
+    cell = place[votes.row] * topics + votes.col
+    first, second = (each.reshape(-1, topics) for each in _two_largest(cell, votes.data, places * topics))
     # Shrinking alone would still let one vote multiply a rare topic's share, so a vote needs a seconder.
     unseconded = np.maximum(first - np.maximum(second, overall), 0)
-    counted = np.bincount(cell, votes.data, size).reshape(-1, len(ids)) - unseconded
+    counted = np.bincount(cell, votes.data, places * topics).reshape(-1, topics) - unseconded
     prior = _AUTHORS_OF_PRIOR + unseconded.sum(axis=1, keepdims=True)
-    return PlaceMix(_normalised(counted + prior * overall), overall)
+    return _normalised(counted + prior * overall), overall
 
 
 def _two_largest(group: np.ndarray, values: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
@@ -128,18 +193,6 @@ def _two_largest(group: np.ndarray, values: np.ndarray, groups: int) -> tuple[np
     return first, np.where(np.bincount(group[is_first], minlength=groups) > 1, first, second)
 
 
-@cached
-def _mix_of_posts(model: Selection) -> PlaceMix:
-    places = model.fit.corpus.places
-    counts = model.count_by_topic(places.of_post, len(places.table))[:, model.topic_ids]
-    overall = _normalised(counts.sum(axis=0))
-    authors = place_sizes(model)["authors"].to_numpy()[:, None]
-    return PlaceMix(_normalised(authors * _normalised(counts) + _AUTHORS_OF_PRIOR * overall), overall)
-
-
-@cached
-def _mix_of_theta(model: Selection) -> PlaceMix:
-    if model.settings.kind != "stbtm":
-        raise InputError(f'A model of kind "{model.settings.kind}" has no θ_l. Use estimate="voices".')
-    shares = _normalised(model.estimates.place_topic[:, model.topic_ids])
-    return PlaceMix(shares, _normalised(place_sizes(model)["posts"].to_numpy() @ shares))
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    weights = weights.astype(float) + _TINY
+    return weights / weights.sum(axis=-1, keepdims=True)

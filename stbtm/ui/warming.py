@@ -12,7 +12,7 @@ from stbtm.bursts.timeline import timeline
 from stbtm.corpus.place_names import populated_places
 from stbtm.evaluation.weak_topics import quick_scores
 from stbtm.locate.reasons import example_texts
-from stbtm.places.profile import word_voices_everywhere
+from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places
 
 _WORTH_IT = 100_000  # posts
@@ -35,7 +35,7 @@ def warm(model: Model) -> None:
         (model.has_places, leading_places),
         (model.has_places, lambda _: populated_places()),
         (model.has_times, bursts),
-        (model.has_places, word_voices_everywhere),
+        (model.has_places, word_authors_everywhere),
         (model.has_places, example_texts),
         (not model.is_shared, quick_scores),
     ]
