@@ -22,7 +22,7 @@ def test_two_visitors_at_once_see_only_their_own_models(chromium, dashboard, the
         for name, page in pages.items():
             page.goto(link)
             expect(page.locator(".open-model")).to_contain_text(name)
-            expect(page.locator("[class*=st-key-open-]")).to_have_count(1)  # the demo's
+            expect(page.locator("[class*=st-key-once-open-]")).to_have_count(1)  # the demo's
 
 
 def test_presenting_lasts_from_one_page_to_another_and_across_a_reload(page, dashboard):

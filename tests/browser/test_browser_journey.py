@@ -129,8 +129,8 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, das
     export_and_report(page, tmp_path)
 
 
-def test_real_posts_go_from_upload_to_every_page(page, dashboard, real_data):
-    page.goto(dashboard() + "/data")
+def test_real_posts_go_from_upload_to_every_page(page, serve, real_data):
+    page.goto(serve([sys.executable, "-m", "stbtm", "app", "--no-browser", "--port={port}"]) + "/data")
     page.locator("input[type=file]").nth(1).wait_for(state="attached")
     page.locator("input[type=file]").first.set_input_files(real_data / "sandy" / "posts.csv.gz")
     expect(page.get_by_text("223,063 records read")).to_be_visible()

@@ -109,6 +109,8 @@ def test_a_follow_list_goes_to_the_model_on_the_page(workspace, visit, open_anot
     other = open_another()
     follows = "follower,followee\n" + "".join(f"author{n},author{n + 1}\n" for n in range(1, 9))
     widget(app.file_uploader, "A table with").upload("follows.csv", follows.encode()).run()
+    if adding := workspace.jobs.latest("follows"):
+        adding.wait()
     assert present(workspace, other).recommender is None
     assert present(workspace, shown).recommender is not None
 
