@@ -51,12 +51,10 @@ from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
-from stbtm.topics.phrases import phrases
 from stbtm.topics.posts import random_posts, typical_posts
 from stbtm.topics.search import search, search_posts
-from stbtm.topics.tables import post_topics, top_words, topic_table, transform
-from stbtm.topics.topic_map import topic_map
-from stbtm.topics.words import background_words, distinctive_words
+from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
+from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
 
 
 class Model(Selection):

@@ -14,6 +14,7 @@ from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
 from stbtm.reading.ledger import Ledger
+from stbtm.roles import Role, with_roles
 
 _LISTED = 10
 
@@ -42,7 +43,24 @@ class Audit(NamedTuple):
 def inspect(
     source: Any, timezone: str = "auto", progress: ProgressCallback = ignore_progress, **reading: Any
 ) -> Audit:
-    """Read and clean a source as `fit` would, and describe it. Keywords are those of `read_posts`."""
+    """Read and clean a source of posts as `fit` would, and describe it.
+
+    Parameters
+    ----------
+    source, **reading
+        As for `read_posts`.
+    timezone, progress
+        As for `fit`.
+
+    Returns
+    -------
+    The `ledger` of records, and the tables `over_time, places, behaviors, accounts, set_aside, repeats` and
+    `piles`, the coordinates used most often. Every `share` is of all posts.
+
+    Example
+    -------
+    >>> stbtm.inspect(pd.DataFrame({"text": ["big waves", "deep snow"] * 5})).set_aside
+    """
     ledger, recorder = Ledger(), PostRecorder()
     batches = recorder.record(read_batches(source, ledger=ledger, **reading))
     corpus = build_corpus(batches, CorpusSettings(timezone=timezone), progress)
@@ -51,17 +69,20 @@ def inspect(
     def tally(table: pd.DataFrame, of_post: np.ndarray) -> pd.DataFrame:
         return table.assign(posts=np.bincount(of_post + 1, minlength=len(table) + 1)[1:])
 
+    reasons = with_roles(pd.DataFrame({"reason": list(REASONS.values())}), reason=Role.PLAIN)
     tables = (
         tally(places.table, places.of_post),
         tally(pd.DataFrame({"behavior": corpus.behaviors}), corpus.behavior),
         tally(pd.DataFrame({"user": corpus.author_names}), corpus.author).nlargest(_LISTED, "posts"),
-        tally(pd.DataFrame({"reason": list(REASONS.values())}), corpus.status - Status.NO_WORDS),
+        tally(reasons, corpus.status - Status.NO_WORDS),
         _repeated_texts(corpus, recorder.store),
-        _piles(corpus, recorder.store),
+        _repeated_points(corpus, recorder.store),
     )
-    shared = (table.assign(share=table["posts"] / corpus.posts).reset_index(drop=True) for table in tables)
+    with_shares = (
+        table.assign(share=table["posts"] / corpus.posts).reset_index(drop=True) for table in tables
+    )
     over_time = tally(pd.DataFrame({"time": periods.starts}), periods.of_post)
-    return Audit(ledger, periods.timezone, periods.unit, corpus.off_timeline, over_time, *shared)
+    return Audit(ledger, periods.timezone, periods.unit, corpus.off_timeline, over_time, *with_shares)
 
 
 def _repeated_texts(corpus: Corpus, store: PostStore) -> pd.DataFrame:
@@ -71,7 +92,7 @@ def _repeated_texts(corpus: Corpus, store: PostStore) -> pd.DataFrame:
     return store.take(first, ["text"]).reset_index(drop=True).join(sizes)
 
 
-def _piles(corpus: Corpus, store: PostStore) -> pd.DataFrame:
+def _repeated_points(corpus: Corpus, store: PostStore) -> pd.DataFrame:
     points = store.read(["lat", "lon"]).dropna()
     first, sizes = _commonest(corpus, points.index.to_numpy(), points["lat"] + 1j * points["lon"])
     place = corpus.places.table["name"].reindex(corpus.places.of_post[first]).array

@@ -1,15 +1,18 @@
 """How two groups of posts differ in their topics."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
-from stbtm.model.filters import Filter
+from stbtm.model.filters import Filter, own_columns
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
-from stbtm.topics.posts import most_typical, show_posts
+from stbtm.roles import Role, with_roles
+from stbtm.topics.posts import most_typical, narrowed, show_posts
 
 Group = Filter | Mapping[str, Any]
 
@@ -19,37 +22,47 @@ _BUNDLES = 1_000
 
 
 def compare(model: Selection, first: Group, second: Group | None = None, seed: int = 0) -> pd.DataFrame:
-    """Each topic's share in two groups: `topic, label, first, second, difference, low, high`, and their sizes.
+    """How two groups of posts differ in their topics.
 
-    A group is a mapping of what `where` takes, such as `{"columns": {"party": "Green"}}`. Without a second, it
-    is all other posts. `low` and `high` bound a 95% interval from resampling authors with all their posts.
+    Parameters
+    ----------
+    first, second
+        Mappings of what `where` takes, such as `{"columns": {"party": "Green"}}`. Without a second, it is all
+        other posts.
+    seed
+        Of the resampling.
+
+    Returns
+    -------
+    A row for each topic: `topic, label`, its share of the posts with a topic in the `first` and the `second`
+    group, and their `difference`. `low` and `high` bound its 95% interval, from resampling authors with all their
+    posts. `first_posts` are the group's posts on the topic, `first_authors` its authors of posts with a topic, and
+    `first_all_posts` its posts with a topic or without; likewise `second_`. A shared model has no authors or
+    intervals.
+
+    Example
+    -------
+    >>> model.compare({"behaviors": "reply"})
     """
-    groups = _members(model, first, second)
-    voice, ids = model.fit.corpus.author_group, model.topic_ids
-    active = [np.bincount(voice[group], minlength=voice.max() + 1) > 0 for group in groups]
-    random = np.random.default_rng(seed)
+    everything, groups = zip(*_members(model, first, second), strict=True)
+    authors = [np.flatnonzero(np.bincount(group.author_group)) for group in groups]
+    either, random = np.flatnonzero(np.bincount(np.concatenate(authors))), np.random.default_rng(seed)
     # Random bundles of authors are as independent as authors are, and far fewer to resample.
-    authors = np.flatnonzero(active[0] | active[1])
-    bundles = min(len(authors), _BUNDLES)
-    bundle = np.zeros(len(active[0]), np.int32)
-    bundle[random.permutation(authors)] = np.arange(len(authors)) % bundles
-    counts = [model.count_by_topic(np.where(group, bundle[voice], -1), bundles)[:, ids] for group in groups]
+    bundles, bundle = min(len(either), _BUNDLES), np.zeros(either[-1] + 1, np.int32)
+    bundle[random.permutation(either)] = np.arange(len(either)) % bundles
+    counts = [
+        group.count_by_topic(bundle[group.author_group], bundles)[:, model.topic_ids] for group in groups
+    ]
 
     posts = [count.sum(axis=0) for count in counts]
     shares = [each / each.sum() for each in posts]
-    sizes = [int(each.sum()) for each in active]
+    sizes = [np.nan if model.is_shared else len(each) for each in authors]
     low, high = _interval(counts, random) if min(sizes) >= LEAST_AUTHORS else (np.nan, np.nan)
-    table = model.labelled(ids).assign(
-        first=shares[0],
-        second=shares[1],
-        difference=shares[0] - shares[1],
-        low=low,
-        high=high,
-        first_posts=posts[0],
-        second_posts=posts[1],
-        first_authors=sizes[0],
-        second_authors=sizes[1],
+    table = model.labelled().assign(
+        first=shares[0], second=shares[1], difference=shares[0] - shares[1], low=low, high=high
     )
+    for name, values in {"posts": posts, "authors": sizes, "all_posts": [*map(len, everything)]}.items():
+        table[f"first_{name}"], table[f"second_{name}"] = values
     return table.sort_values("difference", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -57,23 +70,48 @@ def compared_posts(
     model: Selection, first: Group, second: Group | None, topic: int, n: int
 ) -> list[pd.DataFrame]:
     """A topic's typical posts in each of the two groups."""
-    on_topic = model.post_topic == model.check_topic(topic)
-    return [
-        show_posts(model, most_typical(model, np.flatnonzero(group & on_topic), n))
-        for group in _members(model, first, second)
-    ]
+    groups = (narrowed(model, counted, topic) for _, counted in _members(model, first, second))
+    return [show_posts(model, most_typical(model, posts, n)) for posts in groups]
 
 
-def _members(model: Selection, first: Group, second: Group | None) -> list[np.ndarray]:
-    def passing(group: Group) -> np.ndarray:
-        return select(model, group if isinstance(group, Filter) else named_filter(group))
+class Groupings(NamedTuple):
+    """What the posts with a topic can be grouped by. Places and behaviors come commonest first."""
 
-    in_first, counted = passing(first), model.post_topic >= 0
-    groups = [in_first & counted, (~in_first if second is None else passing(second)) & counted]
-    for name, group in zip(("first", "second"), groups, strict=True):
-        if not group.any():
+    periods: pd.DataFrame  # start, end: indexed by the period's position in the model. The last has no end
+    places: pd.DataFrame  # place, name
+    behaviors: pd.DataFrame  # behavior
+    columns: pd.DataFrame  # column: the user's own
+
+
+def groupings(model: Selection) -> Groupings:
+    corpus, posts, earliest = model.fit.corpus, model.counted, model.span()[0]
+
+    def commonest(table: pd.DataFrame, of_post: np.ndarray) -> pd.DataFrame:
+        sizes = np.bincount(of_post + 1)[1:]
+        return table.iloc[largest(sizes, np.count_nonzero(sizes))]
+
+    starts = pd.Series(corpus.periods.starts)
+    periods = pd.DataFrame({"start": starts, "end": starts.shift(-1) - pd.Timedelta(1, "us")})
+    if earliest:  # a filter may begin in the middle of a week
+        periods["start"] = starts.clip(earliest.tz_convert(corpus.periods.timezone))
+    return Groupings(
+        commonest(periods, posts.period).sort_index(),
+        commonest(corpus.places.table[["place", "name"]], posts.place),
+        commonest(pd.DataFrame({"behavior": corpus.behaviors}), posts.behavior),
+        with_roles(pd.DataFrame({"column": own_columns(model.fit)}, dtype="str"), column=Role.UNKNOWN),
+    )
+
+
+def _members(model: Selection, first: Group, second: Group | None) -> list[tuple[Posts, Posts]]:
+    """For each group, all its posts, and those that are counted."""
+    passing = [Filter.of(group).passes(model.fit) for group in (first, second) if group is not None]
+    members = []
+    for name, passes in zip(("first", "second"), [*passing, ~passing[0]], strict=False):
+        posts, counted = (each.where(each.of(passes)) for each in (model.posts, model.counted))
+        if len(counted) == 0:
             raise InputError(f"The {name} group has no post with a topic. Choose other groups.")
-    return groups
+        members.append((posts, counted))
+    return members
 
 
 def _interval(counts: list[np.ndarray], random: np.random.Generator) -> np.ndarray:

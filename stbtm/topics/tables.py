@@ -1,59 +1,91 @@
-"""What the topics are, and which post has which."""
+"""The topics' sizes and likenesses, and which post has which."""
 
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.grouping import largest
 from stbtm.corpus.repeats import REASONS, Status
-from stbtm.errors import InputError
+from stbtm.model.matching import unit_roots
 from stbtm.model.selection import Selection
-from stbtm.model.settings import check_choice, check_whole
 from stbtm.roles import Role, with_roles
 
 _REASONS = [*REASONS.values(), "its topic is hidden", "outside the filter"]
 _HIDDEN, _FILTERED_OUT = len(Status), len(Status) + 1
+_LAYOUT_STEPS = 200
 
 
 def topic_table(model: Selection) -> pd.DataFrame:
-    """One row a topic: `topic, label, posts, share, words`. Shares are of the posts that have a topic."""
-    ids = model.topic_ids
-    posts = model.topic_posts[ids]
-    words = [list(model.shown_words[topic]) for topic in ids]
-    return model.labelled(ids).assign(posts=posts, share=posts / max(posts.sum(), 1), words=words)
+    """The topics, with their sizes and words.
 
+    Returns
+    -------
+    A row for each topic: `topic, label, posts, share, words`. A share is of the posts that have a topic, and
+    is missing where there are none.
 
-def top_words(
-    model: Selection, topic: int, n: int = 10, relevance: float = 1.0, rank: str = "probability"
-) -> pd.DataFrame:
-    """A topic's words, best first: `word, probability, voices, lift`.
-
-    `rank="probability"` goes by φ, and `rank="voices"` by how many authors use the word, as `topics()`
-    does. Lowering `relevance` toward 0 favors the words that other topics lack (Sievert and Shirley's λ).
+    Example
+    -------
+    >>> model.topics()
     """
-    topic, n = model.check_topic(topic), check_whole("n", n, 1)
-    check_choice("rank", rank, ("probability", "voices"))
-    if not 0 <= relevance <= 1:
-        raise InputError(f"relevance cannot be {relevance!r}. Give a number from 0 to 1.")
-    probability, voices = model.estimates.word_topic[:, topic], model.word_scores[:, topic]
-    overall = model.fit.inference.word_given_topic @ model.fit.inference.topic_shares
-    with np.errstate(divide="ignore"):
-        weight = np.log(voices if rank == "voices" else probability)
-    best = largest(weight - (1 - relevance) * np.log(overall), n)
-    best = best[np.isfinite(weight[best])]
-    return pd.DataFrame(
-        {
-            "word": model.fit.corpus.vocabulary.words[best],
-            "probability": probability[best].astype(float),
-            "voices": voices[best].astype(float),
-            "lift": (probability[best] / overall[best]).astype(float),
-        }
-    )
+    posts = model.topic_posts[model.topic_ids]
+    words = [list(words) for words in model.shown_words.values()]
+    return model.labelled().assign(posts=posts, share=posts / (posts.sum() or np.nan), words=words)
+
+
+def count_posts(model: Selection) -> int:
+    """With a topic or without."""
+    return len(model.posts)
+
+
+def topic_map(model: Selection) -> pd.DataFrame:
+    """The topics placed on a plane, near those that use the same words. The axes have no meaning.
+
+    Returns
+    -------
+    `topics()` with `x, y`, and each topic's `nearest` other topic and its `similarity`, from 0 to 1.
+
+    Example
+    -------
+    >>> model.topic_map()
+    """
+    roots = unit_roots(model, np.arange(model.fit.corpus.vocabulary.size))
+    similarity = (roots.T @ roots).astype(float)
+    np.fill_diagonal(similarity, 0)
+    x, y = _lay_out(similarity).T
+    nearest = model.topic_ids[(similarity - np.eye(len(similarity))).argmax(axis=1)]
+    return topic_table(model).assign(x=x, y=y, nearest=nearest, similarity=similarity.max(axis=1))
+
+
+def _lay_out(similarity: np.ndarray) -> np.ndarray:
+    """Sammon's mapping of the similarities' ranks. Their values are so alike that they would draw a ring."""
+    size = len(similarity)
+    if size < 3:
+        return np.column_stack([np.arange(size, dtype=float), np.zeros(size)])
+    pairs = np.triu_indices(size, 1)
+    wanted = np.zeros((size, size))
+    wanted[pairs] = np.sqrt(pd.Series(-similarity[pairs]).rank(pct=True))
+    wanted += wanted.T
+    centring = np.eye(size) - 1 / size
+    values, vectors = np.linalg.eigh(-centring @ wanted**2 @ centring / 2)
+    points = vectors[:, [-1, -2]] * np.sqrt(np.abs(values[[-1, -2]]))
+    weights = np.divide(1, wanted, out=np.zeros_like(wanted), where=wanted > 0)
+    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True, rcond=1e-10)
+    for _ in range(_LAYOUT_STEPS):
+        offsets = points[:, None] - points
+        distances = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-9)
+        points = inverse @ (offsets / distances).sum(axis=1)
+    return points
 
 
 def post_topics(model: Selection) -> pd.DataFrame:
-    """One row for each input post, in order: `topic, probability, set_aside`.
+    """Each post's topic.
 
-    `set_aside` says why the post took no part in fitting, or why it has no topic.
+    Returns
+    -------
+    A row for each input post, in order and also under a filter: `topic, probability, set_aside`. `set_aside`
+    says why the post took no part in fitting, or why it has no topic.
+
+    Example
+    -------
+    >>> model.post_topics()["topic"].value_counts()
     """
     every = model.unfiltered().posts
     chosen = model.posts.spread()
