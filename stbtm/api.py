@@ -155,7 +155,8 @@ class Model(Selection):
         return shareable(self)
 
     def __repr__(self) -> str:
-        return f"<stbtm.Model: {self.settings.kind}, {len(self.topic_ids)} topics, {len(self.posts):,} posts>"
+        size = f"{len(self.topic_ids)} topics, {len(self.posts):,} posts"
+        return f"<stbtm.Model: {self.settings.kind}, {size}{', shared copy' * self.is_shared}>"
 
 
 def fit(

@@ -70,13 +70,15 @@ def check_saving(path: str | os.PathLike, overwrite: bool, *, shared: bool = Fal
         if not is_saved_model(earlier):
             return "is not a model"
         return (
-            "is a full model, whose posts a shared one lacks" if shared and not _is_shared(earlier) else None
+            "is a full model, whose posts a shared one lacks"
+            if shared and not is_shared_file(earlier)
+            else None
         )
 
     check_overwriting(path, overwrite, objection)
 
 
-def _is_shared(path: Path) -> bool:
+def is_shared_file(path: Path) -> bool:
     try:
         return ArchiveReader(path, glance=True).length("tokens/words") == 0
     except _DAMAGE:

@@ -4,13 +4,20 @@ import json
 from datetime import date, timedelta
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
 from stbtm.model.filters import Filter, own_columns
-from stbtm.ui.choices import choose, chosen_text, unchoose
+from stbtm.model.selection import Selection
+from stbtm.privacy.masker import MASK
+from stbtm.privacy.policy import Policy
+from stbtm.roles import Role, with_roles
+from stbtm.ui.choices import choose, chosen_text, shown_model_id, unchoose
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
+from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note
 
 FILTER = "filter"
@@ -20,6 +27,19 @@ _MOST_OPTIONS = 500  # any other value can be typed
 Parts = dict[str, list[str]]
 
 
+def chosen_filter() -> Filter:
+    """The visitor's filter on the model that the page shows. Raises InputError for a damaged link."""
+    parts = _chosen_parts()
+    start, end = [*sorted(parts.get("dates", ())), None, None][:2]
+    places, values = parts.get("places", []), tuple(parts.get("values", ()))
+    if places:
+        workspace = current_workspace()
+        policy = Policy(workspace.model(workspace.find(shown_model_id())), is_presenting())
+        places = policy.meant({"places": places})["places"]
+    columns = tuple((column, values) for column in parts.get("column", ())[:1] if values)
+    return Filter(start, end, tuple(places), tuple(parts.get("behaviors", ())), columns)
+
+
 def filter_control(model: Model) -> Model:
     """Draws the pop-over, and returns the model under its filter. Raises InputError for a value that is not there."""
     parts = _chosen_parts()
@@ -27,53 +47,59 @@ def filter_control(model: Model) -> Model:
     with st.popover(
         "Filter", icon=":material/filter_alt:", type="primary" if is_on else "tertiary", key="filter-box"
     ):
-        chosen = _form(model, parts)
+        _form(OpenModel(model, Policy(model, is_presenting())), parts)
         st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
-    if chosen == Filter():
+    if (chosen := chosen_filter()) == Filter():
         return model
     model = model.filtered(chosen)
-    posts = int(model.topic_posts.sum())
+    posts, with_topic = len(model.posts), int(model.posts.has_topic.sum())
     if posts == 0:
         raise InputError("No post passes the filter. Widen it, or clear it.")
-    note(f"{counted(posts, 'post')} chosen")
+    if len(model.counted) == 0:
+        raise InputError(
+            f"The filter leaves {counted(posts, 'post')}, and none with a topic. Widen it, or clear it."
+        )
+    note(f"{counted(posts, 'post')} chosen", f", {with_topic:,} with a topic" * (with_topic < posts))
     return model
 
 
-def _form(model: Model, parts: Parts) -> Filter:
-    dates = _dates(model, parts) if model.has_times else []
-    names = model.fit.corpus.places.table["name"][: _MOST_OPTIONS + 1].tolist()
-    places = _several("Places", "places", names, parts) if model.has_places else ()
-    behaviors = _several("Behaviors", "behaviors", list(model.fit.corpus.behaviors), parts)
-    columns = own_columns(model.fit)
-    column = next((name for name in parts.get("column", ()) if name in columns), None)
-    values = tuple(parts.get("values", ()))
-    if not is_presenting():  # the user's own columns may name people
+def _form(model: OpenModel, parts: Parts) -> None:
+    if model.has_times:
+        days = sorted(map(date.fromisoformat, parts.get("dates", ())))[:2]
+        allowed = [*days, *model.ask(_first_and_last_day)["day"].dt.date]
+        st.date_input("Dates", [], min(allowed), max(allowed), **_bound("dates", days))
+    if model.has_places:
+        _several("Places", "places", model.ask(_places)["name"].dropna().tolist(), parts)
+    _several("Behaviors", "behaviors", list(model.behaviors), parts)
+    columns = [name for name in model.ask(_columns).get("column", ()) if pd.notna(name) and name != MASK]
+    if columns:
+        column = next((name for name in parts.get("column", ()) if name in columns), None)
         label = "A column of your file, or of its table of authors"
         st.selectbox(label, columns, None, width=360, **_bound("column", column))
         if column is not None:
-            offered = model.column_values(column)["value"][: _MOST_OPTIONS + 1].tolist()
+            offered = model.ask(Model.column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
             _several("Its values", "values", offered, parts)
-    start, end = [*dates, None, None][:2]
-    return Filter(start, end, places, behaviors, ((column, values),) if column and values else ())
 
 
-def _dates(model: Model, parts: Parts) -> list[str]:
+def _first_and_last_day(model: Selection) -> pd.DataFrame:
     periods = model.fit.corpus.periods
-    first, last = (
-        periods.starts[0].date(),
-        periods.starts[-1].date() + timedelta(6 * (periods.unit == "week")),
-    )
-    days = sorted(map(date.fromisoformat, parts.get("dates", ())))[:2]
-    st.date_input("Dates", [], min([first, *days]), max([last, *days]), **_bound("dates", days))
-    return [day.isoformat() for day in days]
+    first, last = (periods.starts[end].date() for end in (0, -1))
+    return pd.DataFrame({"day": pd.to_datetime([first, last + timedelta(6 * (periods.unit == "week"))])})
 
 
-def _several(label: str, part: str, options: list[str], parts: Parts) -> tuple[str, ...]:
+def _places(model: Selection) -> pd.DataFrame:
+    return model.fit.corpus.places.table[["name"]][: _MOST_OPTIONS + 1]
+
+
+def _columns(model: Selection) -> pd.DataFrame:
+    return with_roles(pd.DataFrame({"column": own_columns(model.fit)}, dtype="str"), column=Role.UNKNOWN)
+
+
+def _several(label: str, part: str, options: list[str], parts: Parts) -> None:
     values = parts.get(part, [])
     shown = list(dict.fromkeys([*options[:_MOST_OPTIONS], *values]))
     more = len(options) > _MOST_OPTIONS
     st.multiselect(label, shown, placeholder="All", accept_new_options=more, **_bound(part, values))
-    return tuple(values)
 
 
 def _bound(part: str, value: object) -> dict[str, Any]:

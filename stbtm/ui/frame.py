@@ -92,7 +92,7 @@ def _name_plate(opened: SavedModel | None) -> str:
     synthetic = '<span class="synthetic">Synthetic data</span>'
     if opened is None:
         return f'{synthetic}<b>Demo</b><span class="note">Add your own posts on the Data page</span>'
-    size = f'<span class="note">{counted(opened.posts, "post")}</span>'
+    size = f'<span class="note">{"Shared copy of " * opened.shared}{counted(opened.posts, "post")}</span>'
     return (synthetic if opened.synthetic else "") + strong(opened.name) + size
 
 

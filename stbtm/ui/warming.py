@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from weakref import WeakSet, ref
 
 from stbtm import InputError, Model
 from stbtm.bursts.tables import bursts
@@ -19,17 +18,19 @@ _WORTH_IT = 100_000  # posts
 # A head start for the page that is being drawn.
 _LEAST_SECONDS, _SECONDS_A_POST = 0.75, 2.5e-7
 
-_warmed: WeakSet[Model] = WeakSet()
 _one_at_a_time = threading.Lock()  # each pass over a large model takes a gigabyte
-_latest: list[ref[Model]] = []
+_wanted = ""  # the digest of the model last shown
 
 
 def warm(model: Model) -> None:
     """Each analysis keeps its result, so a page that comes first merely does the work itself."""
-    if model.fit.corpus.posts < _WORTH_IT or model in _warmed:
-        return
-    _warmed.add(model)
-    _latest[:] = [ref(model)]
+    global _wanted
+    if model.fit.corpus.posts >= _WORTH_IT:
+        _wanted = model.digest
+        model.cache.get((warm, model.digest), lambda: _start(model))
+
+
+def _start(model: Model) -> None:
     passes: list[tuple[bool, Callable[[Model], object]]] = [
         (model.has_times, timeline),
         (model.has_places, leading_places),
@@ -47,5 +48,5 @@ def _work(model: Model, passes: list[Callable[[Model], object]]) -> None:
     time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.fit.corpus.posts)
     for work in passes:
         with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
-            if _latest[0]() is model:  # an edit makes a new model
+            if model.digest == _wanted:  # an edit makes a new model
                 work(model)

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import stbtm
 from stbtm.model.edits import Edits
+from stbtm.model.saved import is_shared_file
 from stbtm.workspace.files import safe_file_name, write_text
 
 
@@ -31,6 +32,7 @@ class SavedModel(NamedTuple):
     saved: str  # ISO 8601
     fit_id: str = ""
     origin: str | None = None  # the user's file that it is, or began as
+    shared: bool = False  # a copy without its posts
 
     @property
     def is_link(self) -> bool:
@@ -152,6 +154,7 @@ class Library:
             "posts": model.fit.corpus.posts,
             "topics": len(model.topic_ids),
             "synthetic": model.settings.synthetic,
+            "shared": model.is_shared,
             "saved": datetime.now(UTC).isoformat(),
         }
         with self._lock:
@@ -188,4 +191,6 @@ def _read_summary(summary: Path) -> SavedModel:
     fields = json.loads(summary.read_text("utf-8"))
     file = fields.pop("file")
     path = summary.parent / "file" / file if file else Path(fields["origin"])
+    if "shared" not in fields:  # 0.1 did not note it
+        fields["shared"] = is_shared_file(path)
     return SavedModel(summary.parent.name, path, **fields)

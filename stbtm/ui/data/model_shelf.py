@@ -70,10 +70,11 @@ def _describe(workspace: Workspace, model: Model) -> None:
         st.badge("Fitted and saved", icon=":material/check:", color="green")
     sentence(
         strong(name),
-        " (synthetic)" if info["synthetic"] else "",
+        _marks(info["synthetic"], model.is_shared),
         f": {counted(len(model.topic_ids), 'topic')} in {counted(info['posts'], 'post')}.",
     )
     authors = counted(info["authors"], "author") if model.has_authors else "No authors"
+    authors = "Without its posts and authors" if model.is_shared else authors
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
     if opened and opened.is_link:
@@ -94,6 +95,10 @@ def _describe(workspace: Workspace, model: Model) -> None:
             file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
 
 
+def _marks(synthetic: bool, shared: bool = False) -> str:
+    return " (synthetic)" * synthetic + " (shared copy)" * shared
+
+
 def _download_button(model: Model, file_name: str) -> None:
     present = present_model()
     if is_too_large_to_download(model) or is_visitor():
@@ -106,7 +111,7 @@ def _download_button(model: Model, file_name: str) -> None:
         mime="application/zip",
         on_click="ignore",
         icon=":material/download:",
-        help="The file holds the posts and their authors' names.",
+        help=None if model.is_shared else "The file holds the posts and their authors' names.",
     )
 
 
@@ -149,10 +154,10 @@ def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
     """None stands for the demo."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         with st.container(gap=None):
-            sentence(
-                strong(saved.name if saved else "Demo"),
-                " (synthetic)" if saved is None or saved.synthetic else "",
+            name, marks = (
+                (saved.name, _marks(saved.synthetic, saved.shared)) if saved else ("Demo", _marks(True))
             )
+            sentence(strong(name), marks)
             if saved:
                 when = datetime.fromisoformat(saved.saved).astimezone()
                 note(
