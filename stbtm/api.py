@@ -12,11 +12,11 @@ from stbtm.behavior.tables import behavior_table, behavior_topics
 from stbtm.bursts.tables import burst_places, burst_posts, bursts
 from stbtm.bursts.timeline import timeline
 from stbtm.cluster.connection import ClusterLike
+from stbtm.cluster.executor import executor_for
 from stbtm.cluster.fitting import fit_on_cluster
 from stbtm.corpus.build import CorpusSettings
 from stbtm.locate.locator import Locator
-from stbtm.locate.queries import as_queries
-from stbtm.locate.tables import locate
+from stbtm.locate.tables import as_queries, locate
 from stbtm.locate.training import fit_locator
 from stbtm.model.fitting import fit_batches
 from stbtm.model.memory import require_room_to_read
@@ -77,8 +77,6 @@ class Model(Selection):
     compare = compare
     behaviors = behavior_table
     behavior_topics = behavior_topics
-    behavior_entropy = behavior_entropy
-    behavior_splits = behavior_splits
     timeline = timeline
     burst_posts = burst_posts
     burst_places = burst_places
@@ -111,6 +109,54 @@ class Model(Selection):
     recommend = recommend
     behavior_indices = behavior_indices
 
+    def behavior_entropy(
+        self, progress: ProgressCallback = ignore_progress, *, cluster: "ClusterLike | None" = None
+    ) -> pd.DataFrame:
+        """Each topic's behavior entropy under all four models, which are fitted first (Qiu's Figure 4).
+
+        Parameters
+        ----------
+        cluster
+            A Dask cluster, on which the models are fitted side by side.
+
+        Returns
+        -------
+        `kind, topic, label, posts, entropy, counted_entropy`, in nats. `counted_entropy` counts those of this
+        model's posts that were fitted. `entropy` is of ψ where there is one and no post is filtered out or hidden.
+
+        Example
+        -------
+        >>> model.behavior_entropy()
+        """
+        return behavior_entropy(self, progress, executor=executor_for(cluster))
+
+    def behavior_splits(
+        self,
+        kind: str = "blda",
+        progress: ProgressCallback = ignore_progress,
+        *,
+        cluster: "ClusterLike | None" = None,
+    ) -> pd.DataFrame:
+        """Groups of topics with the same precedent, or nearest Twitter-LDA topic (Qiu's Table 3).
+
+        Parameters
+        ----------
+        kind
+            Whose topics to group: "blda" or "stbtm". It and Twitter-LDA are fitted first.
+        cluster
+            A Dask cluster, on which the models are fitted side by side.
+
+        Returns
+        -------
+        `precedent, gap, kind, topic, label, posts, divergence`, each behavior's share, and `words`. A group's first
+        row is the precedent. `gap` is the most that one share differs within the group; the widest comes first.
+
+        Example
+        -------
+        >>> model.behavior_splits("stbtm")
+        """
+        return behavior_splits(self, kind, progress, executor=executor_for(cluster))
+
     def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
         """As `post_topics`, for each row of whatever `read_posts` takes."""
         return transform(self, posts_by_row(posts, **reading))
@@ -124,7 +170,27 @@ class Model(Selection):
         top: int = 10,
         method: str = "best",
     ) -> pd.DataFrame:
-        """The likeliest places for a text, a list of texts or a table of posts."""
+        """The likeliest places for a text. All the fitted posts teach the answer, whatever the filter.
+
+        Parameters
+        ----------
+        text
+            A text, a list of texts, a table of posts, or the `pathlib.Path` of a file.
+        user, behavior, time
+            Where given, they hold for every post.
+        top
+            How many places to give for each post.
+        method
+            "best", or "paper" for equation 40 of Qu et al.
+
+        Returns
+        -------
+        `query, rank, place, name, lat, lon, probability, informative, outside`, with `top` rows a post.
+
+        Example
+        -------
+        >>> model.locate("stuck on the subway again", top=3)
+        """
         return locate(self, as_queries(self, text, user, behavior, time), top, method)
 
     # Publishing draws charts, so it is imported only when asked for.

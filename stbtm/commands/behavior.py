@@ -28,19 +28,19 @@ def behaviors(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show which topics get posted, retweeted and replied to."""
-    from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary
-    from stbtm.behavior.tables import behavior_rule, behavior_topics
+    from stbtm.behavior.models import entropy_summary
+    from stbtm.behavior.tables import behavior_rule
 
     fitted = stbtm.load(model)
     with progress_bar() as progress:
         if table == Table.shares:
             result = fitted.behaviors(estimate)
         elif table == Table.top:
-            result = behavior_topics(fitted, top)
+            result = fitted.behavior_topics(top)
         elif table == Table.splits:
-            result = behavior_splits(fitted, kind, progress, cluster=cluster)
+            result = fitted.behavior_splits(kind, progress, cluster=cluster)
         else:
-            entropies = behavior_entropy(fitted, progress, cluster=cluster)
+            entropies = fitted.behavior_entropy(progress, cluster=cluster)
             result = entropies if by_topic else entropy_summary(entropies)
     note(behavior_rule(fitted))
     show(result, output_format)

@@ -33,8 +33,6 @@ def authors(
 ) -> None:
     """List authors, or describe one."""
     from stbtm.model.settings import check_choice
-    from stbtm.people import comparisons as people_compared
-    from stbtm.people import tables as people
 
     options = {"search": search, "topic": topic, "behavior": behavior, "place": place, "time": time}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
@@ -45,19 +43,19 @@ def authors(
             raise stbtm.InputError("--table describes one author. Give their handle after the model.")
         table = next(iter(given.keys() & {"topic"} or given.keys() & {"behavior"}), "search")
         tables = {
-            "search": (people.authors, "top", {"search"}),
-            "topic": (people_compared.topic_authors, "top", {"topic"}),
-            "behavior": (people_compared.behavior_authors, "top", {"behavior"}),
+            "search": (stbtm.Model.authors, "top", {"search"}),
+            "topic": (stbtm.Model.topic_authors, "top", {"topic"}),
+            "behavior": (stbtm.Model.behavior_authors, "top", {"behavior"}),
         }
     else:
         table = table or "topics"
         tables = {
-            "topics": (people.author_topics, None, set()),
-            "behaviors": (people.author_behaviors, None, set()),
-            "timeline": (people.author_timeline, None, set()),
-            "places": (people.author_places, None, set()),
-            "posts": (people.author_posts, "n", {"topic", "behavior"}),
-            "similar": (people_compared.similar_authors, "top", {"place", "time"}),
+            "topics": (stbtm.Model.author_topics, None, set()),
+            "behaviors": (stbtm.Model.author_behaviors, None, set()),
+            "timeline": (stbtm.Model.author_timeline, None, set()),
+            "places": (stbtm.Model.author_places, None, set()),
+            "posts": (stbtm.Model.author_posts, "n", {"topic", "behavior"}),
+            "similar": (stbtm.Model.similar_authors, "top", {"place", "time"}),
         }
     check_choice("--table", table, tables)
     analysis, limit, takes = tables[table]

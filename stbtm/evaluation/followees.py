@@ -8,24 +8,19 @@ import pandas as pd
 from stbtm.cluster.connection import ClusterLike
 from stbtm.cluster.executor import executor_for
 from stbtm.errors import InputError
-from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, FolloweeScores
+from stbtm.evaluation.followee_tables import NEIGHBOURS, PAPER_KINDS, TABLES, FolloweeScores
 from stbtm.evaluation.ranks import true_ranks
 from stbtm.model.comparison_models import as_kind
+from stbtm.model.fit import Fit
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.people.ease import (
-    ease_factors,
-    ease_scores,
-    gram_root,
-    leverage_of,
-    shrunk,
-    usual_penalty,
-)
+from stbtm.people.ease import ease_factors, ease_scores, gram_root, leverage_of, shrunk, usual_penalty
 from stbtm.people.graph import Graph
 from stbtm.people.neighbours import nearest_followees, set_distance
-from stbtm.people.recommend import author_space, graph_of, prepare
-from stbtm.people.recommender import FEW, few_at_a_time
+from stbtm.people.recommend import author_space, graph_of
+from stbtm.people.recommender import FEW, few_at_a_time, fit_recommender
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
+from stbtm.roles import Role, with_roles
 
 _OTHERS, _MOST_USERS = 1000, 1000
 _PENALTIES = (0.1, 0.3, 0.6, 1, 1.5, 3, 10)  # times the usual one
@@ -38,7 +33,7 @@ Lists = dict[int, np.ndarray]  # by user
 class _PaperTrial(NamedTuple):
     """All that the test of one of the paper's models needs."""
 
-    model: Selection
+    fit: Fit
     topics: int
     followees: Lists
     others: Lists
@@ -56,9 +51,29 @@ def evaluate_followees(
     cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> FolloweeScores:
-    """On `follows`, else the model's follow list, else interactions. The paper's three models get `topics` topics.
+    """Hides one followee of each of up to 1,000 authors among up to 1,000 strangers, and ranks it by every method.
 
-    Up to 1,000 authors who follow at least two authors are tested, each among up to 1,000 authors whom they do not.
+    It tests the whole fit, whatever the filter and the edits.
+
+    Parameters
+    ----------
+    follows
+        A follow list. By default the model's own, or else interactions.
+    runs, seed
+        How often a followee is hidden, and the seed of the draw.
+    topics, tau
+        The topics of the paper's three models, and the β_K from which a user is behavior-driven.
+    cluster
+        A Dask cluster, on which those models are fitted side by side.
+
+    Returns
+    -------
+    Scores with the tables `methods, by_neighbours, kappa, behavior_driven, tests, cdr, beta, few_followees`.
+
+    Example
+    -------
+    >>> from stbtm.evaluation import evaluate_followees
+    >>> evaluate_followees(model, runs=1, topics=5).methods
     """
     runs, random = check_whole("runs", runs, 1), np.random.default_rng([check_whole("seed", seed, 0), 3])
     if model.settings.corpus.keep_handles:
@@ -86,21 +101,29 @@ def evaluate_followees(
     for run in range(runs):
         progress(Progress("Hiding followees", run, runs))
         known = graph.without(users, hidden[:, run])
-        tables.append(_graph_ranks(model, known, users, hidden[:, run], others, random).assign(run=run))
+        tables.append(_graph_ranks(model.fit, known, users, hidden[:, run], others, random).assign(run=run))
         # Only a part of the users is cut at a time, or no graph would be left.
         cut = np.arange(len(users)) % _PARTS_CUT_IN_TURN == run % _PARTS_CUT_IN_TURN
         if cut.any():
             sparse = _cut_to_few(known, users[cut], random)
             few.append(
-                _graph_ranks(model, sparse, users[cut], hidden[cut, run], others, random).assign(run=run)
+                _graph_ranks(model.fit, sparse, users[cut], hidden[cut, run], others, random).assign(run=run)
             )
     return FolloweeScores(
         pd.concat(tables, ignore_index=True), pd.concat(few), tau, graph.accounts, graph.is_follow_list
     )
 
 
+def followee_results(model: Selection, progress: ProgressCallback) -> tuple[dict[str, pd.DataFrame], int]:
+    """For a page: the tables of `evaluate_followees` that name nobody, and K."""
+    scores = evaluate_followees(model, progress=progress)
+    plain = dict.fromkeys(("method", "against", "users"), Role.PLAIN)
+    tables = {name: with_roles(getattr(scores, name), **plain) for name in TABLES if name != "beta"}
+    return tables, scores.neighbours
+
+
 def _try_kind(trial: _PaperTrial, kind: str, threads: int | None, progress: ProgressCallback) -> pd.DataFrame:
-    space = author_space(as_kind(trial.model, kind, trial.topics, progress, threads))
+    space = author_space(as_kind(trial.fit, kind, trial.topics, progress, threads))
     return _paper_ranks(space, trial.followees, trial.others, trial.hidden).assign(method=kind)
 
 
@@ -120,7 +143,7 @@ def _paper_ranks(space: np.ndarray, followees: Lists, others: Lists, hidden: np.
 
 
 def _graph_ranks(
-    model: Selection,
+    fit: Fit,
     known: Graph,
     users: np.ndarray,
     hidden: np.ndarray,
@@ -128,7 +151,7 @@ def _graph_ranks(
     random: np.random.Generator,
 ) -> pd.DataFrame:
     """Everything is prepared anew from the graph without the hidden edges."""
-    recommender = prepare(model, known)
+    recommender = fit_recommender(fit, known)
     factors = ease_factors(known.edges, _tuned_penalty(known, others, random))
     leverage, rows = leverage_of(factors), []
     for batch in few_at_a_time(len(users), known):

@@ -9,9 +9,11 @@ import pandas as pd
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.periods import assign_periods, moment
 from stbtm.errors import InputError
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.people.tables import author_id, author_table, count_behaviors, counted_authors
+from stbtm.people.tables import author_id, author_table, count_behaviors
+from stbtm.topics.posts import narrowed
 
 # Rankings add this many ordinary posts to each author's, so that a few posts cannot lead by chance.
 _PRIOR_POSTS = 10
@@ -26,21 +28,38 @@ def similar_authors(
     min_posts: int = 3,
     min_similarity: float = 0.8,
 ) -> pd.DataFrame:
-    """The user, and then those who share their interests and differ most in behavior.
+    """An author, and then those who share their interests and differ most in behavior.
 
-    `user, posts`, each behavior's share, `similarity` (the cosine of topic shares) and `difference` (the part of
-    their posts that would have to change behavior). `place`, and the period that holds `time`, narrow the posts.
+    Parameters
+    ----------
+    user
+        The author's handle.
+    top
+        The most others to give.
+    place, time
+        Where given, only posts from that place, or from the period that holds that time.
+    min_posts, min_similarity
+        The least that the others must have.
+
+    Returns
+    -------
+    `user`, their `posts` with a topic, each behavior's share of those, `similarity` (the cosine of topic shares)
+    and `difference` (the part of their posts that would have to change behavior).
+
+    Example
+    -------
+    >>> model.similar_authors(model.authors()["user"][0], top=3)
     """
-    of_post, own = _authors_within(model, place, time), author_id(model, user)
-    counts = count_behaviors(model, of_post)
+    own, within = author_id(model, user), _within(model, place, time)
+    counts = count_behaviors(model, within)
     posts = counts.sum(axis=1)
     if posts[own] == 0:
         raise InputError(
-            f"{user} has no post with a topic there and then. Choose another author, place or time."
+            "This author has no post with a topic there and then. Choose another author, place or time."
         )
     others = np.flatnonzero(posts >= check_whole("min_posts", min_posts, 1))
     ids = np.append(own, others[others != own])
-    topics = _topic_counts(model, of_post, ids).astype(float)
+    topics = _topic_counts(model, within, ids).astype(float)
     length = np.linalg.norm(topics, axis=1)
     similarity = np.minimum(topics @ topics[0] / (length * length[0]), 1)
     shares = counts[ids] / posts[ids, None]
@@ -59,15 +78,31 @@ def topic_mixes(
     """`topic, label, user, share`, for each topic that these users write about. Those who are no authors have none."""
     ids = model.fit.corpus.author_names.get_indexer(list(users))
     ids = ids[ids >= 0]
-    counts = _topic_counts(model, _authors_within(model, place, time), ids)
+    counts = _topic_counts(model, _within(model, place, time), ids)
     row, topic = np.nonzero(counts)
     share = counts[row, topic] / counts.sum(axis=1)[row]
     return model.labelled(topic).assign(user=model.fit.corpus.author_names[ids[row]], share=share)
 
 
 def behavior_authors(model: Selection, behavior: str, top: int = 10) -> pd.DataFrame:
-    """Those most given to one behavior: `user, posts` and each behavior's share."""
-    counts = count_behaviors(model, counted_authors(model))
+    """The authors most given to one behavior.
+
+    Parameters
+    ----------
+    behavior
+        Such as "reply".
+    top
+        The most authors to give.
+
+    Returns
+    -------
+    `user`, their `posts` with a topic, and each behavior's share of those.
+
+    Example
+    -------
+    >>> model.behavior_authors("reply", top=5)
+    """
+    counts = count_behaviors(model, model.counted)
     own, posts = counts[:, model.fit.corpus.behavior_id(behavior)], counts.sum(axis=1)
     share = (own + _PRIOR_POSTS * own.sum() / max(posts.sum(), 1)) / (posts + _PRIOR_POSTS)
     best = largest(np.where(own > 0, share, 0), check_whole("top", top, 1))
@@ -75,33 +110,42 @@ def behavior_authors(model: Selection, behavior: str, top: int = 10) -> pd.DataF
 
 
 def topic_authors(model: Selection, topic: int, top: int = 10) -> pd.DataFrame:
-    """Those who post most on a topic: `user`, their `posts` on it, each behavior's share of these, and `of_topic`."""
-    on_topic = model.post_topic == model.check_topic(topic)
-    counts = count_behaviors(model, np.where(on_topic, counted_authors(model), -1))
+    """The authors who post most on a topic.
+
+    Parameters
+    ----------
+    topic
+        A topic's id.
+    top
+        The most authors to give.
+
+    Returns
+    -------
+    `user`, their `posts` on it, each behavior's share of those, and their share `of_topic`.
+
+    Example
+    -------
+    >>> model.topic_authors(0, top=5)
+    """
+    on_topic = narrowed(model, model.counted, topic)
+    counts = count_behaviors(model, on_topic)
     posts = counts.sum(axis=1)
     best = largest(posts, check_whole("top", top, 1))
     best = best[posts[best] > 0]
-    return author_table(model, best, counts).assign(of_topic=posts[best] / max(on_topic.sum(), 1))
+    return author_table(model, best, counts).assign(of_topic=posts[best] / len(on_topic))
 
 
-def _topic_counts(model: Selection, author_of_post: np.ndarray, ids: np.ndarray) -> np.ndarray:
+def _topic_counts(model: Selection, posts: Posts, ids: np.ndarray) -> np.ndarray:
     row_of_author = np.full(len(model.fit.corpus.author_names) + 1, -1)  # the last is that of author -1
     row_of_author[ids] = np.arange(len(ids))
-    return model.count_by_topic(row_of_author[author_of_post], len(ids))
+    return posts.count_by_topic(row_of_author[posts.author], len(ids))
 
 
-def _authors_within(model: Selection, place: str | None, time: Any) -> np.ndarray:
-    of_post = counted_authors(model)
-    if place is not None:
-        of_post[model.fit.corpus.places.of_post != model.fit.corpus.place_id(place)] = -1
-    if time is not None:
-        of_post[model.fit.corpus.periods.of_post != _period_of(model, time)] = -1
-    return of_post
-
-
-def _period_of(model: Selection, time: Any) -> int:
-    periods = model.fit.corpus.periods
+def _within(model: Selection, place: str | None, time: Any) -> Posts:
+    posts, periods = narrowed(model, model.counted, place=place), model.fit.corpus.periods
+    if time is None:
+        return posts
     period = int(assign_periods(periods, pd.Series([moment(time, periods.timezone)]))[0])
     if period < 0:
         raise InputError(f"No period of the model holds {time}. timeline() lists them.")
-    return period
+    return posts.where(posts.period == period)

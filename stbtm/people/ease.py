@@ -35,7 +35,7 @@ def gram_root(edges: sparse.csr_array) -> np.ndarray:
 
 
 def kernel_factors(edges: sparse.csr_array, words: sparse.csr_array) -> np.ndarray:
-    """The same with a kernel for G: accounts are alike if the same people follow them, or their words are alike.
+    """The same with a kernel for G: accounts are alike if the same users follow them, or their words are alike.
 
     Nyström's method compares each account only with the most followed ones.
     """

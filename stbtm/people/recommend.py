@@ -9,58 +9,79 @@ import pandas as pd
 from stbtm.corpus.corpus import as_handle
 from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
-from stbtm.model.blend import blend
 from stbtm.model.cache import cached
 from stbtm.model.comparison_models import as_kind
+from stbtm.model.fit import Fit
+from stbtm.model.inference import fold_topics
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.people.graph import Graph, follow_graph, interaction_graph
 from stbtm.people.neighbours import behavior_index, nearest_followees, set_distances, unit_space
-from stbtm.people.recommend_reasons import explain
-from stbtm.people.recommender import Recommender, fit_recommender
-from stbtm.people.tables import require_authors
+from stbtm.people.recommender import Recommender, Signals, fit_recommender
+from stbtm.people.tables import posts_by_author, require_authors
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading.side_tables import read_follows
+from stbtm.roles import Role, with_roles
 from stbtm.sampling.kinds import KINDS
 
 METHODS = ("best", "paper", "combined", *KINDS)
+_ALIKE_INTERESTS = 0.3
+_MOST_REASONS = 3
 
 
 def with_follows(model: AnyModel, follows: Any) -> AnyModel:
-    """The model with a follow list (a table or a file with `follower, followee`), prepared for `recommend`."""
-    recommender = prepare(model, follow_graph(model.fit.corpus, read_follows(follows)))
-    return replace(model, fit=model.fit.with_part(recommender))
+    """The model with a follow list, prepared for `recommend`.
+
+    Parameters
+    ----------
+    follows
+        A table or a file with the columns `follower, followee`.
+
+    Returns
+    -------
+    A new model. The list is saved with it.
+
+    Example
+    -------
+    >>> users = model.authors()["user"]
+    >>> follows = pd.DataFrame({"follower": users, "followee": users.shift(1)}).dropna()
+    >>> model.with_follows(follows).recommend(users[0])
+    """
+    graph = follow_graph(model.fit.corpus, read_follows(follows))
+    return replace(model, fit=model.fit.with_part(fit_recommender(model.fit, graph)))
 
 
-def prepare(model: Selection, graph: Graph) -> Recommender:
-    corpus = model.fit.corpus
-    author_topics = Selection.of(model.fit).posts.count_by_topic(corpus.author, len(corpus.author_names))
-    return fit_recommender(graph, corpus, author_topics, model.settings.seed)
+def follow_count(model: Selection) -> int | None:
+    """How many follows the model's list has, if it has one."""
+    recommender = model.fit.part(Recommender)
+    return recommender.signals.graph.edges.nnz if recommender else None
 
 
-def recommender_of(model: Selection, progress: ProgressCallback = ignore_progress) -> Recommender:
-    """Of the model's follow list. Without one, of who replies to, retweets and mentions whom, prepared once."""
-    if model.recommender is None:
-        progress(Progress("Learning who interacts with whom"))
-    return model.recommender or _interaction_recommender(model.unedited)
+def prepare_method(model: Selection, method: str, progress: ProgressCallback = ignore_progress) -> bool:
+    """Does the slow work that `recommend` needs for "best" or a kind, so that a page can wait for it."""
+    return bool(
+        _recommender(model.fit) if method == "best" else as_kind(model.fit, method, progress=progress)
+    )
 
 
 def graph_of(model: Selection, follows: Any = None) -> Graph:
+    """Of `follows`, else of the model's follow list, else of who replies to, retweets and mentions whom."""
     require_authors(model)
     if follows is not None:
         return follow_graph(model.fit.corpus, read_follows(follows))
-    return model.recommender.signals.graph if model.recommender else _interactions(model.unedited)
+    recommender = model.fit.part(Recommender)
+    return recommender.signals.graph if recommender else _interactions(model.fit)
 
 
 @cached
-def _interactions(model: Selection) -> Graph:
-    return interaction_graph(model.fit.corpus)
+def _interactions(fit: Fit) -> Graph:
+    return interaction_graph(fit.corpus)
 
 
-@cached
-def _interaction_recommender(model: Selection) -> Recommender:
-    require_authors(model)
-    return prepare(model, _interactions(model))
+def _recommender(fit: Fit) -> Recommender:
+    return fit.part(Recommender) or fit.cache.get(
+        _recommender, lambda: fit_recommender(fit, _interactions(fit))
+    )
 
 
 def recommend(
@@ -73,58 +94,99 @@ def recommend(
     tau: float = 1.0,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
-    """`user, score, reason`, best first, without the user and those already followed.
+    """Whom an author might follow. It learns from all posts; a filter narrows who is suggested.
 
-    `method="paper"` is Qiu's Algorithm 1 under this model, with K = `neighbours`. A kind's name runs it under
-    that kind, and `"combined"` under B-LDA if the user's β_K reaches `tau` and else under LDA; those are fitted first.
+    Parameters
+    ----------
+    user
+        The author's handle.
+    follows
+        A follow list. By default the model's own, or else who replies to, retweets and mentions whom.
+    top
+        The most accounts to give.
+    method
+        `"best"` blends the graph and the topics. `"paper"` is Qiu's Algorithm 1 under this model, and a kind's name
+        runs it under that kind. `"combined"` takes B-LDA or LDA by the user's β_K. Other kinds are fitted first.
+    neighbours, tau
+        The paper's K, and the β_K from which a user is behavior-driven.
+
+    Returns
+    -------
+    `user, score, reason`, best first, without the user and those already followed.
+
+    Example
+    -------
+    >>> model.recommend(model.authors()["user"][0], top=3)
     """
     check_choice("method", method, METHODS)
     top, neighbours = check_whole("top", top, 1), check_whole("neighbours", neighbours, 1)
     graph = graph_of(model, follows)
-    account = account_id(graph, user)
+    if as_handle(user) not in graph.accounts:
+        raise InputError(
+            f"The model knows no account {user!r}. Give an author's handle as the posts have it."
+        )
+    fit, account = model.fit, graph.accounts.get_loc(as_handle(user))
+    candidates = np.flatnonzero(posts_by_author(model)) if model.filters else np.arange(len(graph.accounts))
+    candidates = candidates[~np.isin(candidates, np.append(graph.followees(account), account))]
     if method == "best":
-        recommender = recommender_of(model, progress) if follows is None else prepare(model, graph)
-        return _by_blend(model, recommender, account, top)
-    followees = _followed_authors(model, graph, account)
+        progress(Progress("Learning from the graph"))
+        recommender = _recommender(fit) if follows is None else fit_recommender(fit, graph)
+        scores = recommender.scores(np.array([account]))[0]
+        best = candidates[largest(scores[candidates], top)]
+        reasons = [_reason(model, recommender.signals, account, each) for each in best]
+        return _table(graph, best, scores[best], reasons)
+    followees = _followed_authors(fit, graph, account)
     if method == "combined":
-        index = _behavior_indices(model, graph, np.array([account]), neighbours, progress)["beta"].iloc[0]
+        index = _behavior_indices(fit, graph, np.array([account]), neighbours, progress)["beta"].iloc[0]
         method = "blda" if index >= tau else "lda"
-    under = model if method == "paper" else as_kind(model, method, progress=progress)
-    return _by_algorithm_1(under, graph, account, followees, top, neighbours)
+    under = fit if method == "paper" else as_kind(fit, method, progress=progress)
+    space = author_space(under)
+    candidates = candidates[candidates < len(space)]
+    nearest = nearest_followees(space, candidates, followees, neighbours)
+    closeness = 1 - nearest.mean_distance(neighbours)
+    best = largest(closeness, top)
+    link = f"@{graph.accounts[account]} {'follows' if graph.is_follow_list else 'interacts with'}"
+    reasons = [
+        f"Writes like @{like}, whom {link} ({KINDS[under.settings.kind]})."
+        for like in graph.accounts[nearest.followees[best, 0]]
+    ]
+    return _table(graph, candidates[best], closeness[best], reasons)
 
 
 def behavior_indices(
     model: Selection, neighbours: int = 1, tau: float = 1.0, progress: ProgressCallback = ignore_progress
 ) -> pd.DataFrame:
-    """Qiu's β_K for each author who follows an author, from LDA and B-LDA, which are fitted first.
+    """Qiu's β_K for each author of these posts who follows an author. LDA and B-LDA are fitted first.
 
+    Parameters
+    ----------
+    neighbours, tau
+        The paper's K, and the β_K from which an author is behavior-driven.
+
+    Returns
+    -------
     `user, followees, topic_distance, behavior_distance, beta, behavior_driven`. The distances are D_knn.
+
+    Example
+    -------
+    >>> model.behavior_indices(neighbours=2)
     """
     graph, authors = graph_of(model), len(model.fit.corpus.author_names)
-    users = np.flatnonzero(np.diff(graph.edges[:authors, :authors].indptr))
-    table = _behavior_indices(model, graph, users, check_whole("neighbours", neighbours, 1), progress)
+    users = np.flatnonzero(np.diff(graph.edges[:authors, :authors].indptr) * posts_by_author(model))
+    table = _behavior_indices(model.fit, graph, users, check_whole("neighbours", neighbours, 1), progress)
     return table.assign(behavior_driven=table["beta"] >= tau)
 
 
-def account_id(graph: Graph, user: str) -> int:
-    handle = as_handle(user)
-    if handle not in graph.accounts:
-        raise InputError(
-            f"The model knows no account {user!r}. Give an author's handle as the posts have it."
-        )
-    return graph.accounts.get_loc(handle)
-
-
-def author_space(model: Selection) -> np.ndarray:
-    return unit_space(model.unedited.estimates.user_topic[:-1])
+def author_space(fit: Fit) -> np.ndarray:
+    return unit_space(fit.estimates.user_topic[:-1])
 
 
 def _behavior_indices(
-    model: Selection, graph: Graph, users: np.ndarray, neighbours: int, progress: ProgressCallback
+    fit: Fit, graph: Graph, users: np.ndarray, neighbours: int, progress: ProgressCallback
 ) -> pd.DataFrame:
-    followed = graph.edges[users][:, : len(model.fit.corpus.author_names)]
+    followed = graph.edges[users][:, : len(fit.corpus.author_names)]
     by_topic, by_behavior = (
-        set_distances(author_space(as_kind(model, kind, progress=progress)), followed, neighbours)
+        set_distances(author_space(as_kind(fit, kind, progress=progress)), followed, neighbours)
         for kind in ("lda", "blda")
     )
     return pd.DataFrame(
@@ -138,45 +200,41 @@ def _behavior_indices(
     )
 
 
-def _followed_authors(model: Selection, graph: Graph, user: int) -> np.ndarray:
+def _followed_authors(fit: Fit, graph: Graph, user: int) -> np.ndarray:
     followees = graph.followees(user)
-    followees = followees[followees < len(model.fit.corpus.author_names)]
+    followees = followees[followees < len(fit.corpus.author_names)]
     if len(followees) == 0:
         does = "follows" if graph.is_follow_list else "replies to, retweets or mentions"
-        raise InputError(
-            f'{graph.accounts[user]} {does} no author, so the paper has no rule. Use method="best".'
-        )
+        raise InputError(f'This account {does} no author, so the paper has no rule. Use method="best".')
     return followees
 
 
-def _by_algorithm_1(
-    model: Selection, graph: Graph, user: int, followees: np.ndarray, top: int, neighbours: int
-) -> pd.DataFrame:
-    space = author_space(model)
-    candidates = np.delete(np.arange(len(space)), np.append(followees, user))
-    nearest = nearest_followees(space, candidates, followees, neighbours)
-    closeness = 1 - nearest.mean_distance(neighbours)
-    best = largest(closeness, top)
-    link = "follows" if graph.is_follow_list else "interacts with"
-    reasons = [
-        f"Writes like @{graph.accounts[like]}, whom @{graph.accounts[user]} {link} ({KINDS[model.settings.kind]})."
-        for like in nearest.followees[best, 0]
-    ]
-    return _table(graph, candidates[best], closeness[best], reasons)
-
-
-def _by_blend(model: Selection, recommender: Recommender, user: int, top: int) -> pd.DataFrame:
-    graph = recommender.signals.graph
-    scores = blend(recommender.signals.features(np.array([user])), recommender.weights_for(user))[0]
-    scores[np.append(graph.followees(user), user)] = -np.inf
-    best = largest(scores, top)
-    best = best[np.isfinite(scores[best])]
-    return _table(
-        graph, best, scores[best], [explain(model, recommender.signals, user, each) for each in best]
-    )
-
-
 def _table(graph: Graph, accounts: np.ndarray, scores: np.ndarray, reasons: list[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"user": graph.accounts[accounts], "score": scores.astype(float), "reason": pd.array(reasons, "str")}
-    )
+    table = pd.DataFrame({"user": graph.accounts[accounts], "score": scores.astype(float)})
+    return with_roles(table.assign(reason=pd.array(reasons, "str")), reason=Role.TEXT)
+
+
+def _reason(model: Selection, signals: Signals, user: int, account: int) -> str:
+    """Facts that a reader can check."""
+    graph = signals.graph
+    follows, followed = ("follows", "followed") if graph.is_follow_list else ("interacts with", "named")
+    audience = "followers" if graph.is_follow_list else "correspondents"
+    handle, followees, reasons = f"@{graph.accounts[user]}", graph.followees(user), []
+    followers = graph.reverse[[account]].indices
+    if user in graph.followees(account):
+        reasons.append(f"{follows} {handle}")
+    elif signals.named_by[user, account]:
+        reasons.append(f"has named {handle} in posts")
+    if len(followees):
+        partner = followees[np.argmax(signals.co_follow[followees] @ signals.co_follow[account])]
+        theirs = graph.reverse[[partner]].indices
+        if both := len(np.intersect1d(followers, theirs)):
+            shared_followee = f"@{graph.accounts[partner]}, whom {handle} {follows}"
+            reasons.append(f"{followed} by {both:,} of the {len(theirs):,} {audience} of {shared_followee}")
+    mine, theirs = fold_topics(signals.interests[[user, account]], model.edits.into)[:, model.topic_ids]
+    if mine @ theirs >= _ALIKE_INTERESTS and (shared := np.minimum(mine, theirs)).max() > 0:
+        reasons.append(f"also writes much on “{model.labels[model.topic_ids[shared.argmax()]]}”")
+    if len(reasons) < _MOST_REASONS and len(followers):
+        reasons.append(f"{followed} by {len(followers):,} in all")
+    sentence = "; ".join(reasons) or "among the nearest in topics, though little speaks for anyone"
+    return f"{sentence[0].upper()}{sentence[1:]}."

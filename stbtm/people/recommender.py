@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,8 +15,10 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.tokens import sum_rows
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.blend import Examples, blend, fit_weights, make_examples
+from stbtm.model.fit import Fit
+from stbtm.model.selection import Selection
+from stbtm.people.ease import ease_factors, ease_scores, kernel_factors, leverage_of, usual_penalty
 from stbtm.people.graph import Graph
-from stbtm.people.signals import Signals, gather_signals
 
 FEW = 4  # followees; users with no more get weights of their own
 _HELD_PER_USER = 6
@@ -41,6 +44,68 @@ _START = {
     "popular": 0.3,
     "little known": 0.0,
 }
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What speaks for an account as someone to follow."""
+
+    graph: Graph
+    interests: np.ndarray  # accounts by topics: unit departures from the usual mix; 0 without posts
+    named_by: sparse.csr_array  # accounts by the accounts whose posts name them
+    co_follow: np.ndarray  # EASE factors of the lists of followees
+    circle: np.ndarray  # and of those together with the lists of followers
+    likeness: np.ndarray  # and of the kernel
+
+    def features(self, users: np.ndarray) -> dict[str, np.ndarray]:
+        """Users by accounts. Whom a user's own posts name is left out, as that would give follows away."""
+        graph = self.graph
+        followed, followers = graph.edges[users], graph.reverse[users]
+        per_followee = (len(graph.accounts) / (graph.out_degree[users, None] + 1)).astype(np.float32)
+        together = ease_scores(followed, self.co_follow, self._leverage[0]).clip(0, 1)
+        follows_back = followers.toarray()
+        popularity = np.log1p(graph.in_degree, dtype=np.float32)[None, :]
+        return {
+            "co-follows": together,
+            "faint co-follows": np.log1p(10 * per_followee * together),
+            "sure co-follows": -np.log(1.05 - together),
+            "neighbours' follows": np.log1p(per_followee * self._walk(followed)),
+            "like the followed": self._like_the_followed(followed),
+            "circle of followees": ease_scores(followed, self.circle, self._leverage[1]),
+            "circle of followers": ease_scores(followers, self.circle, self._leverage[1]),
+            "same circle": _standardized(self.circle[users] @ self.circle.T, users),
+            "follows back": follows_back,
+            "does not follow back": (follows_back - 1) * (graph.out_degree > 0),
+            "names the user": np.log1p(self.named_by[users].toarray()),
+            "same topics": self.interests[users] @ self.interests.T,
+            "followed for those topics": self.interests[users] @ self._audience.T,
+            "popular": popularity,
+            "little known": -popularity,
+        }
+
+    def _like_the_followed(self, followed: sparse.csr_array) -> np.ndarray:
+        """Regressed around the share of all accounts that each user follows."""
+        share = followed.mean(axis=1)[:, None]
+        return ease_scores(followed, self.likeness, self._leverage[2]) + share * self._unexplained
+
+    @cached_property
+    def _unexplained(self) -> np.ndarray:
+        return (1 - self.likeness @ self.likeness.sum(axis=0)) / (1 - self._leverage[2])
+
+    def _walk(self, followed: sparse.csr_array) -> np.ndarray:
+        """To a followee, on to another of its followers, and on to one of theirs. It finds small circles."""
+        graph = self.graph
+        peers = (followed * _share(graph.in_degree)) @ graph.reverse
+        return ((peers * _share(graph.out_degree)) @ graph.edges).toarray()
+
+    @cached_property
+    def _leverage(self) -> list[np.ndarray]:
+        return [leverage_of(factors) for factors in (self.co_follow, self.circle, self.likeness)]
+
+    @cached_property
+    def _audience(self) -> np.ndarray:
+        """The mean interests of each account's followers."""
+        return self.graph.reverse @ self.interests * _share(self.graph.in_degree + 2)[:, None]
 
 
 @dataclass(frozen=True)
@@ -71,9 +136,6 @@ class Recommender:
             Signals(graph, named_by=archive.sparse_table("named_by"), **archive.arrays("signals")), **facts
         )
 
-    def weights_for(self, user: int) -> dict[str, float]:
-        return self.few_weights if len(self.signals.graph.followees(user)) <= FEW else self.weights
-
     def scores(self, users: np.ndarray) -> np.ndarray:
         """Users by accounts."""
         features = self.signals.features(users)
@@ -81,9 +143,10 @@ class Recommender:
         return np.where(has_few, blend(features, self.few_weights), blend(features, self.weights))
 
 
-def fit_recommender(graph: Graph, corpus: Corpus, author_topics: np.ndarray, seed: int) -> Recommender:
-    """`author_topics` counts posts, as authors by topics."""
-    size = len(graph.accounts)
+def fit_recommender(fit: Fit, graph: Graph) -> Recommender:
+    """It is saved with the fit, so it learns from all posts under their topics as fitted."""
+    corpus, seed, size, posts = fit.corpus, fit.settings.seed, len(graph.accounts), Selection.of(fit).posts
+    author_topics = posts.count_by_topic(posts.author, len(corpus.author_names))
     from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
     # BLAS's own threads gain little here, and beside a running fit they wait on each other for minutes.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
@@ -165,3 +228,25 @@ def _named_by(graph: Graph, corpus: Corpus) -> sparse.csr_array:
         return sparse.csr_array((size, size), dtype=np.float32)
     named = corpus.targets.renumber(graph.accounts.get_indexer(corpus.handles))
     return sum_rows(named.counts(size), corpus.author, size).T.tocsr()
+
+
+def gather_signals(
+    graph: Graph, interests: np.ndarray, named_by: sparse.csr_array, words: sparse.csr_array
+) -> Signals:
+    both = sparse.vstack([graph.edges, graph.reverse], "csr")
+    penalty = usual_penalty(graph.edges)
+    factors = (
+        ease_factors(graph.edges, penalty),
+        ease_factors(both, penalty),
+        kernel_factors(graph.edges, words),
+    )
+    return Signals(graph, interests, named_by, *factors)
+
+
+def _share(degrees: np.ndarray) -> np.ndarray:
+    return (1 / np.maximum(degrees, 1)).astype(np.float32)
+
+
+def _standardized(scores: np.ndarray, users: np.ndarray) -> np.ndarray:
+    scores[np.arange(len(users)), users] = 0
+    return np.arcsinh(scores / (scores.std(axis=1, keepdims=True) + 1e-9))

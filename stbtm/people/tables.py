@@ -1,94 +1,175 @@
-"""One author: what they write about, how, when and where. Only posts that have a topic count."""
+"""Authors, and what one of them writes about, how, when and where. Shares are of the posts with a topic."""
 
 import numpy as np
 import pandas as pd
 
+from stbtm.behavior.tables import overall_shares, share_columns, with_shares
 from stbtm.corpus.corpus import as_handle
 from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
+from stbtm.model.cache import cached
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.topics.posts import show_posts
+from stbtm.topics.posts import narrowed, show_posts
 
 _MOST_STEPS = 40
 
 
 def authors(model: Selection, search: str = "", top: int | None = None) -> pd.DataFrame:
-    """`user, posts` and each behavior's share, for the handles that hold `search`.
+    """The authors of these posts: an exact match first, and then those who post most.
 
-    An exact match comes first, and then those who post most.
+    Parameters
+    ----------
+    search
+        Only the handles that hold this text.
+    top
+        The most authors to give.
+
+    Returns
+    -------
+    `user`, their `posts` with a topic, each behavior's share of those, and `all_posts`, with a topic or without.
+
+    Example
+    -------
+    >>> model.authors(top=5)
     """
-    counts = count_behaviors(model, counted_authors(model))
-    names, wanted = model.fit.corpus.author_names, as_handle(search)
-    found = np.flatnonzero(names.str.contains(wanted, regex=False))
-    rank = np.where(names[found] == wanted, np.inf, counts[found].sum(axis=1))
-    return author_table(
-        model, found[largest(rank, len(found) if top is None else check_whole("top", top, 1))], counts
-    )
+    counts, written = count_behaviors(model, model.counted), posts_by_author(model)
+    ids = np.flatnonzero(written)
+    return search_authors(author_table(model, ids, counts).assign(all_posts=written[ids]), search, top)
+
+
+def search_authors(table: pd.DataFrame, search: str, top: int | None = None) -> pd.DataFrame:
+    """The rows whose `user` holds `search`: an exact match, and then those with most posts."""
+    wanted = as_handle(search)
+    found = table[table["user"].str.contains(wanted, regex=False)]
+    rank = np.where(found["user"] == wanted, np.inf, found["posts"])
+    best = largest(rank, len(found) if top is None else check_whole("top", top, 1))
+    return found.iloc[best].reset_index(drop=True)
 
 
 def author_topics(model: Selection, user: str) -> pd.DataFrame:
-    """`topic, label, posts, share, overall`, largest first. `overall` is the topic's share of everybody's posts."""
+    """What an author writes about, the largest topic first.
+
+    Parameters
+    ----------
+    user
+        The author's handle.
+
+    Returns
+    -------
+    `topic, label, posts, share, overall`. `share` is of the author's posts with a topic, and `overall` of everybody's.
+
+    Example
+    -------
+    >>> model.author_topics(model.authors()["user"][0])
+    """
     ids = model.topic_ids
-    posts = np.bincount(model.post_topic[_rows_of(model, user)], minlength=len(model.topic_posts))[ids]
-    table = model.labelled(ids).assign(
-        posts=posts,
-        share=posts / max(posts.sum(), 1),
-        overall=model.topic_posts[ids] / max(model.topic_posts.sum(), 1),
-    )
-    return table[posts > 0].sort_values("posts", ascending=False, kind="stable", ignore_index=True)
+    table = model.labelled().assign(posts=_by(model, user).count_by_topic()[0, ids])
+    table = _with_share(table).assign(overall=model.topic_posts[ids] / max(len(model.counted), 1))
+    return table[table["posts"] > 0].sort_values("posts", ascending=False, kind="stable", ignore_index=True)
 
 
 def author_behaviors(model: Selection, user: str) -> pd.DataFrame:
-    """`behavior, posts, share, overall`."""
-    corpus = model.fit.corpus
-    posts = np.bincount(corpus.behavior[_rows_of(model, user)], minlength=len(corpus.behaviors))
-    everybody = np.bincount(corpus.behavior[model.post_topic >= 0], minlength=len(posts))
-    shares = {"share": posts / max(posts.sum(), 1), "overall": everybody / max(everybody.sum(), 1)}
-    return pd.DataFrame({"behavior": corpus.behaviors, "posts": posts, **shares})
+    """How an author posts.
+
+    Parameters
+    ----------
+    user
+        The author's handle.
+
+    Returns
+    -------
+    `behavior, posts, share, overall`. `share` is of the author's posts with a topic, and `overall` of everybody's.
+
+    Example
+    -------
+    >>> model.author_behaviors(model.authors()["user"][0])
+    """
+    overall = overall_shares(model)
+    posts = np.bincount(_by(model, user).behavior, minlength=len(overall))
+    table = pd.DataFrame({"behavior": overall.index, "posts": posts})
+    return _with_share(table).assign(overall=overall.to_numpy())
 
 
 def author_timeline(model: Selection, user: str, periods: int | None = None) -> pd.DataFrame:
-    """`topic, label, time, periods, posts`, for each step of time and topic in which the author posted.
+    """An author's topics over time.
 
-    A step starts at `time` and lasts `periods` of the model's periods: by default, enough to make 40 steps at most.
+    Parameters
+    ----------
+    user
+        The author's handle.
+    periods
+        How many of the model's periods make a step. By default, enough to make 40 steps at most.
+
+    Returns
+    -------
+    `topic, label, time, periods, posts`, for each step and topic in which the author posted. A step starts at `time`.
+
+    Example
+    -------
+    >>> model.author_timeline(model.authors()["user"][0])
     """
-    starts, of_post = model.fit.corpus.periods.starts, model.fit.corpus.periods.of_post
-    step = max(1, -(-len(starts) // _MOST_STEPS)) if periods is None else check_whole("periods", periods, 1)
-    rows = _rows_of(model, user)
-    rows = rows[of_post[rows] >= 0]
-    cells = np.column_stack([of_post[rows] // step * step, model.post_topic[rows]])
-    cells, posts = np.unique(cells, axis=0, return_counts=True)
-    return model.labelled(cells[:, 1]).assign(time=starts[cells[:, 0]], periods=step, posts=posts)
+    starts, posts = model.fit.corpus.periods.starts, _by(model, user)
+    first, last = _periods_spanned(model)
+    step = (last - first) // _MOST_STEPS + 1 if periods is None else check_whole("periods", periods, 1)
+    posts = posts.where(posts.period >= 0)
+    cells = np.column_stack([first + (posts.period - first) // step * step, posts.topic])
+    cells, counts = np.unique(cells, axis=0, return_counts=True)
+    return model.labelled(cells[:, 1]).assign(time=starts[cells[:, 0]], periods=step, posts=counts)
 
 
 def author_places(model: Selection, user: str) -> pd.DataFrame:
-    """`place, name, posts, share`, largest first. The share is of the author's posts that have a place."""
-    places = model.fit.corpus.places
-    of_post = places.of_post[_rows_of(model, user)]
-    visited, posts = np.unique(of_post[of_post >= 0], return_counts=True)
-    table = places.table.iloc[visited][["place", "name"]].assign(
-        posts=posts, share=posts / max(posts.sum(), 1)
-    )
+    """Where an author posts, the commonest place first.
+
+    Parameters
+    ----------
+    user
+        The author's handle.
+
+    Returns
+    -------
+    `place, name, posts, share`. The share is of the author's posts that have a topic and a place.
+
+    Example
+    -------
+    >>> model.author_places(model.authors()["user"][0])
+    """
+    place = _by(model, user).place
+    visited, posts = np.unique(place[place >= 0], return_counts=True)
+    table = _with_share(model.fit.corpus.places.table.iloc[visited][["place", "name"]].assign(posts=posts))
     return table.sort_values("posts", ascending=False, kind="stable", ignore_index=True)
 
 
 def author_posts(
     model: Selection, user: str, n: int = 20, topic: int | None = None, behavior: str | None = None
 ) -> pd.DataFrame:
-    """The author's latest posts, with the columns of `typical_posts`."""
-    rows = _rows_of(model, user)
-    if topic is not None:
-        rows = rows[model.post_topic[rows] == model.check_topic(topic)]
-    if behavior is not None:
-        rows = rows[model.fit.corpus.behavior[rows] == model.fit.corpus.behavior_id(behavior)]
-    by_time = np.argsort(
-        model.fit.corpus.time[rows].view(np.int64), kind="stable"
-    )  # a missing time is the least
-    return show_posts(model, rows[by_time[::-1][: check_whole("n", n, 1)]])
+    """An author's latest posts with a topic.
+
+    Parameters
+    ----------
+    user
+        The author's handle.
+    n
+        The most posts to give.
+    topic, behavior
+        Where given, only posts of that topic or behavior.
+
+    Returns
+    -------
+    The columns of `typical_posts`.
+
+    Example
+    -------
+    >>> model.author_posts(model.authors()["user"][0], n=3)
+    """
+    posts = narrowed(model, _by(model, user), topic, behavior)
+    by_time = np.argsort(posts.time.view(np.int64), kind="stable")  # a missing time is the least
+    return show_posts(model, posts.where(by_time[::-1][: check_whole("n", n, 1)]))
 
 
 def author_id(model: Selection, user: str) -> int:
+    require_authors(model)
     names = model.fit.corpus.author_names
     if as_handle(user) not in names:
         raise InputError(f"The model has no author {user!r}. authors() lists and searches them.")
@@ -97,27 +178,40 @@ def author_id(model: Selection, user: str) -> int:
 
 def require_authors(model: Selection) -> None:
     if not model.has_authors:
+        model.fit.require_posts()
         raise InputError("This model has no authors. Fit posts that have a column of them.")
 
 
-def counted_authors(model: Selection) -> np.ndarray:
-    """Each post's author, or -1 where the post is left out."""
+@cached
+def posts_by_author(model: Selection) -> np.ndarray:
+    """By author id, with a topic or without."""
+    return np.bincount(model.posts.author + 1, minlength=len(model.fit.corpus.author_names) + 1)[1:]
+
+
+def count_behaviors(model: Selection, posts: Posts) -> np.ndarray:
+    """These posts, as authors by behaviors."""
     require_authors(model)
-    return np.where(model.post_topic >= 0, model.fit.corpus.author, -1)
-
-
-def count_behaviors(model: Selection, author_of_post: np.ndarray) -> np.ndarray:
-    """Posts, as authors by behaviors."""
     corpus, columns = model.fit.corpus, len(model.fit.corpus.behaviors)
-    cells = (author_of_post.astype(np.int64) + 1) * columns + corpus.behavior
+    cells = (posts.author.astype(np.int64) + 1) * columns + posts.behavior
     return np.bincount(cells, minlength=(len(corpus.author_names) + 1) * columns).reshape(-1, columns)[1:]
 
 
 def author_table(model: Selection, ids: np.ndarray, behavior_counts: np.ndarray) -> pd.DataFrame:
-    posts = behavior_counts[ids].sum(axis=1)
-    shares = dict(zip(model.fit.corpus.behaviors, behavior_counts[ids].T / np.maximum(posts, 1), strict=True))
-    return pd.DataFrame({"user": model.fit.corpus.author_names[ids], "posts": posts, **shares})
+    headings, posts = share_columns(model.fit.corpus.behaviors), behavior_counts[ids].sum(axis=1)
+    shares = dict(zip(headings, behavior_counts[ids].T / np.where(posts, posts, np.nan), strict=True))
+    table = pd.DataFrame({"user": model.fit.corpus.author_names[ids], "posts": posts, **shares})
+    return with_shares(table, headings)
 
 
-def _rows_of(model: Selection, user: str) -> np.ndarray:
-    return np.flatnonzero(counted_authors(model) == author_id(model, user))
+def _by(model: Selection, user: str) -> Posts:
+    return model.counted.where(model.counted.author == author_id(model, user))
+
+
+def _with_share(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(share=table["posts"] / table["posts"].sum())
+
+
+@cached
+def _periods_spanned(model: Selection) -> tuple[int, int]:
+    dated = model.posts.period[model.posts.period >= 0]
+    return (int(dated.min()), int(dated.max())) if len(dated) else (0, 0)

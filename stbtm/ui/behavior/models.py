@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm.behavior.model_charts import entropy_chart, split_chart, split_names
+from stbtm.behavior.charts import entropy_chart, split_chart, split_names
 from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary
 from stbtm.behavior.tables import share_columns
 from stbtm.charts.wording import counted

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.behavior.charts import behavior_chart, behavior_palette, leaders_chart
-from stbtm.behavior.space_chart import behavior_space, corner_behaviors
+from stbtm.behavior.charts import behavior_space, corner_behaviors
 from stbtm.behavior.tables import behavior_shares, behavior_topics, overall_shares
 from stbtm.charts.wording import percent
 from stbtm.model.selection import Selection
