@@ -8,23 +8,27 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import topic_name
-from stbtm.topics.editing import LONGEST_LABEL
+from stbtm.privacy.masker import MASK
+from stbtm.topics.editing import LONGEST_LABEL, EditSummary, edit_summary
 from stbtm.ui.actions import ignore_second_clicks, model_button
-from stbtm.ui.choices import keep_choices_for, shown_model_id
+from stbtm.ui.choices import keep_choices_for, shown_model_id, topic_picker
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem
 from stbtm.workspace.workspace import FIT
 
 
-def shaping_controls(model: OpenModel, topic: int) -> None:
-    """`model` only fills the controls. Edits go to the workspace's own, which no filter or mask has touched."""
-    with st.popover("Edit", icon=":material/edit:", key="edit-topics"):
-        this_topic, words = st.tabs(["This topic", "Words"], width=420)
-        with this_topic:
-            _edit_topic(model, topic)
-        with words:
-            _refit(model, topic)
+def topic_controls(model: OpenModel, topic: int) -> None:
+    """Choose a topic, and edit it. Edits go to the workspace's own model, which has no filter."""
+    edits = model.ask(edit_summary)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        topic_picker(model, topic)
+        with st.popover("Edit", icon=":material/edit:", key="edit-topics"):
+            this_topic, words = st.tabs(["This topic", "Words"], width=420)
+            with this_topic:
+                _edit_topic(model, topic, edits)
+            with words:
+                _refit(model, topic, edits.keeps_handles)
     if message := st.session_state.pop("edit-problem", None):
         problem(message)
 
@@ -46,10 +50,10 @@ def _editing(action: str, change: Callable[[Model], Model]) -> dict[str, Any]:
     return {"key": key, "on_click": edit}
 
 
-def _edit_topic(model: OpenModel, topic: int) -> None:
-    version = f"{shown_model_id()}-{topic}-{len(model.edits)}"
+def _edit_topic(model: OpenModel, topic: int, edits: EditSummary) -> None:
+    version = f"{shown_model_id()}-{topic}-{edits.steps}"
     names = {each: topic_name(each, label) for each, label in model.labels.items()}
-    _rename(model, topic, version)
+    _rename(model, topic, edits.names.set_index("topic")["label"].get(topic, ""), version)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         others = [each for each in names if each != topic]
         other = st.selectbox("Merge with", others, None, names.__getitem__, key=f"merge-{version}")
@@ -60,14 +64,14 @@ def _edit_topic(model: OpenModel, topic: int) -> None:
         )
     with st.container(horizontal=True):
         st.button("Hide this topic", disabled=not others, **_editing("hide", lambda real: real.hide(topic)))
-        st.button("Undo", disabled=not model.edits, icon=":material/undo:", **_editing("undo", Model.undo))
-        for hidden in model.edits.hidden:
+        st.button("Undo", disabled=not edits.steps, icon=":material/undo:", **_editing("undo", Model.undo))
+        for hidden in edits.hidden:
             st.button(f"Show topic {hidden}", **_editing(f"show-{hidden}", partial(Model.show, topic=hidden)))
     ignore_second_clicks()
 
 
-def _rename(model: OpenModel, topic: int, version: str) -> None:
-    given, key = model.edits.names.get(topic, ""), f"label-{version}"
+def _rename(model: OpenModel, topic: int, given: str, version: str) -> None:
+    key = f"label-{version}"
     with (
         st.form(f"rename-{version}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -84,20 +88,19 @@ def _rename(model: OpenModel, topic: int, version: str) -> None:
         st.form_submit_button("Rename", key=button["key"], on_click=submitted)
 
 
-def _refit(model: OpenModel, topic: int) -> None:
+def _refit(model: OpenModel, topic: int, keeps_handles: bool) -> None:
     workspace = current_workspace()
-    offered = dict.fromkeys(
-        word for words in (model.shown_words[topic], *model.shown_words.values()) for word in words
-    )
+    shown = model.ask(Model.topics).set_index("topic")["words"]
+    offered = dict.fromkeys(word for words in (shown[topic], *shown) for word in words if MASK not in word)
     stop_words = st.multiselect(
         "Words to leave out",
         list(offered),
         placeholder="Choose or type words",
         accept_new_options=True,
-        key=f"stop-words-{model.fit.fit_id}",
+        key=f"stop-words-{shown_model_id()}",
         persist_state="session",
     )
-    keep_handles = st.checkbox("Keep widely used handles as words", model.settings.corpus.keep_handles)
+    keep_handles = st.checkbox("Keep widely used handles as words", keeps_handles)
     if model_button(
         "Fit again",
         "refit",

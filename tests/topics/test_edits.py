@@ -4,6 +4,7 @@ import pytest
 from made_up import themed_follows, themed_posts, topic_of
 
 import stbtm
+from stbtm.people.recommender import Recommender
 
 VERBS = ("topics", "behaviors", "timeline", "place_topics", "topic_drivers", "post_topics", "bursts")
 
@@ -52,7 +53,7 @@ def test_a_hidden_topics_posts_say_why_they_have_none(themed_model):
     model = themed_model.hide(1)
     assert model.topic_ids.tolist() == [0, 2]
     assert model.topics()["share"].sum() == pytest.approx(1)
-    hidden = model.post_topics()[themed_model.post_topic == 1]
+    hidden = model.post_topics()[themed_model.post_topics()["topic"] == 1]
     assert hidden["topic"].isna().all()
     assert set(hidden["set_aside"]) == {"its topic is hidden"}
     assert_same(model.show(1), themed_model)
@@ -120,7 +121,7 @@ def test_names_carry_over_to_a_refit(themed_model):
     assert model.labels[topic_of(model, "snow")] == "Winter"
     assert list(model.edits.names.values()) == ["Winter"]
     assert not {"snow", "pizza"} & set(model.fit.corpus.vocabulary.words)
-    assert model.recommender.signals.graph.digest == named.recommender.signals.graph.digest
+    assert model.fit.part(Recommender).digest == named.fit.part(Recommender).digest
 
 
 def test_widely_used_handles_can_be_words():

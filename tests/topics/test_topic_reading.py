@@ -4,12 +4,11 @@ import pytest
 from made_up import THEMES, themed_posts, topic_of
 
 import stbtm
-from stbtm.topics.comparison import compare
-from stbtm.topics.phrases import phrases
+from stbtm.topics.comparison import compare, groupings
 from stbtm.topics.posts import random_posts
 from stbtm.topics.search import search, search_posts
-from stbtm.topics.topic_map import _lay_out, topic_map
-from stbtm.topics.words import background_words, distinctive_words
+from stbtm.topics.tables import _lay_out, topic_map
+from stbtm.topics.words import background_words, distinctive_words, phrases
 
 REPLIES = {"behaviors": "reply"}
 
@@ -76,7 +75,7 @@ def test_intervals_match_a_plain_bootstrap_over_authors(bundles, monkeypatch):
     posts = themed_posts(6000, authors=600)
     posts["behavior"] = np.where(posts["user"].str[-1] < "5", "reply", "post")
     model = stbtm.fit(posts, topics=3, sweeps=10)
-    posts["on_topic"] = model.post_topic == 0
+    posts["on_topic"] = (model.post_topics()["topic"] == 0).astype(bool)
     totals = posts.groupby(["user", "behavior"])["on_topic"].agg(["sum", "size"]).unstack(fill_value=0)
 
     def difference(authors):
@@ -106,4 +105,20 @@ def test_an_empty_group_is_refused(themed_model):
 )
 def test_a_filter_ends_with_the_whole_of_its_day_month_or_year(themed_model, end, before):
     expected = themed_posts()["time"] < pd.Timestamp(before, tz=themed_model.info["timezone"])
-    assert themed_model.where(end=end).selected.tolist() == expected.tolist()
+    assert themed_model.where(end=end).posts.spread().tolist() == expected.tolist()
+
+
+def test_no_posts_means_no_share(themed_model):
+    assert themed_model.where(start="2030-01-01").topics()["share"].isna().all()
+
+
+def test_a_shared_model_compares_without_authors_or_intervals(themed_model):
+    table = compare(themed_model.shareable(), REPLIES)
+    assert table[["low", "high", "first_authors", "second_authors"]].isna().all(axis=None)
+    assert table["first_posts"].sum() == (themed_posts()["behavior"] == "reply").sum()
+
+
+def test_a_week_is_offered_from_where_the_filter_begins():
+    model = stbtm.fit(themed_posts(200), topics=3, sweeps=2, period="week")
+    periods = groupings(model.where(start="2024-03-06", end="2024-03-12")).periods
+    assert periods["start"].dt.strftime("%F").tolist() == ["2024-03-06", "2024-03-11"]

@@ -52,7 +52,7 @@ def test_a_refit_is_a_new_model_with_the_old_names(workspace, visit):
     assert workspace.jobs.latest(FIT).wait(120)
     assert len(workspace.saved_models()) == 2
     assert "Mine" in reopened(workspace).labels.values()
-    assert word not in reopened(workspace).corpus.vocabulary.words
+    assert word not in reopened(workspace).fit.corpus.vocabulary.words
 
 
 @pytest.mark.parametrize("page", ["topics", "behavior", "bursts", "places", "people"])
@@ -91,7 +91,7 @@ def test_a_table_of_authors_is_kept_with_the_model(workspace, visit):
     widget(visit("data").file_uploader, "Authors").upload(
         "users.csv", b"user,party\nauthor1,A\nauthor2,B\n"
     ).run()
-    assert reopened(workspace).author_table["party"].count() == 2
+    assert reopened(workspace).fit.author_table["party"].count() == 2
 
 
 def test_a_deleted_model_leaves_nothing_behind(workspace, visit):

@@ -53,3 +53,42 @@ def test_views_of_bare_texts_say_what_is_missing(workspace, visit, html_of, tmp_
     page = html_of(view(visit, "one"))
     assert all(lack in page for lack in ("no times", "no places", "no authors"))
     assert "no groups" in html_of(view(visit, "compare"))
+
+
+def test_compare_names_only_dates_that_pass_the_filter(visit, html_of):
+    app = view(visit, "compare", by="period", filter='{"dates":["2024-03-05","2024-03-08"]}')
+    assert app.selectbox(key="first-from-picker").options == [f"{day} Mar 2024" for day in (5, 6, 7, 8)]
+    assert "5 Mar 2024 to 6 Mar 2024" in html_of(app) and "7 Mar 2024 to 8 Mar 2024" in html_of(app)
+
+
+def test_compare_offers_only_groups_that_pass_the_filter(visit):
+    app = view(visit, "compare", filter='{"behaviors":["reply"]}')
+    assert "By behavior" not in app.selectbox(key="by-picker").options
+
+
+def test_a_column_of_the_users_is_not_compared_while_presenting(workspace, visit, html_of, tmp_path):
+    open_model_of(workspace, themed_posts().assign(account=["id-alpha", "id-beta"] * 450), tmp_path)
+    assert "id-alpha" in html_of(view(visit, "compare", by="column:account"))
+    app = view(visit, "compare", by="column:account", present="1")
+    assert "id-alpha" not in html_of(app) + str([box.options for box in app.selectbox])
+
+
+def test_posts_of_a_compared_place_name_no_author_while_presenting(visit, html_of):
+    assert "<bdi>@" in html_of(view(visit, "compare", by="place"))
+    page = html_of(view(visit, "compare", by="place", present="1"))
+    assert "post-text" in page and "<bdi>@" not in page
+
+
+def test_counts_mention_the_posts_without_a_topic(workspace, visit, html_of, themed_model):
+    workspace.edit(lambda model: model.hide(topic_of(model, "surf")))
+    posts = themed_posts()
+    assert f"900 posts, {(posts['theme'] != 'surf').sum()} with a topic" in html_of(view(visit, "all"))
+    plain = posts["theme"][posts["behavior"] == "post"]
+    page = html_of(view(visit, "compare", by="behavior", first="post"))
+    assert f"{len(plain)} posts, {(plain == 'snow').sum()} with a topic" in page
+
+
+@pytest.mark.parametrize("name", ["all", "map", "one"])
+def test_a_topic_without_posts_is_drawn(visit, html_of, themed_model, name):
+    app = view(visit, name, topic=str(topic_of(themed_model, "surf")), filter='{"behaviors":["reply"]}')
+    assert "nan%" not in html_of(app) and (name == "map" or "no posts" in html_of(app).lower())

@@ -1,24 +1,22 @@
 """Two groups of posts, compared topic by topic."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.behavior.tables import overall_shares
 from stbtm.charts.wording import counted, percent, period_name
-from stbtm.model.filters import Filter, own_columns
-from stbtm.places.tables import place_sizes
-from stbtm.topics.comparison import LEAST_AUTHORS, compare, compared_posts
-from stbtm.topics.reading_charts import comparison_chart, in_points, is_clear
+from stbtm.privacy.masker import MASK
+from stbtm.topics.charts import comparison_chart, in_points, is_clear
+from stbtm.topics.comparison import LEAST_AUTHORS, Group, Groupings, compare, compared_posts, groupings
 from stbtm.ui.choices import chosen, chosen_topic, picker
 from stbtm.ui.figures import show_topic_rows
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.shaping import topic_controls
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
-from stbtm.ui.topics.parts import topic_controls
 
 _MOST_OPTIONS = 500
 _FEW_AUTHORS = 30
@@ -27,12 +25,13 @@ _REST = "*"
 
 class Side(NamedTuple):
     name: str
-    group: Filter | None  # None for all other posts
+    group: Group | None  # None for all other posts
 
 
 def comparison_view(model: OpenModel) -> None:
-    if not (ways := _ways(model)):
-        note("There are no groups to compare: these posts have no times, places, behaviors or other columns.")
+    groups = model.ask(groupings)
+    if not (ways := _ways(groups)):
+        note("There are no groups to compare: these posts do not differ in time, place or behavior.")
         return
     headline = st.container()
     overview, detail = st.columns([3, 2], gap="medium")
@@ -41,7 +40,11 @@ def comparison_view(model: OpenModel) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 by = chosen("by", ways, next(iter(ways)))
                 picker("by", ways, by)
-                first, second = _periods(model) if by == "period" else _values(model, by)
+                first, second = (
+                    _periods(groups.periods, model.info["period"])
+                    if by == "period"
+                    else _values(model, groups, by)
+                )
             table = model.ask(compare, first.group, second.group)
         except InputError as error:
             problem(error)
@@ -54,9 +57,9 @@ def comparison_view(model: OpenModel) -> None:
         shares = table.set_index("topic").loc[topic]
         sentence(
             topic_mention(model, topic),
-            f" is {percent(shares['first'])} of the posts of ",
+            f" is {percent(shares['first'])} of the posts with a topic in ",
             strong(first.name),
-            f" and {percent(shares['second'])} of ",
+            f" and {percent(shares['second'])} in ",
             strong(second.name),
             f": {in_points(row)}.",
         )
@@ -64,79 +67,79 @@ def comparison_view(model: OpenModel) -> None:
         topic_controls(model, topic)
         both = model.ask(compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
         for which, side, posts in zip(("first", "second"), (first, second), both, strict=True):
-            authors = counted(table[f"{which}_authors"][0], "author")
-            total = counted(table[f"{which}_posts"].sum(), "post")
-            title = f"{which.capitalize()}, {side.name}: {shares[f'{which}_posts']:,} of {total} ({authors} in all)"
+            everything, with_topic = table[f"{which}_all_posts"][0], table[f"{which}_posts"].sum()
+            title = (
+                f"{which.capitalize()}, {side.name}: {counted(everything, 'post')}, {with_topic:,} with a topic "
+                f"(by {counted(table[f'{which}_authors'][0], 'author')}), {shares[f'{which}_posts']:,} on this one"
+            )
             post_list(model, title, posts, height=205, marked=True)
 
 
 def _caveat(table: pd.DataFrame) -> str:
     fewest = min(table["first_authors"][0], table["second_authors"][0])
+    if pd.isna(fewest):
+        return "A shared copy does not know who wrote its posts, so it has no intervals."
     if fewest < LEAST_AUTHORS:
         return f"One group has only {counted(fewest, 'author')}: too few for intervals."
     few = f" With {fewest} authors in a group they may be too narrow." if fewest < _FEW_AUTHORS else ""
     return (
-        f"Lines are 95% intervals from resampling authors.{few} Filled dots leave out zero: "
-        f"{is_clear(table).sum()} of {len(table)}. About 1 in 20 would by chance."
+        f"Lines are 95% intervals from resampling authors.{few} A filled dot marks a difference that is unlikely "
+        f"to be chance: {is_clear(table).sum()} of {len(table)}. About 1 in 20 would be marked by chance."
     )
 
 
-def _ways(model: OpenModel) -> dict[str, str]:
-    ways = {
-        "period": len(model.fit.corpus.periods.starts) > 1,
-        "place": len(model.fit.corpus.places.table) > 1,
-        "behavior": len(model.behaviors) > 1,
-    }
-    own = {f"column:{name}": f"By column: {name}" for name in own_columns(model.fit)}
-    return {way: f"By {way}" for way, offered in ways.items() if offered} | own
+def _ways(groups: Groupings) -> dict[str, str]:
+    ways = {"period": groups.periods, "place": groups.places, "behavior": groups.behaviors}
+    own = {f"column:{name}": f"By column: {name}" for name in groups.columns["column"] if name != MASK}
+    return {way: f"By {way}" for way, values in ways.items() if len(values) > 1} | own
 
 
-def _periods(model: OpenModel) -> tuple[Side, Side]:
+def _periods(periods: pd.DataFrame, unit: str) -> tuple[Side, Side]:
     """Each group is a run of periods. They open on the earlier and the later half."""
-    starts, unit = model.fit.corpus.periods.starts, model.fit.corpus.periods.unit
-    last, half = len(starts) - 1, len(starts) // 2
-    names = [period_name(start, unit) for start in starts]
+    names = {
+        position: period_name(start, unit)
+        for position, start in zip(periods.index, periods["start"], strict=True)
+    }
     sides = []
     with st.popover("Choose the periods", icon=":material/date_range:"):
-        for which, default in (("first", (0, half - 1)), ("second", (half, last))):
+        for which, half in zip(
+            ("first", "second"), np.split(periods.index.to_numpy(), [len(periods) // 2]), strict=True
+        ):
             ends = []
             note(f"The {which} group, from and to")
             with st.container(horizontal=True, width=460):
-                for end, position in zip(("from", "to"), default, strict=True):
-                    ends.append(chosen(f"{which}-{end}", range(len(starts)), position))
-                    picker(f"{which}-{end}", dict(enumerate(names)), ends[-1])
-            begin, finish = sorted(ends)
-            until = (
-                None if finish == last else (starts[finish + 1] - pd.Timedelta(microseconds=1)).isoformat()
+                for end, position in (("from", half[0]), ("to", half[-1])):
+                    ends.append(chosen(f"{which}-{end}", names, int(position)))
+                    picker(f"{which}-{end}", names, ends[-1])
+            first, last = sorted(ends)
+            span = (
+                None if pd.isna(time) else time.isoformat()
+                for time in (periods["start"][first], periods["end"][last])
             )
-            name = " to ".join(dict.fromkeys([names[begin], names[finish]]))
-            sides.append(Side(name, Filter(starts[begin].isoformat(), until)))
+            name = " to ".join(dict.fromkeys([names[first], names[last]]))
+            sides.append(Side(name, dict(zip(("start", "end"), span, strict=True))))
     return sides[0], sides[1]
 
 
-def _values(model: OpenModel, by: str) -> tuple[Side, Side]:
-    values, group_of = _options(model, by)
+def _values(model: OpenModel, groups: Groupings, by: str) -> tuple[Side, Side]:
+    column = by.removeprefix("column:")
+    if by == "place":
+        keys, names = groups.places["place"], groups.places["name"]
+    else:
+        keys = names = (
+            groups.behaviors[by] if by == "behavior" else model.ask(Model.column_values, column)["value"]
+        )
+    values = {key: name for key, name in zip(keys[:_MOST_OPTIONS], names, strict=False) if key != MASK}
     if not values:
-        raise InputError("This column is empty. Choose another.")
+        raise InputError("These posts have no value to show in this column. Choose another.")
+
+    def side(key: str) -> Side:
+        return Side(values[key], {f"{by}s": [key]} if by == column else {"columns": {column: key}})
+
     first = chosen("first", values, next(iter(values)))
     picker("first", values, first)
     st.html("against", width="content")
-    others = {_REST: "all other posts"} | {value: name for value, name in values.items() if value != first}
+    others = {_REST: "all other posts"} | {key: name for key, name in values.items() if key != first}
     second = chosen("second", others, _REST)
     picker("second", others, second)
-    return Side(values[first], group_of(first)), Side(
-        others[second], None if second == _REST else group_of(second)
-    )
-
-
-def _options(model: OpenModel, by: str) -> tuple[dict[str, str], Callable[[str], Filter]]:
-    """The commonest values with their names, and how a value becomes a group."""
-    if by == "place":
-        places = place_sizes(model).nlargest(_MOST_OPTIONS, "posts")
-        return dict(zip(places["place"], places["name"], strict=True)), lambda place: Filter(places=(place,))
-    if by == "behavior":
-        names = model.ask(overall_shares).nlargest(_MOST_OPTIONS).index
-        return {name: name for name in names}, lambda name: Filter(behaviors=(name,))
-    column = by.removeprefix("column:")
-    values = model.ask(Model.column_values, column)["value"][:_MOST_OPTIONS]
-    return {value: value for value in values}, lambda value: Filter(columns=((column, (value,)),))
+    return side(first), Side(others[_REST], None) if second == _REST else side(second)

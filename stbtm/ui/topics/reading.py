@@ -1,0 +1,226 @@
+"""The topics as a list, as a map, one at a time, and searched by word."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import streamlit as st
+
+from stbtm import InputError, Model
+from stbtm.behavior.charts import behavior_palette
+from stbtm.behavior.tables import behavior_shares
+from stbtm.bursts.charts import topic_timeline
+from stbtm.bursts.timeline import timeline
+from stbtm.charts.colors import topic_color
+from stbtm.charts.escaping import html_text
+from stbtm.charts.wording import counted, percent, topic_name
+from stbtm.corpus.tokenizer import tokenize
+from stbtm.people.comparisons import topic_authors
+from stbtm.places.charts import named_bars, place_ranking
+from stbtm.privacy.masker import MASK
+from stbtm.topics.charts import search_chart, topic_map_chart, topic_overview, word_chart
+from stbtm.topics.posts import random_posts
+from stbtm.topics.search import count_found, search, search_posts
+from stbtm.topics.tables import count_posts, topic_map
+from stbtm.topics.words import background_words, distinctive_words, phrases
+from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch
+from stbtm.ui.figures import scale_legend, show_chart, show_map, show_topic_rows
+from stbtm.ui.open_model import OpenModel
+from stbtm.ui.places import views as place_views
+from stbtm.ui.post_list import POSTS_SHOWN, post_list
+from stbtm.ui.shaping import topic_controls
+from stbtm.ui.text import Html, note, problem, sentence, strong, topic_mention
+
+_POSTS_FOR_A_TOPIC = 25
+_RELEVANCES = [step / 10 for step in range(11)]
+_BARS = 4
+
+
+def list_view(model: OpenModel) -> None:
+    topics, topic = model.ask(Model.topics), chosen_topic(model)
+    largest = topics["topic"][topics["posts"].idxmax()]
+    sentence(
+        f"{_with_a_topic(model.ask(count_posts), topics['posts'].sum())}. ",
+        f"The largest of {counted(len(topics), 'topic')} is ",
+        topic_mention(model, largest),
+        f": {_size(topics, largest)}. Click a topic to read it.",
+    )
+    if model.info["fitted_posts"] < _POSTS_FOR_A_TOPIC * len(topics):
+        note("So few posts make these topics little more than chance. Fit fewer topics, or more posts.")
+    overview, detail = st.columns([3, 2], gap="medium")
+    with overview:
+        show_topic_rows(topic_overview(topics), "Each topic's share and words", topic, data=topics)
+    with detail, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        note(f"{_size(topics, topic).capitalize()}. Its most frequent words:")
+        _word_chart(model, topic, "The topic's most frequent words")
+        post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=215)
+
+
+def map_view(model: OpenModel) -> None:
+    topics, topic = model.ask(topic_map), chosen_topic(model)
+    nearest = int(topics["nearest"][topics["topic"] == topic].iloc[0])
+    closest = [" Most similar to ", topic_mention(model, topic), " is ", topic_mention(model, nearest), "."]
+    sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
+    overview, detail = st.columns([3, 2], gap="medium")
+    with overview, st.container(gap="xsmall"):
+        show_chart(topic_map_chart(topics, topic), "Map of topics by similarity", ["topic"], data=topics)
+        note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
+    with detail, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        _word_chart(model, topic, "The topic's most relevant words", 12, _relevance_slider())
+        _word_list("Distinctive words", model.ask(distinctive_words, topic)["word"])
+        _word_list("Common phrases", model.ask(phrases, topic, 8)["phrase"])
+        _word_list("Background words, of no topic", model.ask(background_words, 15)["word"])
+
+
+def _relevance_slider() -> float:
+    key = "relevance-slider"
+    relevance = st.session_state[key] = chosen("relevance", _RELEVANCES, 0.6)
+    st.select_slider(
+        "Relevance: from words of this topic alone (0) to its most frequent (1)",
+        _RELEVANCES,
+        key=key,
+        on_change=lambda: choose("relevance", st.session_state[key]),
+        help="Sievert and Shirley's λ. Words are ranked by λ log φ + (1 − λ) log lift. The bars show φ.",
+    )
+    return relevance
+
+
+def profile_view(model: OpenModel) -> None:
+    topics, topic = model.ask(Model.topics), chosen_topic(model)
+    sentence(topic_mention(model, topic), f" has {_size(topics, topic)}.")
+    what, when, posts = st.columns([4, 5, 5], gap="medium")
+    with posts, st.container(gap="xsmall"):
+        topic_controls(model, topic)
+        _posts(model, topic)
+    with what, st.container(gap="xsmall"):
+        _word_chart(model, topic, "The topic's most frequent words")
+        _word_list("Phrases", model.ask(phrases, topic, 4)["phrase"])
+        if not topics.set_index("topic")["posts"][topic]:
+            return
+        _behaviors(model, topic)
+        _authors(model, topic)
+    with when, st.container(gap="xsmall"):
+        _timeline(model, topic)
+        _places(model, topic)
+
+
+def _posts(model: OpenModel, topic: int) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        if switch("posts", {"typical": "Typical", "random": "Random"}, "typical") == "typical":
+            title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
+        else:
+            seed = st.session_state["draws"] = st.session_state.get("draws", 0) + st.button("Draw again")
+            title, posts = "Random posts", model.ask(random_posts, topic, POSTS_SHOWN, seed)
+    post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
+
+
+def _behaviors(model: OpenModel, topic: int) -> None:
+    shares = model.ask(behavior_shares).T[topic].nlargest(_BARS)
+    names, palette = shares.index.tolist(), behavior_palette(model.behaviors)
+    chart = named_bars(names, shares, list(map(percent, shares)), [palette[name] for name in names], names)
+    note("How it is posted")
+    show_chart(chart, "The topic's behaviors", data=shares.rename_axis("behavior").reset_index(name="share"))
+
+
+def _authors(model: OpenModel, topic: int) -> None:
+    if not model.has_authors or (authors := model.ask(topic_authors, topic, _BARS)).empty:
+        note("A shared copy holds no authors." if model.is_shared else "These posts name no authors.")
+        return
+    names = authors["user"].tolist()
+    texts = [
+        f"{posts:,} · {percent(part)}"
+        for posts, part in zip(authors["posts"], authors["of_topic"], strict=True)
+    ]
+    note("Who posts most on it")
+    chart = named_bars(names, authors["posts"], texts, [topic_color(topic)] * len(names), names)
+    show_chart(chart, "The topic's most active authors", data=authors)
+
+
+def _timeline(model: OpenModel, topic: int) -> None:
+    if not model.has_times:
+        note("These posts have no times, so there is no timeline.")
+        return
+    # All topics cost as much as one, and finding bursts takes seconds in a large model.
+    periods = model.ask(timeline).query("topic == @topic")
+    show_chart(topic_timeline(periods, pd.DataFrame(), topic), "The topic's timeline", data=periods)
+
+
+def _places(model: OpenModel, topic: int) -> None:
+    if not model.has_places:
+        note("These posts have no places, so there is no map.")
+        return
+    rows, column, scale = place_views.topic_overview(model, topic, "lift", "voices")
+    if model.has_coordinates and scale:
+        show_map(rows, "the topic", 280, weights=rows["posts"])
+        scale_legend(scale)
+    else:
+        note("Where it most exceeds its overall share")
+        show_chart(place_ranking(rows.nlargest(10, column), column, model.labels), "Ranked places")
+
+
+def search_view(model: OpenModel) -> None:
+    headline = st.container()
+    overview, detail = st.columns([3, 2], gap="medium")
+    with overview:
+        words = model.ask(Model.topics).set_index("topic")["words"][chosen_topic(model)]
+        query = _query(default=next((word for word in words if MASK not in word), ""))
+        try:
+            found = model.ask(search, query)
+        except InputError as error:
+            problem(error)
+            return
+        if found.empty:
+            note("No post with a topic holds ", strong(query), ". Try fewer words, or a wider filter.")
+            return
+        topics = found["topic"].tolist()
+        topic = chosen("topic", topics, topics[0])
+        show_topic_rows(search_chart(found), "The topics that hold the words", topic, data=found)
+    with headline:
+        sentence(
+            strong(query),
+            f" is in {_with_a_topic(model.ask(count_found, query), found['posts'].sum())}, most often in ",
+            topic_mention(model, topics[0]),
+            f" ({percent(found['share'][0])} of those with a topic).",
+        )
+    with detail, st.container(gap="xsmall"):
+        picker("topic", {each: topic_name(each, model.labels[each]) for each in topics}, topic)
+        posts = model.ask(search_posts, query, topic, POSTS_SHOWN)
+        posts["topical"] = [tokenize(query, keep_handles=True)] * len(posts)
+        post_list(model, "Random posts of this topic that hold it", posts, height=460, marked=True)
+
+
+def _query(default: str) -> str:
+    key = "search-words"
+    query = st.session_state[key] = st.query_params.get("words") or default
+    choose("words", query)  # or a click on a topic would change the default
+    st.text_input(
+        "Words to find",
+        key=key,
+        on_change=lambda: choose("words", st.session_state[key]),
+        placeholder="A word, a hashtag, or several that a post must all hold",
+        icon=":material/search:",
+        label_visibility="collapsed",
+    )
+    return query
+
+
+def _word_list(title: str, words: Iterable[str]) -> None:
+    listed = " · ".join(f"<bdi>{html_text(word)}</bdi>" for word in words)
+    note(strong(f"{title}: "), Html(listed or "none"))
+
+
+def _word_chart(model: OpenModel, topic: int, description: str, *options: float) -> None:
+    words = model.ask(Model.top_words, topic, *options)
+    show_chart(word_chart(words, topic), description, data=words)
+
+
+def _size(topics: pd.DataFrame, topic: int) -> str:
+    size = topics.set_index("topic").loc[topic]
+    if size["posts"] == 0:
+        return "no posts"
+    return f"{counted(size['posts'], 'post')}, {percent(size['share'])} of those with a topic"
+
+
+def _with_a_topic(posts: int, with_topic: int) -> str:
+    return counted(posts, "post") + ("" if with_topic == posts else f", {with_topic:,} with a topic")
