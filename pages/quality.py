@@ -14,7 +14,7 @@ SECTIONS = {
 
 model = open_page(
     "Can I trust this model?",
-    "A test fits the model again, with the same settings, on part of its posts. It then asks about the rest, "
+    "A test fits the model again, with the same settings, on part of all its posts. It then asks about the rest, "
     "and sets the answers beside those of simpler methods. The open model does not change.",
     filtered=False,
     needs_posts=True,

@@ -33,6 +33,7 @@ def choose_topics(
     from dataclasses import replace
 
     from stbtm.evaluation.choosing import COUNTS, advice, compare_counts, parse_counts
+    from stbtm.evaluation.refit import selected_corpus
     from stbtm.model.fitting import read_corpus
     from stbtm.model.saved import is_saved_model
     from stbtm.model.settings import Settings, check_choice
@@ -45,7 +46,7 @@ def choose_topics(
     with progress_bar() as progress:
         if len(files) == 1 and files[0].is_file() and is_saved_model(files[0]):
             model = stbtm.load(files[0])
-            corpus, posts, settings = model.fit.corpus, model.posts, model.settings
+            (corpus, posts), settings = selected_corpus(model), model.settings
         else:
             settings = Settings()
             corpus, posts = read_corpus(read_batches(files, **reading), settings, progress=progress)

@@ -70,8 +70,10 @@ def recommend(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Suggest whom an author might follow, and say why."""
+    from stbtm.people.recommender import Recommender
+
     fitted = stbtm.load(model)
-    if follows is None and fitted.recommender is None:
+    if follows is None and fitted.fit.part(Recommender) is None:
         note("There is no follow list, so this goes by who replies to, retweets and mentions whom.")
     with progress_bar() as progress:
         table = fitted.recommend(user, follows, top, method, neighbours, tau, progress)

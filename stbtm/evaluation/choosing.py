@@ -16,7 +16,7 @@ from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
 from stbtm.evaluation.coherence import Coherence, diversity
 from stbtm.evaluation.perplexity import frequency_likelihood, held_out_likelihood
-from stbtm.evaluation.stability import as_stage
+from stbtm.evaluation.refit import as_stage, check_test, selected_corpus
 from stbtm.model.fitting import fit_corpus
 from stbtm.model.post_store import PostStore
 from stbtm.model.selection import Selection
@@ -37,9 +37,27 @@ class Trial(NamedTuple):
 
 
 def choose_topics(model: Selection, counts: Iterable[int] = COUNTS, **options: Any) -> pd.DataFrame:
-    """`compare_counts` with a model's own posts and settings."""
-    model.fit.require_posts()
-    return compare_counts(model.fit.corpus, model.posts, model.settings, counts, **options)
+    """Fits several counts of topics to the posts that pass the model's filter, and recommends one.
+
+    Parameters
+    ----------
+    counts
+        At least two.
+    split, folds, seed
+        Each fit leaves out the same one of `folds` (10) parts, chosen by "post", "author" or "time".
+    threads, cluster, progress
+        As in `fit`.
+
+    Returns
+    -------
+    `topics, perplexity, gain, capped_npmi, diversity, recommended`, a row for each count.
+
+    Example
+    -------
+    >>> from stbtm.evaluation import choose_topics
+    >>> choose_topics(stbtm.fit(model.typical_posts(n=300)[["text"]], topics=3), counts=[2, 4])
+    """
+    return compare_counts(*selected_corpus(model), model.settings, counts, **options)
 
 
 def compare_counts(
@@ -57,8 +75,7 @@ def compare_counts(
 ) -> pd.DataFrame:
     """A row for each count, with one `recommended`. docs/choosing-topics.md has the columns and the rule."""
     counts = check_counts(counts)
-    folds, seed = check_whole("folds", folds, 2), check_whole("seed", seed, 0)
-    threads = None if threads is None else check_whole("threads", threads, 1)
+    folds, seed, threads = check_test(folds, seed, threads)
     held = assign_folds(corpus, split, folds, seed) == folds - 1
     fitted = corpus.status == Status.FITTED
     tested = corpus.tokens.take(np.flatnonzero(fitted & held))
@@ -91,11 +108,9 @@ def try_count(
 ) -> tuple[float, list[list[str]]]:
     """The held-out log-likelihood of a word, and each topic's shown words. No count depends on another."""
     settings, report = replace(trial.settings, topics=topics), as_stage(progress, f"Fitting {topics} topics")
-    model = fit_corpus(trial.training, trial.posts, settings, threads, report, locator=False)
-    likelihood = held_out_likelihood(
-        settings.kind, model.estimates, model.fit.run, trial.training.sizes, trial.tested
-    )
-    return likelihood, list(model.shown_words.values())
+    fit = fit_corpus(trial.training, trial.posts, settings, threads, report)
+    likelihood = held_out_likelihood(settings.kind, fit.estimates, fit.run, fit.corpus.sizes, trial.tested)
+    return likelihood, list(Selection.of(fit).shown_words.values())
 
 
 def parse_counts(text: str) -> list[int]:

@@ -16,20 +16,19 @@ _AUTHORS_OF_A_PAIR = 3
 class Coherence:
     """Scores any lists of words against one corpus, so that other tools' topics can be scored too."""
 
-    def __init__(self, corpus: Corpus, most_posts: int | None = None) -> None:
-        """Of a corpus of more than `most_posts`, a fixed random sample of that many counts."""
-        tokens, voice = corpus.tokens, corpus.author_group
-        if most_posts and corpus.posts > most_posts:
-            rows = np.sort(np.random.default_rng(0).choice(corpus.posts, most_posts, replace=False))
-            tokens, voice = tokens.take(rows), voice[rows]
-        self._vocabulary, self._voice = corpus.vocabulary, voice
+    def __init__(self, corpus: Corpus, rows: np.ndarray | None = None) -> None:
+        """Only the posts at `rows` count; by default, all."""
+        tokens, author = corpus.tokens, corpus.author_group
+        if rows is not None and len(rows) < corpus.posts:
+            tokens, author = tokens.take(rows), author[rows]
+        self._vocabulary, self._author = corpus.vocabulary, author
         word_sets = tokens.distinct()
         self._posts_with = word_sets.counts(len(corpus.vocabulary.words)).tocsc()
         copy = pd.Series(text_signatures(word_sets)).duplicated().to_numpy()
         counted = (word_sets.lengths > 0) & ~(copy & (word_sets.lengths >= WORDS_OF_A_TEXT))
-        posts_of_author = np.bincount(voice, counted)
+        posts_of_author = np.bincount(author, counted)
         self._plain = (word_sets.lengths > 0).astype(float)
-        self._capped = counted * _POSTS_PER_AUTHOR / np.maximum(posts_of_author, _POSTS_PER_AUTHOR)[voice]
+        self._capped = counted * _POSTS_PER_AUTHOR / np.maximum(posts_of_author, _POSTS_PER_AUTHOR)[author]
 
     def npmi(self, words: Sequence[str], capped: bool = True) -> float:
         """The mean over pairs of words, from -1 (never together) to 1 (only together).
@@ -37,7 +36,7 @@ class Coherence:
         Capped, a copied text counts once, an author as at most 20 posts, and a pair that fewer than three
         authors used scores 0.
         """
-        if len(words) < 2:
+        if len(words) < 2 or not self._plain.any():
             return np.nan
         ids = self._vocabulary.ids(list(words))
         weight = self._capped if capped else self._plain
@@ -52,7 +51,7 @@ class Coherence:
         scores[together >= 1 - 1e-9] = 1
         if capped:
             several = holds.sum(axis=1) > 1
-            authors, author = np.unique(self._voice[rows[several]], return_inverse=True)
+            authors, author = np.unique(self._author[rows[several]], return_inverse=True)
             pairs = holds[several][:, first] * holds[several][:, second]
             scores[(sum_rows(pairs, author, len(authors)) > 0).sum(axis=0) < _AUTHORS_OF_A_PAIR] = 0
         return float(np.where(together > 0, scores, -1).mean())

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from stbtm.evaluation.ranks import calibration_bins, calibration_error, paired_wilcoxon, rank_metrics
+from stbtm.roles import Role, with_roles
 
 NEAR_KM = 161  # 100 miles, the usual mark in studies of geolocation
 CONFIDENT_SHARES = (0.1, 0.2, 0.5, 0.8, 1.0)
 TABLES = ("methods", "confidence", "tests", "calibration", "folds", "priors")
+_TERMS = dict.fromkeys(("subset", "method", "against"), Role.PLAIN)
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ class LocationScores:
     @cached_property
     def tests(self) -> pd.DataFrame:
         """An author's posts are not independent, so each test is also made on the authors' mean ranks."""
-        by_post = self.outcomes.pivot(index=["voice", "post"], columns="method", values="rank")
-        by_author, rows = by_post.groupby(level="voice").mean(), []
+        by_post = self.outcomes.pivot(index=["author_group", "post"], columns="method", values="rank")
+        by_author, rows = by_post.groupby(level="author_group").mean(), []
         for method in by_post.columns.intersection(["equation_40", "ours"]):
             for other in by_post.columns.drop(method):
                 posts, authors = (
@@ -49,7 +51,8 @@ class LocationScores:
                     for ranks in (by_post, by_author)
                 )
                 rows.append((method, other, *posts, *authors))
-        return pd.DataFrame(rows, columns=["method", "against", "effect", "p", "author_effect", "author_p"])
+        table = pd.DataFrame(rows, columns=["method", "against", "effect", "p", "author_effect", "author_p"])
+        return with_roles(table, **_TERMS)
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
@@ -58,11 +61,11 @@ class LocationScores:
         bins = rated.assign(bin=calibration_bins(rated["probability"].to_numpy()))
         table = bins.groupby(["subset", "method", "bin"]).agg(
             posts=("right", "size"),
-            authors=("voice", "nunique"),
+            authors=("author_group", "nunique"),
             probability=("probability", "mean"),
             right=("right", "mean"),
         )
-        return table.reset_index().drop(columns="bin")
+        return with_roles(table.reset_index().drop(columns="bin"), **_TERMS)
 
     def _by_subset(self) -> pd.DataFrame:
         every, check_in = self.outcomes, self.outcomes["check_in"]
@@ -76,7 +79,7 @@ def _scores(outcomes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         for key, rows in outcomes.groupby([*by, "fold"], sort=False)
     )
     groups = folds.astype({"method": outcomes["method"].dtype}).groupby(by, sort=False)
-    return groups.mean().assign(posts=groups["posts"].sum()).reset_index()
+    return with_roles(groups.mean().assign(posts=groups["posts"].sum()).reset_index(), **_TERMS)
 
 
 def _measures(rows: pd.DataFrame) -> dict[str, float]:

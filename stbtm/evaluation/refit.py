@@ -1,44 +1,62 @@
-"""A model's own settings, fitted again on some of its posts."""
+"""Fitting a model again, on some of its posts or under other settings."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from stbtm.model.fitting import fit_batches
+from stbtm.corpus.corpus import Corpus
+from stbtm.errors import InputError
+from stbtm.model.fit import Fit
+from stbtm.model.fitting import Learner, fit_batches, fit_corpus, read_corpus
+from stbtm.model.post_store import PostStore
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
-from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.model.settings import Settings, check_whole
+from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
 
 def refit(
-    model: Selection,
-    keep: np.ndarray,
-    *,
-    locator: bool = True,
+    fit: Fit,
+    posts: Posts,
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
-) -> Selection:
-    """Fit on the posts that the mask `keep` marks. Words, authors, places and repeats come from them alone.
+    learners: Sequence[Learner] = (),
+) -> Fit:
+    """Words, authors, places and repeats come from these posts alone."""
+    return fit_batches(posts.batches(), _measuring_alike(fit, posts), threads, progress, learners=learners)
 
-    The place scheme, period and zone stay as the model resolved them, so that both fits measure alike.
-    """
+
+def refit_with(fit: Fit, threads: int | None, progress: ProgressCallback, **settings: Any) -> Fit:
+    return fit_corpus(fit.corpus, fit.store, replace(fit.settings, **settings), threads, progress)
+
+
+def selected_corpus(model: Selection) -> tuple[Corpus, PostStore]:
+    """The corpus of `model.posts` alone, in their order."""
     model.fit.require_posts()
-    places, periods = model.fit.corpus.places, model.fit.corpus.periods
+    if not model.filters:
+        return model.fit.corpus, model.fit.store
+    if len(model.posts) == 0:
+        raise InputError("No post passes the filter, so there is nothing to test on. Widen it.")
+    return read_corpus(model.posts.batches(), _measuring_alike(model.fit, model.posts))
+
+
+def _measuring_alike(fit: Fit, posts: Posts) -> Settings:
+    """The place scheme, period and zone stay as the fit resolved them."""
+    places, periods = fit.corpus.places, fit.corpus.periods
     cleaning = replace(
-        model.settings.corpus,
-        places=places.scheme if (places.of_post[keep] >= 0).any() else "auto",
-        period=periods.unit if model.has_times else "auto",
+        fit.settings.corpus,
+        places=places.scheme if (posts.place >= 0).any() else "auto",
+        period=periods.unit if len(periods.starts) else "auto",
         timezone=periods.timezone,
     )
-    settings = replace(model.settings, corpus=cleaning)
-    return fit_batches(_kept_batches(model, keep), settings, threads, progress, locator=locator)
+    return replace(fit.settings, corpus=cleaning)
 
 
-def _kept_batches(model: Selection, keep: np.ndarray) -> Iterator[pd.DataFrame]:
-    start = 0
-    for batch in model.posts.batches():
-        kept = batch[keep[start : start + len(batch)]]
-        start += len(batch)
-        if len(kept):
-            yield kept.reset_index(drop=True)
+def check_test(folds: int, seed: int, threads: int | None) -> tuple[int, int, int | None]:
+    threads = None if threads is None else check_whole("threads", threads, 1)
+    return check_whole("folds", folds, 2), check_whole("seed", seed, 0), threads
+
+
+def as_stage(progress: ProgressCallback, stage: str) -> ProgressCallback:
+    """Reports one fit among several under a name of its own."""
+    return lambda step: progress(Progress(stage, step.done, step.total))

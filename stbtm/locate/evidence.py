@@ -9,17 +9,26 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
+from stbtm.corpus.cells import FINEST, cells_at
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.tokens import Tokens, marks, sum_rows
-from stbtm.locate.neighbours import handle_features, handle_votes
-from stbtm.locate.ratios import log_ratios
-from stbtm.locate.terms import common_pairs, time_terms, word_terms
+from stbtm.model.fit import Fit
 
 _TOPIC_VOTES_OF_PRIOR = 50
 
 Features = dict[str, np.ndarray]  # each is queries by places, or one row that holds for all queries
+LEVELS = 3  # the places themselves, and two sizes of region
+_SHRINK = 3
+_SLOTS_A_DAY = 8
+TIMES_OF_WEEK = 2 * _SLOTS_A_DAY  # on working days and at weekends
+# How many votes of pure popularity a term's own votes are mixed with, and how likely each strength is at first.
+# The last is that of a term which tells nothing, and which so takes no room.
+_STRENGTHS = np.array([0.5, 2, 8, 32, 128, 512, np.inf], np.float32)
+_LOG_PRIOR = np.log(np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.31, 0.31], np.float32))
+_NEGLIGIBLE = 0.02
+_WORTH_OF_A_VOTE = (0.3, 0.4, 0.4)  # by level, against popularity's 1
 
 
 class Queries(NamedTuple):
@@ -79,7 +88,7 @@ class Evidence:
         return {"popularity": self.popularity[None, :], "time": (times @ self.ratios["time"]).toarray()}
 
 
-class Witnesses(NamedTuple):
+class TrainingPosts(NamedTuple):
     """All that evidence needs of the training posts, but for their words."""
 
     author_group: np.ndarray
@@ -93,23 +102,19 @@ class Witnesses(NamedTuple):
     handles: int
 
     @classmethod
-    def of(cls, corpus: Corpus, post_topic: np.ndarray) -> "Witnesses":
-        columns = (
-            corpus.author_group,
-            corpus.author,
-            corpus.places.of_post,
-            post_topic,
-            corpus.time,
-            corpus.targets,
+    def of(cls, fit: Fit) -> "TrainingPosts":
+        corpus = fit.corpus
+        columns = corpus.author_group, corpus.author, corpus.places.of_post, fit.post_topic, corpus.time
+        return cls(
+            *columns, corpus.targets, corpus.periods, len(corpus.vocabulary.words), len(corpus.handles)
         )
-        return cls(*columns, corpus.periods, len(corpus.vocabulary.words), len(corpus.handles))
 
-    def take(self, rows: np.ndarray) -> "Witnesses":
+    def take(self, rows: np.ndarray) -> "TrainingPosts":
         taken = {name: getattr(self, name).take(rows) for name in self._fields[:6]}
         return self._replace(periods=replace(self.periods, of_post=self.periods.of_post[rows]), **taken)
 
 
-def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: Witnesses) -> Evidence:
+def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: TrainingPosts) -> Evidence:
     """From posts that all have a place. A visit is all of one author's posts in one place."""
     places = regions.shape[1]
     visit, visits = pd.factorize(posts.author_group.astype(np.int64) * places + posts.place)
@@ -143,3 +148,139 @@ def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: Wit
         pairs=pairs,
         ratios=ratios | {"time": log_ratios(times, author_group, place, places)},
     )
+
+
+def nested_regions(places: pd.DataFrame) -> np.ndarray:
+    """Levels by places: each place's region. A level has at most a third as many regions as the one before."""
+    lat, lon = places["lat"].to_numpy(), places["lon"].to_numpy()
+    located = ~np.isnan(lat)
+    regions = np.zeros((LEVELS, len(places)), np.int32)
+    regions[0] = np.arange(len(places))
+    level, count = 1, located.sum()
+    for resolution in range(FINEST, -1, -1):
+        of_place, cells = cells_at(lat[located], lon[located], resolution)
+        if level < LEVELS and len(cells) * _SHRINK <= count:
+            regions[level] = len(cells)  # one region for all that have no coordinates
+            regions[level, located] = of_place
+            level, count = level + 1, len(cells)
+    return regions
+
+
+def pair_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """For each two neighbouring words: their post, and a number that names the pair."""
+    post = tokens.post_of_word()
+    within = post[1:] == post[:-1]
+    return post[1:][within], ((tokens.words[:-1].astype(np.int64) << 32) | tokens.words[1:])[within]
+
+
+def common_pairs(tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
+    """The keys, ascending, of the pairs that more than one author uses."""
+    post, keys = pair_keys(tokens)
+    # The author goes into the bits that the pair leaves free, as a plain sort is far quicker than any grouping.
+    words = int(tokens.words.max(initial=0)) + 1
+    room = (2**63 - 1) // words**2
+    uses = ((keys >> 32) * words + (keys & 0xFFFFFFFF)) * room + author_group[post] % np.int64(room)
+    uses.sort()
+    pair = uses // room
+    first, second = np.divmod(np.unique(pair[1:][(pair[1:] == pair[:-1]) & (uses[1:] != uses[:-1])]), words)
+    return np.sort((first << 32) | second)
+
+
+def word_terms(tokens: Tokens, words: int, pairs: pd.Index) -> sparse.csr_array:
+    """Posts by terms, the words and then the `pairs`: 1 where the post has the term."""
+    post, keys = pair_keys(tokens)
+    pair = pairs.get_indexer(keys)
+    rows = np.append(tokens.post_of_word(), post[pair >= 0])
+    return marks(rows, np.append(tokens.words, words + pair[pair >= 0]), (tokens.posts, words + len(pairs)))
+
+
+def time_of_week(time: np.ndarray, timezone: str) -> np.ndarray:
+    """Below TIMES_OF_WEEK; -1 where there is no time."""
+    clock = pd.DatetimeIndex(time, tz="UTC").tz_convert(timezone).tz_localize(None)
+    slot = (clock.day_of_week >= 5) * _SLOTS_A_DAY + clock.hour * _SLOTS_A_DAY // 24
+    return np.nan_to_num(slot, nan=-1).astype(np.int32)
+
+
+def time_terms(time: np.ndarray, period: np.ndarray, periods: Periods) -> sparse.csr_array:
+    """Posts by terms, the times of the week and then the periods."""
+    slot = time_of_week(time, periods.timezone)
+    timed, dated = np.flatnonzero(slot >= 0), np.flatnonzero(period >= 0)
+    columns = np.append(slot[timed], TIMES_OF_WEEK + period[dated])
+    return marks(np.append(timed, dated), columns, (len(time), TIMES_OF_WEEK + len(periods.starts)))
+
+
+def log_ratios(
+    uses: sparse.csr_array, author: np.ndarray, region: np.ndarray, regions: int
+) -> sparse.csr_array:
+    """Terms by regions: log p(region | term) / p(region), less a constant for each term, so that it is sparse.
+
+    `uses` has a row for each pair of `author` and `region`. An author's uses are damped by a logarithm. A term
+    is trusted as far as its other authors predict where each one used it, so that one person's habit, or a word
+    that is used everywhere, points nowhere.
+    """
+    span = int(author.max(initial=0)) + 1
+    voter, pairs = pd.factorize(region.astype(np.int64) * span + author, sort=True)
+    votes = sum_rows(uses, voter, len(pairs)).tocsc()
+    terms, term = votes.shape[1], np.repeat(np.arange(votes.shape[1], dtype=np.int32), np.diff(votes.indptr))
+    weight, where = np.log2(1 + votes.data), (pairs // span).astype(np.int32)[votes.indices]
+    if len(weight) == 0:
+        return sparse.csr_array((terms, regions), dtype=np.float32)
+
+    # Within a term the voters are in order of region, so each cell of the table is one run.
+    starts = np.flatnonzero(np.r_[True, (term[1:] != term[:-1]) | (where[1:] != where[:-1])])
+    in_cell = np.add.reduceat(weight, starts)
+    popularity = (np.bincount(where, weight, regions) / weight.sum()).astype(np.float32)
+    others_here = (np.repeat(in_cell, np.diff(starts, append=len(weight))) - weight) / popularity[where]
+    used = np.flatnonzero(np.diff(votes.indptr))
+    others = np.bincount(term, weight, terms).astype(np.float32)[term] - weight
+    fits = np.zeros((len(_STRENGTHS), terms), np.float32)
+    for fit, mix in zip(fits, _STRENGTHS[:-1], strict=False):
+        fit[used] = np.add.reduceat(np.log((others_here + mix) / (others + mix)), votes.indptr[used])
+    belief = np.exp(fits - fits.max(axis=0) + _LOG_PRIOR[:, None])
+    trust = (1 / _STRENGTHS) @ belief / belief.sum(axis=0)
+
+    term, where = term[starts], where[starts]
+    values = np.log1p(trust[term] * in_cell / popularity[where]).astype(np.float32)
+    kept = values > _NEGLIGIBLE
+    return sparse.csr_array((values[kept], (term[kept], where[kept])), shape=(terms, regions))
+
+
+def handle_votes(
+    uses: sparse.csr_array, author: np.ndarray, place: np.ndarray, regions: np.ndarray, popularity: np.ndarray
+) -> list[sparse.csr_array]:
+    """For each level, handles by regions: log(1 + votes there / the region's share of `popularity`).
+
+    `uses` has a row for each pair of `author` and `place`. An author's vote for a handle grows with the logarithm
+    of all their uses, and is shared among the places of those.
+    """
+    cells = uses.tocoo()
+    voter = np.unique(author[cells.row].astype(np.int64) * uses.shape[1] + cells.col, return_inverse=True)[1]
+    in_all = np.bincount(voter, cells.data)[voter]
+    shares = (cells.data / in_all * np.log2(1 + in_all)).astype(np.float32)
+    votes, tables = sparse.csr_array((shares, cells.coords), uses.shape), []
+    for region, worth in zip(regions, _WORTH_OF_A_VOTE, strict=True):
+        table = sum_rows(votes, region[place], region.max() + 1).T.tocsr()
+        table.data = np.log1p(worth * table.data / np.bincount(region, popularity)[table.indices], dtype="f4")
+        tables.append(table)
+    return tables
+
+
+def handle_features(
+    named: sparse.csr_array, tables: list[sparse.csr_array], regions: np.ndarray
+) -> np.ndarray:
+    """Levels by posts by places: what each level adds to the larger ones. `named` is posts by handles.
+
+    People write to their neighbours, who often live in the next cell, and five friends from one street say little
+    more than one. So handles and sizes of region are added up as one mixture, where words are multiplied.
+    """
+    features = np.zeros((len(regions), named.shape[0], regions.shape[1]), np.float32)
+    rows = np.flatnonzero(np.diff(named.indptr))
+    if len(rows) == 0:
+        return features
+    handles = np.unique(named.indices)
+    named, mixture, before = named[rows][:, handles], np.float32(1), np.float32(0)
+    for level in reversed(range(len(regions))):
+        mixture = mixture + (named @ tables[level][handles].expm1()).toarray().take(regions[level], axis=1)
+        after = np.log(mixture)
+        features[level, rows], before = after - before, after
+    return features

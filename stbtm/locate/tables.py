@@ -1,23 +1,31 @@
 """Where a post was likely written."""
 
+import os
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.corpus import utc_times
+from stbtm.corpus.corpus import as_handle, utc_times
+from stbtm.corpus.observations import Observations
+from stbtm.corpus.periods import moment
 from stbtm.errors import InputError
-from stbtm.locate.check_ins import is_check_in
-from stbtm.locate.equation_40 import equation_40
 from stbtm.locate.gazetteer import Mention
-from stbtm.locate.locator import chunks, make_queries
+from stbtm.locate.locator import chunks, is_check_in, locator_of, make_queries
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
-from stbtm.reading.every_row import Rows
+from stbtm.progress import Progress, ProgressCallback
+from stbtm.reading import BEHAVIORS
+from stbtm.reading.every_row import Rows, posts_by_row
+from stbtm.roles import Role, with_roles
+from stbtm.sampling.estimates import Estimates
 
 METHODS = ("best", "paper")
 _TELLING_NATS = 0.2
+_ROWS_AT_ONCE = 100_000
+_CLOCK = re.compile(r":|\dT\d|\S{8} \d")
 
 
 class Answers(NamedTuple):
@@ -46,8 +54,23 @@ def locate(model: Selection, posts: pd.DataFrame, top: int = 10, method: str = "
     table = pd.DataFrame({"query": query, "rank": rank + 1}).join(
         places.take(best.ravel()).reset_index(drop=True)
     )
-    named_outside = pd.array(outside, "str").take(query)
-    return table.assign(probability=chances.ravel(), informative=informative[query], outside=named_outside)
+    table = table.assign(probability=chances.ravel(), informative=informative[query])
+    return with_roles(table.assign(outside=pd.array(outside, "str").take(query)), outside=Role.TEXT)
+
+
+def locate_in_batches(
+    model: Selection, posts: pd.DataFrame, top: int, progress: ProgressCallback
+) -> pd.DataFrame:
+    parts = []
+    for start in range(0, len(posts), _ROWS_AT_ONCE):
+        progress(Progress("Posts located", start, len(posts)))
+        part = locate(model, as_queries(model, posts[start : start + _ROWS_AT_ONCE]), top)
+        parts.append(part.assign(query=part["query"] + start))
+    return pd.concat(parts, ignore_index=True)
+
+
+def posts_by_place(model: Selection) -> np.ndarray:
+    return np.bincount(model.posts.place + 1, minlength=model.fit.corpus.sizes.places + 1)[1:]
 
 
 def beside_rows(located: pd.DataFrame, rows: Rows) -> pd.DataFrame:
@@ -69,7 +92,7 @@ def beside_rows(located: pd.DataFrame, rows: Rows) -> pd.DataFrame:
 def answer(model: Selection, posts: pd.DataFrame, method: str = "best") -> Iterator[Answers]:
     """Every place's chance, for a few posts at a time."""
     check_choice("method", method, METHODS)
-    corpus, locator = model.fit.corpus, model.require_locator()
+    corpus, locator = model.fit.corpus, locator_of(model.fit)
     if method == "paper" and model.settings.kind != "stbtm":
         raise InputError(
             f'Equation 40 needs a model of kind "stbtm", not "{model.settings.kind}". Use method="best".'
@@ -85,10 +108,10 @@ def answer(model: Selection, posts: pd.DataFrame, method: str = "best") -> Itera
 
     if method == "paper":
         seen = corpus.encode(posts)
-        popularity = np.bincount(corpus.places.of_post + 1)[1:]
+        popularity = posts_by_place(model.unfiltered())
         has_words = seen.tokens.below(corpus.vocabulary.size).lengths > 0
         parts = (
-            (rows, equation_40(model.unedited.estimates, popularity, seen.take(rows))[0], has_words[rows])
+            (rows, equation_40(model.fit.estimates, popularity, seen.take(rows))[0], has_words[rows])
             for rows in chunks(np.arange(len(posts)), len(popularity))
         )
     else:
@@ -106,3 +129,44 @@ def _without(text: str, mentions: list[Mention]) -> str:
     for mention in mentions:
         text = text.replace(mention.written, " ")
     return text
+
+
+def as_queries(
+    model: Selection, text: Any, user: str | None = None, behavior: str | None = None, time: Any = None
+) -> pd.DataFrame:
+    """A string is a text and a Path is a file. `user`, `behavior` and `time`, where given, hold for every post."""
+    if not isinstance(text, pd.DataFrame | os.PathLike):
+        text = pd.DataFrame({"text": pd.array([text] if isinstance(text, str) else list(text), "str")})
+    posts = posts_by_row(text)
+    if user is not None:
+        posts["user"] = as_handle(user)
+    if behavior is not None:
+        known = dict.fromkeys([*model.fit.corpus.behaviors, *BEHAVIORS])
+        if behavior.lower() not in known:
+            raise InputError(f"There is no behavior {behavior!r}. Use one of: {', '.join(known)}.")
+        posts["behavior"] = behavior.lower()
+    if time is not None:
+        posts["date_only"] = date_only = not _CLOCK.search(str(time))
+        posts["time"] = moment(time, "UTC" if date_only else model.fit.corpus.periods.timezone)
+    return posts
+
+
+def equation_40(
+    estimates: Estimates, popularity: np.ndarray, posts: Observations
+) -> tuple[np.ndarray, np.ndarray]:
+    """Qu's p(l) Σ_z θ_lz ψ_zb Π_w φ_zw, with every word taken as topical.
+
+    Gives log-probabilities, as posts by places, and the log of each post's sum before normalising, Qu's s(d).
+    A post without a known behavior leaves ψ out.
+    """
+    tokens = posts.tokens.below(len(estimates.word_topic))
+    used, position = np.unique(tokens.words, return_inverse=True)
+    uses = tokens._replace(words=position.astype(np.int32)).counts(len(used))
+    by_behavior = np.vstack([estimates.behavior_topic, np.ones(estimates.topics)])
+    log_given_topic = uses @ np.log(estimates.word_topic[used], dtype=float) + np.log(
+        by_behavior[posts.behavior]
+    )
+    highest = log_given_topic.max(axis=1, keepdims=True)
+    weights = np.exp(log_given_topic - highest) @ estimates.place_topic.T * (popularity / popularity.sum())
+    total = weights.sum(axis=1, keepdims=True)
+    return np.log(weights / total), (np.log(total) + highest)[:, 0]

@@ -9,13 +9,9 @@ import pandas as pd
 from stbtm.corpus.blocks import Words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
-from stbtm.locate.calibration import fit_caution
-from stbtm.locate.check_ins import is_check_in
-from stbtm.locate.evidence import Evidence, Queries, Witnesses, gather_evidence
+from stbtm.locate.evidence import LEVELS, Evidence, Queries, TrainingPosts, gather_evidence, nested_regions
 from stbtm.locate.gazetteer import Gazetteer, build_gazetteer
-from stbtm.locate.habits import Habits
-from stbtm.locate.locator import Locator, chunks, make_queries
-from stbtm.locate.regions import LEVELS, nested_regions
+from stbtm.locate.locator import AuthorHistory, Locator, chunks, fit_shrinkage, is_check_in, make_queries
 from stbtm.model.blend import Examples, fit_weights, make_examples
 from stbtm.model.fit import Fit
 from stbtm.model.memory import MOST_POSTS_LEARNED
@@ -46,7 +42,7 @@ _KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} 
 
 
 def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator | None:
-    corpus, store, inference, post_topic = fit.corpus, fit.store, fit.inference, fit.post_topic
+    corpus, store, inference = fit.corpus, fit.store, fit.inference
     if corpus.sizes.places == 0:
         return None
     progress(Progress("Learning to locate posts"))
@@ -62,7 +58,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
 
     def evidence_from(rows: np.ndarray) -> Evidence:
         gather = partial(gather_evidence, len(inference.topic_shares), regions)
-        [evidence] = words.map(gather, [rows], Witnesses.of(corpus, post_topic))
+        [evidence] = words.map(gather, [rows], TrainingPosts.of(fit))
         return evidence
 
     def typed(rows: np.ndarray) -> Queries:
@@ -76,31 +72,31 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
         named = gazetteer.nearness(map(gazetteer.find, texts.tolist()))
         return make_queries(inference, posts, corpus.targets.take(rows), time, named)
 
-    def examples(evidence: Evidence, queries: Queries, habits: Habits | None) -> Iterator[Examples]:
-        usable = habits.knows(queries.posts.author) if habits else np.ones(len(queries.time), bool)
+    def examples(evidence: Evidence, queries: Queries, history: AuthorHistory | None) -> Iterator[Examples]:
+        usable = history.knows(queries.posts.author) if history else np.ones(len(queries.time), bool)
         for rows in chunks(np.flatnonzero(usable), regions.shape[1]):
             some = queries.take(rows)
             features = evidence.text_features(corpus, some) | evidence.other_features(corpus, some)
-            features |= habits.features(some) if habits else {}
+            features |= history.features(some) if history else {}
             yield make_examples(
-                features, _KNOWN_AUTHOR_WEIGHTS if habits else _WEIGHTS, some.posts.place, random
+                features, _KNOWN_AUTHOR_WEIGHTS if history else _WEIGHTS, some.posts.place, random
             )
 
     unseen: list[Examples] = []
     known: list[Examples] = []
     for held in range(_MOST_ROUNDS):
-        strangers = _some_of_each_author(corpus, pool[part[pool] == held], 1.0, wanted, random)
-        regulars = _some_of_each_author(corpus, pool[part[pool] != held], 0.1, wanted // 2, random)
+        by_unseen = _some_of_each_author(corpus, pool[part[pool] == held], 1.0, wanted, random)
+        by_known = _some_of_each_author(corpus, pool[part[pool] != held], 0.1, wanted // 2, random)
         remains = (corpus.places.of_post >= 0) & (part != held)
-        remains[regulars] = remains[held_out] = False
+        remains[by_known] = remains[held_out] = False
         if remains[pool].any():
             evidence = evidence_from(pool[remains[pool]])
-            unseen += examples(evidence, typed(strangers), None)
+            unseen += examples(evidence, typed(by_unseen), None)
             known += examples(
-                evidence, typed(regulars), Habits(corpus, remains, corpus.author[regulars], regions)
+                evidence, typed(by_known), AuthorHistory(corpus, remains, corpus.author[by_known], regions)
             )
             del evidence  # or two would be held at once
-            wanted -= len(strangers)
+            wanted -= len(by_unseen)
         if wanted == 0:
             break
     evidence, names = evidence_from(pool), gazetteer.table
@@ -108,7 +104,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
     borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
     gazetteer = Gazetteer(names[~borrowed].reset_index(drop=True), corpus.places.table)
     weights = fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
-    return Locator(evidence, gazetteer, *weights, fit_caution(unseen, weights[0]), held_out)
+    return Locator(evidence, gazetteer, *weights, fit_shrinkage(unseen, weights[0]), held_out)
 
 
 def _some_of_each_author(

@@ -9,7 +9,7 @@ from stbtm import InputError, Model
 from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
 from stbtm.corpus.place_names import populated_places
-from stbtm.evaluation.weak_topics import quick_scores
+from stbtm.evaluation.topics import quick_scores
 from stbtm.locate.reasons import example_texts
 from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places

@@ -10,14 +10,14 @@ from small_clusters import cluster_in_process
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import stbtm
-from stbtm.cluster import spreading
-from stbtm.cluster.executor import spread
+from stbtm.cluster import executor
+from stbtm.cluster.executor import executor_for
 from stbtm.evaluation import (
     choose_topics,
     evaluate_followees,
     evaluate_locations,
     evaluate_topics,
-    location_priors,
+    locations,
     topic_stability,
 )
 from stbtm.progress import Progress
@@ -54,7 +54,7 @@ def test_a_table_from_the_cluster_is_the_local_one(model, cluster, evaluate):
 
 @pytest.mark.parametrize("options", [{"all_folds": True}, {"priors": True}])
 def test_locations_on_the_cluster_are_the_local_ones(model, cluster, options, monkeypatch):
-    monkeypatch.setattr(location_priors, "GRID", {"place": (1000.0, 0.1)})
+    monkeypatch.setattr(locations, "GRID", {"place": (1000.0, 0.1)})
 
     def evaluate(**where):
         scores = evaluate_locations(model, folds=2, **options, **where)
@@ -102,7 +102,7 @@ def nap(shared, seconds, threads, progress):
 
 def test_results_keep_their_order_and_each_worker_gets_the_data_once(cluster):
     cluster.wait_for_workers(2)
-    naps = spread(nap, [1, 2, 3], [0.3, 0.0, 0.02, 0.01], cluster=cluster, threads=8)
+    naps = executor_for(cluster)(nap, [1, 2, 3], [0.3, 0.0, 0.02, 0.01], threads=8)
     assert [each["seconds"] for each in naps] == [0.3, 0.0, 0.02, 0.01]
     assert len({each["data"] for each in naps}) == 2
     assert {each["threads"] for each in naps} == {1}
@@ -111,7 +111,7 @@ def test_results_keep_their_order_and_each_worker_gets_the_data_once(cluster):
 @pytest.mark.parametrize(("fits", "threads"), [(1, 4), (2, 2), (3, 1), (9, 1)])
 def test_fits_on_one_worker_divide_its_threads(fits, threads):
     with cluster_in_process(workers=1, threads=4) as one_worker:
-        assert [each["threads"] for each in spread(nap, None, [0] * fits, cluster=one_worker)] == [
+        assert [each["threads"] for each in executor_for(one_worker)(nap, None, [0] * fits)] == [
             threads
         ] * fits
 
@@ -121,7 +121,7 @@ def test_local_work_multiplies_matrices_on_one_thread_as_workers_do():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     with threadpool_limits(2, "blas"):
-        assert spread(blas_threads, None, [0]) == [{1}]
+        assert executor_for(None)(blas_threads, None, [0]) == [{1}]
 
 
 def endless(folder, name, threads, progress):
@@ -140,20 +140,20 @@ def test_cancelling_stops_the_fits_that_are_running(cluster, tmp_path):
             raise stbtm.Cancelled
 
     with pytest.raises(stbtm.Cancelled):
-        spread(endless, tmp_path, "abcd", cluster=cluster, progress=cancel_once_started)
+        executor_for(cluster)(endless, tmp_path, "abcd", progress=cancel_once_started)
     wait_until(lambda: not cluster.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
     wait_until(lambda: not any(tmp_path.iterdir()))
 
 
 def test_a_worker_that_joins_with_other_source_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr(spreading, "source_digest", lambda: "other")
+    monkeypatch.setattr(executor, "source_digest", lambda: "other")
     with pytest.raises(stbtm.InputError, match=r"worker at tcp.* another version of stbtm"):
-        spread(nap, None, [0], cluster=cluster)
+        executor_for(cluster)(nap, None, [0])
 
 
 def test_a_killed_worker_costs_time_but_not_the_result(model, cluster):
     schedule = model.settings.schedule._replace(sweeps=600)
-    slow, killed = replace(model, settings=replace(model.settings, schedule=schedule)), []
+    slow, killed = model.of(replace(model.fit, settings=replace(model.settings, schedule=schedule))), []
 
     def pid_if_fitting(dask_worker):
         return os.getpid() if any("fit" in task.key for task in dask_worker.state.executing) else None

@@ -9,7 +9,7 @@ from stbtm.bursts.charts import all_timelines
 from stbtm.bursts.timeline import periods_offered
 from stbtm.corpus.periods import written_times
 from stbtm.inspection.tables import findings
-from stbtm.locate.queries import as_queries
+from stbtm.locate.tables import as_queries
 from stbtm.publishing.methods import methods
 
 NEW_YORK = "America/New_York"

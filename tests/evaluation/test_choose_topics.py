@@ -12,9 +12,10 @@ from typer.testing import CliRunner
 import stbtm
 from stbtm.commands import choosing as commands
 from stbtm.corpus.repeats import Status
-from stbtm.evaluation import choose_topics, choosing, topic_stability
+from stbtm.evaluation import choose_topics, choosing, topic_stability, topics
 from stbtm.evaluation.coherence import Coherence
-from stbtm.evaluation.weak_topics import WARNINGS, quick_scores, warnings_of, with_stability
+from stbtm.evaluation.topics import WARNINGS, edited_stability, quick_scores, warnings_of
+from stbtm.model.cache import Cache
 
 
 def recommended(table):
@@ -73,8 +74,9 @@ def test_a_topic_that_other_seeds_do_not_find_is_unstable(themed_model):
     assert topic_stability(themed_model, refits=2)["stability"].min() > 0.95
     words = themed_model.estimates.word_topic.copy()
     words[:, 1] = 1 / len(words)
-    blurred = replace(themed_model, estimates=themed_model.estimates._replace(word_topic=words))
-    scores = with_stability(blurred, quick_scores(blurred), topic_stability(blurred, refits=1))
+    estimates = themed_model.estimates._replace(word_topic=words)
+    blurred = stbtm.Model.of(replace(themed_model.fit, estimates=estimates, cache=Cache()))
+    scores = quick_scores(blurred).merge(edited_stability(blurred))
     assert warnings_of(scores).str.contains(WARNINGS["stability"]).tolist() == [False, True, False]
 
 
@@ -101,8 +103,24 @@ def test_each_measure_past_its_limit_gives_its_own_warning():
     assert warnings_of(scores).tolist() == ["", *list(WARNINGS.values())[:3], "It has no posts."]
 
 
-def test_coherence_from_a_sample_is_near_the_whole(themed_model):
-    whole, sampled = (
-        Coherence(themed_model.fit.corpus, most).npmi(themed_model.shown_words[0]) for most in (None, 600)
-    )
+def test_coherence_from_a_sample_is_near_the_whole(themed_model, monkeypatch):
+    whole = Coherence(themed_model.fit.corpus).npmi(themed_model.shown_words[0])
+    monkeypatch.setattr(topics, "POSTS_SAMPLED", 600)
+    sampled = quick_scores(stbtm.Model.of(replace(themed_model.fit, cache=Cache())))["capped_npmi"][0]
     assert sampled != whole and sampled == pytest.approx(whole, abs=0.05)
+
+
+def test_a_merged_topic_has_the_mean_stability_of_its_parts(themed_model):
+    fitted = edited_stability(themed_model)["stability"]
+    merged = edited_stability(themed_model.merge([0, 2]))
+    assert merged["stability"].tolist() == pytest.approx([fitted[[0, 2]].mean(), fitted[1]])
+
+
+def test_counts_are_compared_on_the_posts_of_a_filter(themed_model):
+    posts = themed_posts()
+    alone = stbtm.fit(posts[posts["theme"] == "snow"], topics=3, sweeps=100)
+    pd.testing.assert_frame_equal(
+        choose_topics(themed_model.where(columns={"theme": "snow"}), [2, 3]),
+        choose_topics(alone, [2, 3]),
+        rtol=0.05,
+    )

@@ -9,7 +9,7 @@ from scipy import stats
 import stbtm
 from stbtm.corpus.splits import assign_folds
 from stbtm.corpus.tokens import Tokens
-from stbtm.evaluation import evaluate_locations, location_baselines, location_priors, locations
+from stbtm.evaluation import evaluate_locations, location_baselines, locations
 from stbtm.evaluation.location_baselines import JaccardClusters, NaiveBayes, tune_naive_bayes
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.ranks import calibration_error, paired_wilcoxon, rank_metrics, true_ranks
@@ -118,6 +118,14 @@ def test_folds_by_time_learn_only_from_the_past(themed_model):
     assert scores.folds[["training_posts", "test_posts"]].to_numpy().tolist() == [[300, 40], [600, 40]]
 
 
+def test_under_a_filter_only_its_posts_are_learned_and_tested(themed_model):
+    chosen = themed_model.where(end="2024-03-15")
+    scores = evaluate_locations(chosen, split="time")
+    assert scores.folds[["training_posts", "test_posts"]].sum(axis=None) == len(chosen.posts) < 900
+    latest = themed_posts().iloc[chosen.posts.rows].nlargest(scores.folds["test_posts"][0], "time")
+    assert set(scores.outcomes["post"]) == set(latest.index)
+
+
 def test_tables_separate_check_ins_and_the_surest_posts():
     outcomes = pd.DataFrame(
         {"rank": [1.0] + [2.0] * 9, "confidence": -np.arange(10), "check_in": np.arange(10) < 2}
@@ -131,11 +139,11 @@ def test_tables_separate_check_ins_and_the_surest_posts():
 
 
 def test_the_search_keeps_the_best_priors_and_sees_no_test_author(themed_model, monkeypatch):
-    monkeypatch.setattr(location_priors, "GRID", {"place": (1000.0, 0.1)})
-    searched = []
+    monkeypatch.setattr("GRID", {"place": (1000.0, 0.1)})
+    searched, search = [], locations.search_priors
 
     def spy(model, *rest):
-        searched.append(location_priors.search_priors(model, *rest))
+        searched.append(search(model, *rest))
         return searched[0]
 
     monkeypatch.setattr(locations, "search_priors", spy)

@@ -44,7 +44,7 @@ def test_folds_by_author_keep_each_author_whole(themed_model):
 def test_folds_by_time_run_from_the_earliest_and_skip_posts_without_one():
     posts = themed_posts(100)
     posts.loc[:9, "time"] = pd.NaT
-    folds = assign_folds(stbtm.fit(posts[["text", "time"]], topics=2, sweeps=1).corpus, "time", 3)
+    folds = assign_folds(stbtm.fit(posts[["text", "time"]], topics=2, sweeps=1).fit.corpus, "time", 3)
     assert folds[posts.sort_values("time").index].tolist() == [0] * 30 + [1] * 30 + [2] * 30 + [-1] * 10
 
 
@@ -64,14 +64,14 @@ def test_an_impossible_split_is_refused(themed_model, options, message):
 def test_a_refit_knows_nothing_of_the_other_posts_but_measures_alike(themed_model):
     posts = themed_posts()
     keep = ((posts["theme"] != "snow") & (posts["time"] < "2024-03-04")).to_numpy()
-    again = refit(themed_model, keep, locator=False)
-    assert again.posts.read()["text"].tolist() == posts["text"][keep].tolist()
+    again = refit(themed_model.fit, themed_model.posts.where(keep))
+    assert again.store.read()["text"].tolist() == posts["text"][keep].tolist()
     assert "pizza" in again.corpus.vocabulary.words
     assert "blizzard" not in again.corpus.vocabulary.words
     assert again.corpus.periods.unit == "day"  # three days alone would be cut into hours
     assert again.corpus.periods.timezone == themed_model.fit.corpus.periods.timezone
     assert again.corpus.places.scheme == themed_model.fit.corpus.places.scheme
-    assert again.locator is None
+    assert not again.parts
 
 
 def test_held_out_likelihood_matches_a_sum_made_word_by_word(themed_model):
@@ -121,6 +121,21 @@ def test_perplexity_nears_the_number_of_words_in_a_theme(kind):
     scores = evaluate_topics(model).iloc[0]
     assert scores["perplexity_without_topics"] == pytest.approx(45, rel=0.05)
     assert 14.5 < scores["perplexity"] < 20
+
+
+def test_topics_are_scored_on_the_posts_of_a_filter(themed_model):
+    snowy, snow = themed_model.where(columns={"theme": "snow"}), topic_of(themed_model, "snow")
+    scores = evaluate_topics(snowy, by_topic=True).set_index("topic")
+    assert scores["posts"][snow] == scores["posts"].sum() == (themed_posts()["theme"] == "snow").sum()
+    assert (scores["npmi"].drop(snow) == -1).all() and scores["largest_account"].drop(snow).isna().all()
+    assert evaluate_topics(snowy)["vocabulary"][0] == 15
+
+
+def test_a_filter_that_leaves_no_post_gives_no_score(themed_model):
+    nothing = themed_model.where(end="2001")
+    assert evaluate_topics(nothing, by_topic=True)["npmi"].isna().all()
+    with pytest.raises(stbtm.InputError, match="No post passes"):
+        evaluate_topics(nothing)
 
 
 def test_posts_of_one_word_have_no_perplexity():

@@ -9,12 +9,9 @@ from scipy.special import softmax
 
 import stbtm
 from stbtm.corpus.tokens import Tokens
-from stbtm.locate.calibration import cautious, fit_caution
-from stbtm.locate.check_ins import is_check_in
+from stbtm.locate.evidence import common_pairs, handle_features, handle_votes, log_ratios
 from stbtm.locate.gazetteer import build_gazetteer
-from stbtm.locate.neighbours import handle_features, handle_votes
-from stbtm.locate.ratios import log_ratios
-from stbtm.locate.terms import common_pairs
+from stbtm.locate.locator import fit_shrinkage, is_check_in, shrink
 from stbtm.model.blend import Examples, blend, fit_weights, make_examples
 
 
@@ -56,6 +53,14 @@ def test_a_post_is_answered_alike_alone_and_among_others(themed_model):
         np.testing.assert_allclose(
             alone["probability"], together.query("query == @row")["probability"], rtol=1e-4
         )
+
+
+@pytest.mark.parametrize("method", ["best", "paper"])
+def test_no_filter_or_edit_changes_an_answer(themed_model, method):
+    changed = themed_model.merge([0, 1]).where(places="Denver")
+    pd.testing.assert_frame_equal(
+        changed.locate("salty reef", method=method), themed_model.locate("salty reef", method=method)
+    )
 
 
 def test_a_posts_own_coordinates_are_not_used(themed_model):
@@ -144,11 +149,11 @@ def test_a_word_that_everyone_uses_takes_no_room():
 def test_common_pairs_are_those_of_two_authors():
     random = np.random.default_rng(0)
     tokens = Tokens.from_lengths(np.full(300, 4), random.integers(30, size=1200))
-    voice, users = random.integers(3, size=300).astype(np.int32), {}
+    author, users = random.integers(3, size=300).astype(np.int32), {}
     for post in range(300):
         for first, second in pairwise(tokens.of(post).tolist()):
-            users.setdefault(first << 32 | second, set()).add(voice[post])
-    assert common_pairs(tokens, voice).tolist() == sorted(key for key in users if len(users[key]) > 1)
+            users.setdefault(first << 32 | second, set()).add(author[post])
+    assert common_pairs(tokens, author).tolist() == sorted(key for key in users if len(users[key]) > 1)
 
 
 def test_any_number_of_friends_in_one_cell_leaves_the_cells_around_it_their_chance():
@@ -161,10 +166,10 @@ def test_any_number_of_friends_in_one_cell_leaves_the_cells_around_it_their_chan
     np.testing.assert_allclose(chances[[0, 1, 3, 9]], shares, atol=0.005)
 
 
-def test_caution_lowers_only_sure_answers_and_keeps_the_order():
+def test_shrinkage_lowers_only_sure_answers_and_keeps_the_order():
     scores = np.random.default_rng(0).normal(size=(3, 200)).astype(np.float32)
     scores[1:, 7] = 9
-    before, after = softmax(scores, axis=1), np.exp(cautious(scores, np.array([0.5, 0.5, 0])))
+    before, after = softmax(scores, axis=1), np.exp(shrink(scores, np.array([0.5, 0.5, 0])))
     np.testing.assert_allclose(after[[0, 2]], before[[0, 2]], rtol=1e-5)
     assert after[1, 7] == pytest.approx((before[1, 7] + 0.25) / 2, rel=1e-4)
     assert after[1].sum() == pytest.approx(1, rel=1e-4)
@@ -172,10 +177,10 @@ def test_caution_lowers_only_sure_answers_and_keeps_the_order():
 
 
 @pytest.mark.parametrize(("right", "wrong", "caution"), [(3800, 200, 0), (1600, 2400, 0.79), (2, 0, 0.54)])
-def test_caution_follows_how_often_sure_answers_are_right_where_there_are_many(right, wrong, caution):
+def test_shrinkage_follows_how_often_sure_answers_are_right_where_there_are_many(right, wrong, shrinkage):
     scores = np.log([[0.95, 0.05]] * right + [[0.05, 0.95]] * wrong)
-    found = fit_caution([Examples(scores[:, :, None], np.zeros_like(scores))], {"only": 1})
-    assert found == pytest.approx(caution, abs=0.03)
+    found = fit_shrinkage([Examples(scores[:, :, None], np.zeros_like(scores))], {"only": 1})
+    assert found == pytest.approx(shrinkage, abs=0.03)
 
 
 def test_fitted_weights_are_those_that_made_the_data():

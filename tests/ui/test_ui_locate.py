@@ -1,5 +1,7 @@
 from made_up import themed_posts
 
+from stbtm.locate.locator import locator_of
+
 
 def typed(visit, text):
     app = visit("locate")
@@ -35,10 +37,20 @@ def test_a_place_outside_the_area_is_said_to_be(visit, html_of):
 
 def test_a_held_out_tweet_reveals_its_true_place(visit, html_of, themed_model):
     app = button(visit("locate"), "Try a held-out tweet").click().run()
-    held_out = themed_posts().iloc[themed_model.locator.held_out]
+    held_out = themed_posts().iloc[locator_of(themed_model.fit).held_out]
     assert app.text_input[0].value in held_out["text"].tolist()
     assert "It was written in" in html_of(app)
     assert "It was written in" not in html_of(app.text_input[0].set_value("surf").run())
+
+
+def test_presenting_offers_no_author_and_forgets_a_typed_one(visit, html_of):
+    app = typed(visit, "hello there").text_input(key="tweet-author").set_value("author1").run()
+    assert "its author suggests" in html_of(app)
+    app = app.toggle(key="present-switch").set_value(True).run().text_input[0].set_value("hello there").run()
+    assert "tweet-author" not in [box.key for box in app.text_input]
+    assert "Nothing in this text points to a place" in html_of(app)
+    assert "Most likely <b><bdi>Denver" in html_of(app.text_input[0].set_value("my glacier").run())
+    assert "It was written in" in html_of(button(app, "Try a held-out tweet").click().run())
 
 
 def test_a_bad_time_is_explained(visit, html_of):

@@ -11,24 +11,23 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError
 from stbtm.charts.wording import counted, percent
-from stbtm.locate.tables import beside_rows
-from stbtm.privacy.masker import Masker
-from stbtm.progress import Progress, ProgressCallback
+from stbtm.locate.tables import beside_rows, locate_in_batches
+from stbtm.progress import ProgressCallback
 from stbtm.publishing.spreadsheets import as_csv
 from stbtm.reading import Ledger, preview
 from stbtm.reading.every_row import Rows, read_rows
+from stbtm.roles import Role, with_roles
 from stbtm.ui.data.reading_options import ask_about, reading_options
 from stbtm.ui.file_drop import on_disk
 from stbtm.ui.job_status import wait_for
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.presenting import is_presenting
+from stbtm.ui.presenting import is_presenting, shown
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence
 
-_ROWS_AT_ONCE = 100_000
 _LOCATING = "locating"
 
-_Located = tuple[Rows, Rows, pd.DataFrame]  # the rows, the rows as the page shows them, and their places
+_Located = tuple[Rows, pd.DataFrame]  # the rows and their places
 
 
 def locate_file(model: OpenModel) -> None:
@@ -41,7 +40,7 @@ def locate_file(model: OpenModel) -> None:
             columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
             top = st.number_input("Places for each post", 1, 10, 1)
-        rows, shown, places = _located(model, upload, text, top, reading)
+        rows, places = _located(model, upload, text, top, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), upload.file_id)
@@ -54,16 +53,17 @@ def locate_file(model: OpenModel) -> None:
     )
     if unread.any():
         note(f"No post could be read from {counted(int(unread.sum()), 'row')}. The last column says why.")
-    st.dataframe(beside_rows(places, shown), hide_index=True, height=260, placeholder="")
-    st.download_button(
-        "Download as CSV", lambda: as_csv(beside_rows(places, rows)), "located.csv", "text/csv"
-    )
+    table = beside_rows(places, _as_shown(rows))
+    st.dataframe(table, hide_index=True, height=260, placeholder="")
+    st.download_button("Download as CSV", lambda: as_csv(table), "located.csv", "text/csv")
 
 
-def _masked(rows: Rows) -> Rows:
+def _as_shown(rows: Rows) -> Rows:
     """Any of the file's own columns may name a person, and so may a broken line."""
-    texts = rows.posts["text"].map(Masker().text).to_frame()
-    return rows._replace(cells=texts, problems=rows.problems.mask(rows.problems.notna(), "no post"))
+    table = pd.concat([rows.cells, rows.problems], axis=1, ignore_index=True).rename(columns=str)
+    table = shown(with_roles(table, **dict.fromkeys(table.columns, Role.UNKNOWN)))
+    problems = table.iloc[:, -1].where(rows.problems.notna())
+    return rows._replace(cells=table.iloc[:, :-1].set_axis(rows.cells.columns, axis=1), problems=problems)
 
 
 def _saved(upload: UploadedFile) -> AbstractContextManager[Path]:
@@ -81,19 +81,13 @@ def _located(
     model: OpenModel, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
 ) -> _Located:
     """As a job, so that a visitor's file waits its turn in the server's queue."""
-    presenting = is_presenting()
-    ignored = {"user": None} if presenting else {}  # an author would give their own places away
+    ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
     columns = ({"text": text} if text else {}) | ignored
 
     def work(progress: ProgressCallback) -> _Located:
         with _saved(upload) as path:
             rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
-        located = []
-        for start in range(0, len(rows.posts), _ROWS_AT_ONCE):
-            progress(Progress("Posts located", start, len(rows.posts)))
-            part = model.locate(rows.posts[start : start + _ROWS_AT_ONCE], top=top)
-            located.append(part.assign(query=part["query"] + start))
-        return rows, _masked(rows) if presenting else rows, pd.concat(located, ignore_index=True)
+        return rows, model.work(locate_in_batches, posts=rows.posts, top=top)(progress)
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {reading}"
     job = jobs.latest(_LOCATING)

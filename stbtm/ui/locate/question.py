@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.locate.reasons import example_texts, held_out_post
+from stbtm.ui.choices import shown_model_id
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
 
@@ -17,14 +18,14 @@ class Question(NamedTuple):
     user: str | None
     behavior: str | None
     time: str | None
-    true_place: str | None  # the name, while the text is a held-out post's
+    true_place: pd.DataFrame  # a row while the text is a held-out post's, and else none
 
 
 def ask_question(model: OpenModel) -> Question:
     state, examples = st.session_state, model.ask(example_texts)
     presenting = is_presenting()
     # A box of its own while presenting, as the other may hold an unmasked post.
-    text_key, drawn_key = f"tweet-{model.fit.fit_id}" + "-masked" * presenting, f"drawn-{model.fit.fit_id}"
+    text_key, drawn_key = f"tweet-{shown_model_id()}-{presenting}", f"drawn-{shown_model_id()}"
     state.setdefault(text_key, examples[0] if examples else "")
 
     def pick_example() -> None:
@@ -50,8 +51,11 @@ def ask_question(model: OpenModel) -> Question:
                 on_change=pick_example,
                 width=480,
             )
-            user = st.text_input(
-                "Its author, if known", key="tweet-author", disabled=presenting or not model.has_authors
+            # An author would give their own places away.
+            user = (
+                model.has_authors
+                and not presenting
+                and st.text_input("Its author, if known", key="tweet-author")
             )
             time = st.text_input("Its time, if known", key="tweet-time", placeholder="2024-03-31 18:30")
         st.button(
@@ -60,14 +64,10 @@ def ask_question(model: OpenModel) -> Question:
             disabled=model.ask(held_out_post, 0).empty,
             help="A real post that the locator was not shown. Its author's other posts were.",
         )
-    drawn = model.ask(held_out_post, state[drawn_key]) if drawn_key in state else None
-    true_place = drawn["place"].iloc[0] if drawn is not None and _one_line(drawn) == text else None
+    drawn = model.ask(held_out_post, state.get(drawn_key, 0))
+    true_place = drawn if drawn_key in state and _one_line(drawn) == text else drawn[:0]
     return Question(
-        text,
-        None if presenting else user or None,
-        None if behavior == _FROM_TEXT else behavior,
-        time or None,
-        true_place,
+        text, user or None, None if behavior == _FROM_TEXT else behavior, time or None, true_place
     )
 
 

@@ -4,10 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, percent
-from stbtm.evaluation.location_charts import METHOD_NAMES, calibration_chart, method_chart
+from stbtm.evaluation.charts import METHOD_NAMES, calibration_chart, method_chart
 from stbtm.evaluation.location_tables import LocationScores
-from stbtm.evaluation.locations import evaluate_locations
-from stbtm.topics.posts import show_posts
+from stbtm.evaluation.locations import evaluate_locations, posts_at
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
@@ -67,7 +66,7 @@ def show_locations(model: OpenModel) -> None:
         splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
         split = switch("split", splits, "author")
         subset = switch("subset", _SUBSETS, "all")
-        priors = model.settings.kind == "stbtm" and st.toggle(
+        priors = model.info["kind"] == "stbtm" and st.toggle(
             "Search the priors",
             key="search-priors",
             persist_state="session",
@@ -86,18 +85,18 @@ def show_locations(model: OpenModel) -> None:
     ranking, calibration = st.columns([3, 2], gap="medium")
     with ranking:
         note("Mean reciprocal rank: 1 if the true place always comes first, ½ if always second.")
-        show_chart(method_chart(methods), "Each method's mean reciprocal rank")
+        show_chart(method_chart(methods), "Each method's mean reciprocal rank", data=methods)
     with calibration:
         note("On the dotted line, our top place is right as often as it says.")
-        bins = _of_subset(scores.calibration, subset)
-        show_chart(calibration_chart(bins[bins["method"] == "ours"]), "Stated probability and hit rate")
+        bins = _of_subset(scores.calibration, subset).query("method == 'ours'")
+        show_chart(calibration_chart(bins), "Stated probability and hit rate", data=bins)
     _details(model, scores, methods)
 
 
 def _verdict(methods: pd.DataFrame) -> None:
     ours, bayes, majority = (methods.loc[name] for name in ("ours", "naive_bayes", "majority"))
     sentence(
-        f"Of {counted(int(ours['posts']), 'held-out post')}, the model puts ",
+        f"Of {counted(int(ours['posts']), 'held-out post')} with a place, the model puts ",
         strong(percent(ours["top_1"])),
         f" in the right place without knowing the author. Naive Bayes gets {percent(bayes['top_1'])}, and always "
         f"naming the busiest place {percent(majority['top_1'])}.",
@@ -120,12 +119,12 @@ def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) ->
 
 def _surest_posts(model: OpenModel, outcomes: pd.DataFrame) -> None:
     ours = outcomes[(outcomes["method"] == "ours") & ~outcomes["check_in"]]
-    ours = ours.sort_values("probability", ascending=False).drop_duplicates(["voice", "right"])
+    ours = ours.sort_values("probability", ascending=False).drop_duplicates(["author_group", "right"])
     for column, right in zip(st.columns(2, gap="medium"), (True, False), strict=True):
         rows = ours.loc[ours["right"] == right, "post"].to_numpy()[:POSTS_SHOWN]
         with column:
             title = f"Surest and {'right' if right else 'wrong'}, without check-ins"
-            post_list(model, title, show_posts(model, rows), height=360)
+            post_list(model, title, model.ask(posts_at, rows.tolist()), height=360)
 
 
 def _table(table: pd.DataFrame) -> None:

@@ -1,12 +1,10 @@
 """How many topics these posts bear."""
 
-from typing import cast
-
 import streamlit as st
 
-from stbtm import InputError, Model
+from stbtm import InputError
+from stbtm.evaluation.charts import count_chart
 from stbtm.evaluation.choosing import COUNTS, ENOUGH_GAIN, advice, choose_topics, parse_counts
-from stbtm.evaluation.topic_charts import count_chart
 from stbtm.ui.choices import choose
 from stbtm.ui.figures import show_chart
 from stbtm.ui.on_request import on_request
@@ -15,11 +13,7 @@ from stbtm.ui.text import note, problem, sentence, strong
 
 # Each measure's heading, meaning and format.
 _MEASURES = {
-    "gain": (
-        "Gain",
-        "how much topics help on unseen posts; the best is 100%.",
-        ".0%",
-    ),
+    "gain": ("Gain", "how much topics help on unseen posts; the best is 100%.", ".0%"),
     "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
     "diversity": (
         "Diversity",
@@ -45,10 +39,10 @@ def show_topic_counts(model: OpenModel) -> None:
         return
     note(
         "Each count is fitted without the same tenth of the posts. "
-        f"The open model was fitted with {model.settings.topics} topics."
+        f"The open model has {len(model.topic_ids)} topics."
     )
     cost = f"It takes {len(counts)} fits."
-    table = on_request(cast(Model, model.unedited), "Compare the counts", cost, choose_topics, counts=counts)
+    table = on_request(model, "Compare the counts", cost, choose_topics, counts=counts)
     if table is None:
         return
     sentence(advice(table))
@@ -58,7 +52,7 @@ def show_topic_counts(model: OpenModel) -> None:
         with column:
             note(strong(heading), f": {meaning}")
             figure = count_chart(table, measure, style, ENOUGH_GAIN if measure == "gain" else None)
-            show_chart(figure, f"{heading} for each count of topics")
+            show_chart(figure, f"{heading} for each count of topics", data=table[["topics", measure]])
     headings = {name: name.capitalize() for name in table} | {
         "perplexity": st.column_config.NumberColumn("Perplexity", format="%.1f", help="Lower is better.")
     }

@@ -1,16 +1,21 @@
 """Whether the fit settled, and which topics to doubt."""
 
-from typing import cast
-
 import pandas as pd
 import streamlit as st
 
-from stbtm import Model
 from stbtm.charts.wording import counted
-from stbtm.evaluation.stability import REFITS, topic_stability
-from stbtm.evaluation.topic_charts import measures_chart, trace_chart
-from stbtm.evaluation.topics import evaluate_topics
-from stbtm.evaluation.weak_topics import POSTS_SAMPLED, quick_scores, warnings_of, weaknesses, with_stability
+from stbtm.evaluation.charts import measures_chart, trace_chart
+from stbtm.evaluation.topics import (
+    POSTS_SAMPLED,
+    REFITS,
+    edited_stability,
+    evaluate_topics,
+    likelihood_trace,
+    quick_scores,
+    warnings_of,
+    weaknesses,
+)
+from stbtm.roles import Role, with_roles
 from stbtm.topics.posts import typical_posts
 from stbtm.ui.choices import chosen_topic, topic_picker
 from stbtm.ui.figures import show_chart, show_topic_rows
@@ -31,21 +36,18 @@ def show_topics(model: OpenModel) -> None:
         detail = st.container()
     scores = model.ask(quick_scores)
     with left:
-        # The tests are of the topics as fitted, so an edit does not lose their results.
-        stability = on_request(
-            cast(Model, model.unedited), "Test stability", f"It takes {REFITS} fits.", topic_stability
-        )
+        stability = on_request(model, "Test stability", f"It takes {REFITS} fits.", edited_stability)
         _perplexity(model)
     if stability is not None:
-        scores = with_stability(model, scores, stability)
-    scores = scores.assign(warning=warnings_of(scores))
+        scores = scores.merge(stability, how="left", on="topic")
+    scores = with_roles(scores.assign(warning=warnings_of(scores)), warning=Role.PLAIN)
     scores = scores.sort_values("warning", key=lambda warning: warning == "", kind="stable")
     topic = chosen_topic(model, scores["topic"].iloc[0])
     with verdict:
         _verdict(scores)
     with rows:
         figure = measures_chart(scores, weaknesses(scores), model.labels)
-        show_topic_rows(figure, "Each topic's measures of quality", topic)
+        show_topic_rows(figure, "Each topic's measures of quality", topic, data=scores)
     with detail:
         topic_picker(model, topic)
         if warning := scores.set_index("topic").at[topic, "warning"]:
@@ -67,28 +69,27 @@ def _verdict(scores: pd.DataFrame) -> None:
 
 
 def _explain_measures(model: OpenModel) -> None:
-    sampled = f", in a sample of {POSTS_SAMPLED:,} posts" if model.fit.corpus.posts > POSTS_SAMPLED else ""
+    sampled = f", in a sample of {POSTS_SAMPLED:,} posts" if model.info["posts"] > POSTS_SAMPLED else ""
     note(
         strong("Coherence"), f": how often the top words share a post{sampled}; 0 is chance. ",
         strong("Exclusivity"), ": how far they belong to this topic alone. ",
-        strong("One account"), ": the busiest author's share of the posts. ",
+        strong("One account"), ": the busiest author's share of the topic's fitted posts. ",
         strong("Stability"), ": likeness to the matching topic under other seeds, from 0 to 1.",
     )  # fmt: skip
 
 
 def _convergence(model: OpenModel) -> None:
-    sweeps = counted(model.fit.run.sweeps, "sweep")
-    if model.fit.run.converged:
+    sweeps = counted(model.info["sweeps"], "sweep")
+    if model.info["converged"]:
         note(strong("The fit settled"), f" within its {sweeps}: the curve levels off.")
     else:
         note(strong("The fit is not known to have settled"), f" in {sweeps}. Fit again with more.")
-    show_chart(trace_chart(model.fit.run.trace), "Log-likelihood per word at each sweep")
+    trace = model.ask(likelihood_trace)
+    show_chart(trace_chart(trace), "Log-likelihood per word at each sweep", data=trace)
 
 
 def _perplexity(model: OpenModel) -> None:
-    summary = on_request(
-        cast(Model, model.unedited), "Test on unseen posts", "It takes one fit.", evaluate_topics
-    )
+    summary = on_request(model, "Test on unseen posts", "It takes one fit.", evaluate_topics)
     if summary is not None:
         ours, without = summary.loc[0, ["perplexity", "perplexity_without_topics"]]
         sentence(

@@ -1,12 +1,12 @@
-"""How sound each topic is, whether the fit settled, and what more topics would buy."""
+"""How sound each topic is, what more topics would buy, and how well each method locates held-out posts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL, topic_color
-from stbtm.charts.layout import blank_figure, row_targets, topic_rows
+from stbtm.charts.layout import blank_figure, row_targets, score_bars, topic_rows
 
 # Each measure's heading and format.
 _MEASURES = {
@@ -15,8 +15,21 @@ _MEASURES = {
     "largest_account": ("One account", "{:.0%}"),
     "stability": ("Stability", "{:.2f}"),
 }
-_LINE, _WEAK = topic_color(0), "#e76300"
+_BLUE, _WEAK = topic_color(0), "#e76300"
 _ROOM_FOR_A_BAR = 0.5  # of a measure's column; its number takes the rest
+METHOD_NAMES = {
+    "random": "Random",
+    "majority": "Busiest places first",
+    "clustering": "Jaccard clustering",
+    "equation_40": "The paper's equation 40",
+    "equation_40_tuned": "Equation 40, tuned priors",
+    "naive_bayes": "Naive Bayes",
+    "naive_bayes_handles": "Naive Bayes with handles",
+    "ours_text": "Ours, from the text alone",
+    "ours": "Ours, with behavior and time",
+    "ours_author": "Ours, with the author too",
+}
+_HEIGHT = 270
 
 
 def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
@@ -49,14 +62,13 @@ def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int
     return figure.update_xaxes(visible=False, range=[0, 1])
 
 
-def trace_chart(trace: Sequence[tuple[int, float]]) -> go.Figure:
-    sweeps, likelihoods = zip(*trace, strict=True)
+def trace_chart(trace: pd.DataFrame) -> go.Figure:
     figure = blank_figure(150).add_scatter(
-        x=sweeps,
-        y=likelihoods,
+        x=trace["sweep"],
+        y=trace["log_likelihood"],
         mode="lines+markers",
         marker_size=4,
-        line_color=_LINE,
+        line_color=_BLUE,
         hovertemplate="Sweep %{x}: %{y:.3f}<extra></extra>",
     )
     figure.update_xaxes(title="Sweep", automargin=True)
@@ -69,7 +81,7 @@ def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | N
         x=table["topics"],
         y=table[measure],
         mode="lines+markers",
-        line_color=_LINE,
+        line_color=_BLUE,
         marker_size=[15 if recommended else 7 for recommended in table["recommended"]],
         marker_symbol=["diamond" if recommended else "circle" for recommended in table["recommended"]],
         marker_opacity=1,
@@ -79,3 +91,28 @@ def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | N
         figure.add_hline(enough, line={"color": NEUTRAL, "dash": "dot", "width": 1})
     figure.update_xaxes(title="Topics", tickvals=table["topics"], automargin=True)
     return figure.update_yaxes(tickformat=style, automargin=True)
+
+
+def method_chart(methods: pd.DataFrame) -> go.Figure:
+    """The MRR of one subset's rows of `LocationScores.methods`."""
+    names, scores = methods["method"].tolist(), methods["mrr"].tolist()
+    colors = [_BLUE if name.startswith("ours") else NEUTRAL for name in names]
+    return score_bars([METHOD_NAMES[name] for name in names], scores, colors, _HEIGHT)
+
+
+def calibration_chart(bins: pd.DataFrame) -> go.Figure:
+    """One method's and subset's rows of `LocationScores.calibration`. A larger dot holds more posts."""
+    figure = blank_figure(_HEIGHT)
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+    figure.add_scatter(
+        x=bins["probability"],
+        y=bins["right"],
+        mode="lines+markers",
+        line_color=_BLUE,
+        marker_size=6 + 14 * (bins["posts"] / bins["posts"].max()) ** 0.5,
+        customdata=bins["posts"],
+        hovertemplate="Stated %{x:.0%}, right %{y:.0%}<br>%{customdata:,} posts<extra></extra>",
+    )
+    axis = {"range": [-0.03, 1.05], "tickformat": ".0%", "automargin": True}
+    figure.update_xaxes(title="Stated probability", **axis)
+    return figure.update_yaxes(title="Right", **axis)
