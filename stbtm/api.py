@@ -196,7 +196,25 @@ class Model(Selection):
     # Publishing draws charts, so it is imported only when asked for.
 
     def export(self, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
-        """Write a table as CSV, Parquet, xlsx or GeoJSON, by the ending of `path`."""
+        """Write a table of the posts that pass the filter.
+
+        Parameters
+        ----------
+        path
+            Its ending sets the format: .csv, .xlsx, .parquet, or .geojson for places.
+        table
+            "posts" (the default), "topics", "bursts", "authors" or "places".
+        overwrite
+            Without it, only an earlier export of that table is replaced.
+
+        Returns
+        -------
+        Nothing. Small places are pooled in "places"; the other tables are written as they are.
+
+        Example
+        -------
+        >>> model.where(behaviors="reply").export("replies.csv")
+        """
         from stbtm.publishing.export import export
 
         export(self, path, table, overwrite=overwrite)
@@ -209,13 +227,43 @@ class Model(Selection):
         *,
         overwrite: bool = False,
     ) -> None:
-        """Write one HTML file that works offline."""
+        """Write the topics, behaviors, bursts, map and methods of the filter's posts as one offline page.
+
+        Parameters
+        ----------
+        path
+            The file to write, ending in .html.
+        quotes
+            Adds typical posts, by which a search engine can find their authors.
+        offensive
+            Shows offensive words, which are otherwise masked.
+        overwrite
+            Without it, only an earlier report is replaced.
+
+        Returns
+        -------
+        Nothing. The page shows no handle and no exact coordinates.
+
+        Example
+        -------
+        >>> model.report("report.html")
+        """
         from stbtm.publishing.report import report
 
         report(self, path, quotes, offensive, overwrite=overwrite)
 
     def shareable(self) -> "Model":
-        """The model without its posts and authors' names."""
+        """A copy to hand on, without texts, authors, exact times, small places or rare words.
+
+        Returns
+        -------
+        A model with the same topic ids. It lacks hidden topics and the posts outside the filter, and the edits
+        that it comes with cannot be undone.
+
+        Example
+        -------
+        >>> model.hide(0).shareable().save("shared.stbtm")
+        """
         from stbtm.publishing.sharing import shareable
 
         return shareable(self)

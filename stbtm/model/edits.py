@@ -11,21 +11,24 @@ from stbtm.sampling.estimates import Estimates
 
 
 class Edit(NamedTuple):
-    action: str  # "rename", "merge", "hide" or "show"
+    action: str  # "rename", "merge", "hide" or "show"; and "drop", for topics that a shared copy lacks
     topics: tuple[int, ...]
     label: str = ""
+
+
+def read_steps(listed: list) -> tuple[Edit, ...]:
+    return tuple(Edit(str(action), tuple(map(int, ids)), str(label)) for action, ids, label in listed)
 
 
 @dataclass(frozen=True)
 class Edits:
     topics: int  # as fitted
     steps: tuple[Edit, ...] = ()
+    fixed: tuple[Edit, ...] = ()  # a shared copy comes with these. They precede `steps`, and cannot be undone
 
-    @classmethod
-    def read(cls, topics: int, listed: list) -> "Edits":
+    def with_steps(self, listed: list) -> "Edits":
         """From the JSON of `steps`."""
-        steps = (Edit(str(action), tuple(map(int, ids)), str(label)) for action, ids, label in listed)
-        return cls(topics, tuple(steps))
+        return replace(self, steps=read_steps(listed))
 
     def then(self, step: Edit) -> "Edits":
         return replace(self, steps=(*self.steps, step))
@@ -34,22 +37,26 @@ class Edits:
         return replace(self, steps=self.steps[:-1])
 
     @property
+    def every_step(self) -> tuple[Edit, ...]:
+        return self.fixed + self.steps
+
+    @property
     def regroupings(self) -> tuple[Edit, ...]:
         """The steps that change a count."""
-        return tuple(step for step in self.steps if step.action != "rename")
+        return tuple(step for step in self.every_step if step.action != "rename")
 
     @cached_property
     def into(self) -> np.ndarray:
         """For each topic as fitted, the one that it is merged into, or itself."""
         into = np.arange(self.topics)
-        for step in self.steps:
+        for step in self.every_step:
             if step.action == "merge":
                 into[np.isin(into, step.topics)] = step.topics[0]
         return into
 
     @property
     def has_merges(self) -> bool:
-        return any(step.action == "merge" for step in self.steps)
+        return any(step.action == "merge" for step in self.every_step)
 
     @cached_property
     def hidden(self) -> list[int]:
@@ -58,13 +65,14 @@ class Edits:
 
     @cached_property
     def shown(self) -> np.ndarray:
-        return np.setdiff1d(self.into, self.hidden)
+        dropped = [topic for step in self.fixed if step.action == "drop" for topic in step.topics]
+        return np.setdiff1d(self.into, self.hidden + dropped)
 
     @cached_property
     def names(self) -> dict[int, str]:
         """The labels given by the user. A merged topic has the first that was given to any of its parts."""
         last: dict[int, str] = {}
-        for step in self.steps:
+        for step in self.every_step:
             if step.action == "rename":
                 last[step.topics[0]] = step.label
             elif step.action == "merge":

@@ -24,7 +24,7 @@ from stbtm.files import real_path, replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import Cache
 from stbtm.model.consistency import check_consistency, require_fitting
-from stbtm.model.edits import Edits
+from stbtm.model.edits import Edits, read_steps
 from stbtm.model.fit import Fit, Part
 from stbtm.model.post_parts import part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.post_store import PostStore
@@ -36,7 +36,7 @@ from stbtm.sampling.priors import Priors
 from stbtm.sampling.schedule import Schedule
 
 FORMAT = "stbtm model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _RESULTS = ("word_scores", "post_topic", "post_probability")
 _CORPUS_ARRAYS = ("author", "behavior", "time", "date_only", "status")
 _DAMAGE = (
@@ -48,9 +48,24 @@ _DAMAGE = (
 def save_model(
     model: Selection, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
 ) -> None:
-    """Posts in several parts, as a cluster reads them, go in a folder beside the file unless `posts_inside`.
+    """Write the model with its edits and every post, also those outside a filter. `stbtm.load` opens it.
 
-    Without `overwrite`, only a model is replaced, and no full model by a shared one.
+    Parameters
+    ----------
+    path
+        The file to write, usually ending in .stbtm.
+    posts_inside
+        Posts in several parts, as a cluster reads them, go in a folder beside the file unless this is true.
+    overwrite
+        Without it, only a model is replaced, and no full model by a shared one.
+
+    Returns
+    -------
+    Nothing. The file holds the posts and their authors; `shareable` makes a copy that does not.
+
+    Example
+    -------
+    >>> model.save("demo.stbtm")
     """
     check_saving(path, overwrite, shared=model.is_shared)
     path, parts = real_path(path), model.fit.store.parts
@@ -95,6 +110,7 @@ def _write_model(model: Selection, path: Path, posts_inside: bool) -> None:
                 "version": FORMAT_VERSION,
                 "fit_id": model.fit.fit_id,
                 "edits": model.edits.steps,
+                "fixed_edits": model.edits.fixed,
                 "parts_beside": 0 if posts_inside else len(model.fit.store.parts),
                 "has_author_table": model.fit.author_table is not None,
                 "settings": settings,
@@ -151,9 +167,10 @@ def load_model(path: str | os.PathLike, parts: Iterable[type[Part]]) -> tuple[Fi
         for kind in parts:
             if facts := manifest.get(kind.key):
                 fit = fit.with_part(kind.read(archive, facts, fit.corpus))
-        edits = Edits.read(fit.settings.topics, manifest["edits"])
+        steps, fixed = read_steps(manifest["edits"]), read_steps(manifest.get("fixed_edits", []))
+        edits = Edits(fit.settings.topics, steps, fixed)
         require_fitting(
-            all(0 <= topic < edits.topics for step in edits.steps for topic in step.topics), "edits"
+            all(0 <= topic < edits.topics for step in edits.every_step for topic in step.topics), "edits"
         )
         return fit, edits
     except InputError:

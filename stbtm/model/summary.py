@@ -5,36 +5,76 @@ from typing import Any
 import numpy as np
 
 from stbtm.corpus.repeats import REASONS, Status
+from stbtm.model.cache import cached
 from stbtm.model.selection import Selection
 from stbtm.sampling.layout import SOURCES
 
 
 def summarize(model: Selection) -> dict[str, Any]:
+    """The model's sizes and settings.
+
+    Returns
+    -------
+    A mapping. `posts, counted_posts, fitted_posts, set_aside, authors, places, periods` and `off_timeline`
+    describe the posts that pass the filter. `all_posts, left_out, vocabulary, tokens, sweeps, priors` and
+    `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether this is
+    a shared copy, whose `authors` is None.
+
+    Example
+    -------
+    >>> model.where(behaviors="reply").info["posts"]
+    """
     corpus, settings, run = model.fit.corpus, model.settings, model.fit.run
-    by_status = [np.count_nonzero(corpus.status == status.value) for status in Status]
+    by_status, authors, places, periods, off_timeline = _counts(model)
     by_source = model.estimates.source_topic.sum(axis=1, dtype=float)
     return {
         "name": settings.name,
         "synthetic": settings.synthetic,
+        "shared": model.is_shared,
+        "filtered": bool(model.filters),
         "kind": settings.kind,
         "preset": settings.preset,
         "topics": len(model.topic_ids),
         "seed": settings.seed,
-        "posts": corpus.posts,
+        "posts": len(model.posts),
+        "counted_posts": int(model.topic_posts.sum()),
+        "all_posts": corpus.posts,
         "left_out": dict(settings.left_out),
-        "fitted_posts": int(by_status[Status.FITTED]),
-        "set_aside": {reason: int(by_status[status]) for status, reason in REASONS.items()},
-        "authors": len(corpus.author_names),
-        "places": len(corpus.places.table),
+        "fitted_posts": by_status[Status.FITTED],
+        "set_aside": {reason: by_status[status] for status, reason in REASONS.items()},
+        "authors": None if model.is_shared else authors,
+        "places": places,
         "place_scheme": corpus.places.scheme,
-        "periods": len(corpus.periods.starts),
+        "periods": periods,
         "period": corpus.periods.unit,
         "timezone": corpus.periods.timezone,
-        "off_timeline": corpus.off_timeline,
+        "off_timeline": off_timeline,
         "vocabulary": corpus.vocabulary.size,
         "tokens": run.tokens,
         "sweeps": run.sweeps,
         "converged": run.converged,
         "priors": run.priors._asdict(),
-        "sources": dict(zip(SOURCES, (by_source / by_source.sum()).tolist(), strict=True)),
+        "sources": dict(zip(SOURCES, (by_source / max(by_source.sum(), 1e-30)).tolist(), strict=True)),
     }
+
+
+def left_out_of(model: Selection, kept: int) -> dict[str, int]:
+    """`left_out` for a new model that has only so many of this one's posts."""
+    left_out, reason = dict(model.settings.left_out), "outside the selection"
+    if others := model.fit.corpus.posts - kept:
+        left_out[reason] = left_out.get(reason, 0) + others
+    return left_out
+
+
+@cached
+def _counts(model: Selection) -> tuple[list[int], int, int, int, int]:
+    posts = model.posts
+    authors, places = (np.count_nonzero(np.bincount(ids + 1)[1:]) for ids in (posts.author, posts.place))
+    dated = posts.period[posts.period >= 0]
+    return (
+        [int(np.count_nonzero(posts.status == status.value)) for status in Status],
+        int(authors),
+        int(places),
+        int(np.ptp(dated)) + 1 if len(dated) else 0,
+        int(np.count_nonzero(~np.isnat(posts.time))) - len(dated),
+    )

@@ -1,7 +1,5 @@
 """Places that are safe to publish: each has several authors, and none lies where somebody posted."""
 
-from dataclasses import replace
-
 import h3
 import numpy as np
 import pandas as pd
@@ -9,9 +7,10 @@ import pandas as pd
 from stbtm.corpus.cells import edge_km
 from stbtm.corpus.place_names import name_cells, number_repeats
 from stbtm.corpus.places import Places, is_cell
-from stbtm.model.selection import AnyModel, Selection
+from stbtm.corpus.repeats import Status
+from stbtm.model.selection import Selection
+from stbtm.privacy.words import LEAST_AUTHORS, repeat_status
 
-LEAST_AUTHORS = 5
 ELSEWHERE = "Other places"
 POOLED = "Pooled around "
 _RESOLUTION_OF_NAMES = 6  # a named place is put at the centre of the cell of this size that holds it
@@ -19,28 +18,16 @@ _COARSEST = 3  # cells about 120 km across; larger ones would hide the map
 _LEAST_STEPS = 2  # for a model whose own cells are about that large
 
 
-def people(model: Selection) -> np.ndarray:
-    """Who wrote each post. Beside known authors, all unsigned posts may be one person's, so they count as one."""
-    return model.fit.corpus.author + 1 if model.has_authors else model.fit.corpus.author_group
+def pooled_places(model: Selection, is_private: np.ndarray) -> Places:
+    """The places of the counted posts. Small ones are pooled, or left out where even a pool has too few authors.
 
-
-def with_pooled_places(model: AnyModel) -> AnyModel:
-    """The model with its small places pooled, or left out where even that gathers too few authors."""
-    if not model.has_places:
-        return model
+    `is_private` marks the rows of the model's places whose names may not be published. They are pooled too.
+    """
     old = model.fit.corpus.places
-    destination = _destinations(model)
+    destination = _destinations(model, is_private)
     table = _tabulate(old.table, destination)
-    row = pd.Index(table["place"]).get_indexer(destination)
-    of_post = np.append(row, -1).astype(np.int32)[old.of_post]
-    estimates = model.estimates
-    if len(estimates.place_topic):
-        posts = np.bincount(old.of_post + 1, minlength=len(row) + 1)[1:, None]
-        sums = np.zeros((len(table) + 1, estimates.topics), np.float32)
-        np.add.at(sums, row, estimates.place_topic * posts)
-        estimates = estimates._replace(place_topic=sums[:-1] / sums[:-1].sum(axis=1, keepdims=True))
-    corpus = replace(model.fit.corpus, places=Places(table, of_post, old.scheme if len(table) else "none"))
-    return replace(model, corpus=corpus, estimates=estimates, locator=None)
+    row = np.append(pd.Index(table["place"]).get_indexer(destination), -1).astype(np.int32)
+    return Places(table, model.posts.spread(row[model.posts.place], -1), old.scheme if len(table) else "none")
 
 
 def centres(table: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -49,20 +36,24 @@ def centres(table: pd.DataFrame) -> dict[str, np.ndarray]:
     return dict(zip(("lat", "lon"), np.reshape(points, (-1, 2)).T, strict=True))
 
 
-def _destinations(model: Selection) -> pd.Series:
+def _destinations(model: Selection, is_private: np.ndarray) -> pd.Series:
     """For each place, the id under which it is published; missing if it is left out."""
-    table, of_post = model.fit.corpus.places.table, model.fit.corpus.places.of_post
-    counted = (of_post >= 0) & (model.post_topic >= 0)
-    visits = pd.DataFrame({"row": of_post[counted], "person": people(model)[counted]}).drop_duplicates()
+    table, posts = model.fit.corpus.places.table, model.counted.where(model.counted.place >= 0)
+    is_used = np.bincount(posts.place, minlength=len(table)) > 0
+    if model.is_shared:  # its places are pooled already
+        return table["place"].mask(is_private, ELSEWHERE).where(is_used)
+    # All unsigned posts may be one person's, and a copy may carry the place of its original.
+    posts = posts.where(posts.of(repeat_status(model.fit)) != Status.COPY)
+    visits = pd.DataFrame({"row": posts.place, "author": posts.author}).drop_duplicates()
     destination = pd.Series(index=table.index, dtype="str")
 
     def settle(offered: pd.Series) -> None:
-        offered = offered.where(destination.isna())
-        authors = visits["person"].groupby(offered.array.take(visits["row"].to_numpy())).nunique()
+        offered = offered.where(destination.isna() & is_used)
+        authors = visits["author"].groupby(offered.array.take(visits["row"].to_numpy())).nunique()
         enough = offered.isin(authors.index[authors >= LEAST_AUTHORS])
         destination[enough] = offered[enough]
 
-    settle(table["place"])
+    settle(table["place"].mask(is_private))
     cells = _cells(table)
     finest = max(map(h3.get_resolution, cells.dropna()), default=0)
     for resolution in range(finest - 1, max(min(_COARSEST, finest - _LEAST_STEPS), 0) - 1, -1):

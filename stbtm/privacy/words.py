@@ -1,40 +1,113 @@
-"""Keeping accounts' names, and words that only a few people use, out of what is published."""
+"""Which words may not be published: handles, numbers, and what too few authors wrote."""
 
-from dataclasses import replace
+import re
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords
+from stbtm.corpus.corpus import arrow_text
+from stbtm.corpus.repeats import Status, find_repeats
+from stbtm.corpus.tokenizer import Tokenizer
+from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import authors_and_uses
-from stbtm.model.selection import AnyModel, Selection
-from stbtm.privacy.masker import Masker
-from stbtm.privacy.pooling import LEAST_AUTHORS, people
+from stbtm.model.cache import cached
+from stbtm.model.fit import Fit
+from stbtm.model.posts import Posts
+from stbtm.model.selection import Selection
+
+LEAST_AUTHORS = 5
+_SHORTEST_INSIDE = 4  # a shorter handle would be found within any name
+_HANDLE_OR_NUMBER = "@|[0-9]{7}"
+# The tokenizer takes the name in "RT@name", and the end of "@josé", for words.
+_SPLIT_HANDLE = r"[A-Za-z0-9][@＠]|[@＠]\w*[^\x00-\x7f]"
+_ANY_HANDLE = r"[\w.+-]*[@＠][\pL\pM\pN_]+"
 
 
-def is_handle(model: Selection) -> np.ndarray:
-    """For each word of the vocabulary, whether it is a handle, or spells one, bare or as a hashtag.
-
-    An account that is only named may be @love or @obama, so it counts only with a digit or an underscore.
-    """
-    corpus = model.fit.corpus
-    names = corpus.author_names.append(corpus.other_handles[corpus.other_handles.str.contains("[0-9_]")])
-    words = corpus.vocabulary.words
-    return words.str.contains("@", regex=False) | (names.get_indexer(words.str.lstrip("#")) >= 0)
+def private_words(model: Selection) -> pd.Index:
+    """The words that a report masks. No filter changes them, as none changes a topic's words."""
+    return _private_words(model.fit)
 
 
-def authors_of_words(model: Selection) -> np.ndarray:
-    """How many people use each of the topics' words."""
-    corpus = model.fit.corpus
-    authors, _ = authors_and_uses(LocalWords(corpus.tokens), len(corpus.vocabulary.words), people(model))
-    return authors[: corpus.vocabulary.size]
-
-
-def with_public_words(model: AnyModel, masker: Masker) -> AnyModel:
-    """The model with its words, labels and places masked, and no handle or one person's word shown for a topic."""
-    shown = ~is_handle(model)[: len(model.word_scores)]
+@cached
+def _private_words(fit: Fit) -> pd.Index:
     # The topics of a handful of accounts are about those accounts, and would be left without words.
-    if not model.is_shared and np.count_nonzero(np.bincount(people(model))) >= LEAST_AUTHORS:
-        shown &= authors_of_words(model) > 1
-    edits = tuple(edit._replace(label=masker.text(edit.label)) for edit in model.edits)
-    corpus = masker.corpus(model.fit.corpus)
-    return replace(model, corpus=corpus, word_scores=model.word_scores * shown[:, None], edits=edits)
+    least = 1 if 0 < len(fit.corpus.author_names) < LEAST_AUTHORS else 2
+    return fit.corpus.vocabulary.words[~is_public(fit, Selection.of(fit).posts, least)]
+
+
+def is_public(fit: Fit, posts: Posts, least_authors: int) -> np.ndarray:
+    """For each word of the vocabulary, whether so many authors of these posts wrote it, and it is no handle.
+
+    An account may be called @houston, so a handle of letters alone is a word if many authors write it as one.
+    """
+    corpus = fit.corpus
+    words = corpus.vocabulary.words
+    bare, handles = words.str.lstrip("#"), corpus.handles
+    public = ~words.str.contains(_HANDLE_OR_NUMBER)
+    public &= handles[handles.str.contains("[0-9_]")].get_indexer(bare) < 0
+    if fit.is_shared:  # its words have passed already
+        return public
+    least = np.where(corpus.author_names.get_indexer(bare) >= 0, LEAST_AUTHORS, least_authors)
+    return public & (_authors_of_words(fit, posts) >= least)
+
+
+@cached
+def repeat_status(fit: Fit) -> np.ndarray:
+    """Each input post's `Status`, as it would be without `keep_repeats`."""
+    corpus = fit.corpus
+    if not fit.settings.corpus.keep_repeats:
+        return corpus.status
+    return find_repeats(LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.author_group, corpus.time)
+
+
+def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
+    """A copied text counts once, and so do all retweets of one account, whatever their authors add.
+
+    Beside known authors, all unsigned posts count as one. A file without authors counts its different texts.
+    """
+    corpus = fit.corpus
+    posts, tokens = _written_words(fit, posts.where(posts.of(repeat_status(fit)) == Status.FITTED))
+    size = len(corpus.vocabulary.words)
+    if len(posts) == 0:
+        return np.zeros(size)
+    author = posts.author + 1 if len(corpus.author_names) else posts.author_group + len(corpus.handles) + 1
+    origin = author.copy()
+    if "retweet" in corpus.behaviors:
+        retweets = (posts.behavior == corpus.behavior_id("retweet")) & (posts.of(corpus.targets.lengths) > 0)
+        origin[retweets] = corpus.targets.words[corpus.targets.offsets[posts.rows[retweets]]] + 1
+    return np.minimum(*(authors_and_uses(LocalWords(tokens), size, each)[0] for each in (author, origin)))
+
+
+def _written_words(fit: Fit, posts: Posts) -> tuple[Posts, Tokens]:
+    """The posts in a new order, and their words, less those that are pieces of handles."""
+    tokenizer, is_split, pieces = Tokenizer(), [np.zeros(0, bool)], []
+    for batch in posts.batches(["text"]):
+        texts = arrow_text(batch["text"]).fill_null("")
+        split = pc.match_substring_regex(texts, _SPLIT_HANDLE)
+        is_split.append(split.to_numpy(zero_copy_only=False))
+        if is_split[-1].any():
+            pieces.append(tokenizer.encode(pc.replace_substring_regex(texts.filter(split), _ANY_HANDLE, " ")))
+    again, ids = np.concatenate(is_split), fit.corpus.vocabulary.ids(tokenizer.words)
+    tokens = Tokens.join([posts.where(~again).tokens(), *(piece.renumber(ids) for piece in pieces)])
+    return posts.where(np.argsort(again, kind="stable")), tokens
+
+
+def without_handles(model: Selection, name: str) -> str:
+    """A model's name, which is often its file's, less every handle in it, even within "janedoe_tweets"."""
+    corpus, lower = model.fit.corpus, name.lower()
+    pieces = {
+        run[a:b] for run in re.findall(r"[\w.-]+", lower) for a, b in combinations(range(len(run) + 1), 2)
+    }
+    pieces = {piece for piece in pieces if len(piece) >= _SHORTEST_INSIDE} | set(
+        re.findall(r"[^\W_]+", lower)
+    )
+    found = corpus.handles.intersection(sorted(pieces))
+    found = found.difference(corpus.vocabulary.words.intersection(found).difference(private_words(model)))
+    patterns = [
+        re.escape(handle) if len(handle) >= _SHORTEST_INSIDE else rf"(?<![^\W_]){handle}(?![^\W_])"
+        for handle in sorted(found, key=len, reverse=True)
+    ]
+    return re.sub("|".join([r"[@＠][\w.-]+", *patterns]), "someone", name, flags=re.IGNORECASE)

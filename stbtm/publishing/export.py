@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from stbtm.behavior.tables import behavior_table
 from stbtm.bursts.tables import bursts
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.places import is_cell
+from stbtm.corpus.places import Places, is_cell
 from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.selection import Selection
@@ -24,8 +24,10 @@ from stbtm.model.settings import check_choice
 from stbtm.overwriting import check_overwriting
 from stbtm.people.tables import authors
 from stbtm.places.tables import leading_places, place_mix, place_topics
-from stbtm.privacy.pooling import LEAST_AUTHORS, POOLED, with_pooled_places
+from stbtm.privacy.pooling import POOLED
+from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.earlier_exports import objection_to_export
+from stbtm.publishing.sharing import public_places, require_selected
 from stbtm.publishing.spreadsheets import as_csv, with_zoned_times
 from stbtm.publishing.workbook import check_rows, write_workbook
 from stbtm.topics.tables import post_topics, topic_table
@@ -37,11 +39,7 @@ FORMATS = ("csv", "xlsx", "parquet", "geojson")
 def export(
     model: Selection, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False
 ) -> None:
-    """Write a table as .csv, .xlsx, .parquet or (places only) .geojson, as the name of `path` says.
-
-    `table` is "posts", "topics", "bursts", "authors" or "places". By default it is the posts, each with its topic.
-    Without `overwrite`, only an earlier export of that table is replaced.
-    """
+    """See `Model.export`."""
     file_format = Path(path).suffix.lower().removeprefix(".")
     if file_format not in FORMATS:
         raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(FORMATS)}.")
@@ -51,7 +49,7 @@ def export(
     check_overwriting(path, overwrite, objection, model.settings.source_marks)
     with replacing(path) as file:
         if file_format == "geojson":
-            file.write(json.dumps(_geojson(_public_places(model)), allow_nan=False).encode())
+            file.write(json.dumps(_geojson(model), allow_nan=False).encode())
         else:
             write = {"csv": _write_csv, "xlsx": write_workbook, "parquet": _write_parquet}[file_format]
             write(_post_batches(model) if table == "posts" else [_table(model, table)], file)
@@ -64,6 +62,7 @@ def tables_of(model: Selection) -> list[str]:
 
 def check_export(model: Selection, table: str, file_format: str) -> None:
     check_choice("table", table, TABLES)
+    require_selected(model)
     if table not in tables_of(model):
         raise InputError(f"This model has no {table}. Export one of: {', '.join(tables_of(model))}.")
     if file_format == "geojson" and table != "places":
@@ -71,7 +70,7 @@ def check_export(model: Selection, table: str, file_format: str) -> None:
     if file_format == "geojson" and not model.has_coordinates:
         raise InputError("These places have no coordinates, so they make no GeoJSON. Export them as .csv.")
     if (table, file_format) == ("posts", "xlsx"):
-        check_rows(model.fit.corpus.posts)
+        check_rows(len(model.posts))
 
 
 def _table(model: Selection, table: str) -> pd.DataFrame:
@@ -79,27 +78,26 @@ def _table(model: Selection, table: str) -> pd.DataFrame:
         behaviors = behavior_table(model).drop(columns="label")
         return topic_table(model).merge(behaviors, on="topic", suffixes=("", "_behavior"))
     if table == "places":
-        return place_topics(_public_places(model))
+        return place_topics(model, grouping=_pooled(model))
     return bursts(model) if table == "bursts" else authors(model)
 
 
-def _public_places(model: Selection) -> Selection:
-    pooled = with_pooled_places(model)
-    if not pooled.has_places:
+def _pooled(model: Selection) -> Places:
+    places = public_places(model)
+    if places.table.empty:
         raise InputError(
-            f"All places together have under {LEAST_AUTHORS} authors, so none can be published. "
+            f"All places together have under {LEAST_AUTHORS} known authors, so none can be published. "
             "The table of posts holds each post's place."
         )
-    return pooled
+    return places
 
 
 def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
-    assigned, places, start = post_topics(model), model.fit.corpus.places, 0
+    assigned, places = post_topics(model), model.fit.corpus.places
     for posts in model.posts.batches(
         [name for name in model.fit.store.columns if name not in ("targets", "date_only")]
     ):
-        rows = slice(start, start + len(posts))
-        start += len(posts)
+        rows = posts.index.to_numpy()
         added = assigned.iloc[rows].reset_index(drop=True).astype({"set_aside": "str"})
         added.insert(1, "label", added["topic"].map(model.labels).astype("str"))
         if model.has_places:
@@ -113,7 +111,7 @@ def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
         yield pd.concat([posts.reset_index(drop=True), added], axis=1)
 
 
-def _times(corpus: Corpus, rows: slice) -> pd.Series:
+def _times(corpus: Corpus, rows: np.ndarray) -> pd.Series:
     """On the model's clock. No type of column holds both dates and clock times, so a mix of them is text."""
     times = pd.Series(corpus.time[rows]).dt.tz_localize("UTC").dt.tz_convert(corpus.periods.timezone)
     if not corpus.date_only.any():
@@ -139,8 +137,9 @@ def _write_parquet(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
 
 
 def _geojson(model: Selection) -> dict[str, Any]:
-    places = leading_places(model)
-    shares = pd.DataFrame(place_mix(model, "voices").shares, columns=model.topic_ids).add_prefix("share_")
+    pooled = _pooled(model)
+    places, mix = leading_places(model, grouping=pooled), place_mix(model, "voices", grouping=pooled)
+    shares = pd.DataFrame(mix.shares, columns=model.topic_ids).add_prefix("share_")
     places = places.assign(
         label=places["topic"].map(model.labels), pooled=places["name"].str.startswith(POOLED)
     )

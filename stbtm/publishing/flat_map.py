@@ -19,9 +19,9 @@ _BREAK = [[np.nan, np.nan]]
 
 def flat_map(places: pd.DataFrame) -> go.Figure:
     """`places` are painted as for `place_map`. Cells are hexagons, names dots, and pooled places diamonds."""
-    places = places.dropna(subset=["lat", "lon"]).sort_values("authors")
+    places = places.dropna(subset=["lat", "lon"]).sort_values("posts")
     lat, lon = places["lat"].to_numpy(), places["lon"].to_numpy()
-    view = frame(lat, lon, places["authors"].to_numpy(float), _LEAST_KM)
+    view = frame(lat, lon, places["posts"].to_numpy(float), _LEAST_KM)
     figure = blank_figure(600).update_layout(plot_bgcolor=_rgb(LIGHT.water), dragmode="pan")
     _fill(figure, _land(view), _rgb(LIGHT.land), _rgb(LIGHT.border), 1)
     pooled = places["name"].str.startswith(POOLED)

@@ -19,7 +19,7 @@ def methods(model: Selection) -> str:
 
 
 def _data(model: Selection) -> list[str]:
-    info, starts = summarize(model), model.fit.corpus.periods.starts
+    info, starts = summarize(model.unfiltered()), model.fit.corpus.periods.starts
     posts = counted(info["posts"], "synthetic post" if info["synthetic"] else "post")
     by = f" by {counted(info['authors'], 'author')}" if model.has_authors else ""
     sentences = [f"The data are {posts}{by}."]
@@ -35,7 +35,7 @@ def _data(model: Selection) -> list[str]:
         kind = "by name" if scheme == "name" else f"as H3 cells of resolution {scheme.removeprefix('h3:')}"
         sentences.append(f"Their {counted(info['places'], 'place')} were taken {kind}.")
     for lead, counts in (
-        ("Records not read as posts", "left_out"),
+        ("Records left out", "left_out"),
         ("Posts set aside in fitting", "set_aside"),
     ):
         if listed := "; ".join(f"{count:,} ({why})" for why, count in info[counts].items() if count):
@@ -73,13 +73,11 @@ def _changes(model: Selection) -> list[str]:
     sentences = []
     if listed := ", ".join(f"{count} {how}" for how, count in changed.items() if count):
         sentences.append(f"Topics changed after fitting: {listed}.")
-    if model.selected is not None:
-        sentences.append(
-            f"The figures count only the {counted(int(model.selected.sum()), 'post')} of a filter."
-        )
+    if model.filters:
+        sentences.append(f"The figures count only the {counted(len(model.posts), 'post')} of a filter.")
     if model.is_shared:
         sentences.append(
             "The report was made from a shared copy of the model, which has fewer words and places than the "
-            "fit had, in which each post counts as an author, and in which the posts of quiet places trade periods."
+            "fit had, which knows no authors, and in which the posts of quiet places trade periods."
         )
     return [*sentences, f"The report was written by stbtm {version('stbtm')}."]

@@ -7,101 +7,177 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.places import Places, is_cell
+from stbtm.corpus.repeats import Status
+from stbtm.corpus.tokens import Tokens, sum_rows
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
-from stbtm.model.edits import Edit
+from stbtm.model.cache import Cache
+from stbtm.model.edits import Edit, Edits
+from stbtm.model.fit import Fit
 from stbtm.model.post_store import PostRecorder, PostStore
+from stbtm.model.posts import Posts
 from stbtm.model.selection import AnyModel, Selection
-from stbtm.privacy.masker import Masker
-from stbtm.privacy.pooling import LEAST_AUTHORS, people, with_pooled_places
-from stbtm.privacy.words import authors_of_words, is_handle
+from stbtm.model.summary import left_out_of
+from stbtm.privacy.policy import Policy
+from stbtm.privacy.pooling import pooled_places
+from stbtm.privacy.words import LEAST_AUTHORS, is_public, without_handles
+from stbtm.roles import Role, with_roles
 from stbtm.sampling.estimates import Estimates
+
+_NEXT_TO_NOTHING = 1e-12  # the chances of a dropped topic; inference takes their logarithms
 
 
 def shareable(model: AnyModel) -> AnyModel:
-    """The model without texts, authors, exact times or small places. docs/publishing.md lists what it keeps."""
-    if model.is_shared:
-        return model
-    base = with_pooled_places(model.unedited)
-    old, words = base.corpus, _common_words(base)
+    """See `Model.shareable`. docs/publishing.md lists what it keeps."""
+    require_selected(model)
+    fit, old, policy = model.fit, model.fit.corpus, Policy.for_publishing(model, True)
+    posts = model.posts.where(model.posts.has_topic | (model.posts.status == Status.NO_WORDS))
+    words, places = _public_words(model, posts, policy), public_places(model)
+    place = posts.of(places.of_post)
+    period = posts.period if fit.is_shared else _swapped_periods(posts, place)
+    periods = np.arange(period[period >= 0].min(initial=len(old.periods.starts)), period.max() + 1)
+    period = pd.Index(periods).get_indexer(period).astype(np.int32)
+
     # An exact probability is a fingerprint of the text, and the input's order often follows author or time.
-    probability = base.post_probability.round(1)
-    period = _swapped_periods(base)
-    order = np.lexsort((probability, old.status, old.behavior, base.post_topic, old.places.of_post, period))
-    period, masker = period[order], Masker.of(model, keep_offensive=True)
-    cleaning = replace(base.settings.corpus, stop_words=())
-    starts = old.periods.starts.tz_convert(None).to_numpy("datetime64[us]")
-    nothing, nobody = Tokens.from_lengths(np.zeros(old.posts, int), np.array([])), pd.Index([], dtype="str")
+    topic = np.where(posts.has_topic, posts.topic, -1).astype(np.int16)
+    probability = posts.probability.round(1)
+    order = np.lexsort((probability, posts.status, posts.behavior, topic, place, period))
+    period, starts = period[order], old.periods.starts[periods]
+    nothing, nobody = Tokens.from_lengths(np.zeros(len(posts), int), np.array([])), pd.Index([], dtype="str")
     corpus = Corpus(
         vocabulary=Vocabulary(pd.Index(old.vocabulary.words[words].tolist(), dtype="str"), len(words)),
         tokens=nothing,
-        author=np.full(old.posts, -1, np.int32),
+        author=np.full(len(posts), -1, np.int32),
         author_names=nobody,
         targets=nothing,
         other_handles=nobody,
-        behavior=old.behavior[order],
+        behavior=posts.behavior[order],
         behaviors=old.behaviors,
-        time=np.append(starts, np.datetime64("NaT", "us"))[period],
+        time=np.append(starts.tz_convert(None).to_numpy("datetime64[us]"), np.datetime64("NaT", "us"))[
+            period
+        ],
         date_only=(period >= 0) & (old.periods.unit != "hour"),
-        places=replace(old.places, of_post=old.places.of_post[order]),
-        periods=replace(old.periods, of_post=period),
-        status=old.status[order],
+        places=replace(places, of_post=place[order]),
+        periods=replace(
+            old.periods, starts=starts, of_post=period, unit=old.periods.unit if len(starts) else "none"
+        ),
+        status=posts.status[order],
     )
-    shared = type(model)(
-        fit_id=blake2b(f"shared {model.fit.fit_id}".encode(), digest_size=16).hexdigest(),
-        settings=replace(base.settings, name=masker.text(base.settings.name), corpus=cleaning),
+    is_kept = np.isin(model.edits.into, model.topic_ids)
+    estimates = _of_places_and_periods(fit.estimates, posts, place, len(places.table), periods)
+    shared = Fit(
+        fit_id=blake2b(f"shared {model.digest}".encode(), digest_size=16).hexdigest(),
+        settings=replace(
+            fit.settings,
+            name=public_name(model),
+            corpus=replace(fit.settings.corpus, stop_words=()),
+            left_out=left_out_of(model, len(posts)),
+        ),
         corpus=corpus,
-        posts=_blank_posts(corpus),
-        estimates=_of_words(base.estimates, words),
-        run=base.run,
-        word_scores=base.word_scores[words],
-        post_topic=base.post_topic[order],
+        store=_blank_posts(corpus),
+        estimates=_of_words_and_topics(estimates, words, is_kept),
+        run=fit.run,
+        word_scores=fit.word_scores[words] * is_kept,
+        post_topic=topic[order],
         post_probability=probability[order],
-        locator=None,
+        cache=Cache(corpus.posts),
     )
-    # Names that were given and then changed are nobody else's business.
-    edits = [edit for edit in model.edits if edit.action != "rename"]
-    names = [Edit("rename", (topic,), masker.text(label)) for topic, label in model.edits.names.items()]
-    return with_edits(shared, (*names, *edits)) if names or edits else shared
+    return type(model)(shared, Edits(model.edits.topics, fixed=_present_edits(model, is_kept, policy)))
 
 
-def _swapped_periods(model: Selection) -> np.ndarray:
+def require_selected(model: Selection) -> None:
+    if len(model.counted) == 0:
+        raise InputError("No post with a topic passes the filter, so there is nothing to publish. Widen it.")
+
+
+def public_name(model: Selection) -> str:
+    return Policy.for_publishing(model, True).redact(without_handles(model, model.settings.name))
+
+
+def public_places(model: Selection) -> Places:
+    """Pooled, along with every place whose name holds a handle, an address or the like."""
+    table = model.fit.corpus.places.table
+    names = table["place"][~table["place"].map(is_cell).astype(bool)].to_frame("text")
+    is_masked = Policy.for_publishing(model, True).redact(names)["text"] != names["text"]
+    return pooled_places(model, is_masked.reindex(table.index, fill_value=False).to_numpy(bool))
+
+
+def _public_words(model: Selection, posts: Posts, policy: Policy) -> np.ndarray:
+    fit = model.fit
+    public = is_public(fit, posts, LEAST_AUTHORS)[: fit.corpus.vocabulary.size]
+    if fit.is_shared and model.edits.hidden:  # it cannot count the authors of the posts that remain
+        public &= model.word_scores[:, model.topic_ids].any(axis=1)
+    words = pd.DataFrame({"word": fit.corpus.vocabulary.words[: len(public)]})[public]
+    words = words[policy.redact(with_roles(words, word=Role.WORD))["word"] == words["word"]]
+    if words.empty:
+        raise InputError(
+            f"No word of these posts is used by {LEAST_AUTHORS} authors, so their topics would give away what "
+            "single people wrote. Fit or choose the posts of more authors."
+        )
+    return words.index.to_numpy()
+
+
+def _present_edits(model: Selection, is_kept: np.ndarray, policy: Policy) -> tuple[Edit, ...]:
+    """Their outcome, without their history."""
+    into, labels = model.edits.into, policy.redact(model.labelled()).set_index("topic")["label"]
+    edits = [Edit("drop", tuple(np.flatnonzero(~is_kept).tolist()))]
+    for topic in model.topic_ids.tolist():
+        if parts := [part for part in np.flatnonzero(into == topic).tolist() if part != topic]:
+            edits.append(Edit("merge", (topic, *parts)))
+        if topic in model.edits.names:
+            edits.append(Edit("rename", (topic,), labels[topic]))
+    return tuple(edits)
+
+
+def _swapped_periods(posts: Posts, place: np.ndarray) -> np.ndarray:
     """Each post's period. Where a place had few authors in a period, their posts trade periods with other such.
 
     Or to know that somebody posted there and then would be to know the topic. Posts trade only with others of
     their topic, behavior and status, so every count by period, and every count by place, stays as it is.
     """
-    corpus = model.fit.corpus
-    place, period = corpus.places.of_post, corpus.periods.of_post.copy()
+    period = posts.period.copy()
     rows = np.flatnonzero((place >= 0) & (period >= 0))
-    cell = place[rows].astype(np.int64) * len(corpus.periods.starts) + period[rows]
-    rows = rows[pd.Series(people(model)[rows]).groupby(cell).transform("nunique") < LEAST_AUTHORS]
+    cell = place[rows].astype(np.int64) * (int(period.max()) + 1) + period[rows]
+    rows = rows[pd.Series(posts.author[rows]).groupby(cell).transform("nunique") < LEAST_AUTHORS]
 
     def by_kind(rows: np.ndarray) -> np.ndarray:
-        return rows[np.lexsort((corpus.status[rows], corpus.behavior[rows], model.post_topic[rows]))]
+        return rows[np.lexsort((posts.status[rows], posts.behavior[rows], posts.topic[rows]))]
 
     period[by_kind(rows)] = period[by_kind(np.random.default_rng(0).permutation(rows))]
     return period
 
 
-def _common_words(model: Selection) -> np.ndarray:
-    common = authors_of_words(model) >= LEAST_AUTHORS
-    words = np.flatnonzero(common & ~is_handle(model)[: len(common)])
-    if len(words) == 0:
-        raise InputError(
-            f"No word of this model is used by {LEAST_AUTHORS} authors, so its topics would give away what "
-            "single people wrote. Fit the posts of more authors."
-        )
-    return words
-
-
-def _of_words(estimates: Estimates, words: np.ndarray) -> Estimates:
-    word_topic, background = estimates.word_topic[words], estimates.background[words]
+def _of_places_and_periods(
+    estimates: Estimates, posts: Posts, place: np.ndarray, places: int, periods: np.ndarray
+) -> Estimates:
+    """A pool has the mean θ of its posts' places, and a period without a shared post has the overall mix."""
+    by_place, by_period = estimates.place_topic, estimates.time_topic
+    if len(by_place):
+        own = Tokens.from_lengths(posts.place >= 0, posts.place[posts.place >= 0]).counts(len(by_place))
+        by_place = sum_rows(own, place, places) @ by_place
+    if len(by_period):
+        overall = estimates.source_topic.sum(axis=0) + 1
+        by_period = np.where(np.isin(periods, posts.period)[:, None], by_period[periods], overall)
     return estimates._replace(
-        word_topic=word_topic / word_topic.sum(axis=0),
-        background=background / max(background.sum(), np.finfo(np.float32).tiny),
-        user_topic=estimates.user_topic[-1:].copy(),
+        place_topic=by_place, time_topic=by_period, user_topic=estimates.user_topic[-1:]
+    )
+
+
+def _of_words_and_topics(estimates: Estimates, words: np.ndarray, is_kept: np.ndarray) -> Estimates:
+    def kept(table: np.ndarray, axis: int) -> np.ndarray:
+        total = np.maximum((table * is_kept).sum(axis, keepdims=True), _NEXT_TO_NOTHING)
+        return np.where(is_kept, table / total, _NEXT_TO_NOTHING).astype(np.float32)
+
+    background = estimates.background[words]
+    return estimates._replace(
+        word_topic=kept(estimates.word_topic[words], 0),
+        behavior_topic=kept(estimates.behavior_topic, 0),
+        user_topic=kept(estimates.user_topic, 1),
+        place_topic=kept(estimates.place_topic, 1),
+        time_topic=kept(estimates.time_topic, 1),
+        source_topic=estimates.source_topic * is_kept,
+        background=background / max(background.sum(), _NEXT_TO_NOTHING),
     )
 
 

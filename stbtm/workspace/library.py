@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import stbtm
-from stbtm.model.edits import Edits
 from stbtm.model.saved import is_shared_file
 from stbtm.workspace.files import safe_file_name, write_text
 
@@ -132,7 +131,7 @@ class Library:
         file = self._edits_file(saved)
         if not file.exists():
             return model
-        return replace(model, edits=Edits.read(model.edits.topics, json.loads(file.read_bytes())))
+        return replace(model, edits=model.edits.with_steps(json.loads(file.read_bytes())))
 
     def _version(self, saved: SavedModel) -> tuple:
         """Another dashboard may have edited the model."""
