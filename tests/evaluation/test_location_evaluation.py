@@ -139,7 +139,7 @@ def test_tables_separate_check_ins_and_the_surest_posts():
 
 
 def test_the_search_keeps_the_best_priors_and_sees_no_test_author(themed_model, monkeypatch):
-    monkeypatch.setattr("GRID", {"place": (1000.0, 0.1)})
+    monkeypatch.setattr(locations, "GRID", {"place": (1000.0, 0.1)})
     searched, search = [], locations.search_priors
 
     def spy(model, *rest):

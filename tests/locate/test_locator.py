@@ -176,7 +176,7 @@ def test_shrinkage_lowers_only_sure_answers_and_keeps_the_order():
     assert (after.argsort() == before.argsort()).all()
 
 
-@pytest.mark.parametrize(("right", "wrong", "caution"), [(3800, 200, 0), (1600, 2400, 0.79), (2, 0, 0.54)])
+@pytest.mark.parametrize(("right", "wrong", "shrinkage"), [(3800, 200, 0), (1600, 2400, 0.79), (2, 0, 0.54)])
 def test_shrinkage_follows_how_often_sure_answers_are_right_where_there_are_many(right, wrong, shrinkage):
     scores = np.log([[0.95, 0.05]] * right + [[0.05, 0.95]] * wrong)
     found = fit_shrinkage([Examples(scores[:, :, None], np.zeros_like(scores))], {"only": 1})
