@@ -22,8 +22,8 @@ from stbtm.corpus.repeats import Status
 from stbtm.progress import ignore_progress
 from stbtm.reading import read_batches
 from stbtm.sampling.loop import sample
+from stbtm.sampling.sampler import ThisMachine
 from stbtm.sampling.schedule import Schedule
-from stbtm.sampling.sites import ThisMachine
 
 TOPICS, THREADS = (20, 80, 200), (1, 2)
 # Our sweeps, and tomotopy's; it is timed after as many again, as it starts slower than it goes on.

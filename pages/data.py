@@ -1,7 +1,6 @@
 import streamlit as st
 
-from stbtm.ui.data.model_shelf import model_shelf
-from stbtm.ui.data.unfinished_fits import unfinished_fits
+from stbtm.ui.data.model_shelf import model_shelf, unfinished_fits
 from stbtm.ui.data.upload_form import upload_form
 from stbtm.ui.frame import open_frame
 

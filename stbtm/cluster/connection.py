@@ -1,10 +1,11 @@
-"""Reaching a Dask cluster, and saying in plain words what is wrong with it."""
+"""Reaching a Dask cluster, giving it work that it can do again, and saying in plain words what is wrong."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from stbtm.errors import InputError
 
@@ -21,6 +22,9 @@ WORKER_SECONDS = 30.0
 _SOURCE_DIGEST = hashlib.sha256(
     b"".join(sorted(path.read_text("utf-8").encode() for path in Path(__file__).parents[1].rglob("*.py")))
 ).hexdigest()
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 
 @contextmanager
@@ -63,6 +67,18 @@ def explained() -> Iterator[None]:
         raise InputError(
             "The Dask scheduler was lost, or it dropped the work. Check that it is running, and try again."
         ) from error
+
+
+# These two read a worker's `state`, which Dask does not promise to keep. Its version has an upper bound for that.
+
+
+def cancellation() -> Callable[[], bool]:
+    """In a task: tells whether nobody waits for it any more. Dask marks such a task, but cannot stop it."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return lambda: task.state == "cancelled"
 
 
 def worker_threads() -> int:
@@ -136,3 +152,27 @@ def _other_source(process: str, digest: str | Exception) -> InputError:
         else "runs another version of stbtm than this machine, so results could differ"
     )
     return InputError(f"The Dask {process} {fault}. Install the same stbtm there, and restart it.")
+
+
+def submit(
+    client: "Client", function: Callable, *arguments: Any, near: str | None = None, **options: Any
+) -> "Future":
+    """On the worker at `near`, while that lives.
+
+    Large data belongs in a `partial`, where Dask does not search it for tasks. Scattered, it would die with its worker.
+    """
+    import dask
+
+    if near:
+        options |= {"workers": near, "allow_other_workers": True}
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        return client.submit(function, *arguments, pure=False, **options)
+
+
+def share(client: "Client", data: object) -> "Future":
+    """For tasks to take as an argument, so that it travels to each worker once."""
+    return submit(client, partial(_same, data))
+
+
+def _same(data: object) -> object:
+    return data

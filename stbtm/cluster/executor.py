@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from stbtm.cluster.connection import (
     ClusterLike,
+    cancellation,
     connected,
     explained,
     require_source,
+    share,
     source_digest,
+    submit,
     worker_threads,
 )
-from stbtm.cluster.tasks import share, submit
 from stbtm.model.executor import Executor, Result, Shared, Task, Work, in_turn, one_blas_thread
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
@@ -88,15 +90,13 @@ def _fit_on_worker(
     from distributed import Reschedule, get_worker
 
     require_source(digest)  # this worker may have joined after the others were checked
-    worker = get_worker()
-    state = worker.state.tasks[worker.get_current_task()]
+    is_cancelled = cancellation()
 
     def stop_if_cancelled(progress: Progress) -> None:
-        # Dask marks a running task that nobody waits for, but cannot stop it.
-        if state.state == "cancelled":
+        if is_cancelled():
             raise Reschedule
 
     threads = max(worker_threads() // at_once, 1)
     # The fits that a lost worker leaves to this one wait, as its threads are already dealt out.
-    with _turns.setdefault((worker.address, at_once), Semaphore(at_once)), one_blas_thread():
+    with _turns.setdefault((get_worker().address, at_once), Semaphore(at_once)), one_blas_thread():
         return work(shared, task, min(threads, most_threads or threads), stop_if_cancelled)

@@ -12,11 +12,10 @@ import pandas as pd
 import pyarrow as pa
 from distributed import Client, Future
 
-from stbtm.cluster.tasks import submit
+from stbtm.cluster.connection import submit
 from stbtm.cluster.workers import Workers
-from stbtm.corpus.build import NO_POSTS, assemble_corpus
+from stbtm.corpus.build import NO_POSTS, Gathered, assemble_corpus, gather, join_facts
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.gathering import Gathered, gather, join_facts
 from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
 from stbtm.files import mapped, spool

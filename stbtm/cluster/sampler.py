@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from distributed import Client
 
-from stbtm.cluster.worker_pool import Crew, CutShards, WorkerLost
+from stbtm.cluster.worker_pool import CutShards, WorkerLost, WorkerPool
 from stbtm.errors import InputError
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.shards import ShardPlan
@@ -20,7 +20,7 @@ _MOST_LOSSES_IN_A_ROW = 5
 
 
 class ClusterSampler:
-    """Keeps recent assignments and the steps since. After a loss, a new crew takes those steps again.
+    """Keeps recent assignments and the steps since. After a loss, a new pool takes those steps again.
 
     A sweep's random numbers follow from the seed, the sweep and the shard, so it ends as it did the first time.
     """
@@ -29,12 +29,12 @@ class ClusterSampler:
         self, client: Client, cut_shards: CutShards, plan: ShardPlan, packed: Mapping[int, Assignments] | None
     ) -> None:
         self._client, self._cut_shards, self._plan = client, cut_shards, plan
-        self._crew: Crew | None = None
+        self._pool: WorkerPool | None = None
         self._keep(packed)
 
     @property
     def shared(self) -> np.ndarray:
-        return self._ask(lambda crew: crew.shared)
+        return self._ask(lambda pool: pool.shared)
 
     def sweep(self, number: int, priors: Priors) -> None:
         if time.monotonic() - self._kept_at > SECONDS_AT_RISK:
@@ -46,34 +46,34 @@ class ClusterSampler:
         self._plan = self._plan.with_topics(int(new_ids.max()) + 1)
 
     def own_authors(self) -> list[OwnAuthors]:
-        return self._ask(Crew.own_authors)
+        return self._ask(WorkerPool.own_authors)
 
     def assignments(self) -> dict[int, Assignments]:
-        packed = self._ask(Crew.assignments)
+        packed = self._ask(WorkerPool.assignments)
         self._keep(packed)
         return packed
 
     def close(self) -> None:
-        if self._crew:
-            self._crew.close()
-        self._crew = None
+        if self._pool:
+            self._pool.close()
+        self._pool = None
 
     def _keep(self, packed: Mapping[int, Assignments] | None) -> None:
         self._kept, self._kept_at = (self._plan, packed), time.monotonic()
-        self._steps_since: list[Callable[[Crew], None]] = []
+        self._steps_since: list[Callable[[WorkerPool], None]] = []
 
-    def _take(self, step: Callable[[Crew], None]) -> None:
+    def _take(self, step: Callable[[WorkerPool], None]) -> None:
         self._ask(step)
         self._steps_since.append(step)
 
-    def _ask(self, question: Callable[[Crew], Any]) -> Any:
+    def _ask(self, question: Callable[[WorkerPool], Any]) -> Any:
         for _ in range(_MOST_LOSSES_IN_A_ROW):
             try:
-                if self._crew is None:
-                    self._crew = Crew(self._client, self._cut_shards, *self._kept)
+                if self._pool is None:
+                    self._pool = WorkerPool(self._client, self._cut_shards, *self._kept)
                     for step in self._steps_since:
-                        step(self._crew)
-                return question(self._crew)
+                        step(self._pool)
+                return question(self._pool)
             except WorkerLost as loss:
                 cause = loss.__cause__
                 self.close()

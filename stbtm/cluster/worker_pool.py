@@ -1,20 +1,22 @@
-"""The shard groups of the workers that are there now, swept together. Losing one ends the crew."""
+"""Each worker's shards as a Dask actor, and the pool of those, swept together.
+
+Shards stay on their workers, and only changes in the shared counts travel. Losing a worker ends the pool.
+"""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from distributed import Client, Future
 
-from stbtm.cluster.connection import require_workers, source_digest
-from stbtm.cluster.shard_group import Change, ShardGroup
-from stbtm.cluster.tasks import submit
+from stbtm.cluster.connection import require_source, require_workers, source_digest, submit, worker_threads
 from stbtm.sampling.priors import Priors
-from stbtm.sampling.shards import ShardPlan
-from stbtm.sampling.state import Assignments
+from stbtm.sampling.sampler import Sampler
+from stbtm.sampling.shards import Setup, Shard, ShardPlan
+from stbtm.sampling.state import Assignments, Posts
 from stbtm.sampling.table import OwnAuthors
 
 CutShards = Callable[[ShardPlan, Sequence[str]], list[Future]]  # each shard, on the worker at that address
@@ -25,11 +27,80 @@ _SECONDS_BETWEEN_LOOKS = 1.0
 _LOSS = (OSError, RuntimeError, KeyError, CancelledError)
 
 
+class Change(NamedTuple):
+    """The cells in which two flat tables differ, and by how much."""
+
+    cells: np.ndarray
+    amounts: np.ndarray
+
+    @classmethod
+    def between(cls, before: np.ndarray, after: np.ndarray) -> "Change":
+        cells = np.flatnonzero(before != after)
+        amounts = after[cells] - before[cells]
+        small = amounts.astype(np.int16)
+        return cls(cells.astype(np.uint32), small if np.array_equal(small, amounts) else amounts)
+
+    @property
+    def nbytes(self) -> int:
+        return self.cells.nbytes + self.amounts.nbytes
+
+    def add_to(self, table: np.ndarray) -> None:
+        table[self.cells] += self.amounts
+
+
+class ShardGroup:
+    """Each step returns what it changed in the counts that all groups last agreed on."""
+
+    def __init__(
+        self,
+        digest: str,
+        setup: Setup,
+        numbers: Sequence[int],
+        packed: Mapping[int, Assignments] | None,
+        shards: Sequence[Shard],
+    ) -> None:
+        require_source(digest)  # this worker may have joined after the others were checked
+        # Arrays that have crossed the network may be unaligned or read-only.
+        usable = [
+            Shard(each.authors, Posts(*(np.require(part, None, ["A", "W"]) for part in each.posts)))
+            for each in shards
+        ]
+        self._sampler = Sampler(setup, dict(zip(numbers, usable, strict=True)), packed, worker_threads())
+        self._agreed, self._steps = setup.layout.empty_table(), 0
+
+    def step(self, steps_before: int, method: str, *arguments: object) -> object:
+        """Dask may build an actor anew on a restarted worker, and that one must not be taken for the old."""
+        if steps_before != self._steps:
+            raise ConnectionResetError("The worker has restarted.")
+        self._steps += 1
+        return getattr(self, method)(*arguments)
+
+    def counts(self) -> Change:
+        return Change.between(self._agreed, self._sampler.shared)
+
+    def sweep(self, of_all_groups: Change, number: int, priors: Priors) -> Change:
+        of_all_groups.add_to(self._agreed)
+        self._sampler.adopt(self._agreed)
+        self._sampler.sweep(number, priors)
+        return self.counts()
+
+    def join_topics(self, new_ids: np.ndarray) -> Change:
+        self._sampler.join_topics(new_ids)
+        self._agreed = self._sampler.setup.layout.empty_table()
+        return self.counts()
+
+    def own_authors(self) -> list[OwnAuthors]:
+        return self._sampler.own_authors()
+
+    def assignments(self) -> dict[int, Assignments]:
+        return self._sampler.assignments()
+
+
 class WorkerLost(Exception):
     pass
 
 
-class Crew:
+class WorkerPool:
     def __init__(
         self, client: Client, cut_shards: CutShards, plan: ShardPlan, packed: Mapping[int, Assignments] | None
     ) -> None:

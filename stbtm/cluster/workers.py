@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future
 
+from stbtm.cluster.connection import share, submit
 from stbtm.cluster.sampler import ClusterSampler
-from stbtm.cluster.tasks import share, submit
 from stbtm.corpus.blocks import Result, in_order
 from stbtm.corpus.tokens import Tokens
 from stbtm.files import mapped, spool

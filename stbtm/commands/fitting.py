@@ -76,7 +76,7 @@ def fit(
     if follow_list is not None:
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
-    note(f"Selection {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
+    note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
     for fate, records in info["left_out"].items():
         note(f"  Records left out: {records:,} ({fate}); stbtm inspect shows them")
     for reason, posts in info["set_aside"].items():

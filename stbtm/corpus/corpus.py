@@ -15,6 +15,7 @@ from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
+from stbtm.reading.side_tables import as_handles
 
 
 @dataclass(frozen=True)
@@ -123,4 +124,4 @@ def arrow_text(column: pd.Series) -> pa.Array:
 
 def as_handle(user: str) -> str:
     """A typed account, as the posts table spells it."""
-    return str(user).strip().removeprefix("@").lower()
+    return as_handles(pd.Series([str(user)])).fillna("").item()

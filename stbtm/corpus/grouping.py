@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from stbtm.corpus.blocks import BLOCKS_AT_ONCE
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.tokens import Tokens, members
 
 ENTRIES_PER_BLOCK = 250_000
 _SPARSEST_TABLE = 4  # cells for each key, beyond which sorting is cheaper than a table
@@ -25,31 +25,16 @@ def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
 
 
-def members(group_of_row: np.ndarray, groups: int, dtype: type = np.float32) -> sparse.csr_array:
-    """Groups by rows, with a 1 for each row that is not of group -1."""
-    counted = group_of_row >= 0
-    starts = np.zeros(len(counted) + 1, np.int32)
-    np.cumsum(counted, out=starts[1:])
-    entries = np.ones(starts[-1], dtype), group_of_row[counted].astype(np.int32, copy=False), starts
-    return sparse.csc_array(entries, shape=(groups, len(counted))).tocsr()
-
-
 def words_of_groups(
     tokens: Tokens, vocabulary_size: int, group_of_post: np.ndarray, groups: int
 ) -> Iterator[sparse.csr_array]:
     """Groups by words, true where any of a group's posts holds the word: a few groups at a time."""
-    return _product_by_blocks(members(group_of_post, groups, bool), _holds(tokens, vocabulary_size))
+    return _product_by_blocks(members(group_of_post, groups, bool), tokens.counts(vocabulary_size, bool))
 
 
 def product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
     """`left @ right`, on several threads."""
     return sparse.vstack([*_product_by_blocks(left, right)], "csr")
-
-
-def _holds(tokens: Tokens, vocabulary_size: int) -> sparse.csr_array:
-    offsets = tokens.offsets.astype(np.int32) if len(tokens.words) < 2**31 else tokens.offsets
-    entries = np.ones(len(tokens.words), bool), tokens.words, offsets
-    return sparse.csr_array(entries, shape=(tokens.posts, vocabulary_size))
 
 
 def _product_by_blocks(left: sparse.csr_array, right: sparse.csr_array) -> Iterator[sparse.csr_array]:

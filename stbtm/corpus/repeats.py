@@ -1,4 +1,4 @@
-"""Count voices, not posts: which posts only repeat others, and are left out of fitting."""
+"""Which posts only repeat others, and are left out of fitting."""
 
 from enum import IntEnum
 from functools import partial
@@ -10,7 +10,7 @@ from stbtm.corpus.blocks import Words, by_author_group, cut
 from stbtm.corpus.tokens import Tokens
 
 KEPT_OF_A_TEMPLATE = 3
-WORDS_OF_A_TEXT = 4  # many people write "good morning" without copying anyone
+WORDS_OF_A_TEXT = 4  # many authors write "good morning" without copying anyone
 _WORDS_OF_A_VARIED_TEXT = 5
 
 

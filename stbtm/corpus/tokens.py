@@ -57,9 +57,9 @@ class Tokens(NamedTuple):
         words = new_ids.astype(np.int32, copy=False)[self.words]
         return Tokens(self.offsets, words).where(words >= 0)
 
-    def counts(self, vocabulary_size: int) -> sparse.csr_array:
+    def counts(self, vocabulary_size: int, dtype: type = np.float32) -> sparse.csr_array:
         """Posts by words. A word that a post repeats has an entry for each use."""
-        ones = np.ones(len(self.words), np.float32)
+        ones: np.ndarray = np.ones(len(self.words), dtype)
         offsets = self.offsets.astype(np.int32) if len(ones) < 2**31 else self.offsets
         return sparse.csr_array((ones, self.words, offsets), shape=(self.posts, vocabulary_size))
 
@@ -85,11 +85,20 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return positions
 
 
+def members(group_of_row: np.ndarray, groups: int, dtype: type = np.float32) -> sparse.csr_array:
+    """Groups by rows, with a 1 for each row that is not of group -1."""
+    counted = group_of_row >= 0
+    starts = np.zeros(len(counted) + 1, np.int32)
+    np.cumsum(counted, out=starts[1:])
+    group = group_of_row[counted].astype(np.int32, copy=False)
+    if group.max(initial=-1) >= groups:  # scipy would write past its arrays
+        raise ValueError(f"Group {group.max()} is not among {groups} groups.")
+    return sparse.csc_array((np.ones(len(group), dtype), group, starts), shape=(groups, len(counted))).tocsr()
+
+
 def sum_rows(table: sparse.csr_array, group_of_row: np.ndarray, groups: int) -> sparse.csr_array:
     """Add up a table's rows by group. Rows of group -1 are left out."""
-    rows = np.flatnonzero(group_of_row >= 0).astype(np.int32)
-    members = (np.ones(len(rows), np.float32), (group_of_row[rows].astype(np.int32), rows))
-    return sparse.csr_array(members, shape=(groups, len(group_of_row))) @ table
+    return members(group_of_row, groups) @ table
 
 
 def marks(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -13,8 +13,8 @@ from stbtm.corpus.tokenizer import tokenize
 from stbtm.corpus.tokens import Tokens, sum_rows
 
 _POSTS_TO_TELL_LANGUAGES = 50_000
-_VOICES_TO_ADMIT = 5
-_AUTHORS_PER_VOICE_ASKED = 10
+_AUTHORS_TO_ADMIT = 5
+_AUTHORS_FOR_EACH_ASKED = 10  # a corpus of 30 authors asks at most 3 of a word
 _TEXT_TO_COVER = 0.6
 
 
@@ -73,9 +73,9 @@ def _count_block(words: int, tokens: Tokens, author_group: np.ndarray) -> np.nda
 
 def _admit(authors: np.ndarray, uses: np.ndarray, all_authors: int) -> np.ndarray:
     """Words of five authors; where that leaves too little text, of fewer, and then words used a few times."""
-    most_asked = min(_VOICES_TO_ADMIT, all_authors // _AUTHORS_PER_VOICE_ASKED)
+    most_asked = min(_AUTHORS_TO_ADMIT, all_authors // _AUTHORS_FOR_EACH_ASKED)
     rules = [(authors, least) for least in range(most_asked, 1, -1)]
-    rules += [(uses, least) for least in range(_VOICES_TO_ADMIT, 1, -1)]
+    rules += [(uses, least) for least in range(_AUTHORS_TO_ADMIT, 1, -1)]
     for support, least in rules:
         if uses[support >= least].sum() >= _TEXT_TO_COVER * uses.sum():
             return support >= least

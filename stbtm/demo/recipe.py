@@ -1,8 +1,15 @@
-"""The demo's recipe, read from data/demo."""
+"""The demo's recipe, read from data/demo.
 
+In its text patterns, `(a|b)` picks one alternative and `{name}` inserts another pattern.
+"""
+
+import re
 import tomllib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cache
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -51,3 +58,46 @@ def read_recipe() -> Recipe:
     )
     cities = pd.DataFrame(world.pop("cities"))
     return Recipe([Topic(name, **fields) for name, fields in topics.items()], cities, **world)
+
+
+class Slot(NamedTuple):
+    name: str
+
+
+class Choice(NamedTuple):
+    alternatives: list[list["str | Slot | Choice"]]
+
+
+def expand(pattern: str, slots: Mapping[str, str], random: Callable[[], float]) -> str:
+    """One text that the pattern allows. `random` draws from [0, 1)."""
+    pieces: list[str] = []
+
+    def write(part: Slot | Choice) -> None:
+        options = (_parse(slots[part.name]) if isinstance(part, Slot) else part).alternatives
+        for inner in options[int(random() * len(options))]:
+            if isinstance(inner, str):
+                pieces.append(inner)
+            else:
+                write(inner)
+
+    write(_parse(pattern))
+    return "".join(pieces)
+
+
+@cache
+def _parse(pattern: str) -> Choice:
+    return _parse_choice(iter(re.findall(r"[(|)]|\{\w+\}|[^(|){]+", pattern)))
+
+
+def _parse_choice(tokens: Iterator[str]) -> Choice:
+    alternatives: list[list[str | Slot | Choice]] = [[]]
+    for token in tokens:
+        if token == ")":
+            break
+        if token == "|":
+            alternatives.append([])
+        elif token == "(":
+            alternatives[-1].append(_parse_choice(tokens))
+        else:
+            alternatives[-1].append(Slot(token[1:-1]) if token.startswith("{") else token)
+    return Choice(alternatives)

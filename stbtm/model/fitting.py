@@ -25,7 +25,7 @@ from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.checkpoints import Checkpoints
 
 if TYPE_CHECKING:
-    from stbtm.sampling.sites import Site
+    from stbtm.sampling.sampler import Site
 
 # Learns a part beside the topics, from the words where they lie. None where the data has nothing for it.
 Learner = Callable[[Fit, Words, ProgressCallback], Part | None]
@@ -73,7 +73,7 @@ def fit_corpus(
 ) -> Fit:
     """`site` holds the corpus's words and samples them. By default it is this machine, on so many `threads`."""
     from stbtm.sampling.loop import sample  # opening a saved model needs no numba
-    from stbtm.sampling.sites import ThisMachine
+    from stbtm.sampling.sampler import ThisMachine
 
     kind, topics, sizes = settings.kind, settings.topics, corpus.sizes
     needed = client_bytes(corpus, kind, topics)

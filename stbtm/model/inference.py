@@ -1,4 +1,4 @@
-"""The topics of posts, given the estimates. Selection, set-aside and new posts all take this one path."""
+"""The topics of posts, given the estimates. Fitted, set-aside and new posts all take this one path."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -58,10 +58,11 @@ class Inference:
         With `into`, the probability is that of all the topics merged with it.
         """
         topic, probability = np.empty(posts.tokens.posts, np.int16), np.empty(posts.tokens.posts, np.float32)
-        into = np.arange(self._estimates.topics) if into is None else into
         for rows, chances in self.in_chunks(posts):
-            topic[rows] = chances.argmax(axis=1)
-            probability[rows] = fold_topics(chances, into)[np.arange(len(rows)), into[topic[rows]]]
+            topic[rows] = best = chances.argmax(axis=1)
+            if into is not None:
+                chances, best = fold_topics(chances, into), into[best]
+            probability[rows] = chances[np.arange(len(rows)), best]
         wordless = posts.tokens.below(self._sizes.words).lengths == 0
         topic[wordless], probability[wordless] = -1, np.nan
         return topic, probability
@@ -98,9 +99,13 @@ class Inference:
 
 
 def fold_topics(table: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Each topic's column added to that of the topic it is merged `into`, and emptied."""
-    folded = table.copy()
-    for topic in np.flatnonzero(into != np.arange(len(into))):
+    """Each topic's column added to that of the topic it is merged `into`, and emptied.
+
+    Where nothing is merged, this is the table itself.
+    """
+    merged = np.flatnonzero(into != np.arange(len(into)))
+    folded = table.copy() if len(merged) else table
+    for topic in merged:
         folded[:, into[topic]] += folded[:, topic]
         folded[:, topic] = 0
     return folded

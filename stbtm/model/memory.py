@@ -16,8 +16,8 @@ from stbtm.corpus.observations import Sizes
 from stbtm.errors import InputError
 from stbtm.reading import Source, stated_rows
 from stbtm.sampling.kinds import sizes_seen_by
+from stbtm.sampling.schedule import with_spare_topics
 from stbtm.sampling.shards import shard_count
-from stbtm.sampling.start import with_spare_topics
 
 GB = 10**9
 MOST_POSTS_LEARNED = 2_000_000  # from which the locator gathers its evidence

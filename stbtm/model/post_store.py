@@ -1,8 +1,13 @@
-"""The posts that a model was fitted on, kept as Parquet and read only as they are wanted."""
+"""The posts that a model was fitted on, kept as Parquet and read only as they are wanted.
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+A fit on a cluster leaves them in several parts, which are saved in a folder beside the model.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stbtm.errors import InputError
-from stbtm.files import mapped, spool
+from stbtm.files import mapped, replacing, spool
 
 _ROWS_PER_GROUP = 4096  # showing one post reads this many
 _GROUPS_AT_ONCE = 32
@@ -117,3 +122,42 @@ class PostRecorder:
                     writer.close()
             if writer:
                 self.store = PostStore(pa.py_buffer(mapped(file)))
+
+
+def part_paths(model_path: Path, fit_id: str, count: int) -> list[Path]:
+    """Named for their fit, so that saving another model in this one's place cannot damage it."""
+    mark = blake2b(fit_id.encode(), digest_size=6).hexdigest()
+    folder = model_path.with_name(f"{model_path.name}.posts")
+    return [folder / f"{mark}-{number:05}.parquet" for number in range(count)]
+
+
+def write_parts(paths: Sequence[Path], parts: Sequence[pa.Buffer], model_path: Path) -> None:
+    for path, part in zip(paths, parts, strict=True):
+        # A model that is saved where it was opened has its parts mapped, and Windows replaces no such file.
+        if not (path.is_file() and _mapped(path).equals(part)):
+            with replacing(path, make_folder=True, mode_of=model_path) as file:
+                file.write(part)
+
+
+def read_parts(paths: Sequence[Path]) -> list[pa.Buffer]:
+    for path in paths:
+        if not path.is_file():
+            raise InputError(
+                f"This model keeps its posts in a folder beside it, and {path} is missing. "
+                "Copy, move or rename the folder together with the file."
+            )
+    return [_mapped(path) for path in paths]
+
+
+def remove_parts(paths: Sequence[Path]) -> None:
+    """The folder goes too, if that empties it."""
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
+            path.parent.rmdir()
+
+
+def _mapped(path: Path) -> pa.Buffer:
+    """Parts are many, and unlike Python's mappings, Arrow's hold no file open."""
+    with pa.memory_map(str(path)) as file:
+        return file.read_buffer()

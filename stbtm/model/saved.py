@@ -26,8 +26,7 @@ from stbtm.model.cache import Cache
 from stbtm.model.consistency import check_consistency, require_fitting
 from stbtm.model.edits import Edits, read_steps
 from stbtm.model.fit import Fit, Part
-from stbtm.model.post_parts import part_paths, read_parts, remove_parts, write_parts
-from stbtm.model.post_store import PostStore
+from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import Settings
 from stbtm.overwriting import check_overwriting

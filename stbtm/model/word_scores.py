@@ -27,9 +27,9 @@ def score_words(
         scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:
         scores = words.map(partial(_score_by_post, estimates), blocks, corpus.author_group, post_topic)
-    voices = reduce(np.add, scores)
-    part = voices / np.maximum(voices.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    return voices * np.sqrt(np.minimum(part / _OWNING_PART, 1))
+    summed = reduce(np.add, scores)
+    part = summed / np.maximum(summed.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return summed * np.sqrt(np.minimum(part / _OWNING_PART, 1))
 
 
 def _score_by_post(
@@ -46,8 +46,8 @@ def _score_by_post(
 
 
 def _score_by_word(estimates: Estimates, tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
-    uses, voices = _uses_by(author_group, tokens, len(estimates.word_topic))
-    author = np.minimum(voices[uses.row], len(estimates.user_topic) - 1)
+    uses, groups = _uses_by(author_group, tokens, len(estimates.word_topic))
+    author = np.minimum(groups[uses.row], len(estimates.user_topic) - 1)
     pairs = list(zip(estimates.user_topic.T.copy(), estimates.word_topic.T.copy(), strict=True))
     per_chance = uses.data / sum(users[author] * words[uses.col] for users, words in pairs)
     columns = [

@@ -6,7 +6,7 @@ import time
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,23 @@ import numpy as np
 
 from stbtm.errors import InputError
 from stbtm.files import remove_drafts, replacing
-from stbtm.sampling.chain import Chain
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.state import Assignments
 
 SECONDS_APART = 30.0
+
+
+@dataclass
+class Chain:
+    """All that the sweep loop knows between two sweeps, but for the assignments."""
+
+    priors: Priors
+    sweep: int  # negative: starting sweeps to go; otherwise the sweeps done
+    last_sweep: int | None  # None until convergence sets it
+    seconds: float = 0.0
+    trace: list[tuple[int, float]] = field(default_factory=list)
+    samples: int = 0
+    sums: list[np.ndarray] = field(default_factory=list)  # of the samples' estimates
 
 
 @dataclass

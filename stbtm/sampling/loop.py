@@ -12,15 +12,21 @@ from stbtm.corpus.blocks import in_order, lengths_below
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
-from stbtm.sampling.chain import Chain
-from stbtm.sampling.checkpoints import Checkpoints
+from stbtm.sampling.checkpoints import Chain, Checkpoints
 from stbtm.sampling.estimates import Estimates, Run
 from stbtm.sampling.priors import starting_priors
-from stbtm.sampling.sampler import must_compile
-from stbtm.sampling.schedule import CHECK_EVERY, LONGEST_BURN_IN, Schedule, has_converged
+from stbtm.sampling.sampler import AnySampler, Site, ThisMachine, must_compile
+from stbtm.sampling.schedule import (
+    CHECK_EVERY,
+    LONGEST_BURN_IN,
+    STARTING_SWEEPS,
+    Schedule,
+    has_converged,
+    join_topics,
+    loosened,
+    with_spare_topics,
+)
 from stbtm.sampling.shards import ShardPlan, plan_shards
-from stbtm.sampling.sites import AnySampler, Site, ThisMachine
-from stbtm.sampling.start import STARTING_SWEEPS, join_topics, loosened, with_spare_topics
 from stbtm.sampling.table import CountTable
 
 

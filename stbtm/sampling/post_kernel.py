@@ -20,10 +20,9 @@ from numpy import uint64
 from stbtm.sampling.compiling import inlined, kernel
 from stbtm.sampling.draws import ONE, draw_topics
 from stbtm.sampling.layout import TOPIC_WORDS
-from stbtm.sampling.source_switch import draw_sources, find_pulls, move_sources
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch, Work
+from stbtm.sampling.switches import draw_sources, draw_word_switches, find_pulls, move_sources
 from stbtm.sampling.topic_weights import list_topical_words, tabulate_totals, weigh_topics
-from stbtm.sampling.word_switch import draw_word_switches
 
 
 @kernel

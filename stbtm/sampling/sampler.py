@@ -1,21 +1,22 @@
-"""Sweeping a set of shards on this machine's threads."""
+"""Sweeping a set of shards on this machine's threads. The loop treats this site and a cluster alike."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
+from stbtm.corpus.blocks import LocalWords, Words
 from stbtm.errors import InputError
 from stbtm.jit import needs_compiling
-from stbtm.sampling.counting import count_posts, count_words, merge
 from stbtm.sampling.draws import stream
 from stbtm.sampling.layout import AVAILABLE_SOURCES, TOPIC_WORDS, aligned_zeros
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
-from stbtm.sampling.shards import Setup, Shard
+from stbtm.sampling.shards import Setup, Shard, ShardPlan
 from stbtm.sampling.state import Assignments, Constants, make_scratch, random_assignments
-from stbtm.sampling.table import OwnAuthors
+from stbtm.sampling.table import OwnAuthors, count_posts, count_words, merge
 from stbtm.sampling.word_kernel import sweep_words
 
 
@@ -153,3 +154,30 @@ class Sampler:
             behavior_prior=single(priors.behavior),
             behavior_prior_sum=single(priors.behavior * layout.behaviors),
         )
+
+
+class AnySampler(Protocol):
+    """What the loop asks of a `Sampler` that holds all shards."""
+
+    @property
+    def shared(self) -> np.ndarray: ...
+
+    def sweep(self, number: int, priors: Priors) -> None: ...
+
+    def join_topics(self, new_ids: np.ndarray) -> None: ...
+
+    def own_authors(self) -> list[OwnAuthors]: ...
+
+    def assignments(self) -> dict[int, Assignments]: ...
+
+    def close(self) -> None: ...
+
+
+class Site(Words, Protocol):
+    def sampler(self, plan: ShardPlan, packed: Mapping[int, Assignments] | None) -> AnySampler: ...
+
+
+class ThisMachine(LocalWords):
+    def sampler(self, plan: ShardPlan, packed: Mapping[int, Assignments] | None) -> Sampler:
+        shards = dict(enumerate(self.map(plan.cut, plan.rows, *plan.columns)))
+        return Sampler(plan.setup, shards, packed, self.threads)

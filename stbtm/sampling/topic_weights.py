@@ -22,8 +22,8 @@ from stbtm.sampling.lanes import (
     store,
 )
 from stbtm.sampling.layout import FILLER_COUNT, FIRST_BEHAVIOR, LANES, TOPIC_WORDS
-from stbtm.sampling.source_switch import OWN_PULL, PRIOR_PULL
 from stbtm.sampling.state import WORDS_AHEAD, Constants, Scratch, Work
+from stbtm.sampling.switches import OWN_PULL, PRIOR_PULL
 
 # Words are multiplied in groups of four, and a short group is filled up with a word that favors no topic.
 _GROUP = 4

@@ -9,7 +9,7 @@ from typing import Literal
 
 from stbtm.errors import Cancelled, InputError
 from stbtm.progress import Progress, ProgressCallback
-from stbtm.workspace.queue import JobQueue, QueueFull
+from stbtm.workspace.limits import JobQueue, QueueFull
 
 Work = Callable[[ProgressCallback], object]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from stbtm.errors import InputError
 from stbtm.workspace import limits
 from stbtm.workspace.jobs import Jobs
-from stbtm.workspace.queue import JobQueue
+from stbtm.workspace.limits import JobQueue
 from stbtm.workspace.workspace import Workspace
 
 

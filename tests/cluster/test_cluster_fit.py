@@ -10,7 +10,7 @@ import pytest
 from made_up import assert_same_model, themed_posts
 
 import stbtm
-from stbtm.cluster.shard_group import Change
+from stbtm.cluster.worker_pool import Change
 from stbtm.corpus import gathering
 
 OPTIONS = {"topics": 3, "sweeps": 25}
@@ -68,7 +68,7 @@ def test_workers_that_read_the_parts_give_the_local_model(local, spread):
 
 def test_the_client_reads_and_tokenizes_nothing(parts, cluster, local, monkeypatch):
     monkeypatch.delattr(gathering, "Tokenizer")
-    monkeypatch.delattr("stbtm.sampling.sites.Sampler")
+    monkeypatch.delattr("stbtm.sampling.sampler.Sampler")
     assert_same_model(stbtm.fit(parts, cluster=cluster, **OPTIONS), local)
 
 

@@ -13,13 +13,13 @@ from stbtm.corpus.repeats import Status
 
 
 @given(st.lists(st.integers(0, 6), min_size=1, max_size=60), st.integers(1, 20))
-def test_blocks_hold_every_row_once_and_split_no_author(voices, size):
-    voice, rows = np.array(voices), np.arange(len(voices))[::-1]
+def test_blocks_hold_every_row_once_and_split_no_author(authors, size):
+    group, rows = np.array(authors), np.arange(len(authors))[::-1]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "POSTS_PER_BLOCK", size)
-        found = blocks.by_author_group(voice, rows)
-    assert np.concatenate(found).tolist() == sorted(rows, key=lambda row: voice[row])
-    assert sum(len(set(voice[block])) for block in found) == len(set(voices))
+        found = blocks.by_author_group(group, rows)
+    assert np.concatenate(found).tolist() == sorted(rows, key=lambda row: group[row])
+    assert sum(len(set(group[block])) for block in found) == len(set(authors))
     assert all(map(len, found))
 
 

@@ -9,8 +9,7 @@ from made_up import themed_follows
 import stbtm
 from stbtm.demo import cache, generate
 from stbtm.demo.example import EXAMPLE_FILE, example_posts
-from stbtm.demo.grammar import expand
-from stbtm.demo.recipe import read_recipe
+from stbtm.demo.recipe import expand, read_recipe
 
 
 def test_a_pattern_yields_exactly_its_alternatives():

@@ -13,8 +13,8 @@ from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
 from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.priors import Priors
+from stbtm.sampling.sampler import ThisMachine
 from stbtm.sampling.shards import plan_shards
-from stbtm.sampling.sites import ThisMachine
 from stbtm.sampling.table import CountTable
 
 # All different and small, so that a prior in the wrong place shows.

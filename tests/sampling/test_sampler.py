@@ -11,10 +11,9 @@ import stbtm
 from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.loop import sample
 from stbtm.sampling.priors import Priors, Tally
-from stbtm.sampling.schedule import LONGEST_BURN_IN, Schedule
+from stbtm.sampling.sampler import ThisMachine
+from stbtm.sampling.schedule import LONGEST_BURN_IN, Schedule, join_topics
 from stbtm.sampling.shards import plan_shards
-from stbtm.sampling.sites import ThisMachine
-from stbtm.sampling.start import join_topics
 from stbtm.sampling.table import CountTable
 
 

@@ -13,7 +13,7 @@ from stbtm.ui.navigation import PAGES
 from stbtm.ui.requests import is_local, without_folders
 from stbtm.workspace import limits
 from stbtm.workspace.jobs import Jobs
-from stbtm.workspace.queue import JobQueue
+from stbtm.workspace.limits import JobQueue
 from stbtm.workspace.visitors import Visitors
 
 

@@ -1,4 +1,4 @@
-"""The Data page's saved models: describe, open, download, upload."""
+"""The Data page's models: describe, open, download, upload, and go on with a fit that was stopped."""
 
 import tempfile
 from collections.abc import Callable
@@ -22,6 +22,7 @@ from stbtm.ui.navigation import page
 from stbtm.ui.requests import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.files import safe_file_name
+from stbtm.workspace.fits import UnfinishedFit
 from stbtm.workspace.library import SavedModel, save_whole
 from stbtm.workspace.workspace import FIT, Workspace
 
@@ -177,3 +178,46 @@ def _try_to_open(opening: Callable[[], None]) -> None:
         problem(error)
     else:
         st.rerun()
+
+
+def unfinished_fits(workspace: Workspace) -> None:
+    if workspace.jobs.running(FIT):
+        return
+    for fit in workspace.unfinished_fits():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                sentence(f"The {'fit' if fit.files else 'refit'} of ", strong(fit.name), " is unfinished.")
+                note(_request(fit), " ", _way_on(fit))
+            st.button(
+                "Resume",
+                on_click=workspace.resume,
+                args=(fit,),
+                type="primary",
+                icon=":material/play_arrow:",
+                key=f"resume-{fit.id}",
+            )
+            with st.popover("Discard", type="tertiary", key=f"discard-{fit.id}"):
+                sentence("Discard its progress, its settings and its copy of any files?")
+                discarding = st.button("Discard for good", key=f"discard-for-good-{fit.id}")
+        if discarding:
+            try:
+                workspace.discard(fit)
+            except InputError as error:
+                problem(error)
+            else:
+                st.rerun()
+
+
+def _request(fit: UnfinishedFit) -> str:
+    files, topics, words = fit.files, fit.keywords.get("topics"), fit.keywords.get("stop_words")
+    if not files:
+        return f"It leaves out: {', '.join(words)}." if words else "It leaves out no more words."
+    source = files[0].name if len(files) == 1 else counted(len(files), "file")
+    return f"{counted(topics, 'topic') if topics else 'Topics'} from {source}."
+
+
+def _way_on(fit: UnfinishedFit) -> str:
+    sweep = fit.last_sweep()
+    if sweep is None:
+        return "It stopped before its first checkpoint, so it starts again."
+    return f"It reads the posts again and goes on from sweep {sweep:,}."
