@@ -3,11 +3,10 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.bursts.baseline import LEAST_HISTORY
-from stbtm.bursts.charts import all_timelines, topic_timeline
-from stbtm.bursts.place_charts import busiest_places, painted_by_authors
+from stbtm.bursts.charts import all_timelines, busiest_places, painted_by_authors, topic_timeline
 from stbtm.bursts.tables import burst_places
 from stbtm.bursts.timeline import periods_offered
-from stbtm.charts.wording import counted, left_off, period_name
+from stbtm.charts.wording import counted, left_off, period_name, posts_by
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart, show_map, show_topic_rows
 from stbtm.ui.frame import missing, open_page
@@ -17,8 +16,9 @@ from stbtm.ui.text import note, sentence, strong
 model = open_page(
     "What happened, and when?",
     "A line is a topic over time, scaled to its own peak. A diamond is a burst: far more authors used some "
-    "words than their own last seven periods would predict. Repeats, copies and weekly habits do not count. "
-    "Qu's score is the topic's rise in posts over the period before. Shares have a 95% interval; θₜ is the "
+    "words than their own last seven periods would predict. Repeats, copies and words that rise every week "
+    "do not count. Qu's score is the topic's rise in posts over the period before. A share is of the "
+    "period's posts with a topic, and has a 95% interval; θₜ is the "
     "model's mix of topics for the posts that the period itself drove. A break in a line is a gap in the "
     "collection, and an open circle is a period that was only partly collected: neither is scored.",
 )
@@ -58,15 +58,17 @@ overview, detail = st.columns([5, 4], gap="medium")
 with overview, st.container(gap="xsmall"):
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         measures = {"posts": "Posts", "share": "Share"} | (
-            {"theta": "θₜ"} if model.info["kind"] == "stbtm" else {}
+            {"theta": "θₜ"} if model.info["kind"] == "stbtm" and not model.filters else {}
         )
         shown = switch("measure", measures, "posts")
-        offered = [unit] if shown == "theta" or model.is_shared else periods_offered(model)
+        offered = [unit] if shown == "theta" else model.ask(periods_offered)
         period = switch("period", {each: each.capitalize() for each in offered}, unit)
         if by_id:
             switch("order", orders, "score")
     measure = "posts" if shown == "posts" else "share"
     timeline = model.ask(Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
+    if timeline.empty:
+        missing("No period lies within the filter's dates.", "Widen the filter.")
     chart = all_timelines(timeline, bursts, model.labels, measure)
     show_topic_rows(chart, "Each topic's timeline", topic, chooses=["topic", "burst"], data=timeline)
 
@@ -77,7 +79,7 @@ with detail, st.container(gap="xsmall"):
             picked = burst.burst if burst else None
             picker("burst", names, picked, on_pick=lambda key: choose("topic", by_id[key].topic))
     chart = topic_timeline(timeline, bursts, topic, measure)
-    show_chart(chart, "The topic's timeline", chooses=["topic", "burst"])
+    show_chart(chart, "The topic's timeline", ["topic", "burst"], data=timeline[timeline["topic"] == topic])
     if burst is None:
         if not model.is_shared:
             note("This topic has no burst.")
@@ -93,7 +95,7 @@ with detail, st.container(gap="xsmall"):
         places = model.ask(burst_places, burst.burst)
         reading, mapped = (st.container(), None) if places.empty else st.columns(2, gap="xsmall")
         with reading:
-            title = f"From the burst's {counted(burst.posts, 'post')} by {counted(burst.authors, 'author')}"
+            title = f"From the burst's {posts_by(burst.posts, burst.authors)}"
             post_list(model, title, model.ask(Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
         if mapped is not None:
             with mapped:
@@ -101,4 +103,4 @@ with detail, st.container(gap="xsmall"):
                     painted = painted_by_authors(places, topic)
                     show_map(painted, "the burst", 280, weights=places["share"])
                 else:
-                    show_chart(busiest_places(places, topic), "The burst's busiest places")
+                    show_chart(busiest_places(places, topic), "The burst's busiest places", data=places)

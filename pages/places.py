@@ -1,8 +1,7 @@
 import streamlit as st
 
-from stbtm.places.driver_chart import driver_chart
-from stbtm.places.drivers import drivers_of, topic_drivers
-from stbtm.places.tables import leading_places
+from stbtm.places.charts import driver_chart
+from stbtm.places.tables import drivers_of, leading_places, topic_drivers
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch, topic_picker
 from stbtm.ui.figures import show_topic_rows, street_map_switch
 from stbtm.ui.frame import missing, open_page
@@ -20,12 +19,20 @@ model = open_page(
 )
 if not model.has_places:
     missing("These posts have no places, so there is no map.", "Fit a file with coordinates or place names.")
-estimates = {"voices": "Authors", "posts": "Posts"} | (
-    {"theta": "θ_l"} if model.settings.kind == "stbtm" else {}
-)
-estimate = chosen("estimate", estimates, "voices")
+estimates = {"posts": "Posts"} if model.is_shared else {"voices": "Authors", "posts": "Posts"}
+if model.info["kind"] == "stbtm" and not model.filters:  # θ_l cannot follow a filter
+    estimates["theta"] = "θ_l"
+estimate = chosen("estimate", estimates, next(iter(estimates)))
 leading = model.ask(leading_places, estimate)
-place = chosen("place", leading["place"].tolist(), leading["place"][leading["authors"].idxmax()])
+if leading.empty:
+    missing(
+        "None of the chosen posts has both a place and a topic.", "Widen the filter, or show more topics."
+    )
+place = chosen(
+    "place",
+    leading["place"].tolist(),
+    leading.sort_values("authors", ascending=False, kind="stable")["place"].iloc[0],
+)
 here = leading[leading["place"] == place].iloc[0]
 topic = chosen_topic(model, default=here["topic"])
 headline = st.container()
@@ -39,7 +46,7 @@ with left, st.container(gap="xsmall"):
         topic_picker(model, topic)
         with st.popover("Options"):
             note("Shares count")
-            switch("estimate", estimates, "voices")
+            switch("estimate", estimates, next(iter(estimates)))
             if model.has_coordinates:
                 street_map_switch()
     # The slider's container is always there, so that the map keeps its position and the user's zoom.
@@ -68,7 +75,7 @@ with right, st.container(gap="xsmall"):
     place_panel(model, here, topic, estimate, step)
 
 left, right = st.columns([3, 2], gap="medium")
-if drivers := drivers_of(model):
+if model.ask(drivers_of):
     with left:
         st.subheader(
             "What drives each topic?",
@@ -77,9 +84,10 @@ if drivers := drivers_of(model):
             "source drew twice as large a part of this topic's posts as of all posts. The overall split is set "
             "by a prior, so it is no finding and is not shown.",
         )
-        note("Compared with the other topics. The topics that places drive most come first.")
-        table = model.ask(topic_drivers).sort_values("places", ascending=False)
-        show_topic_rows(driver_chart(table, drivers, model.labels), "What drives each topic", topic)
+        whole = " This describes the whole fit, whatever the filter." if model.filters else ""
+        note("Compared with the other topics. The topics that places drive most come first.", whole)
+        table = model.ask(topic_drivers).dropna().sort_values("places", ascending=False)
+        show_topic_rows(driver_chart(table, model.labels), "What drives each topic", topic, data=table)
 if model.has_coordinates:
     with right:
         st.subheader("Places in order", anchor=False)

@@ -36,10 +36,8 @@ from stbtm.people.tables import (
     author_topics,
     authors,
 )
-from stbtm.places.drivers import topic_drivers
 from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
-from stbtm.places.spread import topic_spread
-from stbtm.places.tables import leading_places, place_topics, topic_places
+from stbtm.places.tables import leading_places, place_topics, topic_drivers, topic_places, topic_spread
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
 from stbtm.reading.containers import source_files

@@ -8,6 +8,7 @@ import pandas as pd
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import number_keys
 from stbtm.corpus.periods import LONG_GAP, UNIT_SECONDS, Periods
+from stbtm.model.posts import Posts
 
 _SLOTS = 24
 _LONG_SILENCE = 0.25  # of a usual period's posts
@@ -15,26 +16,26 @@ _TRICKLE = 0.25  # of the posts of nearby periods
 _BY_CHANCE = 0.001
 
 
-class Visits(NamedTuple):
-    """A visit is one author's posts in one period. They are in order of author, and then of period."""
+class AuthorPeriods(NamedTuple):
+    """Each pair of an author and a period in which they posted, in order of author and then of period."""
 
-    of_post: np.ndarray  # -1 for a post that was left out
+    of_post: np.ndarray  # -1 for a post without a period
     author_group: np.ndarray
     period: np.ndarray
 
 
-def find_visits(author_group: np.ndarray, periods: Periods, counted: np.ndarray) -> Visits:
-    """The visits of the posts that `counted` marks and that have a period."""
-    count = max(len(periods.starts), 1)
-    rows = counted & (periods.of_post >= 0)
-    keys, visit = number_keys(author_group[rows].astype(np.int64) * count + periods.of_post[rows])
-    of_post = np.full(len(author_group), -1, np.int32)
-    of_post[rows] = visit
-    return Visits(of_post, *np.divmod(keys, count))
+def author_periods(posts: Posts, periods: Periods) -> AuthorPeriods:
+    count, period = max(len(periods.starts), 1), posts.of(periods.of_post)
+    dated, of_post = period >= 0, np.full(len(posts), -1, np.int32)
+    keys, of_post[dated] = number_keys(posts.author_group[dated].astype(np.int64) * count + period[dated])
+    return AuthorPeriods(of_post, *np.divmod(keys, count))
 
 
 def coverage(corpus: Corpus, periods: Periods) -> np.ndarray:
-    """For each period "gap" (no post), "partial" (silent for a stretch that is usually busy) or "whole"."""
+    """For each period "gap" (no post), "partial" (silent for a stretch that is usually busy) or "whole".
+
+    It describes the collection, so no filter changes it: a day on which one town was silent is no gap.
+    """
     count, rows = len(periods.starts), periods.of_post >= 0
     if count == 0:
         return np.array([], str)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stbtm.bursts.activity import Visits
-from stbtm.corpus.grouping import members, product
+from stbtm.bursts.activity import AuthorPeriods
+from stbtm.corpus.grouping import product
+from stbtm.corpus.tokens import members
 
 HISTORY = 7
 LEAST_HISTORY = 3
@@ -34,20 +35,22 @@ def past_sum(values: np.ndarray) -> np.ndarray:
     return sums.to_numpy().reshape(values.shape)
 
 
-def predict_words(uses: sparse.csr_array, visits: Visits, whole: np.ndarray) -> Baseline:
-    """`uses` is visits by words, with ones. `whole` marks the periods that the collection covers."""
-    count, period = len(whole), visits.period
+def predict_words(uses: sparse.csr_array, active: AuthorPeriods, whole: np.ndarray) -> Baseline:
+    """`uses` is author-periods by words, with ones. `whole` marks the periods that the collection covers."""
+    count, period = len(whole), active.period
     size = np.diff(uses.indptr).astype(float)
-    later, earlier = _returns(visits)
+    later, earlier = _returns(active)
     past_size = np.bincount(later, size[earlier], len(size))
     returns = past_size > 0
 
     authors, returning = np.bincount(period, minlength=count), np.bincount(period[returns], minlength=count)
     history = past_sum(whole & (authors > 0))
     scored = whole & (authors > 0) & (history >= LEAST_HISTORY)
-    # Measured against the smaller crowd, so that a flood of newcomers does not hide those who did return.
-    crowd = np.minimum(authors, past_sum(authors) / np.maximum(history, 1))
-    by_returning = scored & (returning >= np.maximum(_LEAST_RETURNING, _LEAST_SHARE_RETURNING * crowd))
+    # Measured against the smaller group, so that a flood of newcomers does not hide those who did return.
+    usual_authors = np.minimum(authors, past_sum(authors) / np.maximum(history, 1))
+    by_returning = scored & (
+        returning >= np.maximum(_LEAST_RETURNING, _LEAST_SHARE_RETURNING * usual_authors)
+    )
     pooled = scored & ~by_returning
 
     compared = pooled[period] | (by_returning[period] & returns)
@@ -76,9 +79,9 @@ def predict_words(uses: sparse.csr_array, visits: Visits, whole: np.ndarray) -> 
     )
 
 
-def _returns(visits: Visits) -> tuple[np.ndarray, np.ndarray]:
-    """Every pair of a visit and an earlier one by its author, at most HISTORY periods before."""
-    clock = visits.author_group * (visits.period.max(initial=0) + HISTORY + 1) + visits.period
+def _returns(active: AuthorPeriods) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair of an author-period and an earlier one of its author, at most HISTORY periods before."""
+    clock = active.author_group * (active.period.max(initial=0) + HISTORY + 1) + active.period
     lags = range(1, HISTORY + 1)
     earlier = [np.flatnonzero(clock[lag:] - clock[:-lag] <= HISTORY) for lag in lags]
     return np.concatenate([rows + lag for rows, lag in zip(earlier, lags, strict=True)]), np.concatenate(

@@ -1,4 +1,4 @@
-"""Topics over time, with their bursts marked."""
+"""Topics over time, with their bursts marked, and where a burst was written."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, topic_rows
-from stbtm.charts.wording import counted, percent
+from stbtm.charts.layout import blank_figure, share_bars, topic_rows
+from stbtm.charts.wording import counted, percent, posts_by, posts_with_a_topic, shorten
 
 _PROMINENT = 20  # bursts; the rest get smaller marks
+_BARS = 8
 _AXIS_TITLES = {"posts": "posts", "share": "share of posts"}
 
 
@@ -24,7 +25,7 @@ def all_timelines(
 ) -> go.Figure:
     """Each topic's "posts" or "share", scaled to its own peak. A click gives [topic, burst]."""
     ids = timeline["topic"].unique().tolist()
-    figure = topic_rows(ids, labels, header=24)
+    figure = topic_rows(ids, labels, header=40)
     values = _with_gaps(timeline, measure)
     peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})
@@ -68,12 +69,15 @@ def topic_timeline(
         text=[_period_text(period) for period in periods.itertuples()],
         hovertemplate="%{x}<br>%{text}<extra></extra>",
     )
+    noun, active = (
+        ("authors", periods["authors"]) if periods["authors"].notna().all() else ("posts", periods["total"])
+    )
     figure.add_bar(
         x=time,
-        y=periods["authors"],
+        y=active,
         yaxis="y2",
         marker={"color": NEUTRAL, "opacity": np.where(partial, 0.25, 0.6), "line_width": 0},
-        hovertemplate="%{x}<br>%{y:,} authors active, on any topic<extra></extra>",
+        hovertemplate=f"%{{x}}<br>%{{y:,}} {noun}, on any topic<extra></extra>",
     )
     figure.add_trace(_burst_markers(periods, bursts, measure))
     axis = {"rangemode": "tozero", "automargin": True, "fixedrange": True, "title_font_size": 12}
@@ -85,8 +89,26 @@ def topic_timeline(
             "domain": [0.3, 0.97],
             "tickformat": "~%" if measure == "share" else ",",
         },
-        yaxis2=axis | {"title_text": "authors", "domain": [0, 0.2], "nticks": 2, "showgrid": False},
+        yaxis2=axis | {"title_text": noun, "domain": [0, 0.2], "nticks": 2, "showgrid": False},
     )
+
+
+def painted_by_authors(places: pd.DataFrame, topic: int) -> pd.DataFrame:
+    """The rows of `burst_places`, ready for `place_map`. Fainter places have fewer of the burst's authors."""
+    tooltips = [
+        f"{place.name}\n{posts_by(place.posts, place.authors)}\n{place.lift:.1f}× its usual share of authors"
+        for place in places.itertuples()
+    ]
+    opacity = 0.15 + 0.85 * np.sqrt(places["authors"] / places["authors"].max())
+    return places.assign(color=topic_color(topic), opacity=opacity, tooltip=tooltips)
+
+
+def busiest_places(places: pd.DataFrame, topic: int) -> go.Figure:
+    """The rows of `burst_places` as bars, for places without coordinates."""
+    top = places.head(_BARS)
+    names = [plotly_text(shorten(name, 30)) for name in top["name"]]
+    texts = [counted(authors, "author") for authors in top["authors"]]
+    return share_bars(names, top["authors"].tolist(), texts, [topic_color(topic)] * len(top))
 
 
 def _along(times: np.ndarray) -> dict[str, Any]:
@@ -108,10 +130,11 @@ def _stands_alone(periods: pd.DataFrame) -> pd.Series:
 
 def _period_text(period: Any) -> str:
     if pd.isna(period.share):
-        return "no posts"
+        return "no posts with a topic"
     interval = "" if pd.isna(period.low) else f" ({percent(period.low)} to {percent(period.high)})"
-    caveat = "<br>only partly collected" if period.coverage == "partial" else ""
-    return f"{counted(period.posts, 'post')}, share {percent(period.share)}{interval}{caveat}"
+    caveat = "<br>only partly collected, or cut by the filter" if period.coverage == "partial" else ""
+    whole = posts_with_a_topic(period.all_posts, period.total)
+    return f"{counted(period.posts, 'post')}, share {percent(period.share)}{interval}<br>of {whole}{caveat}"
 
 
 def _interval_band(periods: pd.DataFrame, color: str) -> go.Scatter:

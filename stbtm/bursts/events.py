@@ -1,5 +1,6 @@
-"""Rising words, joined into events. They are found once for each model."""
+"""Rising words, credited to topics and joined into events."""
 
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,18 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from stbtm.bursts.crediting import find_rises
-from stbtm.bursts.reach import Geography
+from stbtm.bursts.activity import author_periods
+from stbtm.bursts.baseline import past_sum
+from stbtm.bursts.rising import RisingWords, find_rising_words, g_statistic
+from stbtm.corpus.blocks import LocalWords
+from stbtm.corpus.repeats import Status, find_repeats
 from stbtm.model.cache import cached
+from stbtm.model.fit import Fit
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 
 _LEAST_SCORE = 30
+_LEAST_SHARE_SCORE = 20
 _SHARED_POSTS = 1 / 3
 
 
@@ -23,75 +30,123 @@ class Event(NamedTuple):
     end: int
     score: float
     words: np.ndarray  # ids, strongest first
-    posts: np.ndarray  # rows that hold a period's leading word, or are of the topic and hold any rising word
+    posts: Posts  # that hold a period's leading word, or are of the topic and hold any rising word
     strength: np.ndarray  # for each of those, the scores of its rising words; 0 for a repeat or a copy
-    reach: str | None
-    where: str | None
-
-
-class Found(NamedTuple):
-    events: list[Event]  # best first
-    geography: Geography
 
 
 @cached
-def find_events(model: Selection) -> Found:
-    geography = Geography(model)
-    return Found(_events(model, geography) if model.has_times else [], geography)
+def find_events(model: Selection) -> list[Event]:
+    """Best first. The search needs the periods before an event, so dates only cut what it found."""
+    if not model.has_times or model.is_shared:
+        return []
+    words, matches = _joined_words(model.at_any_time())
+    position = model.counted.spread(np.arange(len(model.counted), dtype=np.int32), -1)[matches["post"]]
+    matches = matches.assign(position=position)[position >= 0]
+    words = words[words.index.isin(matches["rise"])]
+    matches = matches.join(words[["event", "score", "home", "leads"]], on="rise", how="inner")
+    matches = matches[matches["leads"] | (matches["topic"] == matches["home"])]
+    position, weight = matches["position"].to_numpy(), (matches["score"] * matches["original"]).to_numpy()
+    topic, period, word, score = (words[name].to_numpy() for name in ("home", "period", "word", "score"))
+    totals = words.drop_duplicates("story").groupby("event")["total"].sum()
+
+    events, rises_of = [], words.groupby("event").indices
+    for number, matched in matches.groupby("event").indices.items():
+        rises = rises_of[number]
+        ids, strength_of_word = _sum_by(word[rises], score[rises])
+        ranked = ids[np.argsort(-strength_of_word, kind="stable")]
+        posts, strength = _sum_by(position[matched], weight[matched])
+        span = period[rises].min(), period[rises[0]], period[rises].max()
+        events.append(
+            Event(topic[rises[0]], *span, totals[number], ranked, model.counted.where(posts), strength)
+        )
+    return sorted(events, key=lambda event: -event.score)
 
 
-def _events(model: Selection, geography: Geography) -> list[Event]:
-    words, carriers = find_rises(model)
-    voices = carriers[carriers["original"]]
-    words["story"] = _stories(words, voices)
-    words["total"] = _story_scores(words["story"].to_numpy(), words, voices)[words["story"]]
+@cached
+def _joined_words(model: Selection) -> RisingWords:
+    """Strongest first, each with its `story`, that story's `total`, its `event` and the event's topic, `home`."""
+    words, matches = _credited_words(model)
+    originals = matches[matches["original"]]
+    words["story"] = _stories(words, originals)
+    words["total"] = _story_scores(words["story"].to_numpy(), words, originals)[words["story"]]
     words = words[words["total"] >= _LEAST_SCORE].sort_values(
         ["total", "score"], ascending=False, kind="stable"
     )
     words["leads"] = ~words["story"].duplicated()
     words["event"] = _join_neighbours(words)
-    totals = words.drop_duplicates("story").groupby("event")["total"].sum()
     words["home"] = words.groupby("event")["topic"].transform("first")
-
-    carriers = carriers.join(words[["event", "score", "home", "leads"]], on="rise", how="inner")
-    carriers = carriers[carriers["leads"] | (carriers["topic"] == carriers["home"])]
-    carried_by = carriers.groupby("event").indices
-    post, weight = carriers["post"].to_numpy(), (carriers["score"] * carriers["original"]).to_numpy()
-    topic, period, word, score = (words[name].to_numpy() for name in ("home", "period", "word", "score"))
-
-    events = []
-    for number, rises in words.groupby("event").indices.items():
-        ids, strength_of_word = _sum_by(word[rises], score[rises])
-        ranked = ids[np.argsort(-strength_of_word, kind="stable")]
-        posts, strength = _sum_by(post[carried_by[number]], weight[carried_by[number]])
-        span = period[rises].min(), period[rises[0]], period[rises].max()
-        place = geography.reach(posts)
-        events.append(Event(topic[rises[0]], *span, totals[number], ranked, posts, strength, *place))
-    return sorted(events, key=lambda event: -event.score)
+    return RisingWords(words, matches)
 
 
-def _stories(words: pd.DataFrame, voices: pd.DataFrame) -> np.ndarray:
+def _credited_words(model: Selection) -> RisingWords:
+    """With the `topic` of each post, and of each word: that in which most of its authors used it."""
+    fit, posts = model.fit, model.counted
+    # The search is nearly all the work, and depends only on which posts count, which a merge does not change.
+    key = "rising words", blake2b(np.packbits(posts.spread()).tobytes()).digest()
+    words, matches = fit.cache.get(key, lambda: find_rising_words(fit.corpus, posts, _is_original(fit)))
+    matches = matches.assign(topic=posts.spread(posts.topic)[matches["post"]])
+    authors = matches[matches["original"]].drop_duplicates(["rise", "topic", "author_group"])
+    votes = authors.groupby(["rise", "topic"]).size()
+    leading = votes.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("rise")
+    words = words.assign(topic=leading.set_index("rise")["topic"].astype(np.int64))
+
+    kept, by_returning = ~words.pop("in_template").to_numpy(), words.pop("by_returning").to_numpy()
+    if not by_returning.all():
+        share_rose = _share_scores(model) >= _LEAST_SHARE_SCORE
+        kept &= by_returning | share_rose[words["period"], words["topic"]]
+    matches = matches[kept[matches["rise"]]]
+    renumbered = (np.cumsum(kept) - 1)[matches["rise"]]
+    return RisingWords(words[kept].reset_index(drop=True), matches.assign(rise=renumbered))
+
+
+@cached
+def _is_original(fit: Fit) -> np.ndarray:
+    """For each input post, whether it is neither a repeat nor a copy."""
+    corpus, status = fit.corpus, fit.corpus.status
+    if fit.settings.corpus.keep_repeats:
+        status = find_repeats(
+            LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.author_group, corpus.time
+        )
+    return status == Status.FITTED
+
+
+def _share_scores(model: Selection) -> np.ndarray:
+    """Periods by topics: G for a topic's share of authors against its share in the periods before."""
+    periods, topics, posts = model.fit.corpus.periods, model.settings.topics, model.counted
+    posts = posts.where(posts.of(_is_original(model.fit)) & (posts.period >= 0))
+    active = author_periods(posts, periods)
+    pairs = pd.unique(active.of_post.astype(np.int64) * topics + posts.topic)
+    cells = active.period[pairs // topics] * topics + pairs % topics
+    authors = np.bincount(cells, minlength=len(periods.starts) * topics).reshape(-1, topics)
+    past = past_sum(authors)
+    evidence = np.maximum(past.sum(axis=1), 1) / np.maximum(authors.sum(axis=1), 1)
+    return g_statistic(authors, past / evidence[:, None], evidence[:, None])
+
+
+def _stories(words: pd.DataFrame, originals: pd.DataFrame) -> np.ndarray:
     """A story is the words that rose in one period and topic, with those of other topics that go with them."""
     group = words.groupby(["period", "topic"]).ngroup().to_numpy()
-    scores = _story_scores(group, words, voices)
-    post, posts = pd.factorize(voices["post"])
-    holds = sparse.csr_array((np.ones(len(post)), (group[voices["rise"]], post)), (len(scores), len(posts)))
+    scores = _story_scores(group, words, originals)
+    post, posts = pd.factorize(originals["post"])
+    holds = sparse.csr_array(
+        (np.ones(len(post)), (group[originals["rise"]], post)), (len(scores), len(posts))
+    )
     holds.data[:] = 1
     shared = (holds @ holds.T).tocoo()
-    guest, host = shared.row, shared.col
+    weaker, stronger = shared.row, shared.col
     rank = scores.argsort(kind="stable").argsort()
-    joins = (rank[host] > rank[guest]) & (shared.data >= _SHARED_POSTS * np.diff(holds.indptr)[guest])
+    joins = (rank[stronger] > rank[weaker]) & (shared.data >= _SHARED_POSTS * np.diff(holds.indptr)[weaker])
     story = np.arange(len(scores))
-    # The strongest host comes first, and one that has itself joined another takes no guest: chains would drift.
-    for pair in np.flatnonzero(joins)[np.argsort(-rank[host[joins]], kind="stable")]:
-        if story[host[pair]] == host[pair] and story[guest[pair]] == guest[pair]:
-            story[guest[pair]] = host[pair]
+    # The strongest comes first, and none joins a group that has itself joined another: chains would drift.
+    for pair in np.flatnonzero(joins)[np.argsort(-rank[stronger[joins]], kind="stable")]:
+        if story[stronger[pair]] == stronger[pair] and story[weaker[pair]] == weaker[pair]:
+            story[weaker[pair]] = stronger[pair]
     return story[group]
 
 
-def _story_scores(story_of_rise: np.ndarray, words: pd.DataFrame, voices: pd.DataFrame) -> np.ndarray:
+def _story_scores(story_of_rise: np.ndarray, words: pd.DataFrame, originals: pd.DataFrame) -> np.ndarray:
     """A word's score is shared among its authors, and an author counts once, so a long name is not many words."""
-    uses = voices.drop_duplicates(["rise", "author_group"])
+    uses = originals.drop_duplicates(["rise", "author_group"])
     rise = uses["rise"].to_numpy()
     part = pd.Series(words["score"].to_numpy()[rise] / np.bincount(rise)[rise])
     best = part.groupby([story_of_rise[rise], uses["author_group"].to_numpy()]).max()

@@ -1,4 +1,4 @@
-"""The words that rose in each period, and the posts that carry them. Topics play no part in this."""
+"""The words that rose in each period, and the posts that hold them. Topics play no part in this."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,13 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import xlogy
 
-from stbtm.bursts.activity import Visits, coverage, find_visits
+from stbtm.bursts.activity import author_periods, coverage
 from stbtm.bursts.baseline import HISTORY, LEAST_AUTHORS, Baseline, predict_words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import words_of_groups
 from stbtm.corpus.repeats import WORDS_OF_A_TEXT
 from stbtm.corpus.tokens import sum_rows
+from stbtm.model.posts import Posts
 
 WORDS_AT_ONCE = 2_000_000
 _LEAST_LIFT = 2  # in a large collection, even a slight rise is significant
@@ -25,23 +26,28 @@ _FIXED_PART_OF_A_TEMPLATE = 0.5
 
 class RisingWords(NamedTuple):
     words: pd.DataFrame  # period, word, score, in_template, by_returning
-    carriers: pd.DataFrame  # rise (a row of `words`), post, author_group, original
+    matches: pd.DataFrame  # rise (a row of `words`), post, author_group, original
 
 
-def find_rising_words(corpus: Corpus, counted: np.ndarray, original: np.ndarray) -> RisingWords:
-    """Among the posts that the mask `counted` marks. Only the `original` ones make a word rise."""
-    periods = corpus.periods
-    visits = find_visits(corpus.author_group, periods, original)
-    whole = coverage(corpus, periods) == "whole"
-    baseline = predict_words(_words_of_visits(corpus, visits), visits, whole)
-    words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
-    carriers = _carriers(corpus, counted, words)
-    carriers = carriers.assign(
-        author_group=corpus.author_group[carriers["post"]], original=original[carriers["post"]]
+def find_rising_words(corpus: Corpus, posts: Posts, original: np.ndarray) -> RisingWords:
+    """Among these posts. Only those that `original` marks, among all input posts, make a word rise."""
+    periods, originals = corpus.periods, posts.where(posts.of(original))
+    active, vocabulary = author_periods(originals, periods), len(corpus.vocabulary.words)
+    blocks = words_of_groups(
+        corpus.tokens, vocabulary, originals.spread(active.of_post, -1), len(active.period)
     )
-    words["in_template"] = _in_templates(corpus, carriers[carriers["original"]], len(words))
+    uses = sparse.vstack([*blocks], "csr")
+    uses.data = uses.data.astype(np.float32)  # astype on the table would sort it
+    baseline = predict_words(uses, active, coverage(corpus, periods) == "whole")
+    del uses  # the largest table of the search
+    words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
+    matches = _matches(corpus, posts.spread(), words)
+    matches = matches.assign(
+        author_group=corpus.author_group[matches["post"]], original=original[matches["post"]]
+    )
+    words["in_template"] = _in_templates(corpus, matches[matches["original"]], len(words))
     words["by_returning"] = baseline.by_returning[words["period"]]
-    return RisingWords(words, carriers)
+    return RisingWords(words, matches)
 
 
 def g_statistic(observed: np.ndarray, expected: np.ndarray, evidence: np.ndarray) -> np.ndarray:
@@ -50,13 +56,6 @@ def g_statistic(observed: np.ndarray, expected: np.ndarray, evidence: np.ndarray
     common = np.maximum((observed + past) / (1 + evidence), 1e-9)
     score = 2 * (xlogy(observed, observed / common) + xlogy(past, expected / common))
     return np.where(observed > expected, score, 0)
-
-
-def _words_of_visits(corpus: Corpus, visits: Visits) -> sparse.csr_array:
-    tokens, words = corpus.tokens, len(corpus.vocabulary.words)
-    uses = sparse.vstack([*words_of_groups(tokens, words, visits.of_post, len(visits.period))], "csr")
-    uses.data = uses.data.astype(np.float32)  # astype on the table would sort it
-    return uses
 
 
 def _rising_words(baseline: Baseline, cycles: tuple[int, ...]) -> pd.DataFrame:
@@ -73,16 +72,16 @@ def _rising_words(baseline: Baseline, cycles: tuple[int, ...]) -> pd.DataFrame:
         score = g_statistic(observed, expected, baseline.evidence[words["period"]])
         return words.assign(score=score)[(score >= least_score) & (observed >= _LEAST_LIFT * expected)]
 
-    def beyond_habit(words: pd.DataFrame) -> pd.DataFrame:
+    def beyond_season(words: pd.DataFrame) -> pd.DataFrame:
         words = still_rising(words)
-        habits = [np.zeros(len(words)), *(_habit(baseline, words, cycle) for cycle in cycles)]
-        return still_rising(words.assign(expected=words["expected"] + np.max(habits, axis=0)))
+        seasonal = [np.zeros(len(words)), *(_seasonal_excess(baseline, words, cycle) for cycle in cycles)]
+        return still_rising(words.assign(expected=words["expected"] + np.max(seasonal, axis=0)))
 
     # An event's first day would otherwise pass for normal, and hide its second day and the next event.
-    rose = beyond_habit(words)
+    rose = beyond_season(words)
     again = words[words["word"].isin(rose["word"])]
     again = again.assign(expected=again["expected"] * _ordinary_part(baseline, again, rose))
-    return beyond_habit(again)[["period", "word", "score"]].reset_index(drop=True)
+    return beyond_season(again)[["period", "word", "score"]].reset_index(drop=True)
 
 
 def _ordinary_part(baseline: Baseline, words: pd.DataFrame, rose: pd.DataFrame) -> np.ndarray:
@@ -99,7 +98,7 @@ def _ordinary_part(baseline: Baseline, words: pd.DataFrame, rose: pd.DataFrame) 
     return 1 - extra / np.maximum(recent(baseline.everyone), 1)
 
 
-def _habit(baseline: Baseline, words: pd.DataFrame, cycle: int) -> np.ndarray:
+def _seasonal_excess(baseline: Baseline, words: pd.DataFrame, cycle: int) -> np.ndarray:
     """The authors by which a word usually exceeds its prediction at this point of the cycle, say on Sundays."""
     period, count = words["period"].to_numpy(), len(baseline.exposure)
     others = period[:, None] + cycle * _NEARBY_CYCLES
@@ -108,7 +107,7 @@ def _habit(baseline: Baseline, words: pd.DataFrame, cycle: int) -> np.ndarray:
     cells = others.ravel(), words["word"].to_numpy().repeat(len(_NEARBY_CYCLES))
     excess = (_at(baseline.observed, *cells) - _at(baseline.expected, *cells)).reshape(others.shape)
     exposure = baseline.exposure[others]
-    # Never scaled down: users who join the collection thin a habit's rate, but take none of its authors.
+    # Never scaled down: users who join the collection thin a weekly word's rate, but take none of its authors.
     scale = np.maximum(
         baseline.exposure[period, None] / np.where(inside & (exposure > 0), exposure, np.nan), 1
     )
@@ -126,7 +125,7 @@ def _at(table: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nd
     return values
 
 
-def _carriers(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.DataFrame:
+def _matches(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.DataFrame:
     """`rise, post`: the counted posts that hold a word in the period in which it rose."""
     tokens, vocabulary = corpus.tokens, len(corpus.vocabulary.words)
     ever_rose = np.zeros(vocabulary, bool)
@@ -143,13 +142,13 @@ def _carriers(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.Da
     return pd.concat(blocks).drop_duplicates(ignore_index=True)
 
 
-def _in_templates(corpus: Corpus, carriers: pd.DataFrame, rises: int) -> np.ndarray:
+def _in_templates(corpus: Corpus, matches: pd.DataFrame, rises: int) -> np.ndarray:
     """Which words rose inside one text with slots, too varied for its posts to have been marked as copies."""
-    rise = carriers["rise"].to_numpy()
-    texts = corpus.tokens.take(carriers["post"].to_numpy()).distinct()
-    holders = sum_rows(texts.counts(len(corpus.vocabulary.words)), rise, rises).tocoo()
-    fixed = holders.data >= _SHARE_WITH_A_FIXED_WORD * np.bincount(rise, minlength=rises)[holders.row]
-    fixed_words = np.bincount(holders.row, fixed, rises)
-    fixed_uses = np.bincount(holders.row, holders.data * fixed, rises)
-    all_uses = np.bincount(holders.row, holders.data, rises)
+    rise = matches["rise"].to_numpy()
+    texts = corpus.tokens.take(matches["post"].to_numpy()).distinct()
+    with_word = sum_rows(texts.counts(len(corpus.vocabulary.words)), rise, rises).tocoo()
+    fixed = with_word.data >= _SHARE_WITH_A_FIXED_WORD * np.bincount(rise, minlength=rises)[with_word.row]
+    fixed_words = np.bincount(with_word.row, fixed, rises)
+    fixed_uses = np.bincount(with_word.row, with_word.data * fixed, rises)
+    all_uses = np.bincount(with_word.row, with_word.data, rises)
     return (fixed_words >= WORDS_OF_A_TEXT) & (fixed_uses >= _FIXED_PART_OF_A_TEMPLATE * all_uses)

@@ -4,79 +4,163 @@ from numbers import Integral
 
 import numpy as np
 import pandas as pd
+from scipy.special import rel_entr
 
+from stbtm.bursts.baseline import LEAST_AUTHORS
 from stbtm.bursts.events import Event, find_events
+from stbtm.corpus.globe import unit_vectors
 from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
+from stbtm.model.cache import cached
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
+from stbtm.roles import Role, with_roles
 from stbtm.topics.posts import CANDIDATES, WORDS_OF_A_TELLING_POST, show_posts, varied
 
 _WORDS = 6
+_CORE = 2 / 3  # of a burst's authors
+_LEAST_LOCAL_LIFT = 2
+_LEAST_LOCAL_SCORE = 15  # a G statistic; high, because the area is drawn around the burst's own authors
 
 
 def bursts(model: Selection, sort: str = "score") -> pd.DataFrame:
-    """`burst, topic, label, start, peak, end, score, paper_score, posts, authors, words, reach, where`.
+    """Runs of periods in which far more authors used some words than their own recent posts would predict.
 
-    Best first by `sort`, "score" or "paper_score"; a burst keeps its id in either order. Times are the starts
-    of periods. `posts` counts retweets and copies too. `reach` is
-    "local" or "widespread", and `where` names the centre of a local burst.
+    A filter's dates cut a burst to the periods and posts within them. Earlier posts still make the prediction.
+
+    Parameters
+    ----------
+    sort
+        "score" or "paper_score". The best come first, and a burst keeps its id in either order.
+
+    Returns
+    -------
+    `burst, topic, label, start, peak, end, score, paper_score, posts, authors, words, reach, where`. Times are
+    the starts of periods. `posts` counts retweets and copies too. `reach` is "local" or "widespread", and
+    `where` names the centre of a local burst.
+
+    Example
+    -------
+    >>> model.bursts().head(3)
     """
     check_choice("sort", sort, ("score", "paper_score"))
-    corpus, events = model.fit.corpus, find_events(model).events
-    found = pd.DataFrame(events, columns=Event._fields)
-    topic, peak = found["topic"].to_numpy(int), found["peak"].to_numpy(int)
-    counts = model.count_by_topic(corpus.periods.of_post, len(corpus.periods.starts))
+    corpus, events, posts = model.fit.corpus, find_events(model), model.at_any_time().counted
+    topic, start, peak, end = np.array([event[:4] for event in events], int).reshape(-1, 4).T
+    counts = posts.count_by_topic(posts.period, len(corpus.periods.starts))
     now, before = counts[peak, topic], counts[peak - 1, topic]
     table = model.labelled(topic).assign(
-        **{name: corpus.periods.starts[found[name].to_numpy(int)] for name in ("start", "peak", "end")},
-        score=found["score"].astype(float),
+        start=corpus.periods.starts[start],
+        peak=corpus.periods.starts[peak],
+        end=corpus.periods.starts[end],
+        score=np.array([event.score for event in events], float),
         paper_score=(now - before + 1) / (before + 1),
         posts=np.array([len(event.posts) for event in events], int),
-        authors=np.array([len(pd.unique(corpus.author_group[event.posts])) for event in events], int),
+        authors=np.array([len(pd.unique(event.posts.author_group)) for event in events], int),
         words=pd.Series(
             [corpus.vocabulary.words[event.words[:_WORDS]].tolist() for event in events], dtype=object
         ),
-        reach=found["reach"].astype("str"),
-        where=found["where"].astype("str"),
     )
-    return table.reset_index(names="burst").sort_values(
-        sort, ascending=False, kind="stable", ignore_index=True
-    )
+    table = table.join(_reaches(model)).reset_index(names="burst")
+    table = table.sort_values(sort, ascending=False, kind="stable", ignore_index=True)
+    return with_roles(table, reach=Role.PLAIN, where=Role.PLACE)
 
 
 def burst_posts(model: Selection, burst: int, n: int = 10) -> pd.DataFrame:
-    """Posts that hold the burst's rising words, from different authors and without copies."""
+    """Posts that hold a burst's rising words, from different authors and without copies.
+
+    Parameters
+    ----------
+    burst
+        Its id in `bursts()`.
+    n
+        The most posts to give.
+
+    Returns
+    -------
+    The columns of `typical_posts`.
+
+    Example
+    -------
+    >>> model.burst_posts(0, n=5)
+    """
     event, n = _event(model, burst), check_whole("n", n, 1)
-    offsets = model.fit.corpus.tokens.offsets
-    length = offsets[event.posts + 1] - offsets[event.posts]
+    offsets, rows = model.fit.corpus.tokens.offsets, event.posts.rows
+    length = offsets[rows + 1] - offsets[rows]
     best = largest(event.strength / np.sqrt(length + WORDS_OF_A_TELLING_POST), max(n, CANDIDATES))
-    return show_posts(model, varied(model, event.posts[best], n))
+    return show_posts(model, varied(event.posts.where(best), n))
 
 
 def burst_places(model: Selection, burst: int) -> pd.DataFrame:
-    """Where a burst was written, busiest first: `place, name, lat, lon, posts, authors, share, lift`.
+    """Where a burst was written, busiest first.
 
-    `share` is the place's part of the burst's authors, and `lift` is that over its part of all authors.
+    Parameters
+    ----------
+    burst
+        Its id in `bursts()`.
+
+    Returns
+    -------
+    `place, name, lat, lon, posts, authors, share, lift`. `share` is the place's part of the burst's authors,
+    and `lift` is that over its part of all authors at any time.
+
+    Example
+    -------
+    >>> model.burst_places(0)
     """
-    posts, places = _event(model, burst).posts, model.fit.corpus.places
-    located = pd.DataFrame(
-        {"row": places.of_post[posts], "author_group": model.fit.corpus.author_group[posts]}
-    ).query("row >= 0")
-    counts = located.groupby("row")["author_group"].agg(posts="size", authors="nunique")
-    geography = find_events(model).geography
-    authors = geography.authors_by_place(posts)[counts.index]
+    posts, places = _event(model, burst).posts, model.fit.corpus.places.table
+    counts = pd.Series(posts.author_group).groupby(posts.place).agg(posts="size", authors="nunique").loc[0:]
+    authors, usual = _authors_by_place(posts, len(places))[counts.index], _usual_shares(model.at_any_time())
     share = authors / max(authors.sum(), 1)
-    table = (
-        places.table.iloc[counts.index]
-        .join(counts)
-        .assign(share=share, lift=share / geography.usual[counts.index])
-    )
+    table = places.iloc[counts.index].join(counts).assign(share=share, lift=share / usual[counts.index])
     return table.sort_values("authors", ascending=False, kind="stable", ignore_index=True)
 
 
 def _event(model: Selection, burst: int) -> Event:
-    events = find_events(model).events
+    events = find_events(model)
     if not isinstance(burst, Integral) or not 0 <= burst < len(events):
         raise InputError(f"The model has no burst {burst!r}. bursts() lists them.")
     return events[burst]
+
+
+def _authors_by_place(posts: Posts, places: int) -> np.ndarray:
+    """Each author counts once, shared among the places of their posts."""
+    placed = posts.place >= 0
+    author = pd.factorize(posts.author_group[placed])[0]
+    return np.bincount(posts.place[placed], 1 / np.bincount(author)[author], places).astype(float)
+
+
+@cached
+def _usual_shares(model: Selection) -> np.ndarray:
+    authors = _authors_by_place(model.counted, len(model.fit.corpus.places.table))
+    return authors / max(authors.sum(), 1)
+
+
+@cached
+def _reaches(model: Selection) -> pd.DataFrame:
+    places, usual = model.fit.corpus.places.table, _usual_shares(model.at_any_time())
+    points = unit_vectors(places["lat"].to_numpy(float), places["lon"].to_numpy(float))
+    found = [
+        _reach(_authors_by_place(event.posts, len(places)), usual, points) for event in find_events(model)
+    ]
+    names = [(reach, places["name"].get(centre)) for reach, centre in found]
+    return pd.DataFrame(names, columns=["reach", "where"], dtype="str")
+
+
+def _reach(authors: np.ndarray, usual: np.ndarray, points: np.ndarray) -> tuple[str | None, int | None]:
+    """The reach and, if it is local, its centre; neither where the authors are too few to tell."""
+    if round(authors.sum()) < LEAST_AUTHORS:
+        return None, None
+    share = authors / authors.sum()
+    centre = int(np.argmax(share - usual))
+    # Without coordinates there is no "near", so the area is made of the burst's busiest places.
+    nearness = points @ points[centre]
+    nearness = share if np.isnan(nearness[centre]) else np.nan_to_num(nearness, nan=-2)
+    present = np.flatnonzero(share)
+    outward = present[np.argsort(-nearness[present])]
+    area = nearness >= nearness[outward[np.searchsorted(share[outward].cumsum(), _CORE)]]
+    inside, usually = min(share[area].sum(), 1), usual[area].sum()
+    if inside < _LEAST_LOCAL_LIFT * usually:
+        return "widespread", None
+    score = 2 * authors.sum() * rel_entr([inside, 1 - inside], [usually, 1 - usually]).sum()
+    return ("local", centre) if score >= _LEAST_LOCAL_SCORE else (None, None)

@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stbtm.bursts.activity import Visits, coverage, find_visits
+from stbtm.bursts.activity import AuthorPeriods, author_periods, coverage
 from stbtm.corpus.periods import UNIT_SECONDS, Periods, build_periods
 from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
+from stbtm.roles import Role, with_roles
 
 _Z_OF_95_PERCENT = 1.96
 _MOST_DRAWN = 5_000
@@ -19,11 +21,27 @@ _MOST_DRAWN = 5_000
 def timeline(
     model: Selection, topic: int | None = None, period: str | None = None, estimate: str = "posts"
 ) -> pd.DataFrame:
-    """One row a topic and period: `topic, label, time, total, authors, coverage, posts, share, low, high`.
+    """Each topic's posts and share in each period within the filter's dates.
 
-    `period` is "hour", "day" or "week"; by default the model's own. `total` and `authors` count all topics.
-    `coverage` is "whole", "partial" or "gap". `low` and `high` bound the share's 95% interval, and an empty
-    period has none of the three. `estimate="theta"` makes the share θ_t, which has no interval.
+    Parameters
+    ----------
+    topic
+        A topic's id. By default, every topic.
+    period
+        "hour", "day" or "week". By default, the model's own.
+    estimate
+        "theta" makes the share the fit's θ_t, which has no interval and which no filter changes.
+
+    Returns
+    -------
+    `topic, label, time, total, authors, coverage, all_posts, posts, share, low, high`. `total` and `authors`
+    count the period's posts with a topic, and `all_posts` those without one too. `share` is `posts / total`,
+    and `low` and `high` bound its 95% interval; an empty period has none of the three. `coverage` is "whole",
+    "partial" or "gap". A shared copy knows no authors, and so has no intervals.
+
+    Example
+    -------
+    >>> model.timeline(topic=0, period="week")
     """
     check_choice("estimate", estimate, ("posts", "theta"))
     ids = model.topic_ids if topic is None else np.array([model.check_topic(topic)])
@@ -35,37 +53,56 @@ def timeline(
         raise InputError(
             'Only a model of kind "stbtm" has θ_t, and only for its own period. Use estimate="posts".'
         )
+    if model.is_shared and unit != own and UNIT_SECONDS[unit] < UNIT_SECONDS[own]:
+        raise InputError(
+            f"This shared copy knows only the {own} of each post. Open the whole model for {unit}s."
+        )
     overall, by_topic = _count_periods(model, unit)
     if estimate == "theta":
-        share = np.where(overall[["total"]] > 0, model.estimates.time_topic[: len(overall)], np.nan)
-        unknown = np.full(share.shape, np.nan)
-        by_topic = by_topic | {"share": share, "low": unknown, "high": unknown}
+        share = np.where(overall[["total"]] > 0, model.estimates.time_topic[overall.index], np.nan)
+        by_topic = by_topic | {"share": share, "low": share * np.nan, "high": share * np.nan}
     table = model.labelled(ids).merge(overall, how="cross")
-    return table.assign(**{name: values[:, ids].T.ravel() for name, values in by_topic.items()})
+    table = table.assign(**{name: values[:, ids].T.ravel() for name, values in by_topic.items()})
+    return with_roles(table, coverage=Role.PLAIN)
 
 
 @cached
 def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-    """A row for each period, and tables of periods by topics."""
-    periods = _periods(model, unit)
-    counts = model.count_by_topic(periods.of_post, len(periods.starts))
-    visits = find_visits(model.fit.corpus.author_group, periods, model.post_topic >= 0)
-    totals = counts.sum(axis=1, keepdims=True)
+    """A row for each period within the dates, and tables of those periods by topics."""
+    periods, posts = _periods(model, unit), model.counted
+    counts = posts.count_by_topic(posts.of(periods.of_post), len(periods.starts))
+    active, totals = author_periods(posts, periods), counts.sum(axis=1, keepdims=True)
     share = counts / np.where(totals > 0, totals, np.nan)
-    low, high = _wilson(share, _effective_posts(model, visits, share, totals))
+    low, high = _wilson(share, np.nan if model.is_shared else _effective_posts(posts, active, share, totals))
+    covered, (within, cut_short) = coverage(model.fit.corpus, periods), periods_within(model, periods)
     overall = {
         "time": periods.starts,
         "total": totals[:, 0],
-        "authors": np.bincount(visits.period, minlength=len(totals)),
-        "coverage": coverage(model.fit.corpus, periods),
+        "authors": np.nan if model.is_shared else np.bincount(active.period, minlength=len(totals)),
+        "coverage": np.where(cut_short & (covered == "whole"), "partial", covered),
+        "all_posts": np.bincount(model.posts.of(periods.of_post) + 1, minlength=len(totals) + 1)[1:],
     }
-    return pd.DataFrame(overall), {"posts": counts, "share": share, "low": low, "high": high}
+    by_topic = {"posts": counts, "share": share, "low": low, "high": high}
+    return pd.DataFrame(overall)[within], {name: values[within] for name, values in by_topic.items()}
+
+
+def periods_within(model: Selection, periods: Periods) -> tuple[np.ndarray, np.ndarray]:
+    """Which periods the filters' dates reach into, and which they do not hold whole."""
+    starts, (first, last) = periods.starts, model.span()
+    within, cut_short = np.ones(len(starts), bool), np.zeros(len(starts), bool)
+    if len(starts):
+        ends = starts[1:].append(starts[-1:] + pd.Timedelta(seconds=UNIT_SECONDS[periods.unit]))
+        if first:
+            within, cut_short = ends > first, starts < first
+        if last:
+            within, cut_short = within & (starts <= last), cut_short | (ends > last + pd.Timedelta(1, "s"))
+    return within, cut_short
 
 
 def periods_offered(model: Selection) -> list[str]:
     """The model's own period, and the others of which its span holds enough to draw, but not too many."""
     own, has_clocks = model.fit.corpus.periods, not model.fit.corpus.date_only.any()
-    seconds = len(own.starts) * UNIT_SECONDS[own.unit]
+    seconds = 0 if model.is_shared else len(own.starts) * UNIT_SECONDS[own.unit]
     return [
         unit
         for unit, length in UNIT_SECONDS.items()
@@ -81,24 +118,26 @@ def _periods(model: Selection, unit: str) -> Periods:
     return build_periods(times, unit, own.timezone, bool(model.fit.corpus.date_only.any()))
 
 
-def _effective_posts(model: Selection, visits: Visits, share: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _effective_posts(
+    counted: Posts, active: AuthorPeriods, share: np.ndarray, totals: np.ndarray
+) -> np.ndarray:
     """How many independent posts would be as sure of a share: one author's posts tend to share a topic."""
-    rows = visits.of_post >= 0
-    cells = (visits.of_post[rows], model.post_topic[rows])
-    on_topic = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(visits.period), share.shape[1]))
+    rows = active.of_post >= 0
+    cells = (active.of_post[rows], counted.topic[rows])
+    on_topic = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(active.period), share.shape[1]))
     posts = on_topic.sum(axis=1)
 
     def by_period(table: sparse.sparray) -> np.ndarray:
-        return sum_rows(table.tocsr(), visits.period, len(totals)).toarray()
+        return sum_rows(table.tocsr(), active.period, len(totals)).toarray()
 
     # Σ over authors of (posts on the topic − share · posts)², multiplied out to stay sparse.
     spread = by_period(on_topic * on_topic) - 2 * share * by_period(on_topic * posts[:, None])
-    spread += share**2 * np.bincount(visits.period, posts**2, len(totals))[:, None]
+    spread += share**2 * np.bincount(active.period, posts**2, len(totals))[:, None]
     independent = np.maximum(totals * share * (1 - share), 1e-6)
     return totals * independent / np.maximum(spread, independent)
 
 
-def _wilson(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _wilson(share: np.ndarray, size: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     pull = _Z_OF_95_PERCENT**2 / size
     middle = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

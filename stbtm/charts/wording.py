@@ -15,7 +15,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def posts_by(posts: int, authors: float) -> str:
+    """A shared copy does not know its authors."""
+    return counted(posts, "post") + ("" if pd.isna(authors) else f" by {counted(int(authors), 'author')}")
+
+
+def posts_with_a_topic(posts: int, with_a_topic: int) -> str:
+    return counted(posts, "post") + ("" if with_a_topic == posts else f", {with_a_topic:,} with a topic")
+
+
 def percent(share: float) -> str:
+    if pd.isna(share):
+        return "–"
     if 0 < share < 0.001:
         return "<0.1%"
     return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"

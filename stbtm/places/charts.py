@@ -11,10 +11,10 @@ from pandas.api.extensions import ExtensionArray
 
 from stbtm.charts.colors import CLEAR, NEUTRAL, behavior_color, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, share_bars, topic_tick
-from stbtm.charts.wording import counted, percent, shorten, topic_name
-from stbtm.places.scales import FAINTEST, Scale
-from stbtm.places.tables import STANDS_OUT
+from stbtm.charts.layout import blank_figure, row_targets, share_bars, topic_rows, topic_tick
+from stbtm.charts.wording import counted, percent, posts_by, shorten, topic_name
+from stbtm.places.scales import BLANK, FAINTEST, Scale
+from stbtm.places.tables import DRIVERS, STANDS_OUT
 
 
 def painted_by_topic(rows: pd.DataFrame, labels: Mapping[int, str], strength: pd.Series) -> pd.DataFrame:
@@ -31,18 +31,27 @@ def painted_by_topic(rows: pd.DataFrame, labels: Mapping[int, str], strength: pd
 def painted_by_scale(
     rows: pd.DataFrame, labels: Mapping[int, str], scale: Scale, column: str
 ) -> pd.DataFrame:
-    """`topic_places()`, coloured by `share` or `lift`."""
-    return scale.paint(rows, column).assign(tooltip=_share_tooltips(rows, labels))
-
-
-def painted_by_authors(places: pd.DataFrame, step: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    """All `places`, so that the view holds still, coloured by their `writers` in a step of `topic_spread()`."""
-    writers = step.set_index("place")["authors"].reindex(places["place"], fill_value=0).to_numpy()
-    tooltips = _headings(places) + _each(writers, lambda number: counted(number, "author"))
-    rows = places.assign(
-        writers=writers, essential=writers > 0, tooltip=tooltips + " on the topic at this time"
+    """`topic_places()`, coloured by `share` or `lift`. A place with no post on the topic stays blank."""
+    painted, has_post = scale.paint(rows, column), rows["topic_posts"] > 0
+    painted.loc[~has_post, ["color", "opacity"]] = BLANK
+    return painted.assign(
+        tooltip=_share_tooltips(rows, labels).where(has_post, _headings(rows) + "No post on the topic")
     )
-    return scale.paint(rows, "writers")
+
+
+def painted_by_step(places: pd.DataFrame, step: pd.DataFrame, scale: Scale, noun: str) -> pd.DataFrame:
+    """All `places`, so that the view holds still, coloured by the authors or posts in a step of `topic_spread()`."""
+    counts = (
+        step.groupby("place")[["posts", "authors"]].sum(min_count=1).reindex(places["place"], fill_value=0)
+    )
+    shown = counts[f"{noun}s"].to_numpy(int)
+    rows = places.drop(columns=["topic", "share", "lift"], errors="ignore").assign(
+        **{"topic_posts": counts["posts"].to_numpy(), f"topic_{noun}s": shown},
+        essential=shown > 0,
+        tooltip=_headings(places)
+        + _each(shown, lambda number: f"{counted(number, noun)} on the topic at this time"),
+    )
+    return scale.paint(rows, f"topic_{noun}s")
 
 
 def _each(values: ArrayLike, write: Callable[[Any], str]) -> ExtensionArray:
@@ -52,33 +61,39 @@ def _each(values: ArrayLike, write: Callable[[Any], str]) -> ExtensionArray:
 
 
 def _headings(rows: pd.DataFrame) -> pd.Series:
-    posts = _each(rows["posts"], lambda number: f" ({counted(number, 'post')} by ")
-    return rows["name"] + posts + _each(rows["authors"], lambda number: f"{counted(number, 'author')})\n")
+    posts = _each(rows["all_posts"], lambda number: f"\n{counted(number, 'post')}")
+    topical = pd.Series(_each(rows["posts"], ", {:,} with a topic".format), rows.index)
+    authors = _each(rows["authors"], lambda n: "\n" if pd.isna(n) else f", by {counted(int(n), 'author')}\n")
+    return rows["name"] + posts + topical.where(rows["posts"] < rows["all_posts"], "") + authors
 
 
 def _share_tooltips(rows: pd.DataFrame, labels: Mapping[int, str]) -> pd.Series:
     return (
         _headings(rows)
         + _each(rows["topic"], lambda topic: topic_name(topic, labels[topic]) + "\n")
+        + _each(rows["topic_posts"], lambda number: f"{counted(number, 'post')} on it; estimated share ")
         + _each(rows["share"].round(4), percent)
-        + _each(rows["lift"].round(1), " here, {} times the overall share".format)
+        + _each(rows["lift"].round(1), ", {} times the overall share".format)
     )
+
+
+def _share_text(row: Any) -> str:
+    return f"{percent(row.share)} · {row.lift:.1f}× · {counted(row.topic_posts, 'post')}"
 
 
 def _opacity(strength: pd.Series) -> pd.Series:
     return (0.2 + 0.8 * strength / strength.max()).fillna(0.5)
 
 
-def place_topic_chart(rows: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
-    """The largest topics of one place. A click gives [topic]."""
-    largest = rows.nlargest(7, "share")
+def place_topic_chart(largest: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
+    """Rows of `place_profile()`. A click gives [topic]."""
     figure = share_bars(
         [topic_tick(topic, labels[topic]) for topic in largest["topic"]],
         largest["share"].tolist(),
-        [plotly_text(f"{percent(row.share)} · {row.lift:.1f}×") for row in largest.itertuples()],
+        [plotly_text(_share_text(row)) for row in largest.itertuples()],
         [topic_color(topic) for topic in largest["topic"]],
     )
-    figure.update_xaxes(range=[0, largest["share"].max() * 1.45])
+    figure.update_xaxes(range=[0, largest["share"].max() * 2])
     return figure.update_traces(customdata=[[topic] for topic in largest["topic"].tolist()])
 
 
@@ -106,20 +121,21 @@ def place_behavior_chart(behaviors: pd.DataFrame) -> go.Figure:
     return named_bars(names, behaviors["share"], texts, [behavior_color(name) for name in names], names)
 
 
+def ranked_places(rows: pd.DataFrame, column: str, n: int) -> pd.DataFrame:
+    """The first n of the rows that have a post on their topic."""
+    return rows[rows["topic_posts"] > 0].nlargest(n, column)
+
+
 def place_ranking(rows: pd.DataFrame, column: str, labels: Mapping[int, str]) -> go.Figure:
-    """Painted rows, in order, with bars of `posts`, `share`, `lift` or `writers`. A click gives [place]."""
+    """Painted `ranked_places()`, with bars of their `column`. A click gives [place]."""
 
     def text(row: Any) -> str:
-        if column == "writers":
-            return counted(row.writers, "author")
-        if column != "posts":
-            return f"{percent(row.share)} · {row.lift:.1f}× · {counted(row.authors, 'author')}"
-        leading = (
-            shorten(topic_name(row.topic, labels[row.topic]), 28)
-            if row.lift >= STANDS_OUT
-            else "no topic stands out"
-        )
-        return f"{counted(row.posts, 'post')}: {leading}"
+        if column in ("share", "lift"):
+            return _share_text(row)
+        if column == "all_posts":
+            leading = shorten(topic_name(row.topic, labels[row.topic]), 28)
+            return f"{counted(row.all_posts, 'post')}: {leading if row.lift >= STANDS_OUT else 'no topic stands out'}"
+        return posts_by(row.topic_posts, getattr(row, "topic_authors", np.nan))
 
     texts = [text(row) for row in rows.itertuples()]
     return named_bars(
@@ -147,3 +163,35 @@ def reach_chart(reach: np.ndarray, names: Sequence[str], chosen: int, color: str
         hoverinfo="text",
     )
     return figure.update_layout(barmode="overlay", xaxis_visible=False, yaxis_visible=False)
+
+
+def driver_chart(table: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
+    """`topic_drivers()` as a column of bars a driver, which grow from 1×. A click gives [topic]."""
+    ids, drivers = table["topic"].tolist(), [driver for driver in DRIVERS if driver in table]
+    figure = topic_rows(ids, labels, header=28)
+    reach = np.nanmax((table[drivers] - 1).abs().to_numpy(), initial=0.5)
+    for column, driver in enumerate(drivers):
+        middle = (column + 0.5) / len(drivers)
+        figure.add_bar(
+            x=(table[driver] - 1) / reach * 0.3 / len(drivers),
+            base=middle,
+            y=list(range(len(ids))),
+            orientation="h",
+            width=0.6,
+            marker_color=np.where(table[driver] > 1, [topic_color(topic) for topic in ids], NEUTRAL),
+            text=[f"{ratio:.1f}×" for ratio in table[driver]],
+            textposition="outside",
+            textfont_size=12,
+            constraintext="none",
+            hoverinfo="skip",
+        )
+        figure.add_shape(
+            type="line", x0=middle, x1=middle, y0=0, y1=1, yref="paper", line={"color": NEUTRAL, "width": 1}
+        )
+        figure.add_annotation(
+            x=middle, y=1, yref="paper", yanchor="bottom", text=driver.capitalize(), showarrow=False
+        )
+    hover = [
+        ", ".join(f"{driver} {row[driver]:.2f}×" for driver in drivers) for row in table.to_dict("records")
+    ]
+    return figure.add_trace(row_targets(ids, hover)).update_xaxes(visible=False, range=[0, 1])

@@ -11,6 +11,7 @@ from stbtm.charts.colors import NEUTRAL
 from stbtm.places.tables import STANDS_OUT
 
 FAINTEST = 0.12
+BLANK, _NO_POST = (NEUTRAL, 0.0), "blank: no post"
 
 
 class Scale(NamedTuple):
@@ -31,32 +32,34 @@ def lift_scale(color: str, dark: bool) -> Scale:
     """The same classes for every topic. Grey is below the overall share."""
     breaks = [1 / STANDS_OUT, STANDS_OUT, 1.5, 2, 4]
     paints = [(NEUTRAL, 0.55), (NEUTRAL, FAINTEST), *_ramp(color, 4, dark)]
-    return Scale("Times the overall share", breaks, _names(breaks, "×"), paints)
+    return Scale("Times the overall share", breaks, _names(breaks, "×"), [*paints, BLANK])
 
 
 def share_scale(color: str, dark: bool, overall: float, highest: float) -> Scale:
     """Round steps. They reach at least twice the overall share, so that an even topic looks even."""
-    reach = max(highest, min(2 * overall, 1), 0.001)
+    reach = np.nanmax([highest, min(2 * overall, 1), 0.001])
     step = next(
         step * 10.0**power for power in range(-4, 1) for step in (1, 2, 5) if 7 * step * 10.0**power > reach
     )
     breaks = [step * count for count in range(1, int(np.ceil(reach / step)))]
     paints = [(color, FAINTEST / 2), *_ramp(color, len(breaks), dark)]
-    return Scale("Share", breaks, _names([100 * each for each in breaks], "%"), paints)
+    return Scale("Share", breaks, _names([100 * each for each in breaks], "%"), [*paints, BLANK])
 
 
-def author_scale(color: str, dark: bool, most: int) -> Scale:
+def count_scale(color: str, dark: bool, most: int, noun: str = "author") -> Scale:
     """None, one, and then classes that grow by a constant factor."""
     factor = max(2, int(np.ceil((most + 1) ** (1 / 5))))
     starts = [1, *(start for power in range(4) if (start := 2 * factor**power) <= max(most, 2))]
     names = [f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(starts)]
     paints = [(NEUTRAL, FAINTEST), *_ramp(color, len(starts), dark)]
-    return Scale("Authors on the topic", list(starts), ["0", *names, f"{starts[-1]:,}+"], paints)
+    return Scale(
+        f"{noun.capitalize()}s on the topic", list(starts), ["0", *names, f"{starts[-1]:,}+"], paints
+    )
 
 
 def _names(breaks: list[float], unit: str) -> list[str]:
     between = [f"{low:g}–{high:g}{unit}" for low, high in pairwise(breaks)]
-    return [f"<{breaks[0]:g}{unit}", *between, f"≥{breaks[-1]:g}{unit}"]
+    return [f"<{breaks[0]:g}{unit}", *between, f"≥{breaks[-1]:g}{unit}", _NO_POST]
 
 
 def _ramp(color: str, classes: int, dark: bool) -> list[tuple[str, float]]:

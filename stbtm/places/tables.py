@@ -1,4 +1,4 @@
-"""Each topic's share of each place."""
+"""What is said where: each topic's share of each place, its spread over time, and what drives it."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from stbtm.bursts.timeline import periods_within
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
@@ -17,6 +18,9 @@ STANDS_OUT = 1.25  # the least lift that is worth a mention
 # A place with this many authors is shown halfway between its own mix and the overall one.
 _AUTHORS_OF_PRIOR = 10
 _TINY = 1e-9
+MOST_STEPS = 200  # that a slider can tell apart
+DRIVERS = ("people", "places", "time")  # in the order of the sampler's sources
+_POSTS_OF_PRIOR = 30  # keeps a topic of a few posts near 1
 
 
 class PlaceMix(NamedTuple):
@@ -105,6 +109,79 @@ def topic_places(
     column = model.topic_ids.tolist().index(model.check_topic(topic))
     mix = place_mix(model, estimate, grouping=grouping)
     return _one_topic_a_place(model, mix, np.full(len(mix.places), column))
+
+
+def topic_spread(model: Selection, topic: int) -> pd.DataFrame:
+    """Where a topic is written about as time goes by.
+
+    Parameters
+    ----------
+    topic
+        A topic's id.
+
+    Returns
+    -------
+    `step, time, place, name, lat, lon, posts, authors`, for each step and place with a post on the topic.
+    A step is one period, or several where the filter's dates hold more than 200.
+
+    Example
+    -------
+    >>> model.topic_spread(0)
+    """
+    posts, steps = model.counted.on_topic(model.check_topic(topic)), time_steps(model)
+    posts, places = posts.where((posts.place >= 0) & (posts.period >= 0)), model.fit.corpus.places.table
+    groups = pd.Series(posts.author_group).groupby(
+        [np.searchsorted(steps["last"], posts.period), posts.place]
+    )
+    counts = groups.agg(posts="size", authors="nunique").rename_axis(["step", "row"]).reset_index()
+    counts["time"] = steps["time"].array[counts["step"].to_numpy()]
+    table = counts.join(places, on="row")[["step", "time", *places, "posts", "authors"]]
+    return table.assign(authors=np.nan) if model.is_shared else table
+
+
+def time_steps(model: Selection) -> pd.DataFrame:
+    """One row a step: the positions (`first, last`) and the starts (`time, last_time`) of its outer periods."""
+    periods = model.fit.corpus.periods
+    within = np.flatnonzero(periods_within(model, periods)[0])
+    width = max(1, -(-len(within) // MOST_STEPS))
+    first = within[::width]
+    last = np.minimum(first + width - 1, within.max(initial=0))
+    return pd.DataFrame(
+        {"first": first, "last": last, "time": periods.starts[first], "last_time": periods.starts[last]}
+    )
+
+
+def drivers_of(model: Selection) -> list[str]:
+    """The drivers that can be compared: none, or at least two."""
+    present = (model.has_authors, model.has_places, model.has_times)
+    drivers = [driver for driver, has in zip(DRIVERS, present, strict=True) if has]
+    return drivers if model.settings.kind == "stbtm" and len(drivers) > 1 else []
+
+
+def topic_drivers(model: Selection) -> pd.DataFrame:
+    """Whether authors, places or time drive each topic. It describes the whole fit, whatever the filter.
+
+    Returns
+    -------
+    `topic, label`, and those of `people, places, time` that the data has. A value is the part of the topic's
+    posts that the source drew, over that part for all topics together. A topic with no posts has none.
+    The parts themselves are not given: the prior on the source switch holds the overall split in place.
+
+    Example
+    -------
+    >>> model.topic_drivers()
+    """
+    drivers = drivers_of(model)
+    if not drivers:
+        raise InputError(
+            'Drivers need a model of kind "stbtm", and posts with two of authors, places and times. '
+            "Fit such a model."
+        )
+    drawn = pd.DataFrame(model.estimates.source_topic[:, model.topic_ids].T, columns=DRIVERS, dtype=float)
+    drawn = drawn[drivers]
+    overall = (drawn.sum() + 1) / (drawn.sum() + 1).sum()
+    parts = (drawn + _POSTS_OF_PRIOR * overall).div(drawn.sum(axis=1) + _POSTS_OF_PRIOR, axis=0)
+    return model.labelled().join((parts / overall)[drawn.any(axis=1)])
 
 
 def _one_topic_a_place(model: Selection, mix: PlaceMix, column: np.ndarray) -> pd.DataFrame:

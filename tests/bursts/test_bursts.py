@@ -9,11 +9,12 @@ from scipy import sparse
 from scipy.stats import binomtest, chi2_contingency
 
 from stbtm import InputError
-from stbtm.bursts.activity import Visits
+from stbtm.bursts.activity import AuthorPeriods
 from stbtm.bursts.baseline import predict_words
-from stbtm.bursts.charts import topic_timeline
+from stbtm.bursts.charts import all_timelines, topic_timeline
 from stbtm.bursts.rising import g_statistic
 from stbtm.bursts.tables import burst_places
+from stbtm.model.cache import Cache
 
 
 @pytest.fixture(scope="module")
@@ -75,8 +76,8 @@ def test_an_unknown_burst_is_refused(model, burst):
 def test_a_merge_needs_no_new_search_and_gives_what_one_would(model, monkeypatch):
     rose = model.bursts()["topic"][0]
     topics = [model.topic_ids[model.topic_ids != rose][0], rose]
-    expected = replace(model).merge(topics).bursts()
-    monkeypatch.delattr("stbtm.bursts.crediting.find_rising_words")
+    expected = replace(model, fit=replace(model.fit, cache=Cache())).merge(topics).bursts()
+    monkeypatch.delattr("stbtm.bursts.events.find_rising_words")
     pd.testing.assert_frame_equal(model.merge(topics).bursts(), expected)
     assert expected["topic"][0] == topics[0]
 
@@ -188,9 +189,9 @@ def test_a_gap_is_drawn_as_a_gap():
 def test_predictions_equal_a_plain_loop_over_authors():
     random = np.random.default_rng(0)
     said = (random.random((30, 12, 8)) < 0.6) & (random.random((30, 12, 1)) < 0.8)  # authors, days, words
-    voice, period = np.nonzero(said.any(axis=2))
-    uses = sparse.csr_array(said[voice, period].astype(np.float32))
-    baseline = predict_words(uses, Visits(None, voice, period), np.ones(12, bool))
+    writer, period = np.nonzero(said.any(axis=2))
+    uses = sparse.csr_array(said[writer, period].astype(np.float32))
+    baseline = predict_words(uses, AuthorPeriods(None, writer, period), np.ones(12, bool))
     for today in range(3, 12):
         observed, expected = np.zeros(8), np.zeros(8)
         for author in said:
@@ -211,7 +212,7 @@ def test_the_score_is_the_g_statistic_of_two_rates():
 
 @pytest.mark.parametrize(("period", "frequency"), [("hour", "h"), ("day", "D"), ("week", "W")])
 def test_a_timeline_counts_posts_and_authors_by_any_period(model, period, frequency):
-    posts = model.posts.read().assign(topic=model.post_topic)
+    posts = model.posts.read().assign(topic=model.posts.topic)
     groups = posts.groupby(posts["time"].dt.tz_localize(None).dt.to_period(frequency))
     timeline = model.timeline(1, period).query("total > 0")
     assert timeline["posts"].tolist() == groups["topic"].agg(lambda topics: (topics == 1).sum()).tolist()
@@ -237,3 +238,51 @@ def test_theta_is_offered_only_for_the_models_own_period(model):
     )
     with pytest.raises(InputError, match="its own period"):
         model.timeline(period="week", estimate="theta")
+
+
+def test_a_filter_to_a_bursts_own_day_keeps_it(model):
+    alone = model.where(start="2024-03-15", end="2024-03-15")
+    pd.testing.assert_frame_equal(alone.bursts(), model.bursts().head(1))
+
+
+def test_dates_cut_a_burst_to_its_periods_and_posts_within_them():
+    days = [planted(REGULARS[:25], 8), planted(REGULARS, 9), planted(REGULARS[:30], 10)]
+    late = fitted(everyday(), *days).where(start="2024-03-11 12:00")
+    posts = int((days[2]["time"] >= day(10.5)).sum())
+    assert late.bursts()[["start", "peak", "end", "posts"]].to_numpy().tolist() == [[*[day(10)] * 3, posts]]
+    assert late.burst_places(0)["posts"].sum() == posts
+    assert late.burst_posts(0, 99)["time"].min() >= day(10.5)
+
+
+@pytest.mark.parametrize("estimate", ["posts", "theta"])
+def test_a_timeline_leaves_off_the_days_outside_the_filter(model, estimate):
+    found = model.where(start="2024-03-05", end="2024-03-07").timeline(1, estimate=estimate)
+    pd.testing.assert_frame_equal(found, model.timeline(1, estimate=estimate)[4:7].reset_index(drop=True))
+
+
+def test_a_week_that_the_filter_cuts_is_partial(model):
+    weeks = model.where(start="2024-03-04", end="2024-03-12").timeline(0, "week")
+    assert weeks["coverage"].tolist() == ["whole", "partial"]
+
+
+def test_dates_beyond_the_posts_give_an_empty_timeline_that_can_be_drawn(model):
+    none = model.where(start="2025")
+    assert none.timeline().empty and none.bursts().empty
+    assert not len(topic_timeline(none.timeline(), none.bursts(), 0).data[0].x)
+    assert all_timelines(none.timeline(), none.bursts(), none.labels).layout.meta == []
+
+
+def test_a_timeline_counts_the_posts_without_a_topic_apart(model):
+    whole, table = model.timeline(0), model.hide(0).timeline(1)
+    assert table["all_posts"].tolist() == whole["total"].tolist()
+    assert table["total"].tolist() == (whole["total"] - whole["posts"]).tolist()
+
+
+def test_a_shared_copy_has_no_authors_intervals_or_finer_periods(model):
+    shared = model.shareable()
+    table = shared.timeline()
+    assert table["posts"].tolist() == model.timeline()["posts"].tolist()
+    assert table[["authors", "low", "high"]].isna().all(axis=None)
+    assert "author" not in topic_timeline(table, shared.bursts(), 0, "share").to_json()
+    with pytest.raises(InputError, match="only the day"):
+        shared.timeline(period="hour")

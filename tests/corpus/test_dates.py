@@ -60,7 +60,7 @@ def test_a_date_is_its_own_day_in_periods_filters_and_lists(dated):
         pd.date_range("2012-10-25", "2012-11-10").strftime("%m-%d"), 40
     )
     chosen = dated.where(start="2012-11-05", end="2012-11-05")
-    assert np.flatnonzero(chosen.selected).tolist() == list(range(440, 480))
+    assert chosen.posts.rows.tolist() == list(range(440, 480))
     assert set(chosen.typical_posts()["time"].dt.day) == {5}
 
 
@@ -82,7 +82,7 @@ def test_a_preview_shows_no_clock_for_a_date():
 
 
 def test_a_new_post_falls_in_the_period_of_its_date(dated):
-    assert dated.corpus.encode(stbtm.read_posts(posts_at(["2012-10-25"]))).period.tolist() == [0]
+    assert dated.fit.corpus.encode(stbtm.read_posts(posts_at(["2012-10-25"]))).period.tolist() == [0]
 
 
 def test_dates_among_clock_times_stay_dates_and_get_no_hours(mixed):
@@ -139,7 +139,7 @@ def test_far_strays_neither_coarsen_nor_multiply_the_periods(days, strays, unit)
 
 @pytest.mark.parametrize("end", ["2024/03/10", "2024.3.10", "20240310", " 2024-03-10 ", "2024 03 10"])
 def test_an_end_includes_its_day_however_it_is_written(march, end):
-    assert march.where(end=end).selected.sum() == march.where(end="2024-03-10 23:59:59").selected.sum()
+    assert len(march.where(end=end).posts) == len(march.where(end="2024-03-10 23:59:59").posts)
 
 
 def test_a_start_after_the_end_is_an_error(march):

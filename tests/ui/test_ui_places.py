@@ -91,3 +91,11 @@ def test_without_times_and_authors_there_is_no_slider_and_no_drivers(open_posts,
     app = visit("places", map="spread")
     assert not app.select_slider
     assert [heading.value for heading in app.subheader] == ["Places in order"]
+
+
+def test_a_shared_copy_counts_posts_on_every_map(workspace, themed_model, tmp_path, visit, html_of):
+    themed_model.shareable().save(tmp_path / "shared.stbtm")
+    workspace.open_in_place(tmp_path / "shared.stbtm")
+    for view in ("leading", "share", "spread"):
+        app = visit("places", map=view)
+        assert "author" not in (html_of(app) + app.get("deck_gl_json_chart")[0].proto.json).lower()

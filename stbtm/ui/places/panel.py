@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from stbtm.charts.wording import counted, topic_name
+from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
 from stbtm.places.charts import place_behavior_chart, place_topic_chart, place_word_chart
 from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch
@@ -13,11 +13,10 @@ from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.places.views import FOCUS, Step
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.presenting import presented_at_a_place
 from stbtm.ui.text import note
 
 MOST_OPTIONS = 300
-_WORDS_SHOWN = 7
+_BARS = 7
 
 
 def place_picker(places: pd.DataFrame, here: pd.Series) -> None:
@@ -47,21 +46,25 @@ def place_panel(model: OpenModel, here: pd.Series, topic: int, estimate: str, st
         st.rerun()  # the whole page follows the topic
     place = here["place"]
     with st.container(horizontal=True, vertical_alignment="center"):
-        facet = switch("facet", {"topics": "Topics", "words": "Words", "behaviors": "Behaviors"}, "topics")
-        note(f"{counted(here['posts'], 'post')} by {counted(here['authors'], 'author')}")
+        facets = ["topics", "behaviors"] if model.is_shared else ["topics", "words", "behaviors"]
+        facet = switch("facet", {each: each.capitalize() for each in facets}, "topics")
+        by = "" if pd.isna(here["authors"]) else f", by {counted(int(here['authors']), 'author')}"
+        note(posts_with_a_topic(here["all_posts"], here["posts"]) + by)
     if facet == "topics":
         title, wanted = _topics(model, place, topic, estimate, step)
     else:
         title, wanted = _words(model, place) if facet == "words" else _behaviors(model, place)
     posts = model.ask(place_posts, place, POSTS_SHOWN, **wanted)
-    post_list(model, title, presented_at_a_place(posts), height=265)
+    post_list(model, title, posts, height=265)
 
 
 def _topics(
     model: OpenModel, place: str, topic: int, estimate: str, step: Step | None
 ) -> tuple[str, dict[str, Any]]:
-    chart = place_topic_chart(model.ask(place_profile, place, estimate), model.labels)
-    show_chart(chart, "The place's largest topics", chooses=["topic"])
+    largest = model.ask(place_profile, place, estimate).query("topic_posts > 0").head(_BARS)
+    show_chart(
+        place_topic_chart(largest, model.labels), "The place's largest topics", ["topic"], data=largest
+    )
     title = f"Posts from here on {topic_name(topic, model.labels[topic])}"
     if step is None:
         return title, {"topic": topic}
@@ -69,17 +72,17 @@ def _topics(
 
 
 def _words(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
-    words = model.ask(place_words, place, _WORDS_SHOWN)
+    words = model.ask(place_words, place, _BARS)
     if words.empty:
         note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
         return "Posts from here", {}
-    show_chart(place_word_chart(words), "The place's distinctive words", chooses=["word"])
+    show_chart(place_word_chart(words), "The place's distinctive words", ["word"], data=words)
     word = chosen("word", words["word"], words["word"].iloc[0])
     return f"Posts from here with “{word}”", {"word": word}
 
 
 def _behaviors(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
     table = model.ask(place_behaviors, place)
-    show_chart(place_behavior_chart(table), "The place's behaviors", chooses=["behavior"])
+    show_chart(place_behavior_chart(table), "The place's behaviors", ["behavior"], data=table)
     behavior = chosen("behavior", table["behavior"], table["behavior"][table["posts"].idxmax()])
     return f"Posts from here of the kind “{behavior}”", {"behavior": behavior}

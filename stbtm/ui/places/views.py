@@ -10,15 +10,15 @@ from stbtm.charts.colors import topic_color
 from stbtm.charts.maps import MOST_PLACES, surroundings
 from stbtm.charts.wording import counted, percent, period_name
 from stbtm.places.charts import (
-    painted_by_authors,
     painted_by_scale,
+    painted_by_step,
     painted_by_topic,
     place_ranking,
+    ranked_places,
     reach_chart,
 )
-from stbtm.places.scales import Scale, author_scale, lift_scale, share_scale
-from stbtm.places.spread import time_steps, topic_spread
-from stbtm.places.tables import STANDS_OUT, topic_places
+from stbtm.places.scales import Scale, count_scale, lift_scale, share_scale
+from stbtm.places.tables import STANDS_OUT, time_steps, topic_places, topic_spread
 from stbtm.ui.choices import choose, chosen
 from stbtm.ui.figures import is_dark, scale_legend, show_chart, show_map
 from stbtm.ui.open_model import OpenModel
@@ -44,12 +44,12 @@ class Step(NamedTuple):
 
 def views_of(model: OpenModel) -> dict[str, str]:
     views = {"leading": "Leading topics", "share": "Share", "lift": "Lift"}
-    return views | {"spread": "Over time"} if len(model.fit.corpus.periods.starts) > 1 else views
+    return views | {"spread": "Over time"} if len(model.ask(time_steps)) > 1 else views
 
 
 def leading_overview(model: OpenModel, leading: pd.DataFrame) -> Overview:
     return Overview(
-        painted_by_topic(leading, model.labels, np.sqrt(leading["lift"].clip(1, 3) - 1)), "posts", None
+        painted_by_topic(leading, model.labels, np.sqrt(leading["lift"].clip(1, 3) - 1)), "all_posts", None
     )
 
 
@@ -58,16 +58,17 @@ def topic_overview(model: OpenModel, topic: int, column: str, estimate: str) -> 
     if column == "lift":
         scale = lift_scale(color, is_dark())
     else:
-        scale = share_scale(color, is_dark(), (rows["share"] / rows["lift"]).iloc[0], rows["share"].max())
+        scale = share_scale(color, is_dark(), (rows["share"] / rows["lift"]).max(), rows["share"].max())
     return Overview(painted_by_scale(rows, model.labels, scale, column), column, scale)
 
 
 def spread_overview(model: OpenModel, places: pd.DataFrame, topic: int, step: Step) -> Overview:
-    spread = model.ask(topic_spread, topic)
-    scale = author_scale(topic_color(topic), is_dark(), int(spread["authors"].to_numpy().max(initial=0)))
-    return Overview(
-        painted_by_authors(places, spread[spread["step"] == step.position], scale), "writers", scale
+    spread, noun = model.ask(topic_spread, topic), "post" if model.is_shared else "author"
+    scale = count_scale(
+        topic_color(topic), is_dark(), int(spread[f"{noun}s"].to_numpy().max(initial=0)), noun
     )
+    rows = painted_by_step(places, spread[spread["step"] == step.position], scale, noun)
+    return Overview(rows, f"topic_{noun}s", scale)
 
 
 def lead_sentence(
@@ -75,16 +76,20 @@ def lead_sentence(
 ) -> None:
     rows, mention = overview.rows, topic_mention(model, topic)
     if step:
-        reached = int(rows["writers"].astype(bool).sum())
+        reached = int(rows["topic_posts"].astype(bool).sum())
         sentence(mention, f" reaches {reached:,} of {counted(len(rows), 'place')} (", strong(step.name), ").")
     elif overview.scale:
-        top = rows.loc[rows["lift"].idxmax()]
-        most = [" stands out most in ", strong(top["name"]), f": {percent(top['share'])}, or {_times(top)}"]
-        sentence(mention, *(most if top["lift"] >= STANDS_OUT else [" stands out nowhere."]))
+        top = ranked_places(rows[rows["lift"] >= STANDS_OUT], "lift", 1)
+        if top.empty:
+            sentence(mention, " stands out nowhere.")
+            return
+        row = top.iloc[0]
+        amount = f"{counted(row['topic_posts'], 'post')}, an estimated {percent(row['share'])} of the place"
+        sentence(mention, " stands out most in ", strong(row["name"]), f": {amount}, or {_times(row)}")
     else:
         leads = [topic_mention(model, here["topic"]), f" stands out, at {_times(here)}"]
         sentence(
-            f"The posts come from {counted(len(rows), 'place')}. In ",
+            f"Posts with a topic come from {counted(len(rows), 'place')}. In ",
             strong(here["name"]),
             ", ",
             *(leads if here["lift"] >= STANDS_OUT else ["no topic stands out."]),
@@ -97,14 +102,17 @@ def _times(row: pd.Series) -> str:
 
 def step_slider(model: OpenModel, topic: int) -> Step:
     """Opens on the step in which the topic reaches the most places."""
-    steps, unit = model.ask(time_steps), model.fit.corpus.periods.unit
+    steps, unit = model.ask(time_steps), model.info["period"]
     names = [
         " to ".join(dict.fromkeys(period_name(time, unit) for time in (step.time, step.last_time)))
         for step in steps.itertuples()
     ]
     reach = np.bincount(model.ask(topic_spread, topic)["step"], minlength=len(steps))
     step = st.session_state["step-slider"] = chosen("step", range(len(steps)), int(reach.argmax()))
-    show_chart(reach_chart(reach, names, step, topic_color(topic)), "Places reached over time", ["step"])
+    table = steps[["time", "last_time"]].assign(places=reach)
+    show_chart(
+        reach_chart(reach, names, step, topic_color(topic)), "Places reached over time", ["step"], data=table
+    )
     st.select_slider(
         "Time",
         range(len(steps)),
@@ -134,16 +142,18 @@ def show_place_map(model: OpenModel, overview: Overview, place: str) -> None:
         note(f"Not on the map, for lack of coordinates: {counted(len(rows) - located, 'place')}.")
 
 
-def show_place_ranking(model: OpenModel, overview: Overview) -> None:
-    rows = overview.rows[overview.rows[overview.column] > 0].nlargest(_PLACES_RANKED, overview.column)
+def show_place_ranking(model: OpenModel, overview: Overview, n: int = _PLACES_RANKED) -> None:
+    rows = ranked_places(overview.rows, overview.column, n)
     if rows.empty:
-        note("No place has a post on this topic at this time.")
+        note("No place has a post on this topic.")
         return
     titles = {
-        "posts": "The busiest places, with their leading topics",
-        "share": "Where the topic has the largest share",
-        "lift": "Where the topic most exceeds its overall share",
-        "writers": "Where most authors write on the topic at this time",
+        "all_posts": "The busiest places, with their leading topics",
+        "share": "Where the topic has the largest estimated share, and its posts there",
+        "lift": "Where the topic most exceeds its overall share, and its posts there",
+        "topic_authors": "Where most authors write on the topic at this time",
+        "topic_posts": "Where the topic has most posts at this time",
     }
     note(titles[overview.column])
-    show_chart(place_ranking(rows, overview.column, model.labels), "Ranked places", chooses=["place"])
+    table = rows.drop(columns=["color", "opacity", "essential", "tooltip"], errors="ignore")
+    show_chart(place_ranking(rows, overview.column, model.labels), "Ranked places", ["place"], data=table)
