@@ -1,12 +1,11 @@
 import streamlit as st
 
+from stbtm.people.tables import authors
 from stbtm.ui.choices import switch
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.people.comparisons import leaders_view, similar_view
 from stbtm.ui.people.following import following_view
-from stbtm.ui.people.profile import profile_view
-from stbtm.ui.people.search import author_search
-from stbtm.ui.presenting import is_presenting
+from stbtm.ui.people.profile import author_search, is_withheld, profile_view
 
 model = open_page(
     "Who is this author, and whom should they follow?",
@@ -14,12 +13,23 @@ model = open_page(
     "**differ** by the part of their posts that would have to change behavior. The paper's way to suggest a followee "
     "takes the mean distance to the K nearest of those already followed. **β_K** compares how close together an "
     "author's followees lie under LDA and under B-LDA; from **τ** up, the author is behavior-driven.",
-    filtered=not is_presenting(),  # a filter by place would show where an author posts
+    needs_posts=True,
 )
 if not model.has_authors:
     missing(
         "These posts have no authors, so there is nobody to show.", "Fit a file with a column of authors."
     )
+everyone = model.ask(authors)
+if everyone.empty or is_withheld(everyone["user"]):
+    why = (
+        "None of these posts has an author."
+        if everyone.empty
+        else "You are presenting, and it would show where they post."
+    )
+    st.info(
+        f"**No authors are shown under this filter.** {why} Clear it to see them.", icon=":material/info:"
+    )
+    st.stop()
 views = {
     "author": "An author",
     "follow": "Whom to follow",

@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from stbtm.charts.colors import NEUTRAL, behavior_color, topic_color
+from stbtm.behavior.charts import behavior_palette
+from stbtm.behavior.tables import share_columns
+from stbtm.charts.colors import NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import LEGEND_ON_TOP, blank_figure, label_rows, share_bars, topic_tick
-from stbtm.charts.wording import percent, period_name, shorten, topic_name
+from stbtm.charts.wording import counted, percent, period_name, shorten, topic_name
 
 _ROW_HEIGHT = 32
 _HEADER = 30
@@ -25,7 +27,7 @@ def author_topic_chart(table: pd.DataFrame) -> go.Figure:
 def author_behavior_chart(table: pd.DataFrame) -> go.Figure:
     """`author_behaviors()` as bars. A click gives [behavior]."""
     names = table["behavior"].tolist()
-    figure = _shares(table, [f"{plotly_text(name)} " for name in names], [*map(behavior_color, names)])
+    figure = _shares(table, [f"{plotly_text(name)} " for name in names], [*behavior_palette(names).values()])
     return figure.update_traces(customdata=[[name] for name in names])
 
 
@@ -52,28 +54,24 @@ def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
     return figure.update_layout(barmode="stack")
 
 
-def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str], remarks: Sequence[str]) -> go.Figure:
-    """A row an author, from `user` and each behavior's share, with a remark beside it. A click gives [user]."""
+def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figure:
+    """A row an author, with the number of posts that the shares are of. A click gives [user]."""
     users = table["user"].tolist()
     figure = _author_rows(users)
-    for behavior in behaviors:
-        texts = [f"{share:.0%}" if share >= 0.12 else "" for share in table[behavior]]
-        name = plotly_text(behavior)
+    for (behavior, color), heading in zip(
+        behavior_palette(behaviors).items(), share_columns(behaviors), strict=True
+    ):
+        name, texts = plotly_text(behavior), [f"{share:.0%}" * (share >= 0.12) for share in table[heading]]
         _add_parts(
-            figure,
-            users,
-            users,
-            table[behavior],
-            name=name,
-            hovertext=name,
-            text=texts,
-            marker_color=behavior_color(behavior),
+            figure, users, users, table[heading], name=name, hovertext=name, text=texts, marker_color=color
         )
+    remarks = [
+        f"{posts:,} of " * (posts < written) + counted(written, "post")
+        for posts, written in zip(table["posts"], table.get("all_posts", table["posts"]), strict=True)
+    ]
     figure.update_traces(textfont_color="#0b0f14")
     for row, remark in enumerate(remarks):
-        figure.add_annotation(
-            x=1, xref="paper", y=row, xanchor="left", text=plotly_text(remark), showarrow=False
-        )
+        figure.add_annotation(x=1, xref="paper", y=row, xanchor="left", text=remark, showarrow=False)
     return figure.update_layout(
         showlegend=True, legend=LEGEND_ON_TOP, margin_r=10 + 7 * max(map(len, remarks), default=0)
     )
@@ -126,11 +124,7 @@ def _author_rows(users: Sequence[str]) -> go.Figure:
 
 
 def _add_parts(
-    figure: go.Figure,
-    rows: Sequence[str],
-    users: Sequence[str],
-    shares: pd.Series,
-    **looks: Any,
+    figure: go.Figure, rows: Sequence[str], users: Sequence[str], shares: pd.Series, **looks: Any
 ) -> None:
     figure.add_bar(
         x=shares,

@@ -12,7 +12,7 @@ from stbtm.errors import InputError
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.people.tables import author_id, author_table, count_behaviors
+from stbtm.people.tables import author_id, author_table, count_authors, count_behaviors
 from stbtm.topics.posts import narrowed
 
 # Rankings add this many ordinary posts to each author's, so that a few posts cannot lead by chance.
@@ -43,14 +43,14 @@ def similar_authors(
 
     Returns
     -------
-    `user`, their `posts` with a topic, each behavior's share of those, `similarity` (the cosine of topic shares)
-    and `difference` (the part of their posts that would have to change behavior).
+    `user`, their `posts` with a topic, each behavior's share of those, `similarity` (the cosine of topic shares),
+    `difference` (the part of their posts that would have to change behavior) and `all_posts`.
 
     Example
     -------
     >>> model.similar_authors(model.authors()["user"][0], top=3)
     """
-    own, within = author_id(model, user), _within(model, place, time)
+    own, within = author_id(model, user), _within(model, model.counted, place, time)
     counts = count_behaviors(model, within)
     posts = counts.sum(axis=1)
     if posts[own] == 0:
@@ -67,8 +67,9 @@ def similar_authors(
     alike = 1 + np.flatnonzero(similarity[1:] >= min_similarity)
     sure_difference = difference * posts[ids] / (posts[ids] + _PRIOR_POSTS)
     best = np.append(0, alike[largest(sure_difference[alike], check_whole("top", top, 1))])
+    written = count_authors(model, _within(model, model.posts, place, time))
     return author_table(model, ids[best], counts).assign(
-        similarity=similarity[best], difference=difference[best]
+        similarity=similarity[best], difference=difference[best], all_posts=written[ids[best]]
     )
 
 
@@ -78,7 +79,7 @@ def topic_mixes(
     """`topic, label, user, share`, for each topic that these users write about. Those who are no authors have none."""
     ids = model.fit.corpus.author_names.get_indexer(list(users))
     ids = ids[ids >= 0]
-    counts = _topic_counts(model, _within(model, place, time), ids)
+    counts = _topic_counts(model, _within(model, model.counted, place, time), ids)
     row, topic = np.nonzero(counts)
     share = counts[row, topic] / counts.sum(axis=1)[row]
     return model.labelled(topic).assign(user=model.fit.corpus.author_names[ids[row]], share=share)
@@ -96,7 +97,7 @@ def behavior_authors(model: Selection, behavior: str, top: int = 10) -> pd.DataF
 
     Returns
     -------
-    `user`, their `posts` with a topic, and each behavior's share of those.
+    `user`, their `posts` with a topic, each behavior's share of those, and `all_posts`.
 
     Example
     -------
@@ -106,7 +107,8 @@ def behavior_authors(model: Selection, behavior: str, top: int = 10) -> pd.DataF
     own, posts = counts[:, model.fit.corpus.behavior_id(behavior)], counts.sum(axis=1)
     share = (own + _PRIOR_POSTS * own.sum() / max(posts.sum(), 1)) / (posts + _PRIOR_POSTS)
     best = largest(np.where(own > 0, share, 0), check_whole("top", top, 1))
-    return author_table(model, best[own[best] > 0], counts)
+    best = best[own[best] > 0]
+    return author_table(model, best, counts).assign(all_posts=count_authors(model, model.posts)[best])
 
 
 def topic_authors(model: Selection, topic: int, top: int = 10) -> pd.DataFrame:
@@ -141,8 +143,8 @@ def _topic_counts(model: Selection, posts: Posts, ids: np.ndarray) -> np.ndarray
     return posts.count_by_topic(row_of_author[posts.author], len(ids))
 
 
-def _within(model: Selection, place: str | None, time: Any) -> Posts:
-    posts, periods = narrowed(model, model.counted, place=place), model.fit.corpus.periods
+def _within(model: Selection, posts: Posts, place: str | None, time: Any) -> Posts:
+    posts, periods = narrowed(model, posts, place=place), model.fit.corpus.periods
     if time is None:
         return posts
     period = int(assign_periods(periods, pd.Series([moment(time, periods.timezone)]))[0])

@@ -18,7 +18,7 @@ from stbtm.model.settings import check_choice, check_whole
 from stbtm.people.graph import Graph, follow_graph, interaction_graph
 from stbtm.people.neighbours import behavior_index, nearest_followees, set_distances, unit_space
 from stbtm.people.recommender import Recommender, Signals, fit_recommender
-from stbtm.people.tables import posts_by_author, require_authors
+from stbtm.people.tables import count_authors, require_authors
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading.side_tables import read_follows
 from stbtm.roles import Role, with_roles
@@ -126,7 +126,9 @@ def recommend(
             f"The model knows no account {user!r}. Give an author's handle as the posts have it."
         )
     fit, account = model.fit, graph.accounts.get_loc(as_handle(user))
-    candidates = np.flatnonzero(posts_by_author(model)) if model.filters else np.arange(len(graph.accounts))
+    candidates = (
+        np.flatnonzero(count_authors(model, model.posts)) if model.filters else np.arange(len(graph.accounts))
+    )
     candidates = candidates[~np.isin(candidates, np.append(graph.followees(account), account))]
     if method == "best":
         progress(Progress("Learning from the graph"))
@@ -172,7 +174,9 @@ def behavior_indices(
     >>> model.behavior_indices(neighbours=2)
     """
     graph, authors = graph_of(model), len(model.fit.corpus.author_names)
-    users = np.flatnonzero(np.diff(graph.edges[:authors, :authors].indptr) * posts_by_author(model))
+    users = np.flatnonzero(
+        np.diff(graph.edges[:authors, :authors].indptr) * count_authors(model, model.posts)
+    )
     table = _behavior_indices(model.fit, graph, users, check_whole("neighbours", neighbours, 1), progress)
     return table.assign(behavior_driven=table["beta"] >= tau)
 

@@ -34,7 +34,7 @@ def authors(model: Selection, search: str = "", top: int | None = None) -> pd.Da
     -------
     >>> model.authors(top=5)
     """
-    counts, written = count_behaviors(model, model.counted), posts_by_author(model)
+    counts, written = count_behaviors(model, model.counted), count_authors(model, model.posts)
     ids = np.flatnonzero(written)
     return search_authors(author_table(model, ids, counts).assign(all_posts=written[ids]), search, top)
 
@@ -182,10 +182,9 @@ def require_authors(model: Selection) -> None:
         raise InputError("This model has no authors. Fit posts that have a column of them.")
 
 
-@cached
-def posts_by_author(model: Selection) -> np.ndarray:
-    """By author id, with a topic or without."""
-    return np.bincount(model.posts.author + 1, minlength=len(model.fit.corpus.author_names) + 1)[1:]
+def count_authors(model: Selection, posts: Posts) -> np.ndarray:
+    """These posts, by author id."""
+    return np.bincount(posts.author + 1, minlength=len(model.fit.corpus.author_names) + 1)[1:]
 
 
 def count_behaviors(model: Selection, posts: Posts) -> np.ndarray:

@@ -6,7 +6,7 @@ from made_up import themed_posts, topic_of
 from scipy.stats import entropy
 
 import stbtm
-from stbtm.behavior.models import behavior_entropy, behavior_splits, divergences, entropy_summary
+from stbtm.behavior.models import behavior_entropy, behavior_splits, divergences, entropy_summary, split_posts
 from stbtm.behavior.tables import behavior_rule, behavior_topics
 from stbtm.commands.behavior import Table, behaviors
 from stbtm.commands.options import Format
@@ -62,10 +62,12 @@ def coin_model():
 def test_entropy_is_of_psi_for_blda_and_of_counts_for_twitter_lda(coin_model):
     model, posts = coin_model
     table = behavior_entropy(model)
-    psi = as_kind(model, "blda").estimates.behavior_topic
+    psi = as_kind(model.fit, "blda").estimates.behavior_topic
     assert np.allclose(table.query("kind == 'blda'")["entropy"], entropy(psi), atol=1e-5)
     fitted = model.post_topics()["set_aside"].isna().to_numpy()
-    counts = posts[fitted].groupby([as_kind(model, "tlda").post_topic[fitted], "behavior"]).size().unstack()
+    counts = (
+        posts[fitted].groupby([as_kind(model.fit, "tlda").post_topic[fitted], "behavior"]).size().unstack()
+    )
     expected = entropy(counts + 0.01, axis=1)
     assert np.allclose(table.query("kind == 'tlda'")["entropy"], expected)
     assert entropy_summary(table).set_index("kind")["mean"]["tlda"] == pytest.approx(expected.mean())
@@ -75,7 +77,7 @@ def test_groups_are_the_topics_with_one_nearest_twitter_lda_topic():
     model = stbtm.fit(themed_posts(), kind="blda", topics=3, sweeps=50)
     assert behavior_splits(model).empty
     model = stbtm.fit(themed_posts(), topics=9, sweeps=50)
-    plain = as_kind(model, "tlda")
+    plain = stbtm.Model.of(as_kind(model.fit, "tlda"))
     these, those = (
         {topic: each.estimates.word_topic[:, topic] for topic in np.flatnonzero(each.topic_posts)}
         for each in (model, plain)
@@ -100,3 +102,40 @@ def test_one_behavior_is_refused_before_any_fit():
 def test_the_command_prints_a_row_a_model(themed_file, capsys):
     behaviors(themed_file, Table.entropy, output_format=Format.json)
     assert [row["kind"] for row in json.loads(capsys.readouterr().out)] == ["lda", "tlda", "blda", "stbtm"]
+
+
+@pytest.mark.parametrize("estimate", ["posts", "fitted", "psi"])
+def test_a_topic_without_posts_has_no_shares(themed_model, estimate):
+    table = themed_model.where(behaviors="reply").behaviors(estimate)
+    empty = table["posts"] == 0
+    assert empty.any() and not empty.all()
+    shares = table[["post", "retweet", "reply", "mention", "entropy"]]
+    assert shares[empty].isna().all(axis=None) and shares[~empty].notna().all(axis=None)
+
+
+def test_entropies_count_only_the_filtered_posts(coin_model):
+    model, posts = coin_model
+    table = model.where(behaviors="reply").behavior_entropy()
+    assert table.groupby("kind")["posts"].sum().tolist() == [(posts["behavior"] == "reply").sum()] * 4
+    assert (table["entropy"] < 0.1).all()
+
+
+def test_entropies_follow_the_edits(coin_model):
+    model = coin_model[0].merge([0, 1]).rename(0, "Both").hide(2)
+    table = model.behavior_entropy()
+    assert table.query("kind == 'stbtm'")["label"].tolist() == ["Both"]
+    assert set(table.groupby("kind")["posts"].sum()) == {coin_model[0].topics()["posts"][:2].sum()}
+
+
+def test_splits_and_their_posts_follow_the_filter_and_the_edits():
+    posts = themed_posts().assign(half=lambda posts: np.where(posts.index % 2, "odd", "even"))
+    whole = stbtm.fit(posts, topics=9, sweeps=50)
+    part = int(whole.behavior_splits("stbtm").query("kind == 'stbtm'").nlargest(1, "posts")["topic"].item())
+    model = whole.rename(part, "Renamed").where(columns={"half": "odd"})
+    splits = model.behavior_splits("stbtm")
+    assert "Renamed" in splits["label"].tolist()
+    for row in splits.itertuples():
+        topic = as_kind(whole.fit, row.kind).post_topic
+        assert row.posts == (topic[1::2] == row.topic).sum()
+        shown = split_posts(model, row.kind, row.topic, 5, "reply" if row.reply > 0.5 else "post").index
+        assert len(shown) and (shown % 2 == 1).all() and (topic[shown] == row.topic).all()

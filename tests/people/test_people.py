@@ -34,7 +34,7 @@ def test_search_puts_an_exact_match_before_busier_authors(model, posts):
 
 
 def test_an_authors_tables_count_their_posts(model, posts):
-    own = posts.assign(topic=model.post_topic)[posts["user"] == "author2"]
+    own = posts.assign(topic=model.fit.post_topic)[posts["user"] == "author2"]
     by_topic = own["topic"].value_counts().to_dict()
     assert people.author_topics(model, "author2").set_index("topic")["posts"].to_dict() == by_topic
     assert people.author_timeline(model, "author2").groupby("topic")["posts"].sum().to_dict() == by_topic
@@ -63,7 +63,7 @@ def test_similar_authors_within_a_place_and_period_count_only_those_posts(model,
 def test_leaders_are_those_who_do_most_of_it(model, posts):
     assert people_compared.behavior_authors(model, "retweet")["user"].tolist() == ["author3"]
     snow = topic_of(model, "snow")
-    expected = posts["user"][model.post_topic == snow].value_counts()
+    expected = posts["user"][model.fit.post_topic == snow].value_counts()
     assert people_compared.topic_authors(model, snow, 5)["posts"].tolist() == expected[:5].tolist()
 
 
@@ -84,3 +84,26 @@ def test_the_command_prints_the_chosen_table_and_refuses_idle_options(themed_fil
     )
     with pytest.raises(stbtm.InputError, match="--place"):
         authors(themed_file, "author2", place="Denver")
+
+
+def test_posts_without_a_topic_are_counted_beside_those_with_one(model, posts):
+    hidden = topic_of(model, "surf")
+    table = model.hide(hidden).authors().set_index("user")
+    with_topic = (model.post_topics()["topic"] != hidden).groupby(posts["user"]).sum()
+    assert table["all_posts"].to_dict() == posts["user"].value_counts().to_dict()
+    assert table["posts"].to_dict() == with_topic.to_dict()
+    assert table["reply"].isna().any() and table["reply"].isna().equals(table["posts"] == 0)
+
+
+def test_a_filter_lists_only_its_authors(model, posts):
+    table = model.where(behaviors="retweet").authors()
+    assert table[["user", "all_posts"]].to_numpy().tolist() == [
+        ["author3", (posts["user"] == "author3").sum()]
+    ]
+
+
+def test_a_behavior_never_overwrites_a_column(posts):
+    own = posts.assign(behavior=np.where(posts["behavior"] == "reply", "user", "all_posts"))
+    table = stbtm.fit(own, topics=3, sweeps=5).authors()
+    assert table.set_index("user")["posts"].to_dict() == posts["user"].value_counts().to_dict()
+    assert np.allclose(table["user (behavior)"] + table["all_posts (behavior)"], 1)

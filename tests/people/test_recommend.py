@@ -11,6 +11,7 @@ from stbtm.evaluation import evaluate_followees, followees
 from stbtm.model.comparison_models import as_kind
 from stbtm.people.ease import ease_factors, ease_scores, leverage_of
 from stbtm.people.neighbours import nearest_followees, set_distance, set_distances, unit_space
+from stbtm.roles import Role, roles_of
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +81,16 @@ def test_recommendations_are_new_ordered_and_explained(model, method):
     assert not set(table["user"]) & {"author1", *followed_by("author1")}
     assert table["score"].is_monotonic_decreasing
     assert table["reason"].str.contains("@author").all()
+    assert roles_of(table)["reason"] == Role.TEXT
+
+
+@pytest.mark.parametrize("method", ["best", "paper"])
+def test_a_filter_narrows_who_is_suggested(model, method):
+    repliers = model.where(behaviors="reply")
+    passing, unfiltered = repliers.authors()["user"], model.recommend("author1", top=60, method=method)
+    expected = unfiltered["user"][unfiltered["user"].isin(passing)]
+    assert 0 < len(expected) < len(unfiltered)
+    assert repliers.recommend("author1", top=60, method=method)["user"].tolist() == expected.tolist()
 
 
 def test_the_paper_method_is_algorithm_1(model):
@@ -94,7 +105,7 @@ def test_the_paper_method_is_algorithm_1(model):
 def test_the_threshold_chooses_between_the_two_models(model):
     row = model.behavior_indices().set_index("user").loc["author1"]
     own = model.fit.corpus.author_names.get_indexer(list(followed_by("author1")))
-    spaces = [as_kind(model, kind).estimates.user_topic.astype(float) for kind in ("lda", "blda")]
+    spaces = [as_kind(model.fit, kind).estimates.user_topic.astype(float) for kind in ("lda", "blda")]
     topic, behavior = (sum(slow_distance(space, each, own, 1) for each in own) for space in spaces)
     assert row["beta"] == pytest.approx(topic / behavior, rel=0.02)
     for tau, kind in ((row["beta"], "blda"), (row["beta"] * 1.01, "lda")):

@@ -56,3 +56,14 @@ def test_other_models_are_fitted_only_on_request(visit):
 def test_distinct_themes_are_not_split(visit):
     app = requested(visit("behavior", **{"behavior-view": "splits"}), "No topic is split")
     assert not app.get("plotly_chart")
+
+
+def test_the_posts_of_split_topics_are_masked_while_presenting(workspace, visit, html_of, tmp_path):
+    posts = themed_posts().replace({"user": {"author": "secret"}}, regex=True)
+    posts["text"] += " @secret1"
+    stbtm.fit(posts, topics=9, sweeps=50).save(tmp_path / "own.stbtm")
+    with (tmp_path / "own.stbtm").open("rb") as file:
+        workspace.add_model_file("own.stbtm", file)
+    query = {"behavior-view": "splits", "splitter": "stbtm"}
+    assert "@secret" in html_of(requested(visit("behavior", **query), "post-text"))
+    assert "secret" not in html_of(requested(visit("behavior", present="1", **query), "post-text"))

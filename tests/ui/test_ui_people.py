@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from made_up import themed_posts
 
 import stbtm
 
@@ -56,7 +57,33 @@ def test_the_combined_method_waits_for_its_fits_and_then_shows_the_index(workspa
     workspace.update(lambda model: model.with_follows(FOLLOWS))
     app = visit("people", people="follow", method="combined")
     assert "might follow" not in html_of(app)
-    button = next(each for each in app.button if "analysis" in (each.key or ""))
+    button = next(each for each in app.button if each.label == "Measure β_K")
     button.click().run()
     workspace.jobs.latest(button.key).wait()
     assert "of 60 authors are behavior-driven" in html_of(app.run()) and not app.exception
+
+
+def open_fit(workspace, posts, folder):
+    stbtm.fit(posts, topics=3, sweeps=20).save(folder / "own.stbtm")
+    with (folder / "own.stbtm").open("rb") as file:
+        workspace.add_model_file("own.stbtm", file)
+
+
+def test_an_author_wrote_their_posts_without_a_topic_too(workspace, visit, html_of, tmp_path):
+    posts = themed_posts()
+    own = posts.index[posts["user"] == "author4"]
+    posts.loc[own[:2], "text"] = "the and of"
+    open_fit(workspace, posts, tmp_path)
+    assert f"wrote {len(own)} posts, {len(own) - 2} with a topic" in html_of(
+        visit("people", author="author4")
+    )
+
+
+@pytest.mark.parametrize("name", ["secret", "jo secret"])
+@pytest.mark.parametrize("view", ["author", "follow", "alike", "leaders"])
+def test_presenting_shows_no_handle(workspace, visit, html_of, tmp_path, view, name):
+    open_fit(workspace, themed_posts().replace({"user": {"author": name}}, regex=True), tmp_path)
+    workspace.update(lambda model: model.with_follows(FOLLOWS.replace("author", name, regex=True)))
+    app = visit("people", people=view, present="1")
+    charts = [chart.proto.spec for chart in app.get("plotly_chart")]
+    assert charts and "secret" not in f"{html_of(app)} {charts} {[box.options for box in app.selectbox]}"

@@ -1,8 +1,10 @@
 """Authors side by side: alike in interests but not in behavior, and the leaders of a behavior or a topic."""
 
+import pandas as pd
 import streamlit as st
 
 from stbtm import InputError
+from stbtm.behavior.tables import share_columns
 from stbtm.charts.wording import counted, percent, period_name
 from stbtm.people.charts import behavior_mix_chart, topic_mix_chart
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors, topic_mixes
@@ -10,8 +12,7 @@ from stbtm.people.tables import author_places, author_timeline
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.people.search import narrowing, peek
-from stbtm.ui.presenting import is_presenting
+from stbtm.ui.people.profile import is_withheld, narrowing, peek
 from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
 
 _ALIKE_SHOWN, _LEADERS_SHOWN, _TOPICS_NAMED = 5, 12, 6
@@ -28,35 +29,41 @@ def similar_view(model: OpenModel, user: str) -> None:
         with headline:
             sentence(str(error))
         return
-    users, behaviors = table["user"].tolist(), list(model.behaviors)
+    users, headings = table["user"].tolist(), share_columns(model.behaviors)
     with headline:
         if len(users) == 1:
             sentence("No other author's topics are close to those of ", strong(f"@{user}"), ".")
             return
         own, other = table.iloc[0], table.iloc[1]
-        most = (other[behaviors] - own[behaviors]).astype(float).idxmax()
+        most = (other[headings] - own[headings]).astype(float).idxmax()
+        behavior = model.behaviors[headings.index(most)]
         sentence(
             strong(f"@{users[1]}"),
             " shares the interests of ",
             strong(f"@{user}"),
-            f", with {percent(other[most])} of posts as “{most}” against {percent(own[most])}."
+            f", with {percent(other[most])} of posts as “{behavior}” against {percent(own[most])}."
             if other["difference"]
             else ", and behaves the same.",
         )
     with charts, st.container(gap="xsmall"):
-        remarks = [counted(number, "post") for number in table["posts"]]
-        show_chart(behavior_mix_chart(table, behaviors, remarks), "Behaviors of similar authors", ["person"])
+        _show_behaviors(model, table, "Behaviors of similar authors")
         note(f"Their topics, by number. Each has a similarity of {table['similarity'].min():.2f} or more.")
         show_topic_mixes(model, users, place, time)
     with posts, st.container(gap="xsmall"):
         peek(model, [*users[1:], user])
 
 
+def _show_behaviors(model: OpenModel, table: pd.DataFrame, description: str) -> None:
+    show_chart(behavior_mix_chart(table, model.behaviors), description, ["person"], data=table)
+    if "all_posts" in table and (table["posts"] < table["all_posts"]).any():
+        note("Where two counts are given, the first is of the posts with a topic. The shares are of those.")
+
+
 def show_topic_mixes(
     model: OpenModel, users: list[str], place: str | None = None, time: str | None = None
 ) -> None:
     mixes = model.ask(topic_mixes, users, place, time)
-    show_chart(topic_mix_chart(mixes, users), "The topics of these authors", ["person"])
+    show_chart(topic_mix_chart(mixes, users), "The topics of these authors", ["person"], data=mixes)
     topic_legend(model, mixes.groupby("topic")["share"].sum().nlargest(_TOPICS_NAMED).index)
 
 
@@ -80,23 +87,26 @@ def leaders_view(model: OpenModel) -> None:
         first = table.iloc[0]
         leader, written = strong(f"@{first['user']}"), counted(first["posts"], "post")
         if topic is None:
-            sentence(leader, f" is the most given to “{behavior}”: {percent(first[behavior])} of {written}.")
+            share = first[share_columns(behaviors)[behaviors.index(behavior)]]
+            sentence(
+                leader,
+                f" is the most given to “{behavior}”: {percent(share)} of their {written} with a topic.",
+            )
         else:
             part = percent(first["of_topic"])
             sentence(
                 leader, " writes most on ", topic_mention(model, topic), f": {written}, {part} of the topic."
             )
     with charts:
-        remarks = [counted(number, "post") for number in table["posts"]]
-        show_chart(behavior_mix_chart(table, behaviors, remarks), "Leading authors", ["person"])
+        _show_behaviors(model, table, "Leading authors")
     with posts, st.container(gap="xsmall"):
         peek(model, table["user"].tolist(), topic, behavior)
 
 
 def _place_and_period(model: OpenModel, user: str) -> tuple[str | None, str | None]:
     """Offers those in which the author posted."""
-    places, unit = model.ask(author_places, user), model.fit.corpus.periods.unit
-    if is_presenting():
+    places, unit = model.ask(author_places, user), model.info["period"]
+    if is_withheld(places["name"]):
         places = places[:0]
     starts = model.ask(author_timeline, user, 1)["time"].drop_duplicates()
     return (

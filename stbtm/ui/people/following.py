@@ -2,15 +2,13 @@
 
 from typing import BinaryIO
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from stbtm import InputError
 from stbtm.charts.wording import counted
-from stbtm.model.comparison_models import as_kind
 from stbtm.people.charts import behavior_index_chart
-from stbtm.people.recommend import behavior_indices, recommend, recommender_of
+from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, recommend
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.choices import chosen, picker, shown_model_id
@@ -20,7 +18,7 @@ from stbtm.ui.job_status import wait_for
 from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.comparisons import show_topic_mixes
-from stbtm.ui.people.search import peek
+from stbtm.ui.people.profile import peek, with_posts
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence, strong
 
@@ -34,7 +32,7 @@ _METHODS = {
 
 
 def following_view(model: OpenModel, user: str) -> None:
-    headline = st.container()
+    headline, follows = st.container(), model.ask(follow_count)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         method = chosen("method", _METHODS, "best")
         picker("method", _METHODS, method)
@@ -43,10 +41,16 @@ def following_view(model: OpenModel, user: str) -> None:
             tau = st.number_input(
                 "τ: the β_K from which an author is behavior-driven", 0.0, value=1.0, step=0.1
             )
-        with st.popover("Replace the follow list" if model.recommender else "Add a follow list"):
+        with st.popover("Replace the follow list" if follows is not None else "Add a follow list"):
             file_drop("A table with the columns follower and followee", _FOLLOWS, _keep_follows)
             note("It is saved with the model.")
-        note(_source(model))
+        note(
+            "There is no follow list, so this goes by interactions: who replies to, retweets and mentions whom."
+            if follows is None
+            else f"From a list of {counted(follows, 'follow')}.",
+            " Only authors who pass the filter are suggested, for reasons drawn from all posts."
+            * bool(model.filters),
+        )
     _upload_status()
     if not _is_ready(model, method, neighbours):
         return
@@ -63,22 +67,15 @@ def following_view(model: OpenModel, user: str) -> None:
         sentence(strong(f"@{user}"), " might follow ", strong(f"@{users[0]}"), ". ", table["reason"].iloc[0])
     reasons, detail = st.columns([3, 2], gap="medium")
     with reasons, st.container(gap="xsmall"):
-        if writers := [each for each in (user, *users) if each in model.fit.corpus.author_names][1:]:
+        if writers := with_posts(model, users):
             note("The topics of this author, and of those suggested who have posts in this data")
-            shown = [user, *writers]
-            show_topic_mixes(model, shown)
+            show_topic_mixes(model, [user, *writers])
         for rank, row in enumerate(table.itertuples(), 1):
             sentence(f"{rank}. ", strong(f"@{row.user}"), f": {row.reason}")
     with detail, st.container(gap="xsmall"):
         peek(model, users)
     st.subheader("Who follows by behavior?", anchor=False)
     _behavior_driven(model, user, neighbours, tau)
-
-
-def _source(model: OpenModel) -> str:
-    if model.recommender is None:
-        return "There is no follow list, so this goes by interactions: who replies to, retweets and mentions whom."
-    return f"From a list of {counted(model.recommender.signals.graph.edges.nnz, 'follow')}."
 
 
 def _keep_follows(name: str, content: BinaryIO) -> None:
@@ -111,13 +108,15 @@ def _is_ready(model: OpenModel, method: str, neighbours: int) -> bool:
         return _indices(model, neighbours) is not None
     if method != "best":
         title = f"Fit {KINDS[method]}"
-        return method == model.settings.kind or bool(
-            on_request(model, title, "One more fit.", as_kind, kind=method)
+        return method == model.info["kind"] or bool(
+            on_request(model, title, "One more fit.", prepare_method, method=method)
         )
-    if model.recommender:
+    if model.ask(follow_count) is not None:
         return True
     jobs, kind = current_workspace().jobs, f"interactions {model.digest}"
-    job = jobs.latest(kind) or jobs.start(kind, "Reading interactions", lambda _: recommender_of(model))
+    job = jobs.latest(kind) or jobs.start(
+        kind, "Reading interactions", model.work(prepare_method, method="best")
+    )
     wait_for(job, "This is done once for a model.")
     if job.problem:
         problem(job.problem)
@@ -140,4 +139,5 @@ def _behavior_driven(model: OpenModel, user: str, neighbours: int, tau: float) -
         strong(f"@{user}"),
         f" {own}.",
     )
-    show_chart(behavior_index_chart(beta[np.isfinite(beta)], tau), "Histogram of the behavior-driven index")
+    data = table.assign(behavior_driven=table["beta"] >= tau)
+    show_chart(behavior_index_chart(beta, tau), "Histogram of the behavior-driven index", data=data)

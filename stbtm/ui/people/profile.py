@@ -1,5 +1,9 @@
-"""One author's topics, behaviors, times, places and posts."""
+"""Finding an author, and their topics, behaviors, times, places and posts."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, percent, topic_name
@@ -15,39 +19,51 @@ from stbtm.people.tables import (
     author_posts,
     author_timeline,
     author_topics,
+    authors,
+    search_authors,
 )
+from stbtm.privacy.masker import MASK
+from stbtm.ui.choices import choose, chosen, picker
 from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.people.search import narrowing
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.presenting import is_presenting
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 _TOPICS_SHOWN, _PLACES_SHOWN = 6, 4
+_MATCHES_LISTED = 50
 
 
 def profile_view(model: OpenModel, user: str) -> None:
-    topics = model.ask(author_topics, user)
+    topics, behaviors, everyone = (
+        model.ask(author_topics, user),
+        model.ask(author_behaviors, user),
+        model.ask(authors),
+    )
+    written, with_topic = everyone["all_posts"][everyone["user"] == user].sum(), topics["posts"].sum()
+    wrote = strong(f"@{user}"), f" wrote {counted(written, 'post')}"
     if topics.empty:
-        sentence(strong(f"@{user}"), " has no post with a topic.")
+        sentence(*wrote, ", none with a topic.")
         return
-    behaviors = model.ask(author_behaviors, user)
     first, usual = topics.iloc[0], behaviors.loc[behaviors["posts"].idxmax()]
     sentence(
-        strong(f"@{user}"),
-        f" wrote {counted(topics['posts'].sum(), 'post')}: {percent(first['share'])} on ",
+        *wrote,
+        f", {with_topic:,} with a topic" * int(with_topic < written),
+        f". Of those, {percent(first['share'])} are on ",
         topic_mention(model, first["topic"]),
-        f", and {percent(usual['share'])} as “{usual['behavior']}”, against {percent(usual['overall'])} of all posts.",
+        f", and {percent(usual['share'])} are “{usual['behavior']}”, "
+        f"against {percent(usual['overall'])} of everybody's.",
     )
     charts, posts = st.columns([3, 2], gap="medium")
     with charts, st.container(gap="xsmall"):
         note("Leading topics. Click a bar to read its posts.")
-        show_chart(author_topic_chart(topics.head(_TOPICS_SHOWN)), "The author's topics", ["subject"])
+        show_chart(
+            author_topic_chart(topics.head(_TOPICS_SHOWN)), "The author's topics", ["subject"], data=topics
+        )
         _timeline(model, user)
         how, where = st.columns(2)
         with how, st.container(gap="xsmall"):
             note("Behaviors")
-            show_chart(author_behavior_chart(behaviors), "The author's behaviors", ["manner"])
+            show_chart(author_behavior_chart(behaviors), "The author's behaviors", ["manner"], data=behaviors)
         with where, st.container(gap="xsmall"):
             _places(model, user)
     with posts, st.container(gap="xsmall"):
@@ -64,21 +80,90 @@ def profile_view(model: OpenModel, user: str) -> None:
 
 
 def _timeline(model: OpenModel, user: str) -> None:
-    table, periods = model.ask(author_timeline, user), model.fit.corpus.periods
+    table, unit = model.ask(author_timeline, user), model.info["period"]
     if table.empty:
         note("This author's posts have no times.")
         return
-    note(f"Posts by topic, {counted(table['periods'].iloc[0], periods.unit)} a column ({periods.timezone})")
-    show_chart(author_timeline_chart(table, periods.unit), "The author's topics over time", ["subject"])
+    note(f"Posts by topic, {counted(table['periods'].iloc[0], unit)} a column ({model.info['timezone']})")
+    show_chart(author_timeline_chart(table, unit), "The author's topics over time", ["subject"], data=table)
 
 
 def _places(model: OpenModel, user: str) -> None:
-    if is_presenting():
-        note("Places are hidden while you present.")
-        return
     places = model.ask(author_places, user)
     if places.empty:
         note("This author's posts have no places.")
+    elif is_withheld(places["name"]):
+        note("Places are hidden while you present.")
+    else:
+        note(f"Places ({len(places):,} in all)")
+        show_chart(author_place_chart(places.head(_PLACES_SHOWN)), "The author's places", data=places)
+
+
+def is_withheld(column: pd.Series) -> bool:
+    """Whether the privacy policy blanked it."""
+    return bool((column.isna() | column.eq(MASK)).all())
+
+
+def author_search(model: OpenModel) -> str:
+    """A search box and its best matches. Returns the chosen author: at first, the one who posts most."""
+    everyone = model.ask(authors)  # searched as shown, so that a real handle never finds its stand-in
+
+    def searched() -> None:
+        if search := st.session_state["author-search"]:
+            for user in search_authors(everyone, search, 1)["user"]:
+                choose("author", user)
+
+    search = st.text_input(
+        "Search authors",
+        key="author-search",
+        on_change=searched,
+        placeholder=f"Search {counted(len(everyone), 'author')}",
+        label_visibility="collapsed",
+    )
+    matches = search_authors(everyone, search, _MATCHES_LISTED)
+    user = chosen("author", everyone["user"].tolist(), everyone["user"].iloc[0])
+    names = {row.user: f"@{row.user} · {counted(row.all_posts, 'post')}" for row in matches.itertuples()}
+    picker("author", names if user in names else {user: f"@{user}"} | names, user)
+    if matches.empty:
+        note(f"No handle holds “{search}”.")
+    elif (linked := st.query_params.get("author", user)) != user:
+        note(f"There is no author “{linked}” among these posts.")
+    return user
+
+
+def with_posts(model: OpenModel, users: Sequence[str]) -> list[str]:
+    """Those of these accounts that have a post with a topic."""
+    everyone = model.ask(authors)
+    found = everyone[everyone["user"].isin(users)].query("posts > 0")["user"].tolist()
+    return [user for user in users if user in found]
+
+
+def peek(
+    model: OpenModel, users: Sequence[str], topic: int | None = None, behavior: str | None = None
+) -> None:
+    """The posts of one of `users`, whom a chart chooses as "person", and a way to their profile."""
+    users = with_posts(model, users)
+    if not users:
+        note("None of these accounts has posts with a topic here.")
         return
-    note(f"Places ({len(places):,} in all)")
-    show_chart(author_place_chart(places.head(_PLACES_SHOWN)), "The author's places")
+    person = chosen("person", users, users[0])
+
+    def open_profile() -> None:
+        choose("author", person)
+        choose("people", "author")
+
+    with st.container(horizontal=True, gap="xsmall"):
+        picker("person", {user: f"@{user}" for user in users}, person)
+        st.button("Open profile", on_click=open_profile)
+    post_list(
+        model, "Latest posts", model.ask(author_posts, person, POSTS_SHOWN, topic, behavior), height=400
+    )
+
+
+def narrowing(name: str, everything: str, names: Mapping[Any, str]) -> Any:
+    """A drop-down list that narrows the posts. None while it reads `everything`."""
+    if not names:
+        return None
+    value = chosen(name, names, "")
+    picker(name, {"": everything, **names}, value)
+    return None if value == "" else value

@@ -4,7 +4,8 @@ import streamlit as st
 
 from stbtm.charts.wording import counted
 from stbtm.evaluation.followee_charts import METHOD_NAMES, cdr_chart, method_chart
-from stbtm.evaluation.followees import evaluate_followees
+from stbtm.evaluation.followees import followee_results
+from stbtm.people.recommend import follow_count
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
@@ -45,13 +46,14 @@ def show_followees(model: OpenModel) -> None:
             "These posts have no authors, so there is nobody to follow.",
             "Fit a file with a column of authors.",
         )
-    edge = "followee" if model.recommender else "account that they replied to, retweeted or mentioned"
+    edge = "followee" if model.ask(follow_count) else "account that they replied to, retweeted or mentioned"
     note(f"In each of ten runs, every user has one {edge} hidden among up to 1,000 other authors.")
-    scores = on_request(model, "Test recommending", "It takes three fits with 80 topics.", evaluate_followees)
-    if scores is None:
+    results = on_request(model, "Test recommending", "It takes three fits with 80 topics.", followee_results)
+    if results is None:
         return
+    tables, neighbours = results
     users = switch("users", _USERS, "methods")
-    methods = getattr(scores, users)
+    methods = tables[users]
     if methods.empty:
         st.info("No tested user is of this kind.", icon=":material/info:")
         return
@@ -59,20 +61,18 @@ def show_followees(model: OpenModel) -> None:
     sentence(
         f"For {counted(int(ours['users']), 'user')}, our method puts the hidden account at rank ",
         strong(f"{ours['mean_rank']:.0f}"),
-        f" on average. The paper's methods use K = {scores.neighbours}, as Cohen's kappa chose.",
+        f" on average. The paper's methods use K = {neighbours}, as Cohen's kappa chose.",
     )
     ranking, curves = st.columns(2, gap="medium")
     with ranking:
         note("Mean reciprocal rank: 1 if the hidden account always comes first, ½ if always second.")
-        show_chart(method_chart(methods), "Each method's mean reciprocal rank")
+        show_chart(method_chart(methods), "Each method's mean reciprocal rank", data=methods)
     if users in _CURVES:
         with curves:
             note("The share of users whose hidden accounts rank at least this well (CDR).")
-            show_chart(
-                cdr_chart(scores.cdr[scores.cdr["users"] == _CURVES[users]]),
-                "Cumulative distribution of ranks",
-            )
+            cdr = tables["cdr"][tables["cdr"]["users"] == _CURVES[users]]
+            show_chart(cdr_chart(cdr), "Cumulative distribution of ranks", data=cdr)
     detail = switch("detail", _DETAILS, "methods")
-    table = methods if detail == "methods" else getattr(scores, detail)
+    table = methods if detail == "methods" else tables[detail]
     names = {column: table[column].map(METHOD_NAMES) for column in ("method", "against") if column in table}
     st.dataframe(table.assign(**names), hide_index=True, column_config=_COLUMNS)
