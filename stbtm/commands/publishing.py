@@ -22,9 +22,7 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a table as .csv, .xlsx or .parquet, or the places as .geojson."""
-    from stbtm.publishing.export import export
-
-    export(stbtm.load(model), output, table, overwrite=overwrite)
+    stbtm.load(model).export(output, table, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
@@ -40,15 +38,11 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a report as one .html file that works offline."""
-    from stbtm.publishing.report import report
-
-    report(stbtm.load(model), output, quotes, offensive, overwrite=overwrite)
+    stbtm.load(model).report(output, quotes, offensive, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
 def share(model: ModelPath, output: Output, overwrite: Overwrite = False) -> None:
     """Save a copy of a model without its posts and authors."""
-    from stbtm.publishing.sharing import shareable
-
-    shareable(stbtm.load(model)).save(output, overwrite=overwrite)
+    stbtm.load(model).shareable().save(output, overwrite=overwrite)
     note(f"Wrote {output}.")

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
@@ -15,22 +17,25 @@ from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
-from stbtm.charts.wording import counted, percent, period_name, topic_name
+from stbtm.charts.wording import counted, left_off, percent, period_name, topic_name
+from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.files import replacing
 from stbtm.model.selection import Selection
+from stbtm.model.summary import summarize
 from stbtm.overwriting import check_overwriting, starts_with
 from stbtm.places.charts import painted_by_topic
 from stbtm.places.tables import STANDS_OUT, leading_places
-from stbtm.privacy.masker import MASK, Masker
-from stbtm.privacy.pooling import LEAST_AUTHORS, with_pooled_places
-from stbtm.privacy.words import is_handle, with_public_words
+from stbtm.privacy.masker import MASK
+from stbtm.privacy.policy import Policy
+from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.flat_map import flat_map
-from stbtm.publishing.methods import methods
+from stbtm.publishing.sharing import public_name, public_places, require_selected
 from stbtm.topics.charts import topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
 
+Labels = dict[int, str]
 _ROWS = 15
 _QUOTES = 3
 _NO_REQUESTS = (
@@ -40,6 +45,12 @@ _OPENING = (  # by which an earlier report is known
     '<!doctype html><html lang="en"><head><meta charset="utf-8">\n'
     f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">'
 )
+_KINDS = {
+    "stbtm": "ST-BTM, in which each post has one topic, drawn from its author, its place or its period",
+    "blda": "B-LDA, in which each post has one topic, drawn from its author, and each topic has its behaviors",
+    "tlda": "Twitter-LDA, in which each post has one topic, drawn from its author",
+    "lda": "LDA, in which each word has a topic, drawn from its author",
+}
 
 
 def report(
@@ -50,11 +61,7 @@ def report(
     *,
     overwrite: bool = False,
 ) -> None:
-    """Write the topics, behaviors, bursts, map and methods as one HTML file.
-
-    It shows no handle and no exact coordinates. `quotes=True` adds typical posts, by which a search engine can
-    find their authors. Offensive words are masked unless `offensive=True`.
-    """
+    """See `Model.report`."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(
             f"A report is a web page, and {Path(path).name} is not named as one. End it with .html."
@@ -64,11 +71,11 @@ def report(
     )
     if quotes and model.is_shared:
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
-    masker, pooled = Masker.of(model, offensive), with_pooled_places(model)
-    public = with_public_words(pooled, masker)
-    title = html_text(
-        f"Topics in {masker.text(model.settings.name) or counted(model.fit.corpus.posts, 'post')}"
-    )
+    require_selected(model)
+    policy, pooled = Policy.for_publishing(model, offensive), public_places(model)
+    topics = policy.redact(topic_table(model))
+    labels = dict(zip(topics["topic"].tolist(), topics["label"].tolist(), strict=True))
+    title = html_text(f"Topics in {policy.redact(public_name(model)) or counted(len(model.posts), 'post')}")
     synthetic = '<p class="synthetic">Synthetic data: no real person wrote these posts.</p>'
     parts = [
         _OPENING,
@@ -76,11 +83,11 @@ def report(
         f"<style>{files('stbtm.publishing').joinpath('report.css').read_text('utf-8')}</style>",
         f"<script>{get_plotlyjs()}</script></head><body><h1>{title}</h1>",
         synthetic if model.settings.synthetic else "",
-        *_topics(public),
-        *_behavior(public),
-        *_bursts(public, set(public.corpus.vocabulary.words[is_handle(model)])),
-        *_places(public, model, pooled),
-        *(_quotes(public, masker) if quotes else []),
+        *_topics(model, topics),
+        *_behavior(model, policy, labels),
+        *_bursts(model, policy, labels, pooled),
+        *_places(model, policy, labels, pooled),
+        *(_quotes(model, policy, labels) if quotes else []),
         _section(
             "Methods",
             methods(model) + ("" if offensive else f" Offensive words are cut to a letter and {MASK}."),
@@ -91,14 +98,17 @@ def report(
         file.write("\n".join(parts).encode())
 
 
-def _topics(model: Selection) -> list[str]:
-    topics = topic_table(model)
+def _topics(model: Selection, topics: pd.DataFrame) -> list[str]:
     largest = topics.loc[topics["share"].idxmax()]
     lead = (
-        f"{counted(topics['posts'].sum(), 'post')} fall into {counted(len(topics), 'topic')}. The largest is "
-        f"“{largest['label']}”, with {percent(largest['share'])} of them."
+        f"Of {counted(len(model.posts), 'post')}{' that pass a filter' * bool(model.filters)}, "
+        f"{topics['posts'].sum():,} fall into {counted(len(topics), 'topic')}. The largest is "
+        f"“{largest['label']}”, with {percent(largest['share'])} of those."
     )
-    rows = [(_name(model, row.topic), f"{row.posts:,}", ", ".join(row.words)) for row in topics.itertuples()]
+    rows = [
+        (topic_name(row.topic, row.label), f"{row.posts:,}", ", ".join(row.words))
+        for row in topics.itertuples()
+    ]
     return [
         _section("Topics", lead),
         _chart(topic_overview(topics)),
@@ -106,79 +116,88 @@ def _topics(model: Selection) -> list[str]:
     ]
 
 
-def _behavior(model: Selection) -> list[str]:
+def _behavior(model: Selection, policy: Policy, labels: Labels) -> list[str]:
     lead = f"Each topic's posts by behavior. Entropy is low where one prevails. {behavior_rule(model)}"
-    return [_section("Behavior", lead), _chart(behavior_chart(behavior_shares(model), model.labels))]
+    return [_section("Behavior", lead), _chart(behavior_chart(policy.redact(behavior_shares(model)), labels))]
 
 
-def _bursts(model: Selection, handles: set[str]) -> list[str]:
-    if not model.has_times:
+def _bursts(model: Selection, policy: Policy, labels: Labels, pooled: Places) -> list[str]:
+    if not (model.counted.period >= 0).any():
         return [_section("Bursts", "These posts have no times, so they have no timeline.")]
     found, periods = bursts(model), model.fit.corpus.periods
-    found["words"] = found["words"].map(lambda words: [word for word in words if word not in handles])
+    found = policy.redact(found.assign(where=found["where"].map(_pooled_names(model, pooled)).astype("str")))
     lead = f"A line is a topic's posts by {periods.unit} ({periods.timezone}), scaled to its own peak. " + (
         "A shared model holds no posts' words, so it cannot find bursts."
         if model.is_shared
         else "A diamond is a burst: far more authors than usual used some words. "
         f"{counted(len(found), 'burst')} found{f'; the strongest {_ROWS} are listed' if len(found) > _ROWS else ''}."
     )
+    listed = found.assign(area=found["where"].fillna(found["reach"]).fillna("")).head(_ROWS)
     rows = [
         (
             period_name(row.peak, periods.unit),
             ", ".join(row.words),
-            _name(model, row.topic),
+            _name(labels, row.topic),
             row.authors,
             row.area,
         )
-        for row in found.assign(area=found["where"].fillna(found["reach"]).fillna(""))
-        .head(_ROWS)
-        .itertuples()
+        for row in listed.itertuples()
     ]
-    chart = _chart(all_timelines(timeline(model), found, model.labels))
+    chart = _chart(all_timelines(policy.redact(timeline(model)), found, labels))
     return [_section("Bursts", lead), chart, _table(("Peak", "Words", "Topic", "Authors", "Where"), rows)]
 
 
-def _places(model: Selection, unpooled: Selection, unmasked: Selection) -> list[str]:
-    if not model.has_places:
-        why = f"have places from under {LEAST_AUTHORS} authors" if unpooled.has_places else "have no places"
+def _pooled_names(model: Selection, pooled: Places) -> dict[str, str]:
+    """The name under which each of the model's places is published."""
+    pairs = pd.DataFrame({"own": model.posts.place, "pool": model.posts.of(pooled.of_post)}).drop_duplicates()
+    own, pool = pairs[pairs["pool"] >= 0].to_numpy().T
+    return dict(zip(model.fit.corpus.places.table["name"][own], pooled.table["name"][pool], strict=True))
+
+
+def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) -> list[str]:
+    posts = model.counted.where(model.counted.place >= 0)
+    if pooled.table.empty:
+        why = f"have places from under {LEAST_AUTHORS} known authors" if len(posts) else "have no places"
         return [_section("Places", f"These posts {why}, so there is no map.")]
-    places = leading_places(model)
-    small = (~unpooled.corpus.places.table["place"].isin(unmasked.corpus.places.table["place"])).sum()
-    lost = ((unpooled.corpus.places.of_post >= 0) & (model.fit.corpus.places.of_post < 0)).sum()
-    lead = (
-        f"The topic that stands out most in each place. Of {counted(len(unpooled.corpus.places.table), 'place')}, "
-        f"{small:,} had under {LEAST_AUTHORS} authors and were pooled"
-        + (f", except for {counted(lost, 'post')} left out. " if lost else ". ")
-        + ("" if model.has_authors else "The posts name no authors, so each counts as one. ")
-    )
-    leads = places["lift"] >= STANDS_OUT
-    places["leader"] = places["topic"].map(lambda topic: _name(model, topic)).where(leads, "none")
-    busiest = places.nlargest(_ROWS, "authors").itertuples()
-    rows = [(row.name, f"{row.authors:,}", f"{row.posts:,}", row.leader) for row in busiest]
-    table = _table(("Place", "Authors", "Posts", "Topic that stands out"), rows)
-    if not model.has_coordinates:
+    places = policy.redact(leading_places(model, grouping=pooled))
+    own = model.fit.corpus.places.table["place"][pd.unique(posts.place)]
+    lost = int((posts.of(pooled.of_post) < 0).sum())
+    lead = "The topic that stands out most in each place, among its posts with a topic. "
+    if not model.is_shared:
+        lead += (
+            f"Of {counted(len(own), 'place')}, {(~own.isin(pooled.table['place'])).sum():,} had under "
+            f"{LEAST_AUTHORS} authors or a private name, and were pooled"
+        ) + (f", except for {counted(lost, 'post')} left out. " if lost else ". ")
+    leads, sizes = places["lift"] >= STANDS_OUT, ["posts"] if model.is_shared else ["authors", "posts"]
+    places["leader"] = places["topic"].map(lambda topic: _name(labels, topic)).where(leads, "none")
+    rows = [
+        (row["name"], *(f"{row[size]:,}" for size in sizes), row["leader"])
+        for _, row in places.nlargest(_ROWS, sizes[0]).iterrows()
+    ]
+    table = _table(("Place", *map(str.capitalize, sizes), "Topic that stands out"), rows)
+    if places["lat"].isna().all():
         return [_section("Places", lead + "Without coordinates there is no map."), table]
     lead += "A diamond is a pool, at the centre of its area. In grey places no topic stands out."
     legend = "".join(
         f'<span><span class="swatch" style="background:{topic_color(topic)}"></span>'
-        f"{html_text(_name(model, topic))}</span>"
+        f"{html_text(_name(labels, topic))}</span>"
         for topic in sorted(set(places["topic"][leads]))
     )
-    chart = _chart(flat_map(painted_by_topic(places, model.labels, places["authors"] ** 0.5)), tools=True)
+    chart = _chart(flat_map(painted_by_topic(places, labels, places[sizes[0]] ** 0.5)), tools=True)
     return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
 
 
-def _quotes(model: Selection, masker: Masker) -> list[str]:
+def _quotes(model: Selection, policy: Policy, labels: Labels) -> list[str]:
     parts = [_section("Typical posts", "Word for word, except for what is masked.")]
-    for topic in model.labels:
-        parts.append(f"<h3>{html_text(_name(model, topic))}</h3>")
-        texts = typical_posts(model, topic, _QUOTES)["text"]
-        parts += [f'<blockquote dir="auto">{html_text(masker.text(text))}</blockquote>' for text in texts]
+    for topic in labels:
+        parts.append(f"<h3>{html_text(_name(labels, topic))}</h3>")
+        texts = policy.redact(typical_posts(model, topic, _QUOTES)[["text"]])["text"]
+        parts += [f'<blockquote dir="auto">{html_text(text)}</blockquote>' for text in texts]
     return parts
 
 
-def _name(model: Selection, topic: int) -> str:
-    return topic_name(topic, model.labels[topic])
+def _name(labels: Labels, topic: int) -> str:
+    return topic_name(topic, labels[topic])
 
 
 def _section(heading: str, lead: str) -> str:
@@ -196,3 +215,72 @@ def _table(headings: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
     head = "".join(f"<th>{heading}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{html_text(cell)}</td>' for cell in row)}</tr>" for row in rows)
     return f"<table><tr>{head}</tr>{body}</table>" if rows else ""
+
+
+def methods(model: Selection) -> str:
+    return " ".join([*_data(model), *_fit(model), *_changes(model)])
+
+
+def _data(model: Selection) -> list[str]:
+    info, starts = summarize(model.unfiltered()), model.fit.corpus.periods.starts
+    posts = counted(info["posts"], "synthetic post" if info["synthetic"] else "post")
+    by = f" by {counted(info['authors'], 'author')}" if model.has_authors else ""
+    sentences = [f"The data are {posts}{by}."]
+    if model.has_times:
+        first, last = (period_name(starts[end], info["period"]) for end in (0, -1))
+        sentences.append(
+            f"They were grouped by {info['period']} ({info['timezone']}), from {first} to {last}."
+        )
+    if info["off_timeline"]:
+        sentences.append(left_off(info["off_timeline"]))
+    if model.has_places:
+        scheme = info["place_scheme"]
+        kind = "by name" if scheme == "name" else f"as H3 cells of resolution {scheme.removeprefix('h3:')}"
+        sentences.append(f"Their {counted(info['places'], 'place')} were taken {kind}.")
+    for lead, counts in (
+        ("Records left out", "left_out"),
+        ("Posts set aside in fitting", "set_aside"),
+    ):
+        if listed := "; ".join(f"{count:,} ({why})" for why, count in info[counts].items() if count):
+            sentences.append(f"{lead}: {listed}.")
+    own = len(model.settings.corpus.stop_words)
+    stop_words = f"Stop words{f', with {own:,} added by hand,' if own else ''} and rare words were removed"
+    return [*sentences, f"{stop_words}, which left a vocabulary of {counted(info['vocabulary'], 'word')}."]
+
+
+def _fit(model: Selection) -> list[str]:
+    settings, run = model.settings, model.fit.run
+    if settings.schedule.sweeps is not None:
+        ending = "a number fixed beforehand"
+    else:
+        ending = "stopping at convergence" if run.converged else "stopping at the limit, before convergence"
+    unused = () if settings.kind == "stbtm" else ("place", "time", "source")
+    priors = ", ".join(
+        f"{name} {value:.3g}" for name, value in run.priors._asdict().items() if name not in unused
+    )
+    return [
+        f"The model is {_KINDS[settings.kind]}.",
+        f"Gibbs sampling fitted {settings.topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
+        f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
+        f"The priors at the end were: {priors}.",
+        "Each post with a usable word was then given its likeliest topic.",
+    ]
+
+
+def _changes(model: Selection) -> list[str]:
+    changed = {
+        "merged into others": model.settings.topics - len(set(model.edits.into.tolist())),
+        "hidden": len(model.edits.hidden),
+        "named by hand": len(model.edits.names.keys() & model.labels.keys()),
+    }
+    sentences = []
+    if listed := ", ".join(f"{count} {how}" for how, count in changed.items() if count):
+        sentences.append(f"Topics changed after fitting: {listed}.")
+    if model.filters:
+        sentences.append(f"The figures count only the {counted(len(model.posts), 'post')} of a filter.")
+    if model.is_shared:
+        sentences.append(
+            "The report was made from a shared copy of the model, which has fewer words and places than the "
+            "fit had, which knows no authors, and in which the posts of quiet places trade periods."
+        )
+    return [*sentences, f"The report was written by stbtm {version('stbtm')}."]

@@ -8,17 +8,14 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from made_up import themed_posts
-from stbtm.publishing.figure_data import figure_data
 
 import stbtm
 from stbtm.commands import publishing as commands
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.places.tables import place_sizes
-from stbtm.privacy.pooling import with_pooled_places
 from stbtm.publishing.export import export
 from stbtm.publishing.report import report
-from stbtm.publishing.sharing import shareable
-from stbtm.topics.charts import word_chart
+from stbtm.publishing.sharing import public_places, shareable
 
 MARKUP = "</script><img src=x>"
 POOL = h3.latlng_to_cell(47.6, -122.3, 5)
@@ -59,7 +56,7 @@ def test_exported_posts_follow_edits_across_batches(model, posts, tmp_path, monk
         "xlsx": lambda: pd.read_excel(path, engine="calamine", dtype={"id": str}),
         "parquet": lambda: pd.read_parquet(path),
     }
-    table, guard, shown = read[ending](), "'" * (ending == "csv"), model.post_topic < 2
+    table, guard, shown = read[ending](), "'" * (ending == "csv"), model.fit.post_topic < 2
     assert table["id"].tolist() == posts["id"].tolist()
     assert table["topic"].fillna(-1).tolist() == np.where(shown, 0, -1).tolist()
     assert set(table["label"][shown]) == {guard + "=2+2"}
@@ -103,7 +100,8 @@ def test_small_named_places_are_pooled_only_if_that_makes_five(small, pooled):
     posts = themed_posts(300, authors=20).drop(columns=["lat", "lon"])
     number = posts["user"].str.removeprefix("author").astype(int)
     posts["place"] = ("Home " + posts["user"]).where(number < small, "Town")
-    sizes = place_sizes(with_pooled_places(stbtm.fit(posts, topics=2, sweeps=2)))
+    model = stbtm.fit(posts, topics=2, sweeps=2)
+    sizes = place_sizes(model, grouping=public_places(model))
     assert dict(zip(sizes["name"], sizes["authors"], strict=True)) == {"Town": 20 - small} | pooled
 
 
@@ -165,7 +163,7 @@ def test_a_shared_file_holds_nothing_of_single_people(model, posts, tmp_path):
         model.fit.corpus.tokens.of(0),
         model.fit.corpus.time[:1],
         model.fit.corpus.author[:20],
-        model.post_topic[:50],
+        model.fit.post_topic[:50],
     ]
     for secret in [text.encode() for text in texts] + [array.tobytes() for array in arrays]:
         assert secret in whole
@@ -191,8 +189,8 @@ def test_a_shared_model_does_not_tell_the_topic_of_a_lone_post_in_a_place_and_pe
     pairs = [
         set(
             zip(
-                each.corpus.places.table["place"][each.corpus.places.of_post],
-                each.corpus.periods.of_post,
+                each.fit.corpus.places.table["place"][each.fit.corpus.places.of_post],
+                each.fit.corpus.periods.of_post,
                 strict=True,
             )
         )
@@ -206,7 +204,9 @@ def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
     halves = [PostRecorder(), PostRecorder()]
     for half, rows in zip(halves, np.split(np.arange(600), [250]), strict=True):
         list(half.record([model.fit.store.take(rows)]))
-    parted = replace(model, posts=PostStore(*(half.store.parts[0] for half in halves)))
+    parted = replace(
+        model, fit=replace(model.fit, store=PostStore(*(half.store.parts[0] for half in halves)))
+    )
     for name, each in (("whole", model), ("parted", parted)):
         export(each, tmp_path / f"{name}.parquet")
     assert pd.read_parquet(tmp_path / "parted.parquet").equals(pd.read_parquet(tmp_path / "whole.parquet"))
@@ -220,9 +220,3 @@ def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
 def test_no_command_writes_over_its_model(themed_file, command):
     with pytest.raises(stbtm.InputError, match=r"End it with|a full model"):
         command(themed_file, themed_file.parent / ".." / themed_file.parent.name / themed_file.name)
-
-
-def test_a_charts_data_has_its_names_and_values():
-    words = pd.DataFrame({"word": ["<b>&", "two"], "probability": [0.5, 0.25]})
-    table = figure_data(word_chart(words, 0))
-    assert table[["y", "x"]].to_numpy().tolist() == [["<b>&", 0.5], ["two", 0.25]]

@@ -2,19 +2,22 @@
 
 import streamlit as st
 
-from stbtm import Model
-from stbtm.privacy.pooling import LEAST_AUTHORS
+from stbtm import InputError, Model
+from stbtm.charts.wording import counted
+from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.report import report
-from stbtm.publishing.sharing import shareable
+from stbtm.publishing.sharing import public_name, require_selected, shareable
 from stbtm.ui.actions import present_model
+from stbtm.ui.choices import unchoose
 from stbtm.ui.downloads import Writer, offer_file
-from stbtm.ui.text import note
+from stbtm.ui.filtering import FILTER, chosen_filter
+from stbtm.ui.text import note, problem
 
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
 _POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
 _CONTENTS = {
-    "posts": "Every post with its own columns, topic, label and probability. It names authors and places.",
+    "posts": "Each post with its own columns, topic, label and probability. It names authors and places.",
     "topics": "Each topic's label, size, words and behaviors.",
     "bursts": "Each burst's time, size, words and place.",
     "authors": "Each author's handle, posts and behaviors.",
@@ -23,8 +26,26 @@ _CONTENTS = {
 
 
 def publish_controls(model: Model) -> None:
-    present = present_model()
     st.subheader("Publish", anchor=False)
+    try:
+        model = model.filtered(chosen_filter())
+        require_selected(model)
+    except InputError as error:
+        problem(error)
+        st.button("Clear the filter", on_click=unchoose, args=(FILTER,))
+        return
+    if model.filters:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(
+                f"A filter is on: these files hold only its {counted(len(model.posts), 'post')}, "
+                f"of {model.fit.corpus.posts:,}."
+            )
+            st.button("Clear the filter", on_click=unchoose, args=(FILTER,))
+    whole = present_model()
+
+    def present() -> Model:
+        return whole().filtered(*model.filters)
+
     with st.container(border=True):
         tables, reporting, sharing = st.tabs(["Export", "Report", "Share"])
     with tables:
@@ -49,5 +70,5 @@ def publish_controls(model: Model) -> None:
 
 
 def _offer(model: Model, noun: str, name: str, write: Writer) -> None:
-    prefix = f"{model.settings.name[:60]}{' synthetic' if model.settings.synthetic else ''}"
+    prefix = f"{public_name(model)[:60]}{' synthetic' * model.settings.synthetic}{' filtered' * bool(model.filters)}"
     offer_file(model, noun, f"{prefix} {name}".strip(), write)
