@@ -29,8 +29,15 @@ _USUAL = {
     "id": Role.UNKNOWN,
 }
 
+_PLURALS = {"users": Role.AUTHOR, "places": Role.PLACE}
 
-def with_roles(table: pd.DataFrame, **roles: Role) -> pd.DataFrame:
+
+def role_of_name(name: object) -> Role | None:
+    """For a parameter, or a field of an answer."""
+    return (_USUAL | _PLURALS).get(str(name))
+
+
+def with_roles(table: pd.DataFrame, /, **roles: Role) -> pd.DataFrame:
     """Declares the columns that are not numbers or times, and do not have one of the usual names."""
     declared = table.copy(deep=False)
     declared.attrs = {

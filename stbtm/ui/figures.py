@@ -13,6 +13,7 @@ from stbtm.charts.colors import FAINT
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.places.scales import Scale
+from stbtm.privacy.policy import Door, Policy
 from stbtm.publishing.spreadsheets import as_csv
 from stbtm.ui.choices import choose
 from stbtm.workspace.files import safe_file_name
@@ -28,7 +29,7 @@ def _with_download(name: str, table: Callable[[], pd.DataFrame]) -> Iterator[Non
         yield
         st.download_button(
             "CSV",
-            lambda: as_csv(table()),
+            lambda: as_csv(Policy(None, door=Door.DOWNLOAD).redact(table())),
             safe_file_name(f"{name}.csv"),
             "text/csv",
             key=f"data-of-{name}",

@@ -21,7 +21,11 @@ _POSTS_OF_A_WAIT = 2_000_000
 class OpenModel:
     def __init__(self, model: Model, policy: Policy) -> None:
         self._model, self._policy = model, policy
-        self.digest, self.filters, self.topic_ids = model.digest, model.filters, model.topic_ids
+        self.digest, self.filters, self.topic_ids = (
+            model.digest,
+            policy.redact(model.filters),
+            model.topic_ids,
+        )
         self.has_authors, self.has_times, self.is_shared = model.has_authors, model.has_times, model.is_shared
         self.has_places, self.has_coordinates = model.has_places, model.has_coordinates
         self.behaviors = model.fit.corpus.behaviors

@@ -9,8 +9,8 @@ import streamlit as st
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import moment
 from stbtm.corpus.tokenizer import tokenize
+from stbtm.privacy.masker import MASK
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.presenting import is_presenting
 from stbtm.ui.text import note
 
 POSTS_SHOWN = 20
@@ -22,13 +22,13 @@ def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, ma
     `marked` highlights each post's `topical` words.
     """
     if model.is_shared:
-        note("This model was saved for sharing. It holds no posts, and counts each post as an author.")
+        note("This model was saved for sharing. It holds no posts.")
         return
     if posts.empty:
         note(f"{title}: there are none.")
         return
     items = "".join(_post(post, marked) for post in posts.itertuples())
-    heading = html_text(title + (" (synthetic)" if model.settings.synthetic else ""))
+    heading = html_text(title + (" (synthetic)" if model.info["synthetic"] else ""))
     st.html(
         f'<p class="note">{heading}</p><div class="posts" role="list" tabindex="0" aria-label="{heading}" '
         f'style="max-height:{height}px">{items}</div>'
@@ -55,10 +55,10 @@ def _marked_chunk(chunk: str, words: list[str]) -> str:
 
 def _post(post: Any, marked: bool) -> str:
     details = [
-        None if pd.isna(post.user) else f"@{post.user}",
+        None if pd.isna(post.user) or post.user == MASK else f"@{post.user}",
         post.behavior,
         None if pd.isna(post.time) else moment(post.time, getattr(post, "date_only", False)),
-        None if pd.isna(post.place) or is_presenting() else post.place,
+        None if pd.isna(post.place) or post.place == MASK else post.place,
     ]
     text = marked_text(post.text, post.topical) if marked else html_text(post.text)
     byline = " · ".join(f"<bdi>{html_text(detail)}</bdi>" for detail in details if detail)

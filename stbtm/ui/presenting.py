@@ -1,15 +1,14 @@
 """The switch for live demos, and what pages show while it is on."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from stbtm.privacy.masker import MASK, Masker, is_stand_in
+from stbtm.privacy.masker import is_stand_in, masker_of
+from stbtm.privacy.policy import Policy
 
 _PRESENT, _SWITCH = "present", "present-switch"
 _CHOSEN_AUTHORS = ("author", "person")
 _TYPED_AUTHORS = ("author-search", "tweet-author")
-_SAFE_TO_SHOW = ("time", "behavior", "what", "file", "line", "posts", "authors", "share")
 
 
 def is_presenting() -> bool:
@@ -32,29 +31,14 @@ def present_switch() -> None:
     )
 
 
+def shown(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows that belong to no model, such as an upload's. Declare the user's own columns `Role.UNKNOWN`."""
+    return Policy(None, is_presenting()).redact(table)
+
+
 def presented_text(text: object) -> str:
     """For text that may not come from the model: what was typed, a file's name, a problem."""
-    return Masker().text(str(text)) if is_presenting() else str(text)
-
-
-def presented_at_a_place(posts: pd.DataFrame) -> pd.DataFrame:
-    """Posts that are all from one place. Their authors' stand-ins would tell where those authors are."""
-    return posts.assign(user=None) if is_presenting() else posts
-
-
-def presented_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of an upload. Any column may name a person or a home, so those not known to be safe are blanked."""
-    if not is_presenting():
-        return rows
-    shown = rows.copy()
-    for name in rows.columns.difference(_SAFE_TO_SHOW):
-        if name == "text":
-            shown[name] = rows[name].map(presented_text, na_action="ignore")
-        elif name == "user":
-            shown[name] = np.char.add("author ", (rows[name].factorize()[0] + 1).astype(str))
-        else:
-            shown[name] = MASK
-    return shown
+    return masker_of(None).text(str(text)) if is_presenting() else str(text)
 
 
 def _switched() -> None:

@@ -1,4 +1,7 @@
-"""Offensive words beyond English. One language's insult is another's "fan" or "pot", so a list needs its language."""
+"""Patterns for offensive words. Each reads the same to Python and to Arrow, so there is no look-around.
+
+One language's insult is another's "fan" or "pot", so a list in Latin script needs its language.
+"""
 
 import json
 import re
@@ -6,10 +9,30 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 
 import stopwordsiso
 
 from stbtm.corpus.stop_words import ENGLISH
+
+# Offensive inside any word.
+_ROOTS = (
+    "fuck fuk fck fcuk shit shxt shyt bitch biatch bxtch nigg nigu cunt fagg fagb whore slut pussy pussay "
+    "asshole retard dickhead dickrid dickeat douche hoebag damn porn"
+)
+# Offensive inside a hashtag, besides the list's longer words.
+_SHORT_IN_HASHTAGS = "dick cock tits fag dyke kike twat nigs paki coons spics"
+_MISSING_FROM_THE_LIST = (
+    "badass fatass kickass smartass chink dago dammit deadass stupidass sickass datass betch betches dyke "
+    "fag fagot gook homo jap "
+    "kyke lesbo nicca nig niga nigah niglet nignig nikka piss puss pussies raped skank tard thot wanker dicked"
+)
+_ORDINARY = {
+    *("santorum", "escort", "domination", "hardcore", "hard core", "big black", "girl on", "tied up"),
+    *("twinkie", "snowballing", "shrimping", "jelly donut", "snatch", "suck", "sucks", "xx"),
+}
+_LOOK_ALIKES = {"i": "[i1!*]", "o": "[o0*]", "u": "[uv*]", "e": "[e3]", "s": "[s$]"}
+_SHORTEST_IN_A_HASHTAG = 5
 
 _IN_LATIN_SCRIPT = {
     "cs": "czech", "da": "danish", "de": "german", "eo": "esperanto", "es": "spanish", "fi": "finnish",
@@ -26,6 +49,34 @@ _SHORTEST_IN_LATIN = 3
 def listed_words(language: str) -> set[str]:
     source = files("glin_profanity") / "data" / "dictionaries" / f"{language}.json"
     return {word.lower() for word in json.loads(source.read_bytes())["words"]}
+
+
+@cache
+def english_words() -> tuple[str, ...]:
+    listed = {*listed_words("english"), *_MISSING_FROM_THE_LIST.split()} - _ORDINARY
+    words = {word for word in listed if word[0].isalnum() and word[-1].isalnum()}
+    long = {word.replace(" ", "") for word in words if len(word) >= _SHORTEST_IN_A_HASHTAG}
+    return (
+        rf"#\w*(?:{_any_stretched(long | set(_SHORT_IN_HASHTAGS.split()))})\w*",
+        rf"\b\w*(?:{_any_stretched(_ROOTS.split())})\w*",
+        rf"\b(?:{_any_stretched(words)})[sz]*\b",
+        r"\ba+ss+es\b",  # apart, or it would take "assess" with it
+        "|".join(map(re.escape, sorted(listed - words))),
+    )
+
+
+def _any_stretched(words: Iterable[str]) -> str:
+    return "|".join(map(_stretched, sorted(words, key=lambda word: (-len(word), word))))
+
+
+def _stretched(word: str) -> str:
+    """Any letter may be repeated, and those inside the word may be disguised."""
+    runs = [(letter, len(list(run))) for letter, run in groupby(word)]
+    inner = range(1, len(runs) - 1)
+    return "".join(
+        (_LOOK_ALIKES[letter] if at in inner and letter in _LOOK_ALIKES else re.escape(letter)) * times + "+"
+        for at, (letter, times) in enumerate(runs)
+    )
 
 
 def language_of(text: str) -> str | None:
