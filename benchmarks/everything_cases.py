@@ -13,6 +13,7 @@ import typer
 import stbtm
 import stbtm.cli
 from stbtm import Model, evaluation
+from stbtm.model.filters import Filter
 
 BRIEF_SWEEPS, FEW_FOLLOWS = 2, 3000
 REFITS = f"further fits get {BRIEF_SWEEPS} sweeps from a random start"
@@ -87,7 +88,7 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
 
     plain = (
         "topics post_topics topic_map background_words behaviors behavior_topics timeline bursts place_topics "
-        "leading_places topic_drivers authors shareable require_locator require_posts"
+        "leading_places topic_drivers authors shareable unfiltered at_any_time span labelled"
     )
     of_topic = "top_words typical_posts random_posts distinctive_words phrases topic_places topic_spread topic_authors"
     of_place = "place_profile place_words place_behaviors place_posts"
@@ -132,9 +133,9 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         *(method(name, refits=True) for name in ("behavior_entropy", "behavior_splits", "behavior_indices")),
         method("refit", [word], refits=True),
         Call("where", lambda model: model.where(**iphone)),
-        Call("of", Model.of),
-        Call("shown_as", lambda model: model.shown_as(model.post_topic)),
-        Call("count_by_topic", lambda model: model.count_by_topic(model.fit.corpus.author, len(authors))),
+        Call("of", lambda model: Model.of(model.fit)),
+        method("filtered", Filter.of(iphone)),
+        method("column_values", "client"),
         Call("load", lambda _: stbtm.load(inputs.model)),
         Call("read_posts", lambda _: stbtm.read_posts(inputs.posts)),
         Call("inspect", lambda _: stbtm.inspect(inputs.posts)),

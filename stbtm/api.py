@@ -156,7 +156,21 @@ class Model(Selection):
         return behavior_splits(self, kind, progress, executor=executor_for(cluster))
 
     def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
-        """As `post_topics`, for each row of whatever `read_posts` takes."""
+        """The topics of new posts. The model does not change.
+
+        Parameters
+        ----------
+        posts, **reading
+            As for `read_posts`.
+
+        Returns
+        -------
+        The columns of `post_topics`, with a row for each row of `posts`.
+
+        Example
+        -------
+        >>> model.transform(pd.DataFrame({"text": ["huge waves at the beach this morning"]}))
+        """
         return transform(self, posts_by_row(posts, **reading))
 
     def locate(
@@ -298,10 +312,43 @@ def fit(
     progress: ProgressCallback = ignore_progress,
     **reading: Any,
 ) -> Model:
-    """Fit a model to posts: a DataFrame, a path, a folder or a list of paths.
+    """Fit a topic model to posts. docs/python.md has every option's values and default.
 
-    `topics` is 20 unless the preset says otherwise. `sweeps=None` stops at convergence. Other keywords, such as
-    `columns`, go to `read_posts`. docs/python.md describes every option.
+    Parameters
+    ----------
+    posts
+        A DataFrame, a path, a folder or a list of paths.
+    kind, topics
+        "stbtm", "blda", "tlda" or "lda", and how many topics: 20, unless the preset says otherwise.
+    sweeps, seed, threads
+        `sweeps=None` stops at convergence. One seed gives one model, on any number of threads.
+    places, period, timezone
+        How posts are grouped in space and time, as "h3:6", "day" and "America/New_York".
+    cluster
+        A Dask client, cluster or scheduler's address.
+    preset, priors
+        "paper" takes the published settings. Priors go by name, as `{"word": 0.05, "background": "learn"}`.
+    stop_words, keep_handles, keep_repeats, min_authors
+        Which words and posts the topics are made of.
+    checkpoint, checkpoint_every, resume
+        A folder for checkpoints, the seconds between them, and whether to go on from the last.
+    memory
+        The gigabytes beyond which the fit is refused.
+    name, synthetic
+        What the dashboard calls the model, and whether it marks it as synthetic.
+    progress
+        Called with a `Progress`. Raise `Cancelled` in it to stop.
+    **reading
+        Options of `read_posts`, such as `columns`.
+
+    Returns
+    -------
+    A `Model`, with its topics numbered from 0 by size.
+
+    Example
+    -------
+    >>> posts = pd.DataFrame({"text": ["big waves at the beach", "deep snow on the hills"] * 20})
+    >>> stbtm.fit(posts, topics=2).topics()
     """
     cleaning = CorpusSettings(
         places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
@@ -343,5 +390,20 @@ def _source_marks(posts: Any) -> tuple[str, ...]:
 
 
 def load(path: str | os.PathLike) -> Model:
-    """Open a model that `Model.save` wrote."""
+    """Open a saved model.
+
+    Parameters
+    ----------
+    path
+        A file that `Model.save`, the command line or the dashboard wrote.
+
+    Returns
+    -------
+    The `Model`, with its edits and without a filter.
+
+    Example
+    -------
+    >>> model.save("demo.stbtm")
+    >>> stbtm.load("demo.stbtm").topics()
+    """
     return Model(*load_model(path, [Locator, Recommender]))

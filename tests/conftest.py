@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 # Each of these runs in one process, which so starts the only browser or cluster. They go first, being the longest,
 # and reading needs no sampler, which gives the browser's process the time to compile it for all.
-LONG_GROUPS = ("tests/browser/", "tests/reading/", "tests/test_cluster_")
+LONG_GROUPS = ("tests/browser/", "tests/reading/", "tests/cluster/")
 
 
 @pytest.hookimpl(tryfirst=True)

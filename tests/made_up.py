@@ -48,15 +48,15 @@ def themed_follows(authors=60, seed=0):
 
 def assert_same_model(left, right):
     """Bit for bit, in all but the fit's id and its duration."""
-    assert left.run._replace(seconds=0) == right.run._replace(seconds=0)
+    assert left.fit.run._replace(seconds=0) == right.fit.run._replace(seconds=0)
     assert left.settings == right.settings
     pd.testing.assert_frame_equal(left.posts.read(), right.posts.read())
     pd.testing.assert_frame_equal(left.topics(), right.topics())
-    assert left.corpus.handles.equals(right.corpus.handles)
+    assert left.fit.corpus.handles.equals(right.fit.corpus.handles)
 
     def arrays(model):
         corpus = model.fit.corpus
-        results = model.post_topic, model.post_probability, model.word_scores
+        results = model.fit.post_topic, model.fit.post_probability, model.word_scores
         return (
             *model.estimates,
             *results,

@@ -1,5 +1,7 @@
-"""The README's and the manual's examples run as they are written, and their links lead somewhere."""
+"""The examples of the README, the manual and the docstrings run as they are written, and their links lead somewhere."""
 
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -9,6 +11,7 @@ import pandas as pd
 import pytest
 
 import stbtm
+import stbtm.evaluation
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,6 +70,26 @@ def test_the_examples_run(page, users_files, tmp_path, monkeypatch, command, req
                 assert (ROOT / arguments[0]).is_file()
             else:
                 assert line.startswith(OTHER_PROGRAMS)
+
+
+def public_functions():
+    """The model's verbs, what it inherits if the manual names that, and the functions of the public modules."""
+    manual = "".join(page.read_text("utf-8") for page in PAGES if page.name != "code.md")
+    named = set(re.findall(r"[.`](\w+)\(", manual)) | vars(stbtm.Model).keys()
+    found = {f"Model.{name}": getattr(stbtm.Model, name, None) for name in named if name[0] != "_"}
+    for module in (stbtm, stbtm.evaluation):
+        found |= {name: getattr(module, name) for name in module.__all__}
+    return {name: found[name] for name in sorted(found) if inspect.isfunction(found[name])}
+
+
+@pytest.mark.parametrize("name", public_functions())
+def test_a_public_function_says_what_it_returns_and_its_example_runs(name, demo_model, tmp_path, monkeypatch):
+    docstring = inspect.getdoc(public_functions()[name]) or ""
+    assert re.findall(r"^(Returns|Example)\n-+$", docstring, re.MULTILINE) == ["Returns", "Example"]
+    lines = doctest.DocTestParser().get_examples(docstring)
+    assert lines
+    monkeypatch.chdir(tmp_path)
+    exec("".join(line.source for line in lines), {"stbtm": stbtm, "pd": pd, "model": demo_model})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

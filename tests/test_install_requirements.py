@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tomllib
 import venv
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, version
 
 import grimp
 import pytest
@@ -40,6 +40,14 @@ def test_intel_macs_get_the_last_numba_that_has_wheels_for_them(system, machine,
         ranges = [each.specifier for each in held if each.name == name]
         assert all(last in each for each in ranges)
         assert all(later in each for each in ranges) != capped
+
+
+@pytest.mark.parametrize("name", ["dask", "numba", "streamlit"])
+def test_a_library_whose_internals_we_use_has_an_upper_bound(name):
+    text = "".join((ROOT / f"requirements{part}.txt").read_text("utf-8") for part in ("", "-cluster"))
+    listed = [Requirement(line.partition("#")[0]) for line in text.splitlines()]
+    [allowed] = [each.specifier for each in listed if each.name == name and not each.marker]
+    assert version(name) in allowed and "9999" not in allowed
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")

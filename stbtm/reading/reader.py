@@ -50,11 +50,29 @@ def read_posts(
     ledger: Ledger | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Read a file, a folder, a list of paths or a DataFrame. ReadOptions describes the options.
+    """Read posts into a table. Files lose their empty rows, broken lines and repeated posts.
 
-    The columns are id, user, time (UTC), text, behavior, lat, lon, place and targets, then those in `keep`.
-    Files lose their empty rows, broken lines and repeated posts; a DataFrame keeps every row, in order.
-    `attrs["ledger"]` counts what became of the records. A `ledger` gets examples too, in place of a warning.
+    Parameters
+    ----------
+    source
+        A file, a folder, a list of paths, or a DataFrame, which keeps every row, in order.
+    columns
+        `{field: column}`, where a column is not recognized. None switches a field off.
+    keep
+        Further columns to carry along, or "all".
+    ledger
+        It is filled with what became of each record, with examples, in place of a warning.
+    **options
+        `day_first, lon_first, header, source_timezone, encoding`, which `ReadOptions` describes.
+
+    Returns
+    -------
+    `id, user, time` (UTC), `text, behavior, lat, lon, place, targets`, then the columns in `keep`.
+    `attrs["ledger"]` counts what became of the records.
+
+    Example
+    -------
+    >>> stbtm.read_posts(pd.DataFrame({"Beitrag": ["RT @ann: big waves"]}), columns={"text": "Beitrag"})
     """
     filled = ledger or Ledger()
     batches = list(read_batches(source, columns, keep, ledger=filled, **options))

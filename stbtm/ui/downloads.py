@@ -7,9 +7,8 @@ from typing import cast
 import platformdirs
 import streamlit as st
 
-from stbtm import InputError
+from stbtm import InputError, Model
 from stbtm.ui.actions import model_button, present_model
-from stbtm.ui.open_model import OpenModel
 from stbtm.ui.requests import is_visitor
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem
@@ -22,13 +21,13 @@ _PUBLISHING = "publishing"
 Writer = Callable[[Path], None]
 
 
-def offer_file(model: OpenModel, noun: str, name: str, write: Writer) -> None:
+def offer_file(model: Model, noun: str, name: str, write: Writer) -> None:
     """Streamlit holds a download in memory, so the owner's large files go straight to their Downloads."""
     offer = _save_to_downloads if is_too_large_to_download(model) else _make_and_download
     offer(noun, safe_file_name(name), f"{model.digest} {name}", write)
 
 
-def is_too_large_to_download(model: OpenModel) -> bool:
+def is_too_large_to_download(model: Model) -> bool:
     return model.fit.corpus.posts > MOST_POSTS_DOWNLOADED and not is_visitor()
 
 

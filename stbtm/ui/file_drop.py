@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from stbtm import InputError
 from stbtm.ui.text import problem
@@ -57,7 +57,10 @@ def _drop(label: str, key: str, keep: Callable[[Any], None], **options: Any) -> 
 
 
 def _release(files: list[UploadedFile]) -> None:
-    """Streamlit holds an upload until the session ends, even once its box is gone."""
+    """Streamlit holds an upload until the session ends, even once its box is gone.
+
+    Nothing public frees it, so this uses Streamlit's runtime, and its version has an upper bound.
+    """
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:

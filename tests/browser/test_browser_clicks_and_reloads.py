@@ -21,7 +21,7 @@ def test_a_double_click_makes_one_edit(page, dashboard, shared_server, redrawn):
                 expect(headline).to_contain_text(outcome)
             page.wait_for_timeout(1000 if redrawn or count == 2 else 120)
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        return [edit.action for edit in Workspace(workspace.folder).model(workspace.opened()).edits]
+        return [edit.action for edit in Workspace(workspace.folder).model(workspace.opened()).edits.steps]
 
     try:
         page.goto(url + "/?topic=1")
@@ -46,7 +46,7 @@ def test_a_column_that_was_left_out_stays_out_after_a_reload(page, dashboard, sh
         page.get_by_role("combobox", name="Author").click()
         page.get_by_role("option", name="(none)").click()
         for _ in range(2):
-            page.get_by_role("tab", name="Accounts").click()
+            page.get_by_role("tab", name="Authors").click()
             expect(page.get_by_text("No post has an author.")).to_be_visible()
             page.reload()
     finally:

@@ -62,7 +62,11 @@ def kill_at(cluster, moments):
 
 
 def test_workers_that_read_the_parts_give_the_local_model(local, spread):
-    assert (local.info["posts"], local.info["left_out"], local.run.shards) == (2000, {"duplicate": 200}, 4)
+    assert (local.info["posts"], local.info["left_out"], local.fit.run.shards) == (
+        2000,
+        {"duplicate": 200},
+        4,
+    )
     assert_same_model(spread, local)
 
 
@@ -118,7 +122,7 @@ def test_posts_are_saved_as_parts_beside_the_file(spread, local, tmp_path):
     assert len(pd.read_parquet(tmp_path / "m.stbtm.posts")) == 2000
     loaded, rows = stbtm.load(tmp_path / "m.stbtm"), np.array([1999, 0, 800, 799, 1500, 800])
     assert_same_model(loaded, local)
-    pd.testing.assert_frame_equal(loaded.posts.take(rows), local.posts.read().iloc[rows])
+    pd.testing.assert_frame_equal(loaded.posts.where(rows).read(), local.posts.read().iloc[rows])
 
     loaded.save(tmp_path / "whole.stbtm", posts_inside=True)
     (tmp_path / "m.stbtm").rename(tmp_path / "moved.stbtm")

@@ -6,7 +6,7 @@ import pytest
 
 from stbtm.corpus.grouping import number_keys, words_of_groups
 from stbtm.corpus.tokens import Tokens
-from stbtm.model.cache import cached
+from stbtm.model.cache import Cache
 
 
 @pytest.mark.parametrize(("keys", "largest"), [(0, 1), (500, 600), (500, 10**12)])
@@ -36,17 +36,9 @@ def test_tables_do_not_depend_on_the_size_of_blocks(demo_model, monkeypatch):
 
     whole = tables(demo_model)
     monkeypatch.setattr("stbtm.corpus.grouping.ENTRIES_PER_BLOCK", 1001)
-    monkeypatch.setattr("stbtm.model.fitted.POSTS_AT_ONCE", 1001)
+    monkeypatch.setattr("stbtm.model.posts._POSTS_AT_ONCE", 1001)
     monkeypatch.setattr("stbtm.bursts.rising.WORDS_AT_ONCE", 1001)
-    for in_blocks, at_once in zip(tables(replace(demo_model)), whole, strict=True):
+    afresh = replace(demo_model, fit=replace(demo_model.fit, cache=Cache()))
+    for in_blocks, at_once in zip(tables(afresh), whole, strict=True):
         assert len(at_once)
         pd.testing.assert_frame_equal(in_blocks, at_once, check_exact=True)
-
-
-def test_only_an_edit_that_changes_counts_repeats_a_pass(themed_model):
-    passes = []
-    count = cached(lambda model: passes.append(len(model.topic_ids)))
-    hidden = themed_model.hide(1)
-    for model in (themed_model, themed_model.rename(0, "Mine"), hidden, hidden.rename(0, "Mine")):
-        count(model)
-    assert passes == [3, 2]

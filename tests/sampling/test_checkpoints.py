@@ -66,7 +66,7 @@ def test_a_killed_command_resumes_and_never_harms_the_earlier_model(tmp_path, co
     assert f"Going on from sweep {kept}" in command(*fit, "-o", output, "--resume").err
     command(*fit, "-o", tmp_path / "unbroken.stbtm")
     assert_same_model(stbtm.load(output), stbtm.load(tmp_path / "unbroken.stbtm"))
-    assert stbtm.load(output).run.shards > 1
+    assert stbtm.load(output).fit.run.shards > 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.stbtm", "posts.csv", "unbroken.stbtm"]
 
 

@@ -22,7 +22,7 @@ def corpus():
     """Posts of many lengths, some without a place or a time, and one author too large for a shard."""
     posts = pd.concat([themed_posts(300, words=words, seed=words) for words in (1, 3, 9)], ignore_index=True)
     posts.loc[::2, "user"], posts.loc[::5, "lat"], posts.loc[::7, "time"] = "prolific", np.nan, pd.NaT
-    return stbtm.fit(posts, topics=2, sweeps=1, keep_repeats=True).corpus
+    return stbtm.fit(posts, topics=2, sweeps=1, keep_repeats=True).fit.corpus
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -117,7 +117,7 @@ def test_a_single_post_can_be_fitted():
 
 
 def test_the_fit_stops_once_the_likelihood_has_settled():
-    run = stbtm.fit(themed_posts(), topics=3).run
+    run = stbtm.fit(themed_posts(), topics=3).fit.run
     assert run.converged
     assert run.sweeps < LONGEST_BURN_IN
     assert run.samples == Schedule().samples

@@ -5,11 +5,13 @@ import time
 from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
+import stbtm
 from stbtm import InputError
+from stbtm.privacy.policy import Policy
 from stbtm.progress import Progress
 from stbtm.ui.navigation import PAGES
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.requests import is_local, without_folders
 from stbtm.workspace import limits
 from stbtm.workspace.jobs import Jobs
@@ -139,22 +141,15 @@ def test_a_message_names_no_folder_of_the_server():
     assert without_folders(f"{path} is empty.") == "my posts.csv is empty."
 
 
-def test_models_with_one_digest_share_no_answer_across_visitors(monkeypatch):
-    def script(text):
-        from types import SimpleNamespace
+def test_models_with_one_digest_share_no_answer_across_visitors(themed_file):
+    first, second = (stbtm.load(themed_file) for _ in range(2))
+    assert first.digest == second.digest
 
-        import streamlit as st
+    def which(model):
+        return id(model.fit)
 
-        st.text(
-            ask(
-                SimpleNamespace(corpus=SimpleNamespace(posts=1), digest="forged", text=text),
-                lambda model: model.text,
-            )
-        )
-
-    monkeypatch.setenv("STBTM_HOSTED", "1")
-    for text in ("first", "second"):
-        assert AppTest.from_function(script, args=(text,), default_timeout=60).run().text[0].value == text
+    for model in (first, second):
+        assert OpenModel(model, Policy(model)).ask(which) == id(model.fit)
 
 
 @pytest.mark.parametrize("name", PAGES)

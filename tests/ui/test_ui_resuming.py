@@ -55,7 +55,7 @@ def resume(app, workspace):
 
 def assert_same(model, unbroken):
     np.testing.assert_array_equal(model.estimates.word_topic, unbroken.estimates.word_topic)
-    np.testing.assert_array_equal(model.post_topic, unbroken.post_topic)
+    np.testing.assert_array_equal(model.fit.post_topic, unbroken.fit.post_topic)
 
 
 def test_a_killed_servers_fit_goes_on_after_another_upload_and_ends_as_an_unbroken_one(

@@ -7,6 +7,7 @@ from made_up import themed_posts
 from streamlit.runtime.media_file_manager import MediaFileManager
 
 import stbtm
+from stbtm.people.recommender import Recommender
 from stbtm.workspace.workspace import FIT, Workspace
 
 
@@ -67,8 +68,8 @@ def test_an_edit_goes_to_the_model_on_the_page(workspace, visit, open_another, b
     other = open_another()
     widget(app.text_input, "Name").set_value("Mine")
     press(app, button)
-    assert [edit.action for edit in present(workspace, shown).edits] == actions
-    assert present(workspace, other).edits == ()
+    assert [edit.action for edit in present(workspace, shown).edits.steps] == actions
+    assert present(workspace, other).edits.steps == ()
     assert workspace.opened().id == shown.id
 
 
@@ -77,7 +78,7 @@ def test_an_edit_of_a_deleted_model_changes_no_other(workspace, visit, open_anot
     other = open_another()
     workspace.delete(shown)
     assert "has been deleted" in html_of(rename(app, "Mine"))
-    assert present(workspace, other).edits == ()
+    assert present(workspace, other).edits.steps == ()
 
 
 def test_an_edit_keeps_those_of_another_dashboard(workspace, visit):
@@ -111,8 +112,8 @@ def test_a_follow_list_goes_to_the_model_on_the_page(workspace, visit, open_anot
     widget(app.file_uploader, "A table with").upload("follows.csv", follows.encode()).run()
     if adding := workspace.jobs.latest("follows"):
         adding.wait()
-    assert present(workspace, other).recommender is None
-    assert present(workspace, shown).recommender is not None
+    assert present(workspace, other).fit.part(Recommender) is None
+    assert present(workspace, shown).fit.part(Recommender) is not None
 
 
 def test_a_download_has_the_newest_names(workspace, visit, open_another, downloads, tmp_path):
@@ -143,7 +144,7 @@ def test_an_export_has_the_newest_names(workspace, visit, open_another, download
 
 def test_renaming_twice_keeps_the_name_and_emptying_drops_it(workspace, visit):
     app = press(rename(visit("topics", topic="0"), "Mine"), "Rename")
-    assert [edit.label for edit in present(workspace, workspace.opened()).edits] == ["Mine"]
+    assert [edit.label for edit in present(workspace, workspace.opened()).edits.steps] == ["Mine"]
     rename(app, "")
     assert present(workspace, workspace.opened()).edits.names == {}
 

@@ -10,9 +10,10 @@ from stbtm.charts.wording import counted, left_off, percent
 from stbtm.inspection.charts import count_bars, painted_by_volume, volume_chart
 from stbtm.inspection.tables import Audit, inspect
 from stbtm.reading import Fate
+from stbtm.roles import Role, with_roles
 from stbtm.ui.figures import show_chart, show_map
 from stbtm.ui.job_status import watch
-from stbtm.ui.presenting import presented_rows, presented_text
+from stbtm.ui.presenting import shown
 from stbtm.ui.text import note, problem, sentence
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
@@ -52,8 +53,8 @@ def show_audit(audit: Audit) -> None:
         )
     if audit.off_timeline:
         note(left_off(audit.off_timeline))
-    views = {"Records": _records, "Time": _time, "Map": _map, "Behavior": _behavior, "Accounts": _accounts,
-             "Repeats": _repeats, "Piles": _piles}  # fmt: skip
+    views = {"Records": _records, "Time": _time, "Map": _map, "Behavior": _behavior, "Authors": _authors,
+             "Repeats": _repeats, "Repeated points": _repeated_points}  # fmt: skip
     for tab, view in zip(
         st.tabs(list(views), key="audit-view", on_change="rerun"), views.values(), strict=True
     ):
@@ -62,17 +63,19 @@ def show_audit(audit: Audit) -> None:
                 view(audit)
 
 
+def _bars(table: pd.DataFrame, column: str, description: str) -> None:
+    show_chart(count_bars(table[column], table), description, data=table)
+
+
 def _records(audit: Audit) -> None:
     table = audit.ledger.table()
     st.dataframe(table.drop(columns="examples"), hide_index=True, placeholder="")
     examples = [(fate.value, *each) for fate, found in audit.ledger.examples.items() for each in found]
     if examples:
         note("The first of each kind:")
-        st.dataframe(
-            presented_rows(pd.DataFrame(examples, columns=["what", "file", "line", "record"])),
-            hide_index=True,
-            height=250,
-        )
+        rows = pd.DataFrame(examples, columns=["what", "file", "line", "record"])
+        rows = with_roles(rows, what=Role.PLAIN, file=Role.TEXT, line=Role.PLAIN, record=Role.UNKNOWN)
+        st.dataframe(shown(rows), hide_index=True, height=250)
 
 
 def _time(audit: Audit) -> None:
@@ -83,40 +86,40 @@ def _time(audit: Audit) -> None:
     note(
         f"Posts by {audit.period}, in {audit.timezone} time. Without any post: {counted(empty, audit.period)}."
     )
-    show_chart(volume_chart(audit.over_time), "Posts over time")
+    show_chart(volume_chart(audit.over_time), "Posts over time", data=audit.over_time)
 
 
 def _map(audit: Audit) -> None:
-    places = audit.places.assign(name=audit.places["name"].map(presented_text))
+    places = shown(audit.places)
     note(f"{percent(places['share'].sum())} of the posts have a place, in {counted(len(places), 'place')}.")
     if places["lat"].notna().any():
         show_map(painted_by_volume(places), "the upload", 380, weights=places["posts"])
     elif len(places):
-        show_chart(count_bars(places["name"][:10], places[:10]), "The busiest places")
+        _bars(places.nlargest(10, "posts"), "name", "The busiest places")
 
 
 def _behavior(audit: Audit) -> None:
-    show_chart(count_bars(audit.behaviors["behavior"], audit.behaviors), "Posts by behavior")
+    _bars(shown(audit.behaviors), "behavior", "Posts by behavior")
 
 
-def _accounts(audit: Audit) -> None:
+def _authors(audit: Audit) -> None:
     if audit.accounts.empty:
         note("No post has an author.")
         return
-    note(f"These accounts wrote {percent(audit.accounts['share'].sum())} of the posts.")
-    show_chart(count_bars(presented_rows(audit.accounts)["user"], audit.accounts), "The busiest accounts")
+    note(f"These authors wrote {percent(audit.accounts['share'].sum())} of the posts.")
+    _bars(shown(audit.accounts), "user", "The busiest authors")
 
 
 def _repeats(audit: Audit) -> None:
     note("These posts will not shape the topics. Those with a usable word still get one.")
-    show_chart(count_bars(audit.set_aside["reason"], audit.set_aside), "Posts set aside")
+    _bars(audit.set_aside, "reason", "Posts set aside")
     if len(audit.repeats):
-        st.dataframe(presented_rows(audit.repeats), hide_index=True, column_config=_SHARE)
+        st.dataframe(shown(audit.repeats), hide_index=True, column_config=_SHARE)
 
 
-def _piles(audit: Audit) -> None:
+def _repeated_points(audit: Audit) -> None:
     if audit.piles.empty:
         note("No two posts have the same coordinates.")
         return
     note("Many authors on one point suggest a town's centre standing in for it; one author, a home or a bot.")
-    st.dataframe(presented_rows(audit.piles), hide_index=True, column_config=_SHARE)
+    st.dataframe(shown(audit.piles), hide_index=True, column_config=_SHARE)

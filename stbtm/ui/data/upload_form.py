@@ -11,10 +11,11 @@ from stbtm.charts.wording import counted
 from stbtm.corpus.periods import choose_timezone, written_times
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
+from stbtm.roles import Role, with_roles
 from stbtm.ui.data.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.data.upload_audit import current_audit, show_audit
 from stbtm.ui.file_drop import files_drop
-from stbtm.ui.presenting import presented_rows
+from stbtm.ui.presenting import shown
 from stbtm.ui.text import problem, sentence, strong
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
@@ -26,7 +27,7 @@ One row a post. The usual column names are recognized, and you can change the ch
 | A column of | Gives you |
 |---|---|
 | Text (required) | Topics, and behaviors read from `RT @name` and `@name` |
-| Authors | Better topics, and counts of people beside counts of posts |
+| Authors | Better topics, and counts of authors beside counts of posts |
 | Times | Timelines and bursts |
 | Coordinates or place names | Places and Locate |
 """
@@ -105,7 +106,7 @@ def upload_form(workspace: Workspace) -> None:
         return
     if checked.posts is None:
         # No verdict yet: the preview sees only the first rows, and the audit sees them all.
-        st.dataframe(presented_rows(checked.raw), hide_index=True, height=180)
+        st.dataframe(_as_given(checked.raw), hide_index=True, height=180)
     rows = st.container()
     settings = _settings(checked.posts, version)
     if checked.posts is not None:
@@ -173,18 +174,23 @@ def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
 
 def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     zone = choose_timezone(posts["lat"], posts["lon"], timezone)
-    shown = posts.assign(time=written_times(posts, zone))
-    shown = shown[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
+    rows = posts.assign(time=written_times(posts, zone))
+    rows = rows[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
     as_read, as_given = st.tabs(["First rows as read", "As in the file"])
     as_read.dataframe(
-        presented_rows(shown),
+        shown(rows),
         hide_index=True,
         height=150,
         row_height=28,
         placeholder="",
         column_config={"text": st.column_config.TextColumn(width=340)},
     )
-    as_given.dataframe(presented_rows(raw), hide_index=True, height=150, row_height=28, placeholder="")
+    as_given.dataframe(_as_given(raw), hide_index=True, height=150, row_height=28, placeholder="")
+
+
+def _as_given(raw: pd.DataFrame) -> pd.DataFrame:
+    """A column's name says nothing here of what it holds."""
+    return shown(with_roles(raw, **dict.fromkeys(raw.columns, Role.UNKNOWN)))
 
 
 def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:

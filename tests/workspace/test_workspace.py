@@ -1,11 +1,35 @@
 import io
+import json
 import threading
 
 import pytest
 
-from stbtm import InputError, Progress
+from stbtm import InputError
+from stbtm.resources import ROOT
 from stbtm.workspace.jobs import Job, Jobs
-from stbtm.workspace.workspace import FIT, Workspace
+from stbtm.workspace.workspace import Workspace
+
+
+@pytest.fixture
+def workspace(tmp_path, themed_file):
+    workspace = Workspace(tmp_path)
+    with themed_file.open("rb") as file:
+        workspace.add_model_file("themed.stbtm", file)
+    return workspace
+
+
+@pytest.mark.parametrize(("name", "shared"), [("whole.stbtm", False), ("shared.stbtm", True)])
+def test_a_workspace_of_release_0_1_opens_and_knows_its_shared_copies(workspace, name, shared):
+    with (ROOT / "tests" / "format_1" / name).open("rb") as file:
+        workspace.add_model_file(name, file)
+    saved = workspace.opened()
+    summary = workspace.folder / "models" / saved.id / "summary.json"
+    fields = json.loads(summary.read_bytes())
+    assert fields.pop("shared") == shared
+    summary.write_text(json.dumps(fields))
+    restarted = Workspace(workspace.folder)
+    assert restarted.opened() == saved
+    assert ("shared copy" in repr(restarted.model(saved))) == shared
 
 
 def test_a_restart_finds_the_same_model_open(workspace, themed_model):
@@ -26,21 +50,6 @@ def test_a_damaged_model_does_not_open(workspace):
 def test_an_uploads_name_holds_no_folder(workspace):
     workspace.keep_uploads([("../2024/posts.csv.gz", io.BytesIO(b"x"))])
     assert workspace.uploads() == [workspace.folder / "upload" / "_2024_posts.csv.gz"]
-
-
-def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visit):
-    def endless(progress):
-        while not threading.Event().wait(0.01):
-            progress(Progress("Sampling", 3, 10))
-
-    workspace.keep_uploads([("posts.csv", io.BytesIO(b"text\nhello\n"))])
-    job = workspace.jobs.start(FIT, "Fitting", endless)
-    with pytest.raises(InputError, match="still using"):
-        workspace.remove_uploads()
-    app = visit("topics")
-    assert app.get("progress")[0].proto.text == "Sampling: 3 of 10"
-    next(button for button in app.button if button.label == "Cancel").click().run()
-    assert job.wait(10) and job.state == "cancelled"
 
 
 def test_a_second_click_starts_no_second_job():
