@@ -100,7 +100,7 @@ def _word_counts(model: Selection, posts: Posts) -> np.ndarray:
 
 def overall_shares(model: Selection) -> pd.Series:
     """Each behavior's share of the counted posts."""
-    behaviors = list(model.fit.corpus.behaviors)
+    behaviors = pd.Index(model.fit.corpus.behaviors, name="behavior")
     posts = pd.Series(np.bincount(model.counted.behavior, minlength=len(behaviors)), behaviors)
     return posts / posts.sum()
 
