@@ -15,7 +15,7 @@ from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.people.comparisons import topic_authors
-from stbtm.places.charts import named_bars, place_ranking
+from stbtm.places.charts import named_bars
 from stbtm.privacy.masker import MASK
 from stbtm.topics.charts import search_chart, topic_map_chart, topic_overview, word_chart
 from stbtm.topics.posts import random_posts
@@ -150,13 +150,12 @@ def _places(model: OpenModel, topic: int) -> None:
     if not model.has_places:
         note("These posts have no places, so there is no map.")
         return
-    rows, column, scale = place_views.topic_overview(model, topic, "lift", "voices")
-    if model.has_coordinates and scale:
-        show_map(rows, "the topic", 280, weights=rows["posts"])
-        scale_legend(scale)
+    overview = place_views.topic_overview(model, topic, "lift", "voices")
+    if model.has_coordinates and overview.scale and len(overview.rows):
+        show_map(overview.rows, "the topic", 280, weights=overview.rows["posts"])
+        scale_legend(overview.scale)
     else:
-        note("Where it most exceeds its overall share")
-        show_chart(place_ranking(rows.nlargest(10, column), column, model.labels), "Ranked places")
+        place_views.show_place_ranking(model, overview, 10)
 
 
 def search_view(model: OpenModel) -> None:
