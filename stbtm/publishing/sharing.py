@@ -22,7 +22,6 @@ from stbtm.model.summary import left_out_of
 from stbtm.privacy.policy import Policy
 from stbtm.privacy.pooling import pooled_places
 from stbtm.privacy.words import LEAST_AUTHORS, is_public, without_handles
-from stbtm.roles import Role, with_roles
 from stbtm.sampling.estimates import Estimates
 
 _NEXT_TO_NOTHING = 1e-12  # the chances of a dropped topic; inference takes their logarithms
@@ -98,8 +97,10 @@ def public_name(model: Selection) -> str:
 def public_places(model: Selection) -> Places:
     """Pooled, along with every place whose name holds a handle, an address or the like."""
     table = model.fit.corpus.places.table
-    names = table["place"][~table["place"].map(is_cell).astype(bool)].to_frame("text")
-    is_masked = Policy.for_publishing(model, True).redact(names)["text"] != names["text"]
+    named = table["place"][~table["place"].map(is_cell).astype(bool)]
+    shown = Policy.for_publishing(model, True).redact(pd.DataFrame({"name": named, "text": named}))
+    # An account may be called after a town, so a handle without its @ counts only as an owner: "janedoe's flat".
+    is_masked = (shown["name"] != named) | ((shown["text"] != named) & named.str.contains("['’]s"))
     return pooled_places(model, is_masked.reindex(table.index, fill_value=False).to_numpy(bool))
 
 
@@ -109,7 +110,7 @@ def _public_words(model: Selection, posts: Posts, policy: Policy) -> np.ndarray:
     if fit.is_shared and model.edits.hidden:  # it cannot count the authors of the posts that remain
         public &= model.word_scores[:, model.topic_ids].any(axis=1)
     words = pd.DataFrame({"word": fit.corpus.vocabulary.words[: len(public)]})[public]
-    words = words[policy.redact(with_roles(words, word=Role.WORD))["word"] == words["word"]]
+    words = words[policy.redact(words)["word"] == words["word"]]
     if words.empty:
         raise InputError(
             f"No word of these posts is used by {LEAST_AUTHORS} authors, so their topics would give away what "

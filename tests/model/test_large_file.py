@@ -39,7 +39,7 @@ def test_damaged_posts_are_told_when_they_are_shown(themed_file, tmp_path):
 
 def test_scattered_rows_are_those_of_the_whole_table(monkeypatch):
     monkeypatch.setattr("stbtm.model.post_store._ROWS_PER_GROUP", 7)
-    posts = stbtm.fit(themed_posts(), topics=2, sweeps=1).posts
+    posts = stbtm.fit(themed_posts(), topics=2, sweeps=1).fit.store
     for size in (0, 1, 500):
         rows = np.random.default_rng(size).integers(len(posts), size=size)
         pd.testing.assert_frame_equal(posts.take(rows), posts.read().iloc[rows])

@@ -132,12 +132,13 @@ def test_the_same_is_written_twice(model):
 @posix
 @pytest.mark.parametrize("name", ["whole.stbtm", "parts.stbtm"])
 def test_saving_keeps_the_mode_and_follows_a_link(name):
-    other = replace(stbtm.load(name), fit_id="other")
+    model = stbtm.load(name)
+    other = replace(model, fit=replace(model.fit, fit_id="other"))
     Path(name).chmod(0o600)
     Path("link.stbtm").symlink_to(name)
     other.save("link.stbtm")
     assert Path("link.stbtm").is_symlink()
-    assert stbtm.load(name).fit_id == stbtm.load("link.stbtm").fit_id == "other"
+    assert stbtm.load(name).fit.fit_id == stbtm.load("link.stbtm").fit.fit_id == "other"
     written = [Path(name), *Path().glob(f"{name}.posts/*")]
     assert {stat.S_IMODE(path.stat().st_mode) for path in written} == {0o600}
 
@@ -205,7 +206,7 @@ def test_where_a_mapped_file_is_locked_a_large_model_leaves_its_file_free(monkey
     monkeypatch.setattr("stbtm.model.archive._MAPPING_LOCKS", True, raising=False)
     large = stbtm.load("whole.stbtm")
     assert str(tmp_path / "whole.stbtm") not in [each.path for each in psutil.Process().memory_maps()]
-    assert len(large.posts.read()) == large.corpus.posts
+    assert len(large.posts.read()) == large.fit.corpus.posts
 
 
 def test_a_csv_file_has_a_byte_order_mark_and_printed_csv_has_none(model, capsysbinary):

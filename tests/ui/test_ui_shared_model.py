@@ -11,9 +11,9 @@ import pytest
         *(("topics", {"topics-view": view}) for view in ("one", "search")),
     ],
 )
-def test_a_shared_model_opens_everywhere_and_says_what_it_lacks(workspace, visit, html_of, page, query):
+def test_a_shared_model_opens_everywhere_and_says_what_it_is(workspace, visit, html_of, page, query):
     workspace.update(lambda model: model.shareable())
-    assert "saved for sharing" in html_of(visit(page, **query))
+    assert "Shared copy" in html_of(visit(page, **query))
 
 
 def test_publish_follows_the_filter_and_says_so(workspace, visit, html_of, themed_model):
