@@ -26,9 +26,7 @@ def painted_answer(area: pd.DataFrame, ranked: pd.DataFrame, true_place: pd.Data
         ),
     ]
     painted = pd.concat([layer for layer in layers if len(layer)], ignore_index=True).drop_duplicates("place")
-    return painted.assign(
-        posts=painted["place"].map(area.set_index("place")["posts"]).fillna(area["posts"].max())
-    )
+    return painted.assign(posts=painted["place"].map(area.set_index("place")["posts"]))
 
 
 def ranked_place_chart(ranked: pd.DataFrame, color: str = LIKELY_COLOR) -> go.Figure:

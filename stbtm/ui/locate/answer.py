@@ -65,7 +65,8 @@ def _map(model: OpenModel, ranked: pd.DataFrame, true_place: pd.DataFrame) -> No
     if len(likely) and not st.session_state.get("whole-area"):
         focus = pd.concat([likely, true_place])[["lat", "lon"]].dropna()
     ranks = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
-    show_map(painted, "likely places", 395, focus=focus, labels=ranks, weights=painted["posts"])
+    weights = painted["posts"].fillna(painted["posts"].max())  # a quiet place in the answer stays visible
+    show_map(painted, "likely places", 395, focus=focus, labels=ranks, weights=weights)
     with st.container(horizontal=True, vertical_alignment="center"):
         note(swatch(COVERED_COLOR), f"The model can name only its {counted(model.info['places'], 'place')}.")
         st.toggle("Whole area", key="whole-area")
