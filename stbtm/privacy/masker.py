@@ -117,8 +117,8 @@ class Masker:
         return _numbered(names, shown)
 
     def real_author(self, stand_in: str) -> str:
-        """For `user12`, `@user12` or `12`. Anything else gives a handle that nobody has."""
-        found = re.fullmatch(rf"@?(?:{_STAND_IN})?(\d{{1,12}})", stand_in.strip().lower())
+        """For `user12` or `@user12`. Anything else gives a handle that nobody has."""
+        found = re.fullmatch(rf"@?{_STAND_IN}(\d{{1,12}})", stand_in.strip().lower())
         return self.handles[int(found[1]) - 1] if found and 0 < int(found[1]) <= len(self.handles) else MASK
 
     def real_word(self, word: str) -> str:

@@ -33,7 +33,7 @@ Answer = TypeVar("Answer")
 
 _RESOLUTION_OF_POINTS = 6  # cells about 7 km across, for a point that belongs to no cell
 _PLAIN_TYPES = (type(None), Number, np.number, np.bool_, np.datetime64, date, timedelta, Enum, type(pd.NA))
-_SEARCH = "search"  # the parameter that holds part of a handle
+_KEPT_APART = {Role.AUTHOR: Role.PLACE, Role.PLACE: Role.AUTHOR}
 
 
 class Door(Enum):
@@ -65,9 +65,6 @@ class Policy:
         `asked` holds the arguments of the analysis. An author and a place are never shown together, so naming
         one hides the other. Raises TypeError for an answer that cannot be looked into.
         """
-        asked = dict(asked or {})
-        if self.presenting and asked.get(_SEARCH) and isinstance(answer, pd.DataFrame) and "user" in answer:
-            answer = answer[answer["user"] == asked[_SEARCH]]  # other matches would tell what handles hold
         named = _roles_named([asked, self.model.filters if self.model else ()]) if self.presenting else set()
         hidden = {role for role, other in _KEPT_APART.items() if other in named}
         return self._answer(answer, Role.TEXT, hidden)
@@ -181,16 +178,13 @@ class Policy:
             return type(value)(self._meant(name, each) for each in value)
         if not isinstance(value, str) or not value:
             return value
-        if name == _SEARCH or role_of_name(name) is Role.AUTHOR:
+        if role_of_name(name) is Role.AUTHOR:
             return self.masker.real_author(value)
         if role_of_name(name) is Role.PLACE:
             return self.masker.real_place(value)
         if role_of_name(name) is Role.WORD:
             return re.sub(r"[^\s,]+", lambda word: self.masker.real_word(word[0]), value)
         return value
-
-
-_KEPT_APART = {Role.AUTHOR: Role.PLACE, Role.PLACE: Role.AUTHOR}
 
 
 def _roles_named(value: Any, name: str = "") -> set[Role | None]:

@@ -15,7 +15,7 @@ from stbtm.ui.filtering import FILTER, filter_control
 from stbtm.ui.job_status import wait_for, watch
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.presenting import is_presenting, present_switch
+from stbtm.ui.presenting import is_presenting, present_switch, presented_name
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import problem, strong
 from stbtm.ui.warming import warm
@@ -93,7 +93,7 @@ def _name_plate(opened: SavedModel | None) -> str:
     if opened is None:
         return f'{synthetic}<b>Demo</b><span class="note">Add your own posts on the Data page</span>'
     size = f'<span class="note">{"Shared copy of " * opened.shared}{counted(opened.posts, "post")}</span>'
-    return (synthetic if opened.synthetic else "") + strong(opened.name) + size
+    return (synthetic if opened.synthetic else "") + strong(presented_name(opened.name)) + size
 
 
 def _fit_status(workspace: Workspace) -> None:

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm.privacy.masker import is_stand_in, masker_of
+from stbtm.privacy.masker import MASK, is_stand_in, masker_of
 from stbtm.privacy.policy import Policy
 
 _PRESENT, _SWITCH = "present", "present-switch"
@@ -37,8 +37,13 @@ def shown(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def presented_text(text: object) -> str:
-    """For text that may not come from the model: what was typed, a file's name, a problem."""
+    """For text that may not come from the model: what was typed, or a problem."""
     return masker_of(None).text(str(text)) if is_presenting() else str(text)
+
+
+def presented_name(name: str) -> str:
+    """A file's or a model's. It often holds a handle, which only its posts could tell from a word."""
+    return MASK if is_presenting() else name
 
 
 def _switched() -> None:

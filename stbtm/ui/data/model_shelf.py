@@ -19,6 +19,7 @@ from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
+from stbtm.ui.presenting import presented_name
 from stbtm.ui.requests import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.files import safe_file_name
@@ -70,7 +71,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
     elif fit and fit.state == "done" and fit.result == opened:
         st.badge("Fitted and saved", icon=":material/check:", color="green")
     sentence(
-        strong(name),
+        strong(presented_name(name)),
         _marks(info["synthetic"], model.is_shared),
         f": {counted(len(model.topic_ids), 'topic')} in {counted(info['posts'], 'post')}.",
     )
@@ -125,9 +126,17 @@ def _delete_button(workspace: Workspace, saved: SavedModel) -> None:
     verb = "Remove" if saved.is_link else "Delete"
     with st.popover(verb, type="tertiary", key=f"delete-{saved.id}"):
         if saved.is_link:
-            sentence("Remove ", strong(saved.name), " from this list, with your edits? Its file stays.")
+            sentence(
+                "Remove ",
+                strong(presented_name(saved.name)),
+                " from this list, with your edits? Its file stays.",
+            )
         else:
-            sentence("Delete ", strong(saved.name), " with its posts and your edits? This cannot be undone.")
+            sentence(
+                "Delete ",
+                strong(presented_name(saved.name)),
+                " with its posts and your edits? This cannot be undone.",
+            )
         if any(fit.source == saved.id for fit in workspace.unfinished_fits()):
             sentence("Its unfinished refit is discarded too.")
         st.button(
@@ -158,7 +167,7 @@ def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
             name, marks = (
                 (saved.name, _marks(saved.synthetic, saved.shared)) if saved else ("Demo", _marks(True))
             )
-            sentence(strong(name), marks)
+            sentence(strong(presented_name(name)), marks)
             if saved:
                 when = datetime.fromisoformat(saved.saved).astimezone()
                 note(
@@ -186,7 +195,11 @@ def unfinished_fits(workspace: Workspace) -> None:
     for fit in workspace.unfinished_fits():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
-                sentence(f"The {'fit' if fit.files else 'refit'} of ", strong(fit.name), " is unfinished.")
+                sentence(
+                    f"The {'fit' if fit.files else 'refit'} of ",
+                    strong(presented_name(fit.name)),
+                    " is unfinished.",
+                )
                 note(_request(fit), " ", _way_on(fit))
             st.button(
                 "Resume",
@@ -212,7 +225,7 @@ def _request(fit: UnfinishedFit) -> str:
     files, topics, words = fit.files, fit.keywords.get("topics"), fit.keywords.get("stop_words")
     if not files:
         return f"It leaves out: {', '.join(words)}." if words else "It leaves out no more words."
-    source = files[0].name if len(files) == 1 else counted(len(files), "file")
+    source = presented_name(files[0].name) if len(files) == 1 else counted(len(files), "file")
     return f"{counted(topics, 'topic') if topics else 'Topics'} from {source}."
 
 

@@ -15,7 +15,7 @@ from stbtm.roles import Role, with_roles
 from stbtm.ui.data.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.data.upload_audit import current_audit, show_audit
 from stbtm.ui.file_drop import files_drop
-from stbtm.ui.presenting import shown
+from stbtm.ui.presenting import is_presenting, presented_name, shown
 from stbtm.ui.text import problem, sentence, strong
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
@@ -95,7 +95,8 @@ def upload_form(workspace: Workspace) -> None:
     with title:
         others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
         sentence(
-            strong(paths[0].name), f"{others} · {sum(path.stat().st_size for path in paths) / 1e6:,.2f} MB"
+            strong(presented_name(paths[0].name)),
+            f"{others} · {sum(path.stat().st_size for path in paths) / 1e6:,.2f} MB",
         )
     try:
         reading["columns"] = _column_choices(_preview(paths, version, **reading), version) or None
@@ -120,7 +121,9 @@ def upload_form(workspace: Workspace) -> None:
         show_audit(audit)
     elif job and job.problem:
         return
-    name = start.text_input("Name", paths[0].name.split(".")[0], max_chars=60, **kept("name", version))
+    name = paths[0].name.split(".")[0]
+    if not is_presenting():
+        name = start.text_input("Name", name, max_chars=60, **kept("name", version))
     # Not a callback, whose arguments would miss a value typed just before the click.
     if start.button(
         "Fit model", key=f"{version}-fit", type="primary", icon=":material/play_arrow:", disabled=fitting
