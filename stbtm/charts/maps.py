@@ -13,7 +13,7 @@ from pydeck.types import String
 
 from stbtm.charts.outlines import land_rings, landmark_towns, lines_in_view
 from stbtm.charts.viewport import HEIGHT, HIGHEST_LATITUDE, View, frame
-from stbtm.corpus.cells import edge_km
+from stbtm.corpus.globe import edge_km
 from stbtm.corpus.places import is_cell
 
 PLACES_LAYER = "places"

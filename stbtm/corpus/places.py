@@ -8,8 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from stbtm.corpus.cells import cells_at, choose_resolution, edge_km, sample_rows
-from stbtm.corpus.globe import distance_km, is_located, unit_vectors, wrap_longitude
+from stbtm.corpus.globe import (
+    cells_at,
+    choose_resolution,
+    distance_km,
+    edge_km,
+    is_located,
+    sample_rows,
+    unit_vectors,
+    wrap_longitude,
+)
 from stbtm.corpus.place_names import name_cells, number_repeats
 from stbtm.errors import InputError
 

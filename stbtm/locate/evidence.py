@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
-from stbtm.corpus.cells import FINEST, cells_at
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.globe import FINEST, cells_at
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.tokens import Tokens, marks, sum_rows

@@ -4,7 +4,7 @@ import h3
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.cells import edge_km
+from stbtm.corpus.globe import edge_km
 from stbtm.corpus.place_names import name_cells, number_repeats
 from stbtm.corpus.places import Places, is_cell
 from stbtm.corpus.repeats import Status

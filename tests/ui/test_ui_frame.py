@@ -36,7 +36,7 @@ def test_a_shared_copy_is_marked_beside_the_title_and_in_the_list(workspace, vis
 
 
 def test_the_filter_counts_posts_without_a_topic_too(workspace, visit, html_of):
-    posts = themed_posts().assign(team=["red", "blue"] * 300)
+    posts = themed_posts()[:600].assign(team=["red", "blue"] * 300)
     posts.loc[:19, "text"] = "the"
     workspace.update(lambda _: stbtm.fit(posts, topics=3, sweeps=5))
     app = visit("topics", filter=json.dumps({"column": ["team"], "values": ["red"]}))
@@ -45,7 +45,11 @@ def test_the_filter_counts_posts_without_a_topic_too(workspace, visit, html_of):
 
 
 def test_while_presenting_the_filter_masks_places_and_offers_no_column(workspace, visit, html_of):
-    posts = themed_posts()[["user", "text"]].assign(place=["@jo_bloggs's flat", "Leeds"] * 300, team="red")
+    posts = (
+        themed_posts()
+        .loc[:599, ["user", "text"]]
+        .assign(place=["@jo_bloggs's flat", "Leeds"] * 300, team="red")
+    )
     workspace.update(lambda _: stbtm.fit(posts, topics=3, sweeps=5))
     app = visit("topics", present="1")
     assert "filter-column" not in [box.key for box in app.selectbox]
