@@ -25,7 +25,7 @@ def all_timelines(
 ) -> go.Figure:
     """Each topic's "posts" or "share", scaled to its own peak. A click gives [topic, burst]."""
     ids = timeline["topic"].unique().tolist()
-    figure = topic_rows(ids, labels, header=40)
+    figure = topic_rows(ids, labels, header=30).update_layout(margin_t=38)  # dates take two lines
     values = _with_gaps(timeline, measure)
     peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})

@@ -99,15 +99,15 @@ def periods_within(model: Selection, periods: Periods) -> tuple[np.ndarray, np.n
     return within, cut_short
 
 
-def periods_offered(model: Selection) -> list[str]:
-    """The model's own period, and the others of which its span holds enough to draw, but not too many."""
+def periods_offered(model: Selection) -> dict[str, int]:
+    """The seconds of the model's own period, and of those of which its span holds enough, but not too many."""
     own, has_clocks = model.fit.corpus.periods, not model.fit.corpus.date_only.any()
     seconds = 0 if model.is_shared else len(own.starts) * UNIT_SECONDS[own.unit]
-    return [
-        unit
+    return {
+        unit: length
         for unit, length in UNIT_SECONDS.items()
         if unit == own.unit or (2 <= seconds / length <= _MOST_DRAWN and (has_clocks or unit != "hour"))
-    ]
+    }
 
 
 def _periods(model: Selection, unit: str) -> Periods:

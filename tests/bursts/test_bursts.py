@@ -269,7 +269,7 @@ def test_dates_beyond_the_posts_give_an_empty_timeline_that_can_be_drawn(model):
     none = model.where(start="2025")
     assert none.timeline().empty and none.bursts().empty
     assert not len(topic_timeline(none.timeline(), none.bursts(), 0).data[0].x)
-    assert all_timelines(none.timeline(), none.bursts(), none.labels).layout.meta == []
+    assert all_timelines(none.timeline(), none.bursts(), none.labels).layout.meta == ()
 
 
 def test_a_timeline_counts_the_posts_without_a_topic_apart(model):

@@ -84,7 +84,9 @@ def lead_sentence(
             sentence(mention, " stands out nowhere.")
             return
         row = top.iloc[0]
-        amount = f"{counted(row['topic_posts'], 'post')}, an estimated {percent(row['share'])} of the place"
+        amount = (
+            f"{counted(row['topic_posts'], 'post')}. Its estimated share there is {percent(row['share'])}"
+        )
         sentence(mention, " stands out most in ", strong(row["name"]), f": {amount}, or {_times(row)}")
     else:
         leads = [topic_mention(model, here["topic"]), f" stands out, at {_times(here)}"]
