@@ -25,6 +25,7 @@ from stbtm.roles import Role, with_roles
 from stbtm.sampling.kinds import KINDS
 
 METHODS = ("best", "paper", "combined", *KINDS)
+_USER, _FOLLOWEE = "\ue000", "\ue001"  # where a reason names them
 _ALIKE_INTERESTS = 0.3
 _MOST_REASONS = 3
 
@@ -118,6 +119,31 @@ def recommend(
     -------
     >>> model.recommend(model.authors()["user"][0], top=3)
     """
+    return with_handles(
+        suggestions(model, user, follows, top, method, neighbours, tau, progress), as_handle(user)
+    )
+
+
+def with_handles(table: pd.DataFrame, user: str) -> pd.DataFrame:
+    """`suggestions` with the handles written into its reasons."""
+    reasons = [
+        reason.replace(_USER, f"@{user}").replace(_FOLLOWEE, f"@{followee}")
+        for reason, followee in zip(table["reason"], table["followee"], strict=True)
+    ]
+    return table.drop(columns="followee").assign(reason=pd.array(reasons, "str"))
+
+
+def suggestions(
+    model: Selection,
+    user: str,
+    follows: Any,
+    top: int,
+    method: str,
+    neighbours: int,
+    tau: float,
+    progress: ProgressCallback = ignore_progress,
+) -> pd.DataFrame:
+    """As `recommend`, with handles kept out of the reasons: one with a space could not be masked in a sentence."""
     check_choice("method", method, METHODS)
     top, neighbours = check_whole("top", top, 1), check_whole("neighbours", neighbours, 1)
     graph = graph_of(model, follows)
@@ -147,11 +173,9 @@ def recommend(
     nearest = nearest_followees(space, candidates, followees, neighbours)
     closeness = 1 - nearest.mean_distance(neighbours)
     best = largest(closeness, top)
-    link = f"@{graph.accounts[account]} {'follows' if graph.is_follow_list else 'interacts with'}"
-    reasons = [
-        f"Writes like @{like}, whom {link} ({KINDS[under.settings.kind]})."
-        for like in graph.accounts[nearest.followees[best, 0]]
-    ]
+    link = "follows" if graph.is_follow_list else "interacts with"
+    reason = f"Writes like {_FOLLOWEE}, whom {_USER} {link} ({KINDS[under.settings.kind]})."
+    reasons = [(reason, like) for like in graph.accounts[nearest.followees[best, 0]]]
     return _table(graph, candidates[best], closeness[best], reasons)
 
 
@@ -213,27 +237,30 @@ def _followed_authors(fit: Fit, graph: Graph, user: int) -> np.ndarray:
     return followees
 
 
-def _table(graph: Graph, accounts: np.ndarray, scores: np.ndarray, reasons: list[str]) -> pd.DataFrame:
+def _table(
+    graph: Graph, accounts: np.ndarray, scores: np.ndarray, reasons: list[tuple[str, str]]
+) -> pd.DataFrame:
     table = pd.DataFrame({"user": graph.accounts[accounts], "score": scores.astype(float)})
-    return with_roles(table.assign(reason=pd.array(reasons, "str")), reason=Role.TEXT)
+    table = table.join(pd.DataFrame(reasons, columns=["reason", "followee"], dtype="str"))
+    return with_roles(table, reason=Role.TEXT, followee=Role.AUTHOR)
 
 
-def _reason(model: Selection, signals: Signals, user: int, account: int) -> str:
-    """Facts that a reader can check."""
+def _reason(model: Selection, signals: Signals, user: int, account: int) -> tuple[str, str]:
+    """Facts that a reader can check, and the followee whom they name."""
     graph = signals.graph
     follows, followed = ("follows", "followed") if graph.is_follow_list else ("interacts with", "named")
     audience = "followers" if graph.is_follow_list else "correspondents"
-    handle, followees, reasons = f"@{graph.accounts[user]}", graph.followees(user), []
+    followees, partner, reasons = graph.followees(user), account, []
     followers = graph.reverse[[account]].indices
     if user in graph.followees(account):
-        reasons.append(f"{follows} {handle}")
+        reasons.append(f"{follows} {_USER}")
     elif signals.named_by[user, account]:
-        reasons.append(f"has named {handle} in posts")
+        reasons.append(f"has named {_USER} in posts")
     if len(followees):
         partner = followees[np.argmax(signals.co_follow[followees] @ signals.co_follow[account])]
         theirs = graph.reverse[[partner]].indices
         if both := len(np.intersect1d(followers, theirs)):
-            shared_followee = f"@{graph.accounts[partner]}, whom {handle} {follows}"
+            shared_followee = f"{_FOLLOWEE}, whom {_USER} {follows}"
             reasons.append(f"{followed} by {both:,} of the {len(theirs):,} {audience} of {shared_followee}")
     mine, theirs = fold_topics(signals.interests[[user, account]], model.edits.into)[:, model.topic_ids]
     if mine @ theirs >= _ALIKE_INTERESTS and (shared := np.minimum(mine, theirs)).max() > 0:
@@ -241,4 +268,4 @@ def _reason(model: Selection, signals: Signals, user: int, account: int) -> str:
     if len(reasons) < _MOST_REASONS and len(followers):
         reasons.append(f"{followed} by {len(followers):,} in all")
     sentence = "; ".join(reasons) or "among the nearest in topics, though little speaks for anyone"
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return f"{sentence[0].upper()}{sentence[1:]}.", graph.accounts[partner]

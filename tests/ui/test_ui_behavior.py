@@ -65,5 +65,5 @@ def test_the_posts_of_split_topics_are_masked_while_presenting(workspace, visit,
     with (tmp_path / "own.stbtm").open("rb") as file:
         workspace.add_model_file("own.stbtm", file)
     query = {"behavior-view": "splits", "splitter": "stbtm"}
-    assert "@secret" in html_of(requested(visit("behavior", **query), "post-text"))
-    assert "secret" not in html_of(requested(visit("behavior", present="1", **query), "post-text"))
+    assert "@secret" in html_of(requested(visit("behavior", **query), 'class="post-text"'))
+    assert "secret" not in html_of(requested(visit("behavior", present="1", **query), 'class="post-text"'))

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 from made_up import themed_posts
@@ -87,3 +89,10 @@ def test_presenting_shows_no_handle(workspace, visit, html_of, tmp_path, view, n
     app = visit("people", people=view, present="1")
     charts = [chart.proto.spec for chart in app.get("plotly_chart")]
     assert charts and "secret" not in f"{html_of(app)} {charts} {[box.options for box in app.selectbox]}"
+
+
+def test_a_filter_by_place_shows_no_author_while_presenting(visit, html_of, themed_model):
+    chosen = json.dumps({"places": [themed_model.author_places("author0")["place"][0]]})
+    assert " wrote " in html_of(visit("people", filter=chosen))
+    app = visit("people", filter=chosen, present="1")
+    assert "where they post" in app.info[0].value and not app.get("plotly_chart")

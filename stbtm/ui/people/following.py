@@ -8,7 +8,7 @@ import streamlit as st
 from stbtm import InputError
 from stbtm.charts.wording import counted
 from stbtm.people.charts import behavior_index_chart
-from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, recommend
+from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, suggestions, with_handles
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.choices import chosen, picker, shown_model_id
@@ -55,7 +55,7 @@ def following_view(model: OpenModel, user: str) -> None:
     if not _is_ready(model, method, neighbours):
         return
     try:
-        table = model.ask(recommend, user, None, _SUGGESTED, method, neighbours, tau)
+        table = with_handles(model.ask(suggestions, user, None, _SUGGESTED, method, neighbours, tau), user)
     except InputError as error:
         problem(error)
         return
