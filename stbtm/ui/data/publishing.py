@@ -7,7 +7,7 @@ from stbtm.charts.wording import counted
 from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.export import FORMATS, export, tables_of
 from stbtm.publishing.report import report
-from stbtm.publishing.sharing import public_name, require_selected, shareable
+from stbtm.publishing.sharing import require_selected, shareable
 from stbtm.ui.actions import present_model
 from stbtm.ui.choices import unchoose
 from stbtm.ui.downloads import Writer, offer_file
@@ -70,5 +70,7 @@ def publish_controls(model: Model) -> None:
 
 
 def _offer(model: Model, noun: str, name: str, write: Writer) -> None:
-    prefix = f"{public_name(model)[:60]}{' synthetic' * model.settings.synthetic}{' filtered' * bool(model.filters)}"
+    # The model's name may hold a handle, and the report and the copy are for others.
+    own = model.settings.name[:60] if noun == "table" else ""
+    prefix = f"{own}{' synthetic' * model.settings.synthetic}{' filtered' * bool(model.filters)}"
     offer_file(model, noun, f"{prefix} {name}".strip(), write)
