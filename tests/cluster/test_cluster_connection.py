@@ -11,7 +11,7 @@ from small_clusters import cluster_in_process
 from stbtm import InputError
 from stbtm.cluster import connection
 from stbtm.cluster.connection import connected, explained, worker_threads
-from stbtm.cluster.executor import spread
+from stbtm.cluster.executor import executor_for
 
 
 @pytest.fixture(autouse=True)
@@ -110,10 +110,9 @@ def test_lost_workers_are_waited_for_and_a_lost_scheduler_is_explained():
         cluster_in_process(workers=1) as doomed,
         pytest.raises(InputError, match="scheduler was lost"),
     ):
-        spread(
+        executor_for(doomed.scheduler_address)(
             lambda *given: time.sleep(0.5),
             None,
             range(20),
-            cluster=doomed.scheduler_address,
             progress=lose_workers_then_scheduler,
         )

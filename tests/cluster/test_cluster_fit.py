@@ -11,7 +11,7 @@ from made_up import assert_same_model, themed_posts
 
 import stbtm
 from stbtm.cluster.worker_pool import Change
-from stbtm.corpus import gathering
+from stbtm.corpus import build
 
 OPTIONS = {"topics": 3, "sweeps": 25}
 
@@ -71,7 +71,7 @@ def test_workers_that_read_the_parts_give_the_local_model(local, spread):
 
 
 def test_the_client_reads_and_tokenizes_nothing(parts, cluster, local, monkeypatch):
-    monkeypatch.delattr(gathering, "Tokenizer")
+    monkeypatch.delattr(build, "Tokenizer")
     monkeypatch.delattr("stbtm.sampling.sampler.Sampler")
     assert_same_model(stbtm.fit(parts, cluster=cluster, **OPTIONS), local)
 
@@ -141,7 +141,7 @@ def test_a_failed_save_keeps_the_earlier_parts_and_a_good_one_drops_them(
     before = sorted(tmp_path.rglob("*"))
     with monkeypatch.context() as patch:
         patch.setattr("stbtm.model.saved._put_corpus", lambda *_: 1 / 0)
-        for model in (spread, replace(spread, fit_id="another")):
+        for model in (spread, replace(spread, fit=replace(spread.fit, fit_id="another"))):
             with pytest.raises(ZeroDivisionError):
                 model.save(path)
     assert sorted(tmp_path.rglob("*")) == before
