@@ -88,7 +88,7 @@ def groupings(model: Selection) -> Groupings:
 
     def commonest(table: pd.DataFrame, of_post: np.ndarray) -> pd.DataFrame:
         sizes = np.bincount(of_post + 1)[1:]
-        return table.iloc[largest(sizes, np.count_nonzero(sizes))]
+        return table.iloc[largest(sizes, int(np.count_nonzero(sizes)))]
 
     starts = pd.Series(corpus.periods.starts)
     periods = pd.DataFrame({"start": starts, "end": starts.shift(-1) - pd.Timedelta(1, "us")})

@@ -92,3 +92,10 @@ def test_counts_mention_the_posts_without_a_topic(workspace, visit, html_of, the
 def test_a_topic_without_posts_is_drawn(visit, html_of, themed_model, name):
     app = view(visit, name, topic=str(topic_of(themed_model, "surf")), filter='{"behaviors":["reply"]}')
     assert "nan%" not in html_of(app) and (name == "map" or "no posts" in html_of(app).lower())
+
+
+def test_a_shared_model_is_mapped_and_compared_without_authors(workspace, visit, html_of):
+    workspace.update(lambda model: model.shareable())
+    assert "Most similar" in html_of(view(visit, "map"))
+    page = html_of(view(visit, "compare"))
+    assert "no intervals" in page and "95%" not in page and " authors" not in page

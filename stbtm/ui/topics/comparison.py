@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.charts.wording import counted, percent, period_name
+from stbtm.charts.wording import counted, percent, period_name, posts_with_a_topic
 from stbtm.privacy.masker import MASK
 from stbtm.topics.charts import comparison_chart, in_points, is_clear
 from stbtm.topics.comparison import LEAST_AUTHORS, Group, Groupings, compare, compared_posts, groupings
@@ -67,10 +67,10 @@ def comparison_view(model: OpenModel) -> None:
         topic_controls(model, topic)
         both = model.ask(compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
         for which, side, posts in zip(("first", "second"), (first, second), both, strict=True):
-            everything, with_topic = table[f"{which}_all_posts"][0], table[f"{which}_posts"].sum()
+            size = posts_with_a_topic(table[f"{which}_all_posts"][0], table[f"{which}_posts"].sum())
+            authors = counted(table[f"{which}_authors"][0], "author")
             title = (
-                f"{which.capitalize()}, {side.name}: {counted(everything, 'post')}, {with_topic:,} with a topic "
-                f"(by {counted(table[f'{which}_authors'][0], 'author')}), {shares[f'{which}_posts']:,} on this one"
+                f"{which.capitalize()}, {side.name} ({size}; {authors}): {shares[f'{which}_posts']:,} on it"
             )
             post_list(model, title, posts, height=205, marked=True)
 

@@ -12,7 +12,7 @@ from stbtm.bursts.charts import topic_timeline
 from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
-from stbtm.charts.wording import counted, percent, topic_name
+from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.charts import named_bars
@@ -39,7 +39,7 @@ def list_view(model: OpenModel) -> None:
     topics, topic = model.ask(Model.topics), chosen_topic(model)
     largest = topics["topic"][topics["posts"].idxmax()]
     sentence(
-        f"{_with_a_topic(model.ask(count_posts), topics['posts'].sum())}. ",
+        f"{posts_with_a_topic(model.ask(count_posts), topics['posts'].sum())}. ",
         f"The largest of {counted(len(topics), 'topic')} is ",
         topic_mention(model, largest),
         f": {_size(topics, largest)}. Click a topic to read it.",
@@ -178,7 +178,7 @@ def search_view(model: OpenModel) -> None:
     with headline:
         sentence(
             strong(query),
-            f" is in {_with_a_topic(model.ask(count_found, query), found['posts'].sum())}, most often in ",
+            f" is in {posts_with_a_topic(model.ask(count_found, query), found['posts'].sum())}, most often in ",
             topic_mention(model, topics[0]),
             f" ({percent(found['share'][0])} of those with a topic).",
         )
@@ -219,7 +219,3 @@ def _size(topics: pd.DataFrame, topic: int) -> str:
     if size["posts"] == 0:
         return "no posts"
     return f"{counted(size['posts'], 'post')}, {percent(size['share'])} of those with a topic"
-
-
-def _with_a_topic(posts: int, with_topic: int) -> str:
-    return counted(posts, "post") + ("" if with_topic == posts else f", {with_topic:,} with a topic")
