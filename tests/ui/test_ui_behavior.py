@@ -1,6 +1,7 @@
 import json
 import time
 
+import numpy as np
 import pytest
 from made_up import themed_posts, topic_of
 
@@ -67,3 +68,18 @@ def test_the_posts_of_split_topics_are_masked_while_presenting(workspace, visit,
     query = {"behavior-view": "splits", "splitter": "stbtm"}
     assert "@secret" in html_of(requested(visit("behavior", **query), 'class="post-text"'))
     assert "secret" not in html_of(requested(visit("behavior", present="1", **query), 'class="post-text"'))
+
+
+@pytest.mark.parametrize("view", ["shares", "space", "top"])
+def test_a_topic_that_the_filter_empties_is_not_drawn_as_even_shares(workspace, visit, tmp_path, view):
+    posts = themed_posts()
+    model = stbtm.fit(
+        posts.assign(kept=np.where(posts["theme"] == "surf", "no", "yes")), topics=3, sweeps=100
+    )
+    model.save(tmp_path / "own.stbtm")
+    with (tmp_path / "own.stbtm").open("rb") as file:
+        workspace.add_model_file("own.stbtm", file)
+    chosen = json.dumps({"column": ["kept"], "values": ["yes"]})
+    query = {"behavior-view": view, "topic": str(topic_of(model, "surf")), "filter": chosen}
+    texts = chart_of(visit("behavior", **query))["data"][-1].get("text", [])
+    assert texts.count("no posts") == (view == "shares")
