@@ -90,7 +90,7 @@ def test_any_number_of_topics_gives_whole_distributions(kind, topics):
     table = model.topics()
     assert (len(table), table["posts"].sum()) == (topics, 120)
     assert table["label"].is_unique
-    assert np.isfinite(model.behaviors()["entropy"]).all()
+    assert np.isfinite(model.behaviors()["entropy"]).tolist() == (table["posts"] > 0).tolist()
     assert model.typical_posts(topics - 1).empty == (topics == 500)
 
 

@@ -60,7 +60,7 @@ def test_a_change_beyond_edits_makes_a_copy_that_the_same_command_reopens(own_fi
     workspace.open_in_place(own_file)
     assert own_file.read_bytes() == themed_file.read_bytes()
     own_file.unlink()
-    assert workspace.model(workspace.opened()).author_table["party"].count() == 1
+    assert workspace.model(workspace.opened()).fit.author_table["party"].count() == 1
     assert labels(workspace)[0] == "Mine"
 
 
@@ -74,7 +74,7 @@ def test_a_moved_file_is_explained_and_gets_its_edits_back(own_file, workspace, 
 def test_another_fit_in_the_same_file_gets_none_of_the_edits(
     own_file, workspace, visit, html_of, themed_model, themed_file
 ):
-    replace(themed_model, fit_id="another").save(own_file)
+    replace(themed_model, fit=replace(themed_model.fit, fit_id="another")).save(own_file)
     app = visit("data")
     assert "now holds another fit" in html_of(app)
     widget(app.button, "Open the file as it is now").click().run()
@@ -87,7 +87,9 @@ def test_another_fit_in_the_same_file_gets_none_of_the_edits(
 def test_a_large_model_is_saved_whole_to_downloads_and_overwrites_nothing(
     workspace, visit, html_of, themed_model, tmp_path, monkeypatch
 ):
-    in_parts = replace(themed_model, posts=PostStore(*halves(themed_model.posts.read())))
+    in_parts = replace(
+        themed_model, fit=replace(themed_model.fit, store=PostStore(*halves(themed_model.posts.read())))
+    )
     in_parts.save(tmp_path / "big.stbtm")
     workspace.open_in_place(tmp_path / "big.stbtm")
     monkeypatch.setattr("stbtm.ui.downloads.MOST_POSTS_DOWNLOADED", 10)

@@ -101,8 +101,8 @@ def test_a_table_of_authors_goes_to_the_model_on_the_page(workspace, visit, open
     shown, app = workspace.opened(), visit("data")
     other = open_another()
     widget(app.file_uploader, "Authors").upload("users.csv", b"user,party\nauthor1,A\n").run()
-    assert present(workspace, other).author_table is None
-    assert present(workspace, shown).author_table is not None
+    assert present(workspace, other).fit.author_table is None
+    assert present(workspace, shown).fit.author_table is not None
 
 
 def test_a_follow_list_goes_to_the_model_on_the_page(workspace, visit, open_another):
