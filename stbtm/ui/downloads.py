@@ -9,6 +9,7 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.ui.actions import model_button, present_model
+from stbtm.ui.presenting import presented_name
 from stbtm.ui.requests import is_visitor
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem
@@ -98,7 +99,7 @@ def _save_to_downloads(noun: str, name: str, key: str, write: Writer) -> None:
     elif job.problem:
         problem(job.problem)
     else:
-        note(f"Saved as {job.result}")
+        note(f"Saved as {presented_name(str(job.result))}")
 
 
 @st.fragment(run_every=0.7)
