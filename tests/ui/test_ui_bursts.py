@@ -29,3 +29,10 @@ def test_a_link_opens_its_burst_with_a_map(visit, html_of):
 def test_a_link_chooses_the_measure_and_the_period(visit, measure, period, shown):
     app = visit("bursts", measure=measure, period=period, order="paper_score")
     assert (app.session_state["measure-switch"], app.session_state["period-switch"]) == (measure, shown)
+
+
+@pytest.mark.parametrize("present", ["0", "1"])
+def test_a_filter_to_a_bursts_own_day_shows_it(visit, html_of, present):
+    html = html_of(visit("bursts", filter='{"dates":["2024-03-09","2024-03-09"]}', present=present))
+    assert "1 burst found" in html
+    assert "Local, around Denver" in html

@@ -99,3 +99,10 @@ def test_a_shared_copy_counts_posts_on_every_map(workspace, themed_model, tmp_pa
     for view in ("leading", "share", "spread"):
         app = visit("places", map=view)
         assert "author" not in (html_of(app) + app.get("deck_gl_json_chart")[0].proto.json).lower()
+
+
+@pytest.mark.parametrize("present", ["0", "1"])
+def test_the_page_counts_only_the_filters_places(visit, html_of, themed_model, present):
+    two = json.dumps({"places": themed_model.leading_places()["place"][:2].tolist()})
+    assert "come from 2 places" in html_of(visit("places", filter=two, present=present))
+    assert " of 2 places" in html_of(visit("places", filter=two, present=present, map="spread"))
