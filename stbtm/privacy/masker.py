@@ -37,6 +37,7 @@ _REPLACEMENTS = {
     EMAIL: "[e-mail]",
     COORDINATES: "[coordinates]",
 }
+_LIKE_A_HANDLE = r"_*[a-z]{2,}[\d_]\w*"
 _SHORTEST_PLAIN_HANDLE = 5
 _POSTS_TO_TELL_LANGUAGES, _STRETCHES = 1000, 10
 _FEW = 2000  # up to this many names are masked sooner than Arrow compiles the patterns
@@ -67,6 +68,7 @@ class Masker:
     vocabulary: pd.Index = field(default_factory=_no_names)
     place_names: pd.Index = field(default_factory=_no_names)
     private_words: pd.Index = field(default_factory=_no_names)  # masked among words, and not in texts
+    guesses_handles: bool = False  # without a model: any word of letters with a digit or an underscore
     salt: str = ""  # a model's, so that its stand-ins cannot be worked out
 
     def text(self, text: str) -> str:
@@ -178,6 +180,8 @@ class Masker:
 
     def _account(self, found: re.Match[str]) -> str:
         if found[0][0] not in "@＠":
+            if self.guesses_handles and _compiled(_LIKE_A_HANDLE).fullmatch(found[0]):
+                return found[0] if is_stand_in(found[0]) else _STRANGER
             return self._bare_handles(found[0]) if len(self.handles) else found[0]
         name = found[0][1:].lower()
         for handle in (name, re.split("[.@-]", name)[0]):
@@ -226,7 +230,7 @@ def _masker_of(fit: Fit, keep_offensive: bool, publishing: bool) -> Masker:
         words,
         pd.Index(places["name"], dtype="str").unique(),
         private,
-        fit.fit_id,
+        salt=fit.fit_id,
     )
 
 

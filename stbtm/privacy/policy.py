@@ -44,7 +44,7 @@ class Door(Enum):
 
 @dataclass(frozen=True)
 class Policy:
-    """Without a model, as for the rows of an upload, it knows no handle that lacks its @."""
+    """Without a model, as for the rows of an upload, it tells a handle that lacks its @ by its look."""
 
     model: Selection | None
     presenting: bool = False
@@ -57,6 +57,8 @@ class Policy:
 
     @property
     def masker(self) -> Masker:
+        if self.model is None:
+            return Masker(keeps_offensive=self.offensive, guesses_handles=True)
         return masker_of(self.model, self.offensive, self.door is Door.PUBLISHING)
 
     def redact(self, answer: Answer, asked: Mapping[str, Any] | None = None) -> Answer:

@@ -17,6 +17,7 @@ from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
+from stbtm.privacy.patterns import ADDRESS
 
 LEAST_AUTHORS = 5
 _SHORTEST_INSIDE = 4  # a shorter handle would be found within any name
@@ -24,6 +25,7 @@ _HANDLE_OR_NUMBER = "@|[0-9]{7}"
 # The tokenizer takes the name in "RT@name", and the end of "@josé", for words.
 _SPLIT_HANDLE = r"[A-Za-z0-9][@＠]|[@＠]\w*[^\x00-\x7f]"
 _ANY_HANDLE = r"[\w.+-]*[@＠][\pL\pM\pN_]+"
+_OTHER_PIECES = rf"(?:^|\s)\w*_\w*|(?i:{ADDRESS})"  # so too the parts of "jane_doe", and a street's name
 
 
 def private_words(model: Selection) -> pd.Index:
@@ -82,14 +84,15 @@ def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
 
 
 def _written_words(fit: Fit, posts: Posts) -> tuple[Posts, Tokens]:
-    """The posts in a new order, and their words, less those that are pieces of handles."""
+    """The posts in a new order, and their words, less those that are pieces of handles or street addresses."""
     tokenizer, is_split, pieces = Tokenizer(), [np.zeros(0, bool)], []
     for batch in posts.batches(["text"]):
         texts = arrow_text(batch["text"]).fill_null("")
-        split = pc.match_substring_regex(texts, _SPLIT_HANDLE)
+        split = pc.match_substring_regex(texts, f"{_SPLIT_HANDLE}|{_OTHER_PIECES}")
         is_split.append(split.to_numpy(zero_copy_only=False))
         if is_split[-1].any():
-            pieces.append(tokenizer.encode(pc.replace_substring_regex(texts.filter(split), _ANY_HANDLE, " ")))
+            rest = pc.replace_substring_regex(texts.filter(split), f"{_ANY_HANDLE}|{_OTHER_PIECES}", " ")
+            pieces.append(tokenizer.encode(rest))
     again, ids = np.concatenate(is_split), fit.corpus.vocabulary.ids(tokenizer.words)
     tokens = Tokens.join([posts.where(~again).tokens(), *(piece.renumber(ids) for piece in pieces)])
     return posts.where(np.argsort(again, kind="stable")), tokens

@@ -1,10 +1,14 @@
 """The switch for live demos, and what pages show while it is on."""
 
+from contextlib import suppress
+
 import pandas as pd
 import streamlit as st
 
+from stbtm.errors import InputError
 from stbtm.privacy.masker import MASK, is_stand_in, masker_of
 from stbtm.privacy.policy import Policy
+from stbtm.ui.session import current_workspace
 
 _PRESENT, _SWITCH = "present", "present-switch"
 _CHOSEN_AUTHORS = ("author", "person")
@@ -38,7 +42,13 @@ def shown(table: pd.DataFrame) -> pd.DataFrame:
 
 def presented_text(text: object) -> str:
     """For text that may not come from the model: what was typed, or a problem."""
-    return masker_of(None).text(str(text)) if is_presenting() else str(text)
+    said = str(text)
+    if not is_presenting():
+        return said
+    with suppress(InputError):  # a visitor for whom there is no room has no uploads
+        for upload in current_workspace().uploads():
+            said = said.replace(upload.name, MASK)
+    return masker_of(None).text(said)
 
 
 def presented_name(name: str) -> str:

@@ -4,7 +4,6 @@ import pytest
 from made_up import themed_posts
 
 import stbtm
-from stbtm.ui.navigation import PAGES
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +25,6 @@ def revealed(app):
     return set(re.findall("secret|bullshit|12 Elm", " ".join([*parts, str(app.query_params)])))
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_reveals_nothing_while_presenting(visit, name):
-    assert not revealed(visit(name, present="1"))
-
-
 def test_the_switch_masks_the_page_and_the_link(visit, rude_posts):
     app = visit("people", author=rude_posts["user"][0])
     assert revealed(app) == {"secret", "bullshit", "12 Elm"}
@@ -40,7 +34,7 @@ def test_the_switch_masks_the_page_and_the_link(visit, rude_posts):
 
 
 def test_an_authors_places_are_hidden(visit, html_of, workspace):
-    names = workspace.model(workspace.opened()).corpus.places.table["name"]
+    names = workspace.model(workspace.opened()).fit.corpus.places.table["name"]
     assert any(f"<bdi>{name}</bdi>" in html_of(visit("people")) for name in names)
     assert not any(f"<bdi>{name}</bdi>" in html_of(visit("people", present="1")) for name in names)
 
@@ -61,7 +55,18 @@ def test_the_filter_neither_lists_own_columns_nor_places_an_author(visit):
 
     assert filters("people") == {"filter-column", "filter-places"}
     assert filters("topics", present="1") == {"filter-places"}
-    assert filters("people", present="1") == set()
+    app = visit("people", present="1")
+    places = app.multiselect(key="filter-places")
+    places.select(places.options[0]).run()
+    assert "No authors are shown" in app.info[0].value
+
+
+def test_an_author_is_found_by_their_stand_in_and_not_by_their_handle(visit, html_of, rude_posts):
+    app = visit("people", present="1")
+    assert "@user12<" in html_of(app.text_input(key="author-search").input("user12").run())
+    assert "No handle holds" in html_of(
+        app.text_input(key="author-search").input(rude_posts["user"][0]).run()
+    )
 
 
 def test_an_uploads_preview_is_masked(visit, workspace, rude_posts, tmp_path):

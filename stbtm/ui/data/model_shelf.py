@@ -80,7 +80,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
     if opened and opened.is_link:
-        note(f"Read from {opened.path}, which is never changed.")
+        note(f"Read from {presented_name(str(opened.path))}, which is never changed.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Explore topics", type="primary" if opened else "secondary", icon=":material/forum:"):
             st.switch_page(page("topics"))
