@@ -74,7 +74,7 @@ def rename_and_merge(page):
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("19 topics")
     page.reload()
-    expect(page.locator(".sentence").first).to_contain_text(f"19 topics. The largest is 0 · {LABEL}")
+    expect(page.locator(".sentence").first).to_contain_text(f"The largest of 19 topics is 0 · {LABEL}")
 
 
 def export_and_report(page, folder):
