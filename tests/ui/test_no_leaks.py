@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 import streamlit as st
 from made_up import themed_follows, themed_posts
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1.element_tree import Widget
 
 import stbtm
@@ -51,7 +52,7 @@ def handle(names):
 @pytest.fixture(scope="module")
 def posts():
     posts = themed_posts(700, authors=30)
-    burst = themed_posts(120, authors=30, seed=1).query("theme == 'surf'")
+    burst = themed_posts(300, authors=30, seed=1).query("theme == 'surf'")
     burst = burst.assign(
         time=pd.Timestamp("2024-03-12 12:00", tz="UTC"), text=burst["text"] + " shark bullshit"
     )
@@ -72,6 +73,7 @@ def posts():
 def model(posts):
     follows = themed_follows(36).apply(handle)  # six of these accounts never post
     model = stbtm.fit(posts, topics=3, sweeps=10, places="name", name=NAME).with_follows(follows)
+    assert len(model.bursts())
     return model.rename(0, "bullshit by @secret_2")
 
 
@@ -111,13 +113,14 @@ class Crawler:
         yield steps, "\n".join([content_of(app), self.downloaded()])
         new = {name: values for name, (_, values) in controls_of(app).items() if name not in self.tried}
         self.tried |= new.keys()
-        for name, values in new.items():
+        for name, values in reversed(new.items()):  # those at the top may replace what lies below
             for value in values:
                 if self._use(app, name, value) and (value is not values[-1] or name[0] == "button"):
                     yield from self._walk(app, (*steps, (name, value)))
 
     def _use(self, app, name, value):
         if (control := controls_of(app).get(name)) is None:
+            self.tried.discard(name)  # for when it is met again
             return False
         control[0](value)
         app.run()
@@ -142,8 +145,8 @@ def controls_of(app):
             controls[name] = (lambda _, node=node: node.click()), [None]
         elif node.type in ("toggle", "checkbox"):
             controls[name] = node.set_value, [not node.value, node.value]
-        elif node.type == "text_input" and not node.value:
-            controls[name] = node.set_value, ["surf", ""]
+        elif node.type == "text_input":
+            controls[name] = node.set_value, ["surf", node.value]
         elif node.type in ("button_group", "radio", "selectbox", "select_slider"):
             controls[name] = options_of(node)
     return controls
@@ -153,19 +156,17 @@ def options_of(node):
     """AppTest knows the options only as they are shown, so they are sent as a browser would."""
 
     def pick(option):
-        node._value = None
-        state = type(node._widget_state)(id=node.id)
-        if node.type in ("selectbox", "radio"):
+        state = WidgetState(id=node.id)
+        if node.type not in ("selectbox", "radio"):
+            state.string_array_value.data[:] = [option] if option else []
+        elif option:
             state.string_value = option
-        else:
-            state.string_array_value.data[:] = [option]
         node.__class__ = type("Picked", (type(node),), {"_widget_state": state})
 
-    options = list(node.options)
     state = node._widget_state
-    shown = [*state.string_array_value.data, state.string_value][0] or options[0]
-    options = options if len(options) <= MOST_OPTIONS else [options[0], options[-1]]
-    return pick, [*(option for option in options if option != shown), shown]
+    shown = [*state.string_array_value.data, state.string_value][0]
+    options = [option for option in node.options if option != shown]
+    return pick, [*(options if len(options) <= MOST_OPTIONS else [options[0], options[-1]]), shown]
 
 
 def content_of(app):
@@ -180,7 +181,8 @@ def content_of(app):
 
 @pytest.fixture
 def crawler(visit, workspace, monkeypatch, posts):
-    workspace.keep_uploads([(f"{NAME}.csv", io.BytesIO(posts.to_csv(index=False).encode()))])
+    rows = pd.concat([posts, posts[:1].assign(text="")])  # the audit quotes the record that it leaves out
+    workspace.keep_uploads([(f"{NAME}.csv", io.BytesIO(rows.to_csv(index=False).encode()))])
     return Crawler(visit, workspace, monkeypatch)
 
 

@@ -74,7 +74,7 @@ def _records(audit: Audit) -> None:
     if examples:
         note("The first of each kind:")
         rows = pd.DataFrame(examples, columns=["what", "file", "line", "record"])
-        rows = with_roles(rows, what=Role.PLAIN, file=Role.TEXT, line=Role.PLAIN, record=Role.UNKNOWN)
+        rows = with_roles(rows, what=Role.PLAIN, file=Role.UNKNOWN, line=Role.PLAIN, record=Role.UNKNOWN)
         st.dataframe(shown(rows), hide_index=True, height=250)
 
 
