@@ -11,7 +11,16 @@ from scipy.special import entr
 
 from stbtm.charts.colors import FAINT, NEUTRAL, behavior_color, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import LEGEND_ON_TOP, ROW_HEIGHT, blank_figure, label_rows, row_targets, topic_rows
+from stbtm.charts.layout import (
+    LEGEND_ON_TOP,
+    ROW_HEIGHT,
+    blank_figure,
+    label_rows,
+    labelled_rows,
+    row_targets,
+    stacked_bars,
+    topic_rows,
+)
 from stbtm.charts.wording import counted, percent, shorten, topic_name
 from stbtm.reading import BEHAVIORS
 from stbtm.sampling.kinds import KINDS
@@ -38,7 +47,7 @@ def behavior_chart(shares: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure
 
 def leaders_chart(leaders: pd.DataFrame, color: str) -> go.Figure:
     """One behavior's rows of `behavior_topics()`, with their words. A click gives [topic, behavior]."""
-    figure = topic_rows(leaders["topic"], dict(zip(leaders["topic"], leaders["label"], strict=True)))
+    figure = labelled_rows(leaders)
     rows = list(range(len(leaders)))
     clicks = leaders[["topic", "behavior"]].to_numpy().tolist()
     hover = [
@@ -68,21 +77,17 @@ def _stack_behaviors(figure: go.Figure, shares: pd.DataFrame, ids: Sequence[int]
     """Fills a figure's rows with those of `shares`. A click gives [id, behavior]."""
     rows = list(range(len(ids)))
     for behavior, color in behavior_palette(shares.columns.tolist()).items():
-        figure.add_bar(
-            x=shares[behavior],
-            y=rows,
-            orientation="h",
-            width=0.72,
+        bars = stacked_bars(
+            shares[behavior],
+            rows,
             name=plotly_text(behavior),
             marker_color=color,
             text=[f"{share:.0%}" if share >= 0.08 else "" for share in shares[behavior]],
-            textposition="inside",
-            insidetextanchor="middle",
-            textangle=0,
             textfont={"size": 12, "color": "#0b0f14"},
             customdata=[[each, behavior] for each in ids],
             hovertemplate="%{fullData.name}: %{x:.1%}<extra></extra>",
         )
+        figure.add_trace(bars)
     entropy_at = 1.08
     figure.add_scatter(
         x=[entropy_at] * len(ids),

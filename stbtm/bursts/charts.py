@@ -108,7 +108,7 @@ def busiest_places(places: pd.DataFrame, topic: int) -> go.Figure:
     top = places.head(_BARS)
     names = [plotly_text(shorten(name, 30)) for name in top["name"]]
     texts = [counted(authors, "author") for authors in top["authors"]]
-    return share_bars(names, top["authors"].tolist(), texts, [topic_color(topic)] * len(top))
+    return share_bars(names, top["authors"], texts, topic_color(topic))
 
 
 def _along(times: np.ndarray) -> dict[str, Any]:

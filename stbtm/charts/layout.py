@@ -1,7 +1,9 @@
 """What the figures share: margins, and the layout of one row a topic."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import CLEAR, topic_color
@@ -37,9 +39,12 @@ def blank_figure(height: int) -> go.Figure:
     )
 
 
+def name_tick(name: str, length: int) -> str:
+    return plotly_text(shorten(name, length)) + " "
+
+
 def topic_tick(topic: int, label: str) -> str:
-    name = plotly_text(shorten(topic_name(topic, label), 31))
-    return f'{name} <span style="color:{topic_color(topic)}">●</span> '
+    return name_tick(topic_name(topic, label), 31) + f'<span style="color:{topic_color(topic)}">●</span> '
 
 
 def label_rows(figure: go.Figure, ticks: Sequence[str]) -> None:
@@ -65,6 +70,38 @@ def topic_rows(topics: Iterable[int], labels: Mapping[int, str], header: int = 0
     )
 
 
+def labelled_rows(table: pd.DataFrame, header: int = 0) -> go.Figure:
+    """`topic_rows` for a table with `topic, label`."""
+    return topic_rows(table["topic"], dict(zip(table["topic"], table["label"], strict=True)), header)
+
+
+def row_bars(lengths: pd.Series, **looks: Any) -> go.Bar:
+    """A bar a row, with its `text` at its end."""
+    return go.Bar(
+        x=lengths.tolist(),
+        y=list(range(len(lengths))),
+        orientation="h",
+        textposition="outside",
+        textfont_size=12,
+        constraintext="none",
+        hoverinfo="skip",
+    ).update(**looks)
+
+
+def stacked_bars(shares: pd.Series, rows: Sequence[int], **looks: Any) -> go.Bar:
+    """Parts of the bars in `rows`, with their `text` inside."""
+    return go.Bar(
+        x=shares,
+        y=rows,
+        orientation="h",
+        width=0.72,
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        **looks,
+    )
+
+
 def row_targets(topics: Sequence[int], hover: Sequence[str]) -> go.Bar:
     """Unseen bars from 0 to 1 that make each whole row answer to the pointer. A click gives [topic]."""
     return go.Bar(
@@ -81,33 +118,28 @@ def row_targets(topics: Sequence[int], hover: Sequence[str]) -> go.Bar:
 
 def share_bars(
     ticks: Sequence[str],
-    values: Sequence[float],
-    texts: Sequence[str],
-    colors: Sequence[str],
+    values: pd.Series,
+    texts: Iterable[str],
+    colors: str | Sequence[str],
+    *,
+    ids: Iterable[object] | None = None,
+    room: float = 1.25,
     row_height: int = 22,
 ) -> go.Figure:
-    """Horizontal bars, each with its value written at its end. `ticks` and `texts` are already escaped."""
-    figure = blank_figure(row_height * len(ticks) + 10)
-    figure.add_bar(
-        x=values,
-        y=list(range(len(ticks))),
-        orientation="h",
-        marker_color=colors,
-        text=texts,
-        textposition="outside",
-        textfont_size=12,
-        constraintext="none",
-        cliponaxis=False,
-        hoverinfo="none",
+    """Horizontal bars, each with plain text at its end. `ticks` are already escaped. A click gives [id].
+
+    The axis is `room` times as long as the longest bar, so that the texts fit.
+    """
+    figure = blank_figure(row_height * len(ticks) + 10).add_trace(
+        row_bars(
+            values,
+            marker_color=colors,
+            text=list(map(plotly_text, texts)),
+            customdata=None if ids is None else [[each] for each in ids],
+            cliponaxis=False,
+            hoverinfo="none",
+        )
     )
     label_rows(figure, ticks)
-    figure.update_xaxes(visible=False, range=[0, max(values, default=1) * 1.25])
+    figure.update_xaxes(visible=False, range=[0, max(values, default=1) * room])
     return figure.update_layout(bargap=0.3, barcornerradius=3)
-
-
-def score_bars(
-    names: Sequence[str], scores: Sequence[float], colors: Sequence[str], height: int
-) -> go.Figure:
-    """Methods side by side. `names` are ours, and need no escaping."""
-    texts = [f"{score:.3f}" for score in scores]
-    return share_bars([f"{name} " for name in names], scores, texts, colors, height // len(names))

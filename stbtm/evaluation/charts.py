@@ -1,4 +1,4 @@
-"""How sound each topic is, what more topics would buy, and how well each method locates held-out posts."""
+"""How sound each topic is, what more topics buy, and how well each method locates posts and ranks followees."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL, topic_color
-from stbtm.charts.layout import blank_figure, row_targets, score_bars, topic_rows
+from stbtm.charts.layout import blank_figure, row_bars, row_targets, share_bars, topic_rows
 
 # Each measure's heading and format.
 _MEASURES = {
@@ -29,6 +29,19 @@ METHOD_NAMES = {
     "ours": "Ours, with behavior and time",
     "ours_author": "Ours, with the author too",
 }
+FOLLOWEE_NAMES = {
+    "best": "Ours",
+    "ease": "The graph alone (EASE)",
+    "popularity": "Popularity",
+    "combined": "The paper's combined method",
+    "blda": "B-LDA",
+    "lda": "LDA",
+    "tlda": "Twitter-LDA",
+    "random": "Random",
+}
+_FOLLOWEE_COLORS = {name: topic_color(number) for number, name in enumerate(FOLLOWEE_NAMES)} | {
+    "random": NEUTRAL
+}
 _HEIGHT = 270
 
 
@@ -40,19 +53,10 @@ def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int
         heading, style = _MEASURES[measure]
         values, left = scores[measure], column * width
         texts = values.map(style.format).where(values.notna(), "")
-        figure.add_bar(
-            x=values.fillna(0).clip(lower=0.01) * width * _ROOM_FOR_A_BAR,
-            base=left,
-            y=list(range(len(topics))),
-            orientation="h",
-            width=0.6,
-            marker_color=[_WEAK if is_weak else NEUTRAL for is_weak in weak[measure]],
-            text=texts.mask(weak[measure], "<b>" + texts + " ⚠</b>"),
-            textposition="outside",
-            textfont_size=12,
-            constraintext="none",
-            hoverinfo="skip",
-        )
+        lengths = values.fillna(0).clip(lower=0.01) * width * _ROOM_FOR_A_BAR
+        colors = [_WEAK if is_weak else NEUTRAL for is_weak in weak[measure]]
+        marked = texts.mask(weak[measure], "<b>" + texts + " ⚠</b>")
+        figure.add_trace(row_bars(lengths, base=left, width=0.6, marker_color=colors, text=marked))
         figure.add_annotation(
             text=heading, x=left, xanchor="left", y=1, yref="paper", yanchor="bottom", showarrow=False
         )
@@ -95,9 +99,8 @@ def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | N
 
 def method_chart(methods: pd.DataFrame) -> go.Figure:
     """The MRR of one subset's rows of `LocationScores.methods`."""
-    names, scores = methods["method"].tolist(), methods["mrr"].tolist()
-    colors = [_BLUE if name.startswith("ours") else NEUTRAL for name in names]
-    return score_bars([METHOD_NAMES[name] for name in names], scores, colors, _HEIGHT)
+    colors = [_BLUE if method.startswith("ours") else NEUTRAL for method in methods["method"]]
+    return _mrr_bars(methods, METHOD_NAMES, colors)
 
 
 def calibration_chart(bins: pd.DataFrame) -> go.Figure:
@@ -116,3 +119,29 @@ def calibration_chart(bins: pd.DataFrame) -> go.Figure:
     axis = {"range": [-0.03, 1.05], "tickformat": ".0%", "automargin": True}
     figure.update_xaxes(title="Stated probability", **axis)
     return figure.update_yaxes(title="Right", **axis)
+
+
+def followee_chart(methods: pd.DataFrame) -> go.Figure:
+    """The MRR of `FolloweeScores.methods`."""
+    return _mrr_bars(methods, FOLLOWEE_NAMES, [_FOLLOWEE_COLORS[method] for method in methods["method"]])
+
+
+def cdr_chart(curves: pd.DataFrame) -> go.Figure:
+    """Qiu's Figures 7 and 8, in the colours of `followee_chart`."""
+    figure = blank_figure(_HEIGHT)
+    for method, curve in curves.groupby("method"):
+        figure.add_scatter(
+            x=curve["rank"],
+            y=curve["share"],
+            mode="lines",
+            name=FOLLOWEE_NAMES[method],
+            line_color=_FOLLOWEE_COLORS[method],
+            hovertemplate="%{y:.0%} within rank %{x}",
+        )
+    figure.update_xaxes(title="Mean rank of the hidden followee", automargin=True)
+    return figure.update_yaxes(title="Users", tickformat=".0%", automargin=True)
+
+
+def _mrr_bars(methods: pd.DataFrame, names: Mapping[str, str], colors: list[str]) -> go.Figure:
+    ticks, scores = [f"{names[method]} " for method in methods["method"]], methods["mrr"]
+    return share_bars(ticks, scores, map("{:.3f}".format, scores), colors, row_height=_HEIGHT // len(ticks))

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, share_bars
-from stbtm.charts.wording import counted, percent, shorten
+from stbtm.charts.layout import blank_figure, name_tick, share_bars
+from stbtm.charts.wording import counted, percent
 
 _COLOR = "#3f90da"
 
@@ -19,12 +18,8 @@ def volume_chart(over_time: pd.DataFrame) -> go.Figure:
 
 def count_bars(names: pd.Series, table: pd.DataFrame) -> go.Figure:
     """`table` has `posts, share`."""
-    return share_bars(
-        [plotly_text(shorten(name, 40)) + " " for name in names],
-        table["share"].tolist(),
-        [plotly_text(f"{percent(row.share)} · {row.posts:,}") for row in table.itertuples()],
-        [_COLOR] * len(table),
-    )
+    texts = [f"{percent(row.share)} · {row.posts:,}" for row in table.itertuples()]
+    return share_bars([name_tick(name, 40) for name in names], table["share"], texts, _COLOR)
 
 
 def painted_by_volume(places: pd.DataFrame) -> pd.DataFrame:

@@ -3,9 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import share_bars
-from stbtm.charts.wording import counted, percent, shorten
+from stbtm.charts.layout import name_tick, share_bars
+from stbtm.charts.wording import counted, percent
 
 LIKELY_COLOR, COVERED_COLOR, TRUE_COLOR = "#e76300", "#8a94a3", "#1f7ae0"
 
@@ -29,13 +28,8 @@ def painted_answer(area: pd.DataFrame, ranked: pd.DataFrame, true_place: pd.Data
     return painted.assign(posts=painted["place"].map(area.set_index("place")["posts"]))
 
 
-def ranked_place_chart(ranked: pd.DataFrame, color: str = LIKELY_COLOR) -> go.Figure:
+def ranked_place_chart(ranked: pd.DataFrame, color: str) -> go.Figure:
     """`Model.locate()` for one text, as a list with bars. A click gives [place]."""
-    figure = share_bars(
-        [plotly_text(shorten(f"{row.rank}. {row.name}", 24)) + " " for row in ranked.itertuples()],
-        ranked["probability"].tolist(),
-        [plotly_text(percent(probability)) for probability in ranked["probability"]],
-        [color] * len(ranked),
-    )
-    figure.update_xaxes(range=[0, ranked["probability"].max() * 1.5])
-    return figure.update_traces(customdata=[[place] for place in ranked["place"].tolist()])
+    ticks = [name_tick(f"{row.rank}. {row.name}", 24) for row in ranked.itertuples()]
+    chances = ranked["probability"]
+    return share_bars(ticks, chances, map(percent, chances), color, ids=ranked["place"], room=1.5)

@@ -10,8 +10,16 @@ from stbtm.behavior.charts import behavior_palette
 from stbtm.behavior.tables import share_columns
 from stbtm.charts.colors import NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import LEGEND_ON_TOP, blank_figure, label_rows, share_bars, topic_tick
-from stbtm.charts.wording import counted, percent, period_name, shorten, topic_name
+from stbtm.charts.layout import (
+    LEGEND_ON_TOP,
+    blank_figure,
+    label_rows,
+    name_tick,
+    share_bars,
+    stacked_bars,
+    topic_tick,
+)
+from stbtm.charts.wording import counted, percent, period_name, topic_name
 
 _ROW_HEIGHT = 32
 _HEADER = 30
@@ -20,20 +28,18 @@ _HEADER = 30
 def author_topic_chart(table: pd.DataFrame) -> go.Figure:
     """`author_topics()` as bars. A click gives [topic]."""
     ticks = [topic_tick(row.topic, row.label) for row in table.itertuples()]
-    figure = _shares(table, ticks, [topic_color(topic) for topic in table["topic"]])
-    return figure.update_traces(customdata=[[topic] for topic in table["topic"].tolist()])
+    return _shares(table, ticks, [topic_color(topic) for topic in table["topic"]], table["topic"])
 
 
 def author_behavior_chart(table: pd.DataFrame) -> go.Figure:
     """`author_behaviors()` as bars. A click gives [behavior]."""
     names = table["behavior"].tolist()
-    figure = _shares(table, [f"{plotly_text(name)} " for name in names], [*behavior_palette(names).values()])
-    return figure.update_traces(customdata=[[name] for name in names])
+    ticks = [f"{plotly_text(name)} " for name in names]
+    return _shares(table, ticks, [*behavior_palette(names).values()], table["behavior"])
 
 
 def author_place_chart(table: pd.DataFrame) -> go.Figure:
-    ticks = [f"{plotly_text(shorten(name, 28))} " for name in table["name"]]
-    return _shares(table, ticks, [NEUTRAL] * len(table))
+    return _shares(table, [name_tick(name, 28) for name in table["name"]], NEUTRAL)
 
 
 def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
@@ -62,8 +68,8 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figu
         behavior_palette(behaviors).items(), share_columns(behaviors), strict=True
     ):
         name, texts = plotly_text(behavior), [f"{share:.0%}" * (share >= 0.12) for share in table[heading]]
-        _add_parts(
-            figure, users, users, table[heading], name=name, hovertext=name, text=texts, marker_color=color
+        figure.add_trace(
+            _parts(users, users, table[heading], name=name, hovertext=name, text=texts, marker_color=color)
         )
     remarks = [
         f"{posts:,} of " * (posts < written) + counted(written, "post")
@@ -79,9 +85,8 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figu
 
 def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
     """A row for each of `users`, from `topic_mixes()`. Wide parts carry their topic's id. A click gives [user]."""
-    figure, parts = _author_rows(users), mixes.sort_values("topic", kind="stable")
-    _add_parts(
-        figure,
+    parts = mixes.sort_values("topic", kind="stable")
+    bars = _parts(
         users,
         parts["user"].tolist(),
         parts["share"],
@@ -89,7 +94,7 @@ def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
         text=parts["topic"].astype(str).where(parts["share"] >= 0.07, ""),
         marker_color=parts["topic"].map(topic_color),
     )
-    return figure
+    return _author_rows(users).add_trace(bars)
 
 
 def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
@@ -105,9 +110,10 @@ def _topic_names(rows: pd.DataFrame) -> pd.Series:
     return rows["topic"].map({topic: plotly_text(topic_name(topic, labels[topic])) for topic in labels})
 
 
-def _shares(table: pd.DataFrame, ticks: Sequence[str], colors: Sequence[str]) -> go.Figure:
-    texts = [percent(share) for share in table["share"]]
-    figure = share_bars(ticks, table["share"].tolist(), texts, colors)
+def _shares(
+    table: pd.DataFrame, ticks: Sequence[str], colors: str | Sequence[str], ids: pd.Series | None = None
+) -> go.Figure:
+    figure = share_bars(ticks, table["share"], map(percent, table["share"]), colors, ids=ids)
     hover = [
         f"posts: {row['posts']:,}"
         + (f"<br>{percent(row['overall'])} among all authors" if "overall" in row else "")
@@ -118,22 +124,15 @@ def _shares(table: pd.DataFrame, ticks: Sequence[str], colors: Sequence[str]) ->
 
 def _author_rows(users: Sequence[str]) -> go.Figure:
     figure = blank_figure(_ROW_HEIGHT * len(users) + _HEADER + 10)
-    label_rows(figure, [f"@{plotly_text(shorten(user, 20))} " for user in users])
+    label_rows(figure, ["@" + name_tick(user, 20) for user in users])
     figure.update_xaxes(visible=False, range=[0, 1])
     return figure.update_layout(barmode="stack", margin_t=_HEADER)
 
 
-def _add_parts(
-    figure: go.Figure, rows: Sequence[str], users: Sequence[str], shares: pd.Series, **looks: Any
-) -> None:
-    figure.add_bar(
-        x=shares,
-        y=[rows.index(user) for user in users],
-        orientation="h",
-        width=0.72,
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
+def _parts(rows: Sequence[str], users: Sequence[str], shares: pd.Series, **looks: Any) -> go.Bar:
+    return stacked_bars(
+        shares,
+        [rows.index(user) for user in users],
         customdata=[[user] for user in users],
         hovertemplate="%{hovertext}: %{x:.1%}<extra></extra>",
         **looks,

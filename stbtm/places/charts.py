@@ -10,8 +10,15 @@ from numpy.typing import ArrayLike
 from pandas.api.extensions import ExtensionArray
 
 from stbtm.charts.colors import CLEAR, NEUTRAL, behavior_color, topic_color
-from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, row_targets, share_bars, topic_rows, topic_tick
+from stbtm.charts.layout import (
+    blank_figure,
+    name_tick,
+    row_bars,
+    row_targets,
+    share_bars,
+    topic_rows,
+    topic_tick,
+)
 from stbtm.charts.wording import counted, percent, posts_by, shorten, topic_name
 from stbtm.places.scales import BLANK, FAINTEST, Scale
 from stbtm.places.tables import DRIVERS, STANDS_OUT
@@ -87,31 +94,27 @@ def _opacity(strength: pd.Series) -> pd.Series:
 
 def place_topic_chart(largest: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
     """Rows of `place_profile()`. A click gives [topic]."""
-    figure = share_bars(
-        [topic_tick(topic, labels[topic]) for topic in largest["topic"]],
-        largest["share"].tolist(),
-        [plotly_text(_share_text(row)) for row in largest.itertuples()],
-        [topic_color(topic) for topic in largest["topic"]],
-    )
-    figure.update_xaxes(range=[0, largest["share"].max() * 2])
-    return figure.update_traces(customdata=[[topic] for topic in largest["topic"].tolist()])
+    ticks = [topic_tick(topic, labels[topic]) for topic in largest["topic"]]
+    texts, colors = map(_share_text, largest.itertuples()), list(map(topic_color, largest["topic"]))
+    return share_bars(ticks, largest["share"], texts, colors, ids=largest["topic"], room=2)
 
 
 def named_bars(
-    names: Sequence[str], values: pd.Series, texts: Sequence[str], colors: Sequence[str], ids: Sequence[str]
+    names: Sequence[str],
+    values: pd.Series,
+    texts: Sequence[str],
+    colors: str | Sequence[str],
+    ids: Sequence[str],
 ) -> go.Figure:
     """Bars whose names and texts are plain text. A click gives [id]."""
-    ticks = [plotly_text(shorten(name, 32)) + " " for name in names]
-    figure = share_bars(ticks, values.tolist(), [plotly_text(text) for text in texts], colors)
-    figure.update_xaxes(range=[0, values.max() * 1.7])
-    return figure.update_traces(customdata=[[each] for each in ids])
+    return share_bars([name_tick(name, 32) for name in names], values, texts, colors, ids=ids, room=1.7)
 
 
 def place_word_chart(words: pd.DataFrame) -> go.Figure:
     """`place_words()`. A click gives [word]."""
     names = words["word"].tolist()
     texts = [f"{counted(row.authors, 'author')} · {row.lift:.1f}×" for row in words.itertuples()]
-    return named_bars(names, words["authors"], texts, [NEUTRAL] * len(names), names)
+    return named_bars(names, words["authors"], texts, NEUTRAL, names)
 
 
 def place_behavior_chart(behaviors: pd.DataFrame) -> go.Figure:
@@ -172,19 +175,10 @@ def driver_chart(table: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
     reach = np.nanmax((table[drivers] - 1).abs().to_numpy(), initial=0.5)
     for column, driver in enumerate(drivers):
         middle = (column + 0.5) / len(drivers)
-        figure.add_bar(
-            x=(table[driver] - 1) / reach * 0.3 / len(drivers),
-            base=middle,
-            y=list(range(len(ids))),
-            orientation="h",
-            width=0.6,
-            marker_color=np.where(table[driver] > 1, [topic_color(topic) for topic in ids], NEUTRAL),
-            text=[f"{ratio:.1f}×" for ratio in table[driver]],
-            textposition="outside",
-            textfont_size=12,
-            constraintext="none",
-            hoverinfo="skip",
-        )
+        lengths = (table[driver] - 1) / reach * 0.3 / len(drivers)
+        colors = np.where(table[driver] > 1, [topic_color(topic) for topic in ids], NEUTRAL)
+        texts = [f"{ratio:.1f}×" for ratio in table[driver]]
+        figure.add_trace(row_bars(lengths, base=middle, width=0.6, marker_color=colors, text=texts))
         figure.add_shape(
             type="line", x0=middle, x1=middle, y0=0, y1=1, yref="paper", line={"color": NEUTRAL, "width": 1}
         )

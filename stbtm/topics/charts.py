@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import CLEAR, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, row_targets, share_bars, topic_rows
+from stbtm.charts.layout import blank_figure, labelled_rows, name_tick, row_bars, row_targets, share_bars
 from stbtm.charts.wording import counted, percent, shorten, topic_name
 
 _LONGEST_BAR, _WORDS_START = 0.2, 0.31  # of the overview's width
@@ -38,13 +38,8 @@ def _further_words(label: str, words: list[str]) -> str:
 
 def word_chart(words: pd.DataFrame, topic: int) -> go.Figure:
     """`Model.top_words()` as bars."""
-    return share_bars(
-        [plotly_text(shorten(word, 24)) + " " for word in words["word"]],
-        words["probability"].tolist(),
-        [plotly_text(percent(probability)) for probability in words["probability"]],
-        [topic_color(topic)] * len(words),
-        row_height=19,
-    )
+    ticks, chances = [name_tick(word, 24) for word in words["word"]], words["probability"]
+    return share_bars(ticks, chances, map(percent, chances), topic_color(topic), row_height=19)
 
 
 def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
@@ -92,7 +87,7 @@ def comparison_chart(compared: pd.DataFrame) -> go.Figure:
     rows = _rows(compared)
     difference, low, high = (100 * compared[name] for name in ("difference", "low", "high"))
     colors = [topic_color(row.topic) for row in rows]
-    figure = _topic_rows(compared, header=48).add_scatter(
+    figure = labelled_rows(compared, header=48).add_scatter(
         x=difference,
         y=list(range(len(rows))),
         mode="markers",
@@ -133,30 +128,19 @@ def in_points(row: Any) -> str:
 
 
 def _bars_of_posts(table: pd.DataFrame, longest: float, texts: list[str], hover: list[str]) -> go.Figure:
-    figure = _topic_rows(table).add_bar(
-        x=longest * table["posts"] / max(table["posts"].max(), 1),
-        y=list(range(len(table))),
-        orientation="h",
+    bars = row_bars(
+        longest * table["posts"] / max(table["posts"].max(), 1),
         width=0.62,
         marker={"color": list(map(topic_color, table["topic"])), "cornerradius": 3},
         text=list(map(plotly_text, texts)),
-        textposition="outside",
-        textfont_size=12,
-        constraintext="none",
-        hoverinfo="skip",
     )
     hover = [_heading(row) + text for row, text in zip(_rows(table), hover, strict=True)]
-    return figure.add_trace(row_targets(table["topic"].tolist(), hover)).update_xaxes(
-        visible=False, range=[0, 1]
-    )
+    figure = labelled_rows(table).add_traces([bars, row_targets(table["topic"].tolist(), hover)])
+    return figure.update_xaxes(visible=False, range=[0, 1])
 
 
 def _rows(table: pd.DataFrame) -> list[Any]:
     return list(table.itertuples())
-
-
-def _topic_rows(table: pd.DataFrame, header: int = 0) -> go.Figure:
-    return topic_rows(table["topic"], dict(zip(table["topic"], table["label"], strict=True)), header)
 
 
 def _heading(row: Any) -> str:

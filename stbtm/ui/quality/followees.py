@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stbtm.charts.wording import counted
-from stbtm.evaluation.followee_charts import METHOD_NAMES, cdr_chart, method_chart
+from stbtm.evaluation.charts import FOLLOWEE_NAMES, cdr_chart, followee_chart
 from stbtm.evaluation.followees import followee_results
 from stbtm.people.recommend import follow_count
 from stbtm.ui.choices import switch
@@ -66,7 +66,7 @@ def show_followees(model: OpenModel) -> None:
     ranking, curves = st.columns(2, gap="medium")
     with ranking:
         note("Mean reciprocal rank: 1 if the hidden account always comes first, ½ if always second.")
-        show_chart(method_chart(methods), "Each method's mean reciprocal rank", data=methods)
+        show_chart(followee_chart(methods), "Each method's mean reciprocal rank", data=methods)
     if users in _CURVES:
         with curves:
             note("The share of users whose hidden accounts rank at least this well (CDR).")
@@ -74,5 +74,5 @@ def show_followees(model: OpenModel) -> None:
             show_chart(cdr_chart(cdr), "Cumulative distribution of ranks", data=cdr)
     detail = switch("detail", _DETAILS, "methods")
     table = methods if detail == "methods" else tables[detail]
-    names = {column: table[column].map(METHOD_NAMES) for column in ("method", "against") if column in table}
+    names = {column: table[column].map(FOLLOWEE_NAMES) for column in ("method", "against") if column in table}
     st.dataframe(table.assign(**names), hide_index=True, column_config=_COLUMNS)
