@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from stbtm.commands import behavior, choosing, dashboard, evaluate, fitting, people, publishing, results
+from stbtm.commands import dashboard, evaluate, fitting, publishing, results
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
@@ -21,12 +21,12 @@ for command in (
     fitting.inspect,
     fitting.fit,
     results.topics,
-    behavior.behaviors,
+    results.behaviors,
     results.bursts,
     results.locate,
-    people.authors,
+    results.authors,
     results.recommend,
-    choosing.choose_topics,
+    evaluate.choose_topics,
     publishing.export,
     publishing.report,
     publishing.share,

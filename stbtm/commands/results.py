@@ -1,12 +1,16 @@
+"""Commands that print a table of a saved model."""
+
 import os
 import re
+from collections.abc import Callable
+from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Follows, Format, ModelPath, OutputFormat, Tau, reads_posts
+from stbtm.commands.options import Cluster, Follows, Format, ModelPath, OutputFormat, Tau, reads_posts
 
 _FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
@@ -78,3 +82,96 @@ def recommend(
     with progress_bar() as progress:
         table = fitted.recommend(user, follows, top, method, neighbours, tau, progress)
     show(table, output_format)
+
+
+class Table(StrEnum):
+    shares = "shares"
+    top = "top"
+    entropy = "entropy"
+    splits = "splits"
+
+
+def behaviors(
+    model: ModelPath,
+    table: Annotated[Table, typer.Option(help="entropy and splits fit other models first.")] = Table.shares,
+    estimate: Annotated[str, typer.Option(help="For shares: posts, fitted or psi.")] = "posts",
+    top: Annotated[int, typer.Option(help="For top: how many topics a behavior.")] = 4,
+    by_topic: Annotated[bool, typer.Option("--by-topic", help="For entropy: a row for each topic.")] = False,
+    kind: Annotated[str, typer.Option(help="For splits: whose topics to group, blda or stbtm.")] = "blda",
+    cluster: Cluster = None,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Show which topics get posted, retweeted and replied to."""
+    from stbtm.behavior.models import entropy_summary
+    from stbtm.behavior.tables import behavior_rule
+
+    fitted = stbtm.load(model)
+    with progress_bar() as progress:
+        if table == Table.shares:
+            result = fitted.behaviors(estimate)
+        elif table == Table.top:
+            result = fitted.behavior_topics(top)
+        elif table == Table.splits:
+            result = fitted.behavior_splits(kind, progress, cluster=cluster)
+        else:
+            entropies = fitted.behavior_entropy(progress, cluster=cluster)
+            result = entropies if by_topic else entropy_summary(entropies)
+    note(behavior_rule(fitted))
+    show(result, output_format)
+
+
+def authors(
+    model: ModelPath,
+    user: Annotated[
+        str | None, typer.Argument(help="An author's handle. Without one, authors are listed.")
+    ] = None,
+    table: Annotated[
+        str | None,
+        typer.Option(help="Of USER: topics (default), behaviors, timeline, places, posts or similar."),
+    ] = None,
+    search: Annotated[str | None, typer.Option(help="List the handles that hold this.")] = None,
+    topic: Annotated[
+        int | None, typer.Option(help="List its leading authors, or narrow USER's posts.")
+    ] = None,
+    behavior: Annotated[
+        str | None, typer.Option(help="List its leading authors, or narrow USER's posts.")
+    ] = None,
+    place: Annotated[str | None, typer.Option(help="Compare similar authors within this place.")] = None,
+    time: Annotated[
+        str | None, typer.Option(help="Compare them within the period that holds this time.")
+    ] = None,
+    top: Annotated[int, typer.Option(help="How many authors or posts to list.")] = 20,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """List authors, or describe one."""
+    from stbtm.model.settings import check_choice
+
+    options = {"search": search, "topic": topic, "behavior": behavior, "place": place, "time": time}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    # Each table's function, the name of its limit, and the options that it takes.
+    tables: dict[str, tuple[Callable[..., Any], str | None, set[str]]]
+    if user is None:
+        if table is not None:
+            raise stbtm.InputError("--table describes one author. Give their handle after the model.")
+        table = next(iter(given.keys() & {"topic"} or given.keys() & {"behavior"}), "search")
+        tables = {
+            "search": (stbtm.Model.authors, "top", {"search"}),
+            "topic": (stbtm.Model.topic_authors, "top", {"topic"}),
+            "behavior": (stbtm.Model.behavior_authors, "top", {"behavior"}),
+        }
+    else:
+        table = table or "topics"
+        tables = {
+            "topics": (stbtm.Model.author_topics, None, set()),
+            "behaviors": (stbtm.Model.author_behaviors, None, set()),
+            "timeline": (stbtm.Model.author_timeline, None, set()),
+            "places": (stbtm.Model.author_places, None, set()),
+            "posts": (stbtm.Model.author_posts, "n", {"topic", "behavior"}),
+            "similar": (stbtm.Model.similar_authors, "top", {"place", "time"}),
+        }
+    check_choice("--table", table, tables)
+    analysis, limit, takes = tables[table]
+    if unused := given.keys() - takes:
+        raise stbtm.InputError(f"--{min(unused)} does not apply to this table. Leave it out, or see --help.")
+    given |= ({} if user is None else {"user": user}) | ({limit: top} if limit else {})
+    show(analysis(stbtm.load(model), **given), output_format)

@@ -8,8 +8,8 @@ from scipy.stats import entropy
 import stbtm
 from stbtm.behavior.models import behavior_entropy, behavior_splits, divergences, entropy_summary, split_posts
 from stbtm.behavior.tables import behavior_rule, behavior_topics
-from stbtm.commands.behavior import Table, behaviors
 from stbtm.commands.options import Format
+from stbtm.commands.results import Table, behaviors
 from stbtm.model.comparison_models import as_kind
 
 

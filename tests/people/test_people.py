@@ -7,7 +7,7 @@ from made_up import themed_posts, topic_of
 
 import stbtm
 from stbtm.commands.options import Format
-from stbtm.commands.people import authors
+from stbtm.commands.results import authors
 from stbtm.people import comparisons as people_compared
 from stbtm.people import tables as people
 
