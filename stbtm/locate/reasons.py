@@ -21,6 +21,8 @@ _MOST_WORDS_TRIED = 80
 _LEAST_FACTOR = 1.15
 _EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLES_AMONG = 8, 800, 150_000
 _PULL_OF_AN_EXAMPLE = 10
+_LEAST_PROBABILITY = 0.1
+_MOST_COVERED = 1500
 
 
 def pointing_words(model: Selection, text: str, place: str, behavior: str | None = None) -> pd.DataFrame:
@@ -39,12 +41,12 @@ def pointing_words(model: Selection, text: str, place: str, behavior: str | None
     return table[table["factor"] >= _LEAST_FACTOR].sort_values("factor", ascending=False, ignore_index=True)
 
 
-def text_topics(model: Selection, text: str, behavior: str | None = None, least: float = 0.1) -> pd.DataFrame:
+def text_topics(model: Selection, text: str, behavior: str | None = None) -> pd.DataFrame:
     """`topic, label, probability` for the topics that a text may well have; none if it has no known word."""
     seen = model.fit.corpus.encode(as_queries(model, text, behavior=behavior))
     chances = fold_topics(model.fit.inference.probabilities(seen), model.edits.into)[0, model.topic_ids]
     chances *= seen.tokens.below(model.fit.corpus.vocabulary.size).lengths > 0
-    likely = largest(chances, int((chances >= least).sum()))
+    likely = largest(chances, int((chances >= _LEAST_PROBABILITY).sum()))
     return model.labelled(model.topic_ids[likely]).assign(probability=chances[likely])
 
 
@@ -83,7 +85,7 @@ def distance_between(model: Selection, places: Sequence[str]) -> float:
     return float(distance_km(*unit_vectors(both["lat"].to_numpy(), both["lon"].to_numpy())))
 
 
-def covered_area(model: Selection, most: int = 1500) -> pd.DataFrame:
+def covered_area(model: Selection) -> pd.DataFrame:
     """The busiest places that the locator can name, with all their `posts`."""
     places = model.fit.corpus.places.table
-    return places.assign(posts=posts_by_place(model.unfiltered())).nlargest(most, "posts")
+    return places.assign(posts=posts_by_place(model.unfiltered())).nlargest(_MOST_COVERED, "posts")

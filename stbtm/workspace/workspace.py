@@ -1,7 +1,7 @@
 """A visitor's models, which of them is open, the latest upload, and the jobs under way.
 
-models/      saved models: see storage/library.py
-fits/        unfinished fits: see storage/fits.py
+models/      saved models: see library.py
+fits/        unfinished fits: see fits.py
 open         the open model's ID; empty or absent for the demo
 upload/NAME  the files of posts that were last uploaded
 upload/.form what was chosen in the form for them
