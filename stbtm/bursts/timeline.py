@@ -13,6 +13,7 @@ from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.roles import Role, with_roles
+from stbtm.topics.periods import periods_within
 
 _Z_OF_95_PERCENT = 1.96
 _MOST_DRAWN = 5_000
@@ -84,19 +85,6 @@ def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str,
     }
     by_topic = {"posts": counts, "share": share, "low": low, "high": high}
     return pd.DataFrame(overall)[within], {name: values[within] for name, values in by_topic.items()}
-
-
-def periods_within(model: Selection, periods: Periods) -> tuple[np.ndarray, np.ndarray]:
-    """Which periods the filters' dates reach into, and which they do not hold whole."""
-    starts, (first, last) = periods.starts, model.span()
-    within, cut_short = np.ones(len(starts), bool), np.zeros(len(starts), bool)
-    if len(starts):
-        ends = starts[1:].append(starts[-1:] + pd.Timedelta(seconds=UNIT_SECONDS[periods.unit]))
-        if first:
-            within, cut_short = ends > first, starts < first
-        if last:
-            within, cut_short = within & (starts <= last), cut_short | (ends > last + pd.Timedelta(1, "s"))
-    return within, cut_short
 
 
 def periods_offered(model: Selection) -> dict[str, int]:

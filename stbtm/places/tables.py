@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stbtm.bursts.timeline import periods_within
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
+from stbtm.topics.periods import periods_within
 
 ESTIMATES = ("voices", "posts", "theta")
 STANDS_OUT = 1.25  # the least lift that is worth a mention
