@@ -13,6 +13,7 @@ class Role(Enum):
     LABEL = auto()  # a topic's
     PLACE = auto()  # its id or its name
     COORDINATE = auto()
+    BEHAVIOR = auto()  # one of ours, or a name of the user's own
     PLAIN = auto()  # a count, a share, a time, or one of our own terms
     UNKNOWN = auto()  # such as a column of the user's own
 
@@ -25,11 +26,12 @@ _USUAL = {
     "label": Role.LABEL,
     **dict.fromkeys(("place", "name"), Role.PLACE),
     **dict.fromkeys(("lat", "lon"), Role.COORDINATE),
-    **dict.fromkeys(("behavior", "kind", "time"), Role.PLAIN),
+    "behavior": Role.BEHAVIOR,
+    **dict.fromkeys(("kind", "time"), Role.PLAIN),
     "id": Role.UNKNOWN,
 }
 
-_PLURALS = {"users": Role.AUTHOR, "places": Role.PLACE}
+_PLURALS = {"users": Role.AUTHOR, "places": Role.PLACE, "behaviors": Role.BEHAVIOR}
 
 
 def role_of_name(name: object) -> Role | None:

@@ -4,6 +4,7 @@
 |---|---|---|---|
 | author | a stand-in | passes | left out |
 | text, word, label, place | masked | passes | masked, and without private words |
+| behavior | masked | passes | passes |
 | coordinate | its cell's centre | its cell's centre | its cell's centre |
 | unknown | ••• | passes | left out |
 
@@ -15,6 +16,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
+from functools import cached_property
 from numbers import Number
 from typing import Any, Self, TypeVar
 
@@ -84,6 +86,13 @@ class Policy:
     def _masks(self) -> bool:
         return self.presenting or self.door is Door.PUBLISHING
 
+    @cached_property
+    def _masked_behaviors(self) -> dict[str, str]:
+        """A behavior is a value in one table and a heading in the next, and must read the same in both."""
+        real = list(self.model.fit.corpus.behaviors) if self.model and self.presenting else []
+        shown = self.masker.distinct_texts(real) if real else []
+        return {name: new for name, new in zip(real, shown, strict=True) if new != name}
+
     def _answer(self, value: Any, role: Role, hidden: set[Role]) -> Any:
         """A value within a list has the list's role, and one under a usual name has that name's."""
         if isinstance(value, _PLAIN_TYPES):
@@ -125,10 +134,12 @@ class Policy:
         if not self._masks:
             return chosen
         columns = tuple((self._headings([name])[0], (MASK,) * len(values)) for name, values in chosen.columns)
-        return chosen._replace(places=self._answer(chosen.places, Role.PLACE, set()), columns=columns)
+        named = {"places": chosen.places, "behaviors": chosen.behaviors}
+        return chosen._replace(**self._fields(named, Role.TEXT, set()), columns=columns)
 
     def _headings(self, names: list[Any]) -> list[Any]:
         """They are mostly our own terms, which an account may be called too."""
+        names = [self._masked_behaviors.get(name, name) for name in names]
         return masker_of(None, self.offensive).distinct_texts(names) if self._masks else names
 
     def _table(self, table: pd.DataFrame, hidden: set[Role]) -> pd.DataFrame:
@@ -153,8 +164,10 @@ class Policy:
         return shown.rename(columns=dict(zip(shown, self._headings(list(shown)), strict=True)))
 
     def _column(self, column: pd.Series, role: Role, hidden: set[Role]) -> pd.Series:
-        if role is Role.PLAIN:
+        if role is Role.PLAIN or (role is Role.BEHAVIOR and not self.presenting):
             return column
+        if role is Role.BEHAVIOR and self.model:
+            return column.astype("str").replace(self._masked_behaviors) if self._masked_behaviors else column
         is_secret = role in (Role.UNKNOWN, Role.COORDINATE) or (role is Role.AUTHOR and not self.presenting)
         if is_secret or role in hidden:
             return pd.Series(MASK, column.index, "str").where(column.notna())
@@ -184,6 +197,8 @@ class Policy:
             return self.masker.real_author(value)
         if role_of_name(name) is Role.PLACE:
             return self.masker.real_place(value)
+        if role_of_name(name) is Role.BEHAVIOR:
+            return {shown: real for real, shown in self._masked_behaviors.items()}.get(value, value)
         if role_of_name(name) is Role.WORD:
             return re.sub(r"[^\s,]+", lambda word: self.masker.real_word(word[0]), value)
         return value

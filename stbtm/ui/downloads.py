@@ -10,8 +10,7 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.ui.actions import model_button, present_model
 from stbtm.ui.presenting import presented_name
-from stbtm.ui.requests import is_visitor
-from stbtm.ui.session import current_workspace
+from stbtm.ui.session import current_workspace, is_visitor
 from stbtm.ui.text import note, problem
 from stbtm.workspace.files import free_path, safe_file_name
 from stbtm.workspace.jobs import Job

@@ -20,7 +20,7 @@ from stbtm.workspace.files import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
-_PAINT = ["color", "opacity", "essential"]
+_PAINT = ["color", "opacity", "essential", "tooltip"]
 
 
 @contextmanager
@@ -110,7 +110,7 @@ def _draw(
 
 
 def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
-    """A click chooses a place. `options` are those of `place_map`."""
+    """A click chooses a place. `options` are those of `place_map`. A visitor downloads the rows without their paint."""
 
     def clicked() -> None:
         if place := selected_place(st.session_state[key].selection):

@@ -8,20 +8,23 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.charts.wording import counted
-from stbtm.model.filters import Filter, own_columns
+from stbtm.charts.wording import counted, posts_with_a_topic
+from stbtm.model.filters import Filter, own_column, own_columns
+from stbtm.model.fit import Fit
 from stbtm.model.selection import Selection
 from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
 from stbtm.roles import Role, with_roles
-from stbtm.ui.choices import choose, chosen_text, shown_model_id, unchoose
+from stbtm.ui.actions import present_model
+from stbtm.ui.choices import choose, chosen_text, unchoose
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note
 
 FILTER = "filter"
 _MOST_OPTIONS = 500  # any other value can be typed
+_NAMED, _NUMBERED = ("places", "behaviors", "column", "values"), "numbered"
+_DAMAGE = (InputError, ValueError, TypeError, AttributeError, LookupError, OverflowError)
 
 # "dates", "places", "behaviors", "column" and "values", where they are set.
 Parts = dict[str, list[str]]
@@ -32,10 +35,6 @@ def chosen_filter() -> Filter:
     parts = _chosen_parts()
     start, end = [*sorted(parts.get("dates", ())), None, None][:2]
     places, values = parts.get("places", []), tuple(parts.get("values", ()))
-    if places:
-        workspace = current_workspace()
-        policy = Policy(workspace.model(workspace.find(shown_model_id())), is_presenting())
-        places = policy.meant({"places": places})["places"]
     columns = tuple((column, values) for column in parts.get("column", ())[:1] if values)
     return Filter(start, end, tuple(places), tuple(parts.get("behaviors", ())), columns)
 
@@ -47,7 +46,9 @@ def filter_control(model: Model) -> Model:
     with st.popover(
         "Filter", icon=":material/filter_alt:", type="primary" if is_on else "tertiary", key="filter-box"
     ):
-        _form(OpenModel(model, Policy(model, is_presenting())), parts)
+        policy = Policy(model, is_presenting())
+        named = {part: parts.get(part, []) for part in ("places", "behaviors")}
+        _form(OpenModel(model, policy), parts | policy.redact(named))
         st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
     if (chosen := chosen_filter()) == Filter():
         return model
@@ -59,7 +60,7 @@ def filter_control(model: Model) -> Model:
         raise InputError(
             f"The filter leaves {counted(posts, 'post')}, and none with a topic. Widen it, or clear it."
         )
-    note(f"{counted(posts, 'post')} chosen", f", {with_topic:,} with a topic" * (with_topic < posts))
+    note(f"Chosen: {posts_with_a_topic(posts, with_topic)}")
     return model
 
 
@@ -111,23 +112,60 @@ def _bound(part: str, value: object) -> dict[str, Any]:
         parts, new = _chosen_parts(), st.session_state[key]
         if part == "column":
             parts["values"], new = [], [] if new is None else [new]
-        parts = {name: values for name, values in (parts | {part: list(map(str, new))}).items() if values}
-        if parts:
-            choose(FILTER, json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
-        else:
-            unchoose(FILTER)
+        _record(parts | Policy(present_model()(), is_presenting()).meant({part: list(map(str, new))}))
 
     return {"key": key, "on_change": changed}
 
 
+def keep_filter_in_link() -> None:
+    """On every page, so that a reload keeps it. It is written anew when Present is switched."""
+    text = chosen_text(FILTER)
+    if text and (f'"{_NUMBERED}":' in text) != is_presenting():
+        try:
+            _record(_read(text))
+        except _DAMAGE:  # the page that follows the filter will say so
+            choose(FILTER, MASK if is_presenting() else text)
+
+
+def _record(parts: Parts) -> None:
+    """While presenting, the link holds each name's position, and not the name."""
+    written: dict[str, list] = {part: values for part, values in parts.items() if values}
+    if written and is_presenting():
+        fit = present_model()().fit
+        for part in _NAMED:
+            if part in written:
+                find = fit.corpus.place_id if part == "places" else _names(fit, part, parts).get_loc
+                written[part] = [*map(find, parts[part])]
+        written[_NUMBERED] = []
+    if written:
+        choose(FILTER, json.dumps(written, ensure_ascii=False, separators=(",", ":"), default=int))
+    else:
+        unchoose(FILTER)
+
+
+def _read(text: str) -> Parts:
+    parts = {part: [*map(str, values)] for part, values in json.loads(text or "{}").items()}
+    for day in parts.get("dates", ()):
+        date.fromisoformat(day)
+    if parts.pop(_NUMBERED, None) is not None:
+        fit = present_model()().fit
+        for part in _NAMED:
+            if part in parts:
+                parts[part] = _names(fit, part, parts)[[*map(int, parts[part])]].tolist()
+    return parts
+
+
+def _names(fit: Fit, part: str, parts: Parts) -> pd.Index:
+    if part == "values":
+        return own_column(fit, parts["column"][0]).categories
+    if part == "places":
+        return pd.Index(fit.corpus.places.table["name"])
+    return pd.Index(fit.corpus.behaviors if part == "behaviors" else own_columns(fit))
+
+
 def _chosen_parts() -> Parts:
     try:
-        parts = {
-            name: [*map(str, values)] for name, values in json.loads(chosen_text(FILTER) or "{}").items()
-        }
-        for day in parts.get("dates", ()):
-            date.fromisoformat(day)
-    except (ValueError, TypeError, AttributeError) as error:
+        return _read(chosen_text(FILTER))
+    except _DAMAGE as error:
         unchoose(FILTER)
         raise InputError("The filter in this link is damaged. Reload to see all posts.") from error
-    return parts

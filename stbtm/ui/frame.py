@@ -10,9 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
 from stbtm.privacy.policy import Policy
-from stbtm.ui.choices import chosen_text, forget_choices_of_other_models, shown_model_id
-from stbtm.ui.filtering import FILTER, filter_control
-from stbtm.ui.job_status import wait_for, watch
+from stbtm.ui.background import wait_for, watch
+from stbtm.ui.choices import forget_choices_of_other_models, shown_model_id
+from stbtm.ui.filtering import filter_control, keep_filter_in_link
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting, present_switch, presented_name
@@ -51,7 +51,7 @@ def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
     workspace = current_workspace()
     opened = workspace.opened()
     forget_choices_of_other_models(opened.id if opened else DEMO)
-    chosen_text(FILTER)  # into the URL of a page that ignores it, too, so that a reload there keeps it
+    keep_filter_in_link()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')

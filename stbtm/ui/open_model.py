@@ -4,8 +4,9 @@ import inspect
 import pickle
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -18,6 +19,14 @@ Answer = TypeVar("Answer")
 _POSTS_OF_A_WAIT = 2_000_000
 
 
+@dataclass(frozen=True)
+class Sealed(Generic[Answer]):
+    """An answer that has not passed the policy yet. `OpenModel.opened` reads it."""
+
+    _answer: Answer
+    _asked: dict[str, Any]
+
+
 class OpenModel:
     def __init__(self, model: Model, policy: Policy) -> None:
         self._model, self._policy = model, policy
@@ -28,7 +37,8 @@ class OpenModel:
         )
         self.has_authors, self.has_times, self.is_shared = model.has_authors, model.has_times, model.is_shared
         self.has_places, self.has_coordinates = model.has_places, model.has_coordinates
-        self.behaviors = model.fit.corpus.behaviors
+        self.behaviors = policy.redact({"behaviors": model.fit.corpus.behaviors})["behaviors"]
+        self.counts_digest = f"{model.fit.digest} {model.cache_key}"  # no label changes it
 
     def ask(self, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:
         """`analysis(model, *args, **kwargs)`, computed once. Arguments are plain values, as the page shows them."""
@@ -37,20 +47,30 @@ class OpenModel:
         def compute() -> Answer:
             is_slow = posts > _POSTS_OF_A_WAIT
             with st.spinner(f"Counting {posts:,} posts", show_time=True) if is_slow else nullcontext():
-                return self._answer(analysis, *args, **kwargs)
+                return self.opened(self._sealed(analysis, *args, **kwargs))
 
         key = analysis, model.digest, self._policy.presenting, pickle.dumps((args, kwargs))
         answer: Any = model.cache.get(key, compute)
         return answer.copy(deep=False) if isinstance(answer, pd.DataFrame) else answer  # type: ignore[return-value]
 
-    def work(self, analysis: Callable[..., Answer], **options: Any) -> Callable[[ProgressCallback], Answer]:
+    def work(
+        self, analysis: Callable[..., Answer], **options: Any
+    ) -> Callable[[ProgressCallback], Sealed[Answer]]:
         """As `ask`, for a background job. The analysis takes `progress`."""
-        return lambda progress: self._answer(analysis, progress=progress, **options)
+        return lambda progress: self._sealed(analysis, progress=progress, **options)
 
-    def _answer(self, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Answer:
+    def opened(self, sealed: Sealed[Answer]) -> Answer:
+        return self._policy.redact(sealed._answer, sealed._asked)
+
+    def unedited(self) -> "OpenModel":
+        """For a slow analysis of the posts alone, whose result then outlasts any edit of the topics."""
+        return OpenModel(replace(self._model, edits=self._model.edits.with_steps([])), self._policy)
+
+    def _sealed(self, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Sealed[Answer]:
         call = inspect.signature(analysis).bind(self._model, *args, **kwargs)
         call.arguments.update(self._policy.meant(call.arguments))
-        return self._policy.redact(analysis(*call.args, **call.kwargs), call.arguments)
+        asked = {name: value for name, value in call.arguments.items() if value is not self._model}
+        return Sealed(analysis(*call.args, **call.kwargs), asked)
 
     @cached_property
     def labels(self) -> dict[int, str]:

@@ -8,7 +8,6 @@ import streamlit as st
 from stbtm.errors import InputError
 from stbtm.privacy.masker import MASK, is_stand_in, masker_of
 from stbtm.privacy.policy import Policy
-from stbtm.roles import Role, roles_of, with_roles
 from stbtm.ui.session import current_workspace
 
 _PRESENT, _SWITCH = "present", "present-switch"
@@ -38,8 +37,6 @@ def present_switch() -> None:
 
 def shown(table: pd.DataFrame) -> pd.DataFrame:
     """Rows that belong to no model, such as an upload's. Declare the user's own columns `Role.UNKNOWN`."""
-    if roles_of(table).get("behavior") is Role.PLAIN:
-        table = with_roles(table, behavior=Role.TEXT)  # any column may have been chosen for it
     return Policy(None, is_presenting()).redact(table)
 
 

@@ -9,7 +9,7 @@ from streamlit.web import cli
 
 from stbtm.errors import InputError
 from stbtm.resources import ROOT
-from stbtm.ui.requests import is_hosted, is_loopback
+from stbtm.ui.session import is_hosted, is_loopback
 from stbtm.workspace.files import home_folder
 from stbtm.workspace.workspace import own_workspace
 

@@ -9,7 +9,7 @@ from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import topic_name
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import presented_text
-from stbtm.ui.requests import is_visitor, without_folders
+from stbtm.ui.session import is_visitor, without_folders
 
 
 class Html(str):
@@ -33,7 +33,8 @@ def topic_mention(model: OpenModel, topic: int) -> Html:
 
 
 def _joined(parts: Iterable[str]) -> str:
-    return "".join(part if isinstance(part, Html) else _shown(part) for part in parts)
+    """Plain parts are our own words, or have passed the policy. Anything typed goes through `strong`."""
+    return "".join(part if isinstance(part, Html) else html_text(part) for part in parts)
 
 
 def sentence(*parts: str) -> None:

@@ -13,6 +13,7 @@ from stbtm.evaluation.topics import quick_scores
 from stbtm.locate.reasons import example_texts
 from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places
+from stbtm.privacy.policy import Policy
 
 _WORTH_IT = 100_000  # posts
 # A head start for the page that is being drawn.
@@ -35,6 +36,7 @@ def _start(model: Model) -> None:
         (model.has_times, timeline),
         (model.has_places, leading_places),
         (model.has_places, lambda _: populated_places()),
+        (True, _prepare_presenting),
         (model.has_times, bursts),
         (model.has_places, word_authors_everywhere),
         (model.has_places, example_texts),
@@ -42,6 +44,11 @@ def _start(model: Model) -> None:
     ]
     needed = [work for is_needed, work in passes if is_needed]
     threading.Thread(target=_work, args=(model, needed), name="stbtm-warm", daemon=True).start()
+
+
+def _prepare_presenting(model: Model) -> None:
+    """The first masked word takes a pass over every text."""
+    Policy(model, presenting=True).redact(model.labelled())
 
 
 def _work(model: Model, passes: list[Callable[[Model], object]]) -> None:

@@ -40,7 +40,7 @@ def test_the_filter_counts_posts_without_a_topic_too(workspace, visit, html_of):
     posts.loc[:19, "text"] = "the"
     workspace.update(lambda _: stbtm.fit(posts, topics=3, sweeps=5))
     app = visit("topics", filter=json.dumps({"column": ["team"], "values": ["red"]}))
-    assert "300 posts chosen, 290 with a topic" in html_of(app)
+    assert "Chosen: 300 posts, 290 with a topic" in html_of(app)
     assert app.multiselect(key="filter-values").options == ["blue", "red"]
 
 
@@ -56,7 +56,7 @@ def test_while_presenting_the_filter_masks_places_and_offers_no_column(workspace
     places = app.multiselect(key="filter-places")
     [masked] = set(places.options) - {"Leeds"}
     assert "bloggs" not in masked
-    assert "300 posts chosen" in html_of(places.select(masked).run())
+    assert "Chosen: 300 posts" in html_of(places.select(masked).run())
 
 
 def test_an_upload_that_was_handed_on_leaves_streamlits_memory():

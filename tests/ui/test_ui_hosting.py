@@ -12,7 +12,7 @@ from stbtm.privacy.policy import Policy
 from stbtm.progress import Progress
 from stbtm.ui.navigation import PAGES
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.requests import is_local, without_folders
+from stbtm.ui.session import is_local, without_folders
 from stbtm.workspace import limits
 from stbtm.workspace.jobs import Jobs
 from stbtm.workspace.limits import JobQueue

@@ -26,7 +26,7 @@ def test_a_search_chooses_the_author_and_keeps_it_in_the_url(visit, html_of):
         ({"people": "leaders", "behavior": "reply"}, "is the most given to “reply”"),
         ({"people": "leaders", "leaders": "topic"}, "writes most on"),
         ({"people": "follow"}, "goes by interactions"),
-        ({"author": "nobody"}, "There is no author “nobody”"),
+        ({"author": "nobody"}, "There is no author <b><bdi>nobody<"),
     ],
 )
 def test_the_url_chooses_the_view(visit, html_of, query, words):

@@ -60,7 +60,7 @@ def test_a_filter_narrows_the_page_and_can_be_cleared(visit, html_of, page):
     app = visit(page)
     widget(app.selectbox, "A column").set_value("theme").run()
     assert not widget(app.multiselect, "Its values").set_value(["surf"]).run().exception
-    assert f"{(themed_posts()['theme'] == 'surf').sum()} posts chosen" in html_of(app)
+    assert f"Chosen: {(themed_posts()['theme'] == 'surf').sum()} posts" in html_of(app)
     assert "No post passes" in html_of(widget(app.multiselect, "Behaviors").set_value(["reply"]).run())
     assert "chosen" not in html_of(press(app, "Clear the filter"))
 
@@ -71,14 +71,14 @@ def test_a_filter_outlives_a_reload_even_on_a_page_that_ignores_it(visit, html_o
     widget(app.multiselect, "Its values").set_value(["surf"]).run()
     link = dict(app.switch_page("pages/quality.py").run().query_params)
     reloaded = visit("topics", **link)
-    assert f"{(themed_posts()['theme'] == 'surf').sum()} posts chosen" in html_of(reloaded)
+    assert f"Chosen: {(themed_posts()['theme'] == 'surf').sum()} posts" in html_of(reloaded)
     assert widget(reloaded.multiselect, "Its values").value == ["surf"]
 
 
 def test_a_link_filters_by_date(visit, html_of, themed_model):
     day = str(themed_model.fit.corpus.periods.starts[1].date())
     posts = themed_model.where(start=day, end=day).topic_posts.sum()
-    assert f">{posts} posts chosen" in html_of(visit("topics", filter=f'{{"dates":["{day}","{day}"]}}'))
+    assert f">Chosen: {posts} posts" in html_of(visit("topics", filter=f'{{"dates":["{day}","{day}"]}}'))
 
 
 @pytest.mark.parametrize("text", ["{", "[1]", '{"dates":["May"]}', '{"places":1}'])

@@ -20,9 +20,9 @@ from stbtm.behavior.tables import behavior_table, behavior_topics, overall_share
 from stbtm.charts.wording import counted, percent
 from stbtm.sampling.kinds import KINDS
 from stbtm.topics.posts import typical_posts
+from stbtm.ui.background import on_request
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import PANEL_HEIGHT, show_chart, show_topic_rows
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, topic_mention
@@ -102,7 +102,7 @@ def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
 
 def entropy_view(model: OpenModel) -> None:
     cost = "Fits the same posts under the three other models, to see whose topics keep most to one behavior."
-    entropies = on_request(model, "Compare the models", cost, behavior_entropy)
+    entropies = on_request(model, "Compare the models", cost, behavior_entropy, has_labels=True)
     if entropies is None:
         return
     if entropies.empty:
@@ -133,7 +133,7 @@ def entropy_view(model: OpenModel) -> None:
 def splits_view(model: OpenModel) -> None:
     kind = switch("splitter", {each: KINDS[each] for each in ("blda", "stbtm")}, "blda")
     cost = f"Fits Twitter-LDA, which ignores behavior, and finds the topics that {KINDS[kind]} splits."
-    splits = on_request(model, "Find split topics", cost, behavior_splits, kind=kind)
+    splits = on_request(model, "Find split topics", cost, behavior_splits, has_labels=True, kind=kind)
     if splits is None:
         return
     if splits.empty:

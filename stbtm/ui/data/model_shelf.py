@@ -19,8 +19,8 @@ from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
-from stbtm.ui.presenting import presented_name
-from stbtm.ui.requests import is_visitor
+from stbtm.ui.presenting import presented_name, presented_text
+from stbtm.ui.session import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.files import safe_file_name
 from stbtm.workspace.fits import UnfinishedFit
@@ -93,7 +93,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
                 "A row for each author: a column of handles called user, and others to filter and compare by."
             )
             if model.fit.author_table is not None:
-                note(f"The model has: {', '.join(model.fit.author_table.columns)}.")
+                note("The model has: ", strong(", ".join(model.fit.author_table.columns)), ".")
             file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
 
 
@@ -224,7 +224,9 @@ def unfinished_fits(workspace: Workspace) -> None:
 def _request(fit: UnfinishedFit) -> str:
     files, topics, words = fit.files, fit.keywords.get("topics"), fit.keywords.get("stop_words")
     if not files:
-        return f"It leaves out: {', '.join(words)}." if words else "It leaves out no more words."
+        return (
+            f"It leaves out: {presented_text(', '.join(words))}." if words else "It leaves out no more words."
+        )
     source = presented_name(files[0].name) if len(files) == 1 else counted(len(files), "file")
     return f"{counted(topics, 'topic') if topics else 'Topics'} from {source}."
 

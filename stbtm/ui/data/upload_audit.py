@@ -11,8 +11,8 @@ from stbtm.inspection.charts import count_bars, painted_by_volume, volume_chart
 from stbtm.inspection.tables import Audit, inspect
 from stbtm.reading import Fate
 from stbtm.roles import Role, with_roles
+from stbtm.ui.background import watch
 from stbtm.ui.figures import show_chart, show_map
-from stbtm.ui.job_status import watch
 from stbtm.ui.presenting import shown
 from stbtm.ui.text import note, problem, sentence
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace

@@ -17,9 +17,9 @@ from stbtm.publishing.spreadsheets import as_csv
 from stbtm.reading import Ledger, preview
 from stbtm.reading.every_row import Rows, read_rows
 from stbtm.roles import Role, with_roles
+from stbtm.ui.background import wait_for
 from stbtm.ui.data.reading_options import ask_about, reading_options
 from stbtm.ui.file_drop import on_disk
-from stbtm.ui.job_status import wait_for
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting, shown
 from stbtm.ui.session import current_workspace
@@ -87,7 +87,7 @@ def _located(
     def work(progress: ProgressCallback) -> _Located:
         with _saved(upload) as path:
             rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
-        return rows, model.work(locate_in_batches, posts=rows.posts, top=top)(progress)
+        return rows, model.opened(model.work(locate_in_batches, posts=rows.posts, top=top)(progress))
 
     jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {reading}"
     job = jobs.latest(_LOCATING)

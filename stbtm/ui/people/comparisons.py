@@ -13,6 +13,7 @@ from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.profile import is_withheld, narrowing, peek
+from stbtm.ui.presenting import presented_text
 from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
 
 _ALIKE_SHOWN, _LEADERS_SHOWN, _TOPICS_NAMED = 5, 12, 6
@@ -27,7 +28,7 @@ def similar_view(model: OpenModel, user: str) -> None:
         table = model.ask(similar_authors, user, _ALIKE_SHOWN, place, time, 1 if place or time else 3)
     except InputError as error:
         with headline:
-            sentence(str(error))
+            sentence(presented_text(error))
         return
     users, headings = table["user"].tolist(), share_columns(model.behaviors)
     with headline:

@@ -11,11 +11,10 @@ from stbtm.people.charts import behavior_index_chart
 from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, suggestions, with_handles
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
+from stbtm.ui.background import on_request, wait_for
 from stbtm.ui.choices import chosen, picker, shown_model_id
 from stbtm.ui.figures import show_chart
 from stbtm.ui.file_drop import file_drop, on_disk
-from stbtm.ui.job_status import wait_for
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.comparisons import show_topic_mixes
 from stbtm.ui.people.profile import peek, with_posts
@@ -113,7 +112,7 @@ def _is_ready(model: OpenModel, method: str, neighbours: int) -> bool:
         )
     if model.ask(follow_count) is not None:
         return True
-    jobs, kind = current_workspace().jobs, f"interactions {model.digest}"
+    jobs, kind = current_workspace().jobs, f"interactions {model.unedited().digest}"
     job = jobs.latest(kind) or jobs.start(
         kind, "Reading interactions", model.work(prepare_method, method="best")
     )

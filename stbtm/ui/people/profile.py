@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from stbtm.charts.wording import counted, percent, topic_name
+from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
 from stbtm.people.charts import (
     author_behavior_chart,
     author_place_chart,
@@ -40,14 +40,13 @@ def profile_view(model: OpenModel, user: str) -> None:
         model.ask(authors),
     )
     written, with_topic = everyone["all_posts"][everyone["user"] == user].sum(), topics["posts"].sum()
-    wrote = strong(f"@{user}"), f" wrote {counted(written, 'post')}"
+    wrote = strong(f"@{user}"), f" wrote {posts_with_a_topic(written, with_topic)}"
     if topics.empty:
-        sentence(*wrote, ", none with a topic.")
+        sentence(*wrote, ".")
         return
     first, usual = topics.iloc[0], behaviors.loc[behaviors["posts"].idxmax()]
     sentence(
         *wrote,
-        f", {with_topic:,} with a topic" * int(with_topic < written),
         f". Of those, {percent(first['share'])} are on ",
         topic_mention(model, first["topic"]),
         f", and {percent(usual['share'])} are “{usual['behavior']}”, "
@@ -125,9 +124,9 @@ def author_search(model: OpenModel) -> str:
     names = {row.user: f"@{row.user} · {counted(row.all_posts, 'post')}" for row in matches.itertuples()}
     picker("author", names if user in names else {user: f"@{user}"} | names, user)
     if matches.empty:
-        note(f"No handle holds “{search}”.")
+        note("No handle holds ", strong(search), ".")
     elif (linked := st.query_params.get("author", user)) != user:
-        note(f"There is no author “{linked}” among these posts.")
+        note("There is no author ", strong(linked), " among these posts.")
     return user
 
 

@@ -6,10 +6,10 @@ from stbtm.charts.wording import counted
 from stbtm.evaluation.charts import FOLLOWEE_NAMES, cdr_chart, followee_chart
 from stbtm.evaluation.followees import followee_results
 from stbtm.people.recommend import follow_count
+from stbtm.ui.background import on_request
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 

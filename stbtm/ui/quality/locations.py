@@ -7,10 +7,10 @@ from stbtm.charts.wording import counted, percent
 from stbtm.evaluation.charts import METHOD_NAMES, calibration_chart, method_chart
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.locations import evaluate_locations, posts_at
+from stbtm.ui.background import on_request
 from stbtm.ui.choices import switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.frame import missing
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
@@ -74,7 +74,9 @@ def show_locations(model: OpenModel) -> None:
         )
     note(f"The test holds out {_HELD_OUT[split]}.")
     cost = "It takes over a dozen fits." if priors else "It takes longer than the fit did."
-    scores = on_request(model, "Test locating", cost, evaluate_locations, split=split, priors=priors)
+    scores = on_request(
+        model.unedited(), "Test locating", cost, evaluate_locations, split=split, priors=priors
+    )
     if scores is None:
         return
     methods = _of_subset(scores.methods, subset)

@@ -5,9 +5,9 @@ import streamlit as st
 from stbtm import InputError
 from stbtm.evaluation.charts import count_chart
 from stbtm.evaluation.choosing import COUNTS, ENOUGH_GAIN, advice, choose_topics, parse_counts
+from stbtm.ui.background import on_request
 from stbtm.ui.choices import choose
 from stbtm.ui.figures import show_chart
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, problem, sentence, strong
 
@@ -42,7 +42,7 @@ def show_topic_counts(model: OpenModel) -> None:
         f"The open model has {len(model.topic_ids)} topics."
     )
     cost = f"It takes {len(counts)} fits."
-    table = on_request(model, "Compare the counts", cost, choose_topics, counts=counts)
+    table = on_request(model.unedited(), "Compare the counts", cost, choose_topics, counts=counts)
     if table is None:
         return
     sentence(advice(table))

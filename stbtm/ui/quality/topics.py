@@ -17,9 +17,9 @@ from stbtm.evaluation.topics import (
 )
 from stbtm.roles import Role, with_roles
 from stbtm.topics.posts import typical_posts
+from stbtm.ui.background import on_request
 from stbtm.ui.choices import chosen_topic, topic_picker
 from stbtm.ui.figures import show_chart, show_topic_rows
-from stbtm.ui.on_request import on_request
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
