@@ -18,11 +18,12 @@ from stbtm.corpus.build import CorpusSettings
 from stbtm.locate.locator import Locator
 from stbtm.locate.tables import as_queries, locate
 from stbtm.locate.training import fit_locator
+from stbtm.meaning.embedding import check_embeddings
 from stbtm.model.fitting import fit_batches
 from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.selection import Selection
-from stbtm.model.settings import as_words, check_whole, choose_settings
+from stbtm.model.settings import as_words, check_whole, choose_settings, with_encoder
 from stbtm.model.summary import summarize
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
@@ -155,13 +156,15 @@ class Model(Selection):
         """
         return behavior_splits(self, kind, progress, executor=executor_for(cluster))
 
-    def transform(self, posts: Any, **reading: Any) -> pd.DataFrame:
+    def transform(self, posts: Any, embeddings: Any = None, **reading: Any) -> pd.DataFrame:
         """The topics of new posts. The model does not change.
 
         Parameters
         ----------
         posts, **reading
             As for `read_posts`.
+        embeddings
+            For a model fitted with your own: those of the new posts. Without them, their words stand in.
 
         Returns
         -------
@@ -171,7 +174,8 @@ class Model(Selection):
         -------
         >>> model.transform(pd.DataFrame({"text": ["huge waves at the beach this morning"]}))
         """
-        return transform(self, posts_by_row(posts, **reading))
+        given = None if embeddings is None else check_embeddings(embeddings)
+        return transform(self, posts_by_row(posts, **reading), given)
 
     def locate(
         self,
@@ -297,6 +301,8 @@ def fit(
     timezone: str = "auto",
     cluster: "ClusterLike | None" = None,
     *,
+    encoder: str | os.PathLike | None = "auto",
+    embeddings: Any = None,
     preset: str = "default",
     priors: Mapping[str, float | str] | None = None,
     stop_words: Iterable[str] = (),
@@ -326,6 +332,9 @@ def fit(
         How posts are grouped in space and time, as "h3:6", "day" and "America/New_York".
     cluster
         A Dask client, cluster or scheduler's address.
+    encoder, embeddings
+        What gives the posts' meaning: "auto", a sentence-transformers name, a folder, or None for words alone.
+        Or your own `embeddings`, an array with a row for each post.
     preset, priors
         "paper" takes the published settings. Priors go by name, as `{"word": 0.05, "background": "learn"}`.
     stop_words, keep_handles, keep_repeats, min_authors
@@ -354,6 +363,7 @@ def fit(
         places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
     )
     settings = choose_settings(kind, topics, sweeps, seed, preset, priors, cleaning)
+    settings = with_encoder(settings, encoder, embeddings is not None)
     settings = replace(settings, name=name, synthetic=synthetic)
     threads = None if threads is None else check_whole("threads", threads, 1)
     reading.setdefault("keep", "all")
@@ -362,6 +372,7 @@ def fit(
     limits: dict[str, Any] = {
         "checkpoints": choose_checkpoints(checkpoint, resume, checkpoint_every),
         "memory": memory,
+        "embeddings": None if embeddings is None else check_embeddings(embeddings),
         "learners": [fit_locator],
     }
     require_room_to_read(posts, memory)

@@ -68,6 +68,7 @@ def refit(
         checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
         memory=memory,
         learners=[fit_locator],
+        embeddings=model.fit.own_embeddings(model.posts.rows),
     )
     authors = model.fit.author_table
     if authors is not None:

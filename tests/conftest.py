@@ -44,6 +44,7 @@ def temporary_user_folders(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STBTM_CACHE", str(shared / "cache"))
         patch.setenv("STBTM_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("STBTM_ENCODER", "none")  # the tests of meaning ask for one
         yield
 
 

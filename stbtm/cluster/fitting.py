@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from stbtm.cluster.connection import ClusterLike, connected, explained
 from stbtm.corpus.blocks import MOST_BLOCKS
 from stbtm.errors import InputError
 from stbtm.model.fit import Fit
-from stbtm.model.fitting import Learner, fit_corpus, read_corpus
+from stbtm.model.fitting import Learner, fit_corpus, read_corpus, with_meaning
 from stbtm.model.memory import GB, allowance, words_bytes
 from stbtm.model.settings import Settings
 from stbtm.progress import ProgressCallback
@@ -28,6 +30,7 @@ def fit_on_cluster(
     learners: Sequence[Learner],
     checkpoints: Checkpoints | None,
     memory: float | None,
+    embeddings: np.ndarray | None,
 ) -> Fit:
     """The workers read the source if they can. Otherwise this machine does, and sends them the words."""
     parts = split_source(source, ReadOptions.from_keywords(**reading), MOST_BLOCKS)
@@ -39,9 +42,10 @@ def fit_on_cluster(
             corpus, posts, site = read_on_workers(
                 client, parts, settings, ledger, allowance(memory), progress
             )
+            corpus = with_meaning(corpus, posts, settings, embeddings, threads, progress)
         else:
             batches = read_batches(source, ledger=ledger, **reading)
-            corpus, posts = read_corpus(batches, settings, threads, progress, memory)
+            corpus, posts = read_corpus(batches, settings, threads, progress, memory, embeddings)
             site = Workers.holding(client, corpus.tokens)
         needed = words_bytes(corpus, settings.kind, settings.topics)
         limits = [

@@ -37,13 +37,23 @@ class ClusterSampler:
         return self._ask(lambda pool: pool.shared)
 
     def sweep(self, number: int, priors: Priors) -> None:
-        if time.monotonic() - self._kept_at > SECONDS_AT_RISK:
-            self.assignments()
+        if self._plan.word_vectors is None:  # or the sweep would rest on an `aim` from before what is kept
+            self._keep_if_at_risk()
         self._take(methodcaller("sweep", number, priors))
 
     def join_topics(self, new_ids: np.ndarray) -> None:
         self._take(methodcaller("join_topics", new_ids))
         self._plan = self._plan.with_topics(int(new_ids.max()) + 1)
+
+    def vector_sums(self) -> np.ndarray:
+        return self._ask(WorkerPool.vector_sums)
+
+    def aim(self, sums: np.ndarray) -> None:
+        self._keep_if_at_risk()
+        self._take(methodcaller("aim", sums))
+
+    def start_from(self, sums: np.ndarray) -> None:
+        self._take(methodcaller("start_from", sums))
 
     def own_authors(self) -> list[OwnAuthors]:
         return self._ask(WorkerPool.own_authors)
@@ -57,6 +67,10 @@ class ClusterSampler:
         if self._pool:
             self._pool.close()
         self._pool = None
+
+    def _keep_if_at_risk(self) -> None:
+        if time.monotonic() - self._kept_at > SECONDS_AT_RISK:
+            self.assignments()
 
     def _keep(self, packed: Mapping[int, Assignments] | None) -> None:
         self._kept, self._kept_at = (self._plan, packed), time.monotonic()

@@ -13,6 +13,7 @@ import numpy as np
 from distributed import Client, Future
 
 from stbtm.cluster.connection import require_source, require_workers, source_digest, submit, worker_threads
+from stbtm.corpus.vectors import OwnVectors
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.sampler import Sampler
 from stbtm.sampling.shards import Setup, Shard, ShardPlan
@@ -55,17 +56,21 @@ class ShardGroup:
         self,
         digest: str,
         setup: Setup,
+        word_vectors: np.ndarray | None,
         numbers: Sequence[int],
         packed: Mapping[int, Assignments] | None,
         shards: Sequence[Shard],
     ) -> None:
         require_source(digest)  # this worker may have joined after the others were checked
-        # Arrays that have crossed the network may be unaligned or read-only.
         usable = [
-            Shard(each.authors, Posts(*(np.require(part, None, ["A", "W"]) for part in each.posts)))
+            Shard(
+                each.authors, Posts(*_usable(each.posts)), each.vectors and OwnVectors(*_usable(each.vectors))
+            )
             for each in shards
         ]
-        self._sampler = Sampler(setup, dict(zip(numbers, usable, strict=True)), packed, worker_threads())
+        self._sampler = Sampler(
+            setup, dict(zip(numbers, usable, strict=True)), packed, worker_threads(), word_vectors
+        )
         self._agreed, self._steps = setup.layout.empty_table(), 0
 
     def step(self, steps_before: int, method: str, *arguments: object) -> object:
@@ -89,11 +94,27 @@ class ShardGroup:
         self._agreed = self._sampler.setup.layout.empty_table()
         return self.counts()
 
+    def vector_sums(self) -> np.ndarray:
+        return self._sampler.vector_sums()
+
+    def aim(self, sums: np.ndarray) -> None:
+        self._sampler.aim(sums)
+
+    def start_from(self, sums: np.ndarray) -> Change:
+        self._sampler.start_from(sums)
+        self._agreed = self._sampler.setup.layout.empty_table()
+        return self.counts()
+
     def own_authors(self) -> list[OwnAuthors]:
         return self._sampler.own_authors()
 
     def assignments(self) -> dict[int, Assignments]:
         return self._sampler.assignments()
+
+
+def _usable(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Arrays that have crossed the network may be unaligned or read-only."""
+    return [np.require(array, None, ["A", "W"]) for array in arrays]
 
 
 class WorkerLost(Exception):
@@ -117,6 +138,7 @@ class WorkerPool:
                 ShardGroup,
                 source_digest(),
                 plan.setup,
+                plan.word_vectors,
                 numbers,
                 packed and {number: packed[number] for number in numbers},
             )
@@ -136,6 +158,15 @@ class WorkerPool:
     def join_topics(self, new_ids: np.ndarray) -> None:
         self._setup = self._setup.with_topics(int(new_ids.max()) + 1)
         self._start_over(self._step("join_topics", new_ids))
+
+    def vector_sums(self) -> np.ndarray:
+        return np.sum(self._step("vector_sums"), axis=0)
+
+    def aim(self, sums: np.ndarray) -> None:
+        self._step("aim", sums)
+
+    def start_from(self, sums: np.ndarray) -> None:
+        self._start_over(self._step("start_from", sums))
 
     def own_authors(self) -> list[OwnAuthors]:
         return [rows for group in self._step("own_authors") for rows in group]

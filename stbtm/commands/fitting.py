@@ -25,6 +25,9 @@ def fit(
     places: Annotated[str, typer.Option(help="auto, name, or H3 cells such as h3:6.")] = "auto",
     period: Annotated[str, typer.Option(help="auto, hour, day or week.")] = "auto",
     timezone: Annotated[str, typer.Option(help="auto, or a zone such as America/New_York.")] = "auto",
+    encoder: Annotated[
+        str, typer.Option(help="auto, none for words alone, an encoder's name, or a folder.")
+    ] = "auto",
     preset: Annotated[str, typer.Option(help="default, or paper for the published settings.")] = "default",
     priors: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="As word=0.05 or word=learn. Repeatable.")
@@ -57,6 +60,7 @@ def fit(
     with _resumable(output, resume) as checkpoint, progress_bar() as progress:
         model = stbtm.fit(
             files, kind, topics, sweeps, seed, threads, places, period, timezone, cluster,
+            encoder=encoder,
             preset=preset,
             priors={name: _number(value) for name, value in pairs("--priors", priors).items()},
             stop_words=stop_words or (),
@@ -77,6 +81,10 @@ def fit(
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
     info = model.info
     note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
+    if info["encoder_note"]:
+        note(f"  {info['encoder_note']}")
+    if info["fit_no_topic"]:
+        note(f"  Posts that fit no topic: {info['fit_no_topic']:,}")
     for fate, records in info["left_out"].items():
         note(f"  Records left out: {records:,} ({fate}); stbtm inspect shows them")
     for reason, posts in info["set_aside"].items():

@@ -13,6 +13,7 @@ from stbtm.corpus.periods import Periods, assign_periods, is_date_only, local_ti
 from stbtm.corpus.places import Places, assign_places
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import Vectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
 from stbtm.reading.side_tables import as_handles
@@ -31,12 +32,12 @@ class Corpus:
     behavior: np.ndarray  # into behaviors
     behaviors: tuple[str, ...]
     time: np.ndarray  # datetime64[us], UTC
-    date_only: (
-        np.ndarray
-    )  # where the post has no clock, and `time` is the start of its day in the periods' zone
+    date_only: np.ndarray  # the post has no clock, and `time` is the start of its day in the periods' zone
     places: Places
     periods: Periods
     status: np.ndarray  # repeats.Status
+    vectors: Vectors | None = None  # None where the topics go by words alone
+    encoder_note: str = ""  # what the user should know of that
 
     @property
     def posts(self) -> int:

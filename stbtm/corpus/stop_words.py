@@ -1,5 +1,6 @@
 """Which words carry no topic, in the languages that the posts are written in."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -72,3 +73,15 @@ def find_stop_words(tokens: Tokens, words: pd.Index) -> np.ndarray:
     is_stop_word = np.zeros(len(words), bool)
     is_stop_word[candidates] = mostly_listed | (listed[0] > 0)
     return is_stop_word
+
+
+def share_in_other_languages(texts: Sequence[str]) -> float:
+    """Of the texts whose script or stop words tell, those that are not in English."""
+    lists, english, others = _lists(), 0, 0
+    for text in texts:
+        words = {word for word in tokenize(text) if word[0].isalpha()}
+        hits = [len(words & each) for each in lists]
+        is_latin = 2 * sum(word < "\u0250" for word in words) >= len(words)
+        is_other = not is_latin or max(hits[1:]) >= max(hits[0] + 1, _WORDS_TO_TELL_A_LANGUAGE)
+        english, others = english + (hits[0] > 0 and not is_other), others + is_other
+    return others / max(english + others, 1)

@@ -28,7 +28,12 @@ def demo_model(progress: ProgressCallback = ignore_progress) -> "Model":
     progress(Progress("Writing the synthetic posts"))
     demo = generate()
     model = stbtm.fit(
-        demo.posts, topics=len(demo.topics), name="Synthetic demo", synthetic=True, progress=progress
+        demo.posts,
+        topics=len(demo.topics),
+        name="Synthetic demo",
+        synthetic=True,
+        encoder=None,
+        progress=progress,
     ).with_follows(demo.follows)
     with suppress(InputError, OSError):  # without a cache, the next run fits again
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,14 @@ def refit(
     learners: Sequence[Learner] = (),
 ) -> Fit:
     """Words, authors, places and repeats come from these posts alone."""
-    return fit_batches(posts.batches(), _measuring_alike(fit, posts), threads, progress, learners=learners)
+    return fit_batches(
+        posts.batches(),
+        _measuring_alike(fit, posts),
+        threads,
+        progress,
+        learners=learners,
+        embeddings=fit.own_embeddings(posts.rows),
+    )
 
 
 def refit_with(fit: Fit, threads: int | None, progress: ProgressCallback, **settings: Any) -> Fit:
@@ -37,7 +44,11 @@ def selected_corpus(model: Selection) -> tuple[Corpus, PostStore]:
         return model.fit.corpus, model.fit.store
     if len(model.posts) == 0:
         raise InputError("No post passes the filter, so there is nothing to test on. Widen it.")
-    return read_corpus(model.posts.batches(), _measuring_alike(model.fit, model.posts))
+    settings, embeddings = (
+        _measuring_alike(model.fit, model.posts),
+        model.fit.own_embeddings(model.posts.rows),
+    )
+    return read_corpus(model.posts.batches(), settings, embeddings=embeddings)
 
 
 def _measuring_alike(fit: Fit, posts: Posts) -> Settings:

@@ -20,10 +20,10 @@ def as_kind(
     check_choice("kind", kind, KINDS)
     own = fit.settings
     topics = check_whole("topics", own.topics if topics is None else topics, 2, MOST_TOPICS)
-    if (kind, topics) == (own.kind, own.topics):
+    if (kind, topics) == (own.kind, own.topics) and not fit.vectors:
         return fit
     fit.require_posts()
-    settings = replace(own, kind=kind, topics=topics)
+    settings = replace(own, kind=kind, topics=topics, encoder=None)
     if own.preset == "paper":
         published = choose_settings(kind, topics, None, own.seed, own.preset, None, own.corpus)
         settings = replace(settings, priors=published.priors, schedule=published.schedule)
@@ -32,5 +32,6 @@ def as_kind(
         progress(step._replace(stage=f"{KINDS[kind]}: {step.stage.lower()}"))
 
     return fit.cache.get(
-        (as_kind, kind, topics), lambda: fit_corpus(fit.corpus, fit.store, settings, threads, report)
+        (as_kind, kind, topics),
+        lambda: fit_corpus(replace(fit.corpus, vectors=None), fit.store, settings, threads, report),
     )

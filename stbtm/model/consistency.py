@@ -4,6 +4,7 @@ import numpy as np
 
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART
 from stbtm.model.fit import Fit
 from stbtm.sampling.kinds import KINDS, models_behavior
 from stbtm.sampling.layout import PATTERNS, SOURCES
@@ -33,6 +34,16 @@ def check_consistency(fit: Fit) -> None:
     )
     require_fitting(fit.author_table is None or len(fit.author_table) == sizes.authors, "table of authors")
     require_fitting(fit.word_scores.shape == (sizes.words, topics), "word scores")
+    if vectors := corpus.vectors:
+        own = vectors.own
+        require_fitting(
+            (vectors.words.shape, own.row.shape, own.table.shape[1:])
+            == ((sizes.words, DIMENSIONS), (posts,), (DIMENSIONS,))
+            and vectors.axes.shape == (len(vectors.centre), EMBEDDING_PART)
+            and within(own.row, -1, len(own.table))
+            and 0 <= vectors.in_graph <= len(own.table),
+            "vectors",
+        )
     shapes = {
         "word_topic": (sizes.words, topics),
         "behavior_topic": (sizes.behaviors if models_behavior(kind) else 1, topics),
@@ -40,6 +51,8 @@ def check_consistency(fit: Fit) -> None:
         "place_topic": (sizes.places * (kind == "stbtm"), topics),
         "time_topic": (sizes.periods * (kind == "stbtm"), topics),
         "source_topic": (len(SOURCES), topics),
+        "meaning_topic": (DIMENSIONS * bool(corpus.vectors), topics),
+        "least_likeness": (1,),
         "background": (sizes.words,),
         "word_switch": (2,),
         "source_switch": (PATTERNS, len(SOURCES)),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.repeats import Status
+from stbtm.corpus.vectors import Vectors
 from stbtm.errors import InputError
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import Cache
@@ -64,6 +64,10 @@ class Fit:
     def with_part(self, part: Part) -> "Fit":
         return replace(self, parts={**self.parts, part.key: part})
 
+    def own_embeddings(self, rows: np.ndarray) -> np.ndarray | None:
+        """What another fit of those posts needs, if the user brought the embeddings."""
+        return self.vectors.embeddings(rows) if self.vectors and self.vectors.encoder is None else None
+
     def lean(self) -> "Fit":
         """Without what no further fit needs, for sending to a cluster."""
         return replace(self, parts={}, author_table=None)
@@ -76,11 +80,18 @@ class Fit:
 
     @cached_property
     def inference(self) -> Inference:
-        return Inference(self.settings.kind, self.estimates, self.corpus.sizes)
+        words = self.vectors.words if self.vectors else None
+        return Inference(self.settings.kind, self.estimates, self.corpus.sizes, words)
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """The corpus's, if the topics go by them. A model to compare with shares the corpus, and does not."""
+        return self.corpus.vectors if len(self.estimates.meaning_topic) else None
 
     @property
     def has_topic(self) -> np.ndarray:
-        return self.corpus.status != Status.NO_WORDS.value
+        """A post has none if it has no usable word, which its status says, or else if it fits none."""
+        return self.post_topic >= 0
 
     @property
     def nbytes(self) -> int:

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,24 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import Vectors
+from stbtm.meaning.embedding import with_vectors
 from stbtm.model.cache import Cache
 from stbtm.model.fit import Fit, Part
-from stbtm.model.inference import Inference
+from stbtm.model.inference import LEAST_LIKENESS, Inference
 from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
 from stbtm.model.word_scores import score_words
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.checkpoints import Checkpoints
+from stbtm.sampling.estimates import Estimates
 
 if TYPE_CHECKING:
     from stbtm.sampling.sampler import Site
+
+_WORD_PRIOR_WITH_MEANING = 0.1  # rare words then hold a post less tightly against its meaning
+_MOST_WITHOUT_A_TOPIC, _POSTS_TO_SET_THE_BAR = 1 / 3, 20_000
 
 # Learns a part beside the topics, from the words where they lie. None where the data has nothing for it.
 Learner = Callable[[Fit, Words, ProgressCallback], Part | None]
@@ -40,8 +46,9 @@ def fit_batches(
     learners: Sequence[Learner] = (),
     checkpoints: Checkpoints | None = None,
     memory: float | None = None,
+    embeddings: np.ndarray | None = None,
 ) -> Fit:
-    corpus, posts = read_corpus(batches, settings, threads, progress, memory)
+    corpus, posts = read_corpus(batches, settings, threads, progress, memory, embeddings)
     return fit_corpus(
         corpus, posts, settings, threads, progress, learners=learners, checkpoints=checkpoints, memory=memory
     )
@@ -53,10 +60,26 @@ def read_corpus(
     threads: int | None = None,
     progress: ProgressCallback = ignore_progress,
     memory: float | None = None,
+    embeddings: np.ndarray | None = None,
 ) -> tuple[Corpus, PostStore]:
     recorder = PostRecorder()
     batches = recorder.record(while_there_is_room(batches, allowance(memory)))
-    return build_corpus(batches, settings.corpus, progress, threads), recorder.store
+    corpus = build_corpus(batches, settings.corpus, progress, threads)
+    return with_meaning(corpus, recorder.store, settings, embeddings, threads, progress), recorder.store
+
+
+def with_meaning(
+    corpus: Corpus,
+    posts: PostStore,
+    settings: Settings,
+    embeddings: np.ndarray | None,
+    threads: int | None,
+    progress: ProgressCallback,
+) -> Corpus:
+    def texts_of(rows: np.ndarray) -> list[str]:
+        return posts.take(rows, ["text"])["text"].fillna("").tolist()
+
+    return with_vectors(corpus, texts_of, settings.encoder, embeddings, threads, progress)
 
 
 def fit_corpus(
@@ -76,6 +99,7 @@ def fit_corpus(
     from stbtm.sampling.sampler import ThisMachine
 
     kind, topics, sizes = settings.kind, settings.topics, corpus.sizes
+    vectors = corpus.vectors if kind == "stbtm" else None
     needed = client_bytes(corpus, kind, topics)
     if site is None:
         site = ThisMachine(corpus.tokens, threads)
@@ -88,16 +112,20 @@ def fit_corpus(
         kind=kind,
         topics=topics,
         schedule=settings.schedule,
-        priors=settings.priors,
+        priors={"word": _WORD_PRIOR_WITH_MEANING} | settings.priors if vectors else settings.priors,
         seed=settings.seed,
         fitted=corpus.status == Status.FITTED,
+        vectors=vectors,
         site=site,
         checkpoints=checkpoints,
         progress=progress,
     )
     progress(Progress("Giving each post its topic"))
-    assign = partial(_best_topics, Inference(kind, estimates, sizes))
-    found = site.map(assign, in_order(corpus.posts), *corpus.observations[1:])
+    if vectors:
+        estimates = estimates._replace(least_likeness=_least_likeness(corpus, vectors, estimates))
+    inference = Inference(kind, estimates, sizes, vectors.words if vectors else None)
+    columns = (*corpus.observations[1:], vectors.own) if vectors else corpus.observations[1:]
+    found = site.map(partial(_best_topics, inference), in_order(corpus.posts), *columns)
     topic, probability = map(np.concatenate, zip(*found, strict=True))
     by_size = np.argsort(-np.bincount(topic[topic >= 0], minlength=topics), kind="stable")
     estimates = estimates.with_topics(by_size)
@@ -111,5 +139,17 @@ def fit_corpus(
     return fit
 
 
-def _best_topics(inference: Inference, tokens: Tokens, *columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return inference.best_topics(Observations(tokens, *columns))
+def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> np.ndarray:
+    """The usual bar, or a lower one where that would leave over a third of the fitted posts without a topic."""
+    rows = np.flatnonzero(corpus.status == Status.FITTED.value)
+    rows = rows[:: max(1, len(rows) // _POSTS_TO_SET_THE_BAR)]
+    inference = Inference("stbtm", estimates, corpus.sizes, vectors.words)
+    likeness = inference.best_topics(corpus.observations.take(rows), vectors.own.take(rows)).likeness
+    return np.float32([min(LEAST_LIKENESS, np.quantile(likeness, _MOST_WITHOUT_A_TOPIC))])
+
+
+def _best_topics(inference: Inference, tokens: Tokens, *columns: Any) -> tuple[np.ndarray, np.ndarray]:
+    found = inference.best_topics(Observations(tokens, *columns[:4]), *columns[4:])
+    return np.where(found.fits, found.topic, np.int16(-1)), np.where(
+        found.fits, found.probability, np.float32("nan")
+    )

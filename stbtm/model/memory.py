@@ -16,6 +16,7 @@ from stbtm.corpus.observations import Sizes
 from stbtm.errors import InputError
 from stbtm.reading import Source, stated_rows
 from stbtm.sampling.kinds import sizes_seen_by
+from stbtm.sampling.layout import LANES
 from stbtm.sampling.schedule import with_spare_topics
 from stbtm.sampling.shards import shard_count
 
@@ -59,6 +60,7 @@ def words_bytes(corpus: Corpus, kind: str, topics: int) -> int:
     copies = shard_count(words, sizes_seen_by(kind, sizes)) * _table_bytes(
         sizes._replace(authors=0), kind, topics
     )
+    copies += corpus.posts * (topics + LANES) * bool(corpus.vectors)  # a byte for each factor of meaning
     return words * _BYTES_PER_WORD + max(copies, _GATHERING_BYTES_PER_WORD * _locator_words(corpus))
 
 

@@ -18,6 +18,7 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.places import Places
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import OwnVectors, Vectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
 from stbtm.files import real_path, replacing
@@ -30,7 +31,7 @@ from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_par
 from stbtm.model.selection import Selection
 from stbtm.model.settings import Settings
 from stbtm.overwriting import check_overwriting
-from stbtm.sampling.estimates import Estimates, Run
+from stbtm.sampling.estimates import Estimates, Run, without_meaning
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.schedule import Schedule
 
@@ -197,7 +198,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
         cache=Cache(corpus.posts),
         author_table=archive.table("author_table") if manifest["has_author_table"] else None,
         store=PostStore(*parts),
-        estimates=Estimates(**archive.arrays("estimates")),
+        estimates=Estimates(**without_meaning(settings["topics"]) | archive.arrays("estimates")),
         run=Run(**run | {"priors": Priors(**run["priors"]), "trace": list(map(tuple, run["trace"]))}),
         **results,
     )
@@ -214,7 +215,14 @@ def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
     archive.put_table("authors", pd.DataFrame({"user": corpus.author_names}))
     archive.put_table("places", corpus.places.table)
     archive.put_table("periods", pd.DataFrame({"start": corpus.periods.starts}))
+    if vectors := corpus.vectors:
+        own = vectors.own._asdict()
+        archive.put_arrays(
+            "vectors", {"centre": vectors.centre, "axes": vectors.axes, "words": vectors.words, **own}
+        )
     return {
+        "vectors": vectors and {name: getattr(vectors, name) for name in ("encoder", "in_graph", "is_whole")},
+        "encoder_note": corpus.encoder_note,
         "topic_words": corpus.vocabulary.size,
         "behaviors": corpus.behaviors,
         "place_scheme": corpus.places.scheme,
@@ -227,7 +235,13 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
     arrays = archive.arrays("corpus")
     arrays.setdefault("date_only", np.zeros(len(arrays["time"]), bool))  # older models do not say
     starts = pd.DatetimeIndex(archive.table("periods")["start"]).rename(None)
+    vectors = None
+    if facts.get("vectors"):
+        saved = archive.arrays("vectors")
+        vectors = Vectors(own=OwnVectors(saved.pop("row"), saved.pop("table")), **saved, **facts["vectors"])
     return Corpus(
+        vectors=vectors,
+        encoder_note=facts.get("encoder_note", ""),
         vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),
         tokens=Tokens(**archive.arrays("tokens")),
         author_names=pd.Index(archive.table("authors")["user"].array),

@@ -229,7 +229,10 @@ def _post_topics(model: Selection) -> PostTopics:
         rows = np.flatnonzero((np.bincount(into)[into] > 1)[topic] & has_topic)
         topic, probability = into.astype(np.int16)[topic], probability.copy()
         if not fit.is_shared:
-            probability[rows] = fit.inference.best_topics(fit.corpus.observations.take(rows), into)[1]
+            own = fit.vectors.own.take(rows) if fit.vectors else None
+            probability[rows] = fit.inference.best_topics(
+                fit.corpus.observations.take(rows), own, into
+            ).probability
     if model.edits.hidden:
         has_topic &= ~np.isin(topic, model.edits.hidden)
     return PostTopics(topic, probability, has_topic, len(into))

@@ -1,5 +1,6 @@
 """Every choice that goes into a fit."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -9,6 +10,7 @@ from stbtm.corpus.build import CorpusSettings
 from stbtm.corpus.periods import check_period_setting, choose_timezone
 from stbtm.corpus.places import check_places_setting
 from stbtm.errors import InputError
+from stbtm.meaning.embedding import AUTO, OWN
 from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.priors import Priors, check_priors
 from stbtm.sampling.schedule import Schedule
@@ -32,6 +34,7 @@ class Settings:
     schedule: Schedule = field(default_factory=Schedule)
     priors: dict[str, float | str] = field(default_factory=dict)
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
+    encoder: str | None = None  # as asked for; the corpus's vectors say which was used
     name: str = ""
     synthetic: bool = False
     behavior_column: str | None = None  # of the source; None where markers and the text told
@@ -76,6 +79,22 @@ def choose_settings(
     }
     ordered = {name: value for name in Priors._fields if (value := (preset_priors | chosen).get(name))}
     return Settings(kind, topics, check_whole("seed", seed, 0), preset, schedule, ordered, corpus)
+
+
+def with_encoder(settings: Settings, encoder: str | os.PathLike | None, has_embeddings: bool) -> Settings:
+    """Only our own model has meaning. The published ones, and the paper's settings, go by words alone."""
+    if not (encoder is None or (isinstance(encoder, str | os.PathLike) and str(encoder).strip())):
+        raise InputError(f'encoder cannot be {encoder!r}. Give "auto", None, an encoder\'s name or a folder.')
+    if has_embeddings and encoder != AUTO:
+        raise InputError("Give either an encoder or embeddings, not both.")
+    name = (
+        OWN if has_embeddings else None if encoder is None or str(encoder).lower() == "none" else str(encoder)
+    )
+    if settings.kind == "stbtm" and settings.preset != "paper":
+        return replace(settings, encoder=name)
+    if name not in (None, AUTO):
+        raise InputError('An encoder or embeddings need the kind "stbtm" and the default preset.')
+    return settings
 
 
 def as_words(words: str | Iterable[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from stbtm.corpus.repeats import REASONS, Status
+from stbtm.meaning.embedding import OWN
 from stbtm.model.cache import cached
 from stbtm.model.selection import Selection
 from stbtm.sampling.layout import SOURCES
@@ -15,17 +16,19 @@ def summarize(model: Selection) -> dict[str, Any]:
 
     Returns
     -------
-    A mapping. `posts, counted_posts, fitted_posts, set_aside, authors, places, periods` and `off_timeline`
-    describe the posts that pass the filter. `all_posts, left_out, vocabulary, tokens, sweeps, priors` and
-    `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether this is
-    a shared copy, whose `authors` is None.
+    A mapping. `posts, counted_posts, fit_no_topic, fitted_posts, set_aside, authors, places, periods` and
+    `off_timeline` describe the posts that pass the filter. `all_posts, left_out, vocabulary, tokens, sweeps,
+    priors` and `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether
+    this is a shared copy, whose `authors` is None. `encoder` is None where the topics go by words alone, and
+    `encoder_note` says why, or what else is to be known of the encoder.
 
     Example
     -------
     >>> model.where(behaviors="reply").info["posts"]
     """
     corpus, settings, run = model.fit.corpus, model.settings, model.fit.run
-    by_status, authors, places, periods, off_timeline = _counts(model)
+    by_status, authors, places, periods, off_timeline, unfit = _counts(model)
+    vectors = model.fit.vectors
     by_source = model.estimates.source_topic.sum(axis=1, dtype=float)
     return {
         "name": settings.name,
@@ -33,11 +36,14 @@ def summarize(model: Selection) -> dict[str, Any]:
         "shared": model.is_shared,
         "filtered": bool(model.filters),
         "kind": settings.kind,
+        "encoder": (vectors.encoder or OWN) if vectors else None,
+        "encoder_note": corpus.encoder_note,
         "preset": settings.preset,
         "topics": len(model.topic_ids),
         "seed": settings.seed,
         "posts": len(model.posts),
         "counted_posts": int(model.topic_posts.sum()),
+        "fit_no_topic": unfit,
         "all_posts": corpus.posts,
         "left_out": dict(settings.left_out),
         "fitted_posts": by_status[Status.FITTED],
@@ -67,7 +73,7 @@ def left_out_of(model: Selection, kept: int) -> dict[str, int]:
 
 
 @cached
-def _counts(model: Selection) -> tuple[list[int], int, int, int, int]:
+def _counts(model: Selection) -> tuple[list[int], int, int, int, int, int]:
     posts = model.posts
     authors, places = (np.count_nonzero(np.bincount(ids + 1)[1:]) for ids in (posts.author, posts.place))
     dated = posts.period[posts.period >= 0]
@@ -77,4 +83,5 @@ def _counts(model: Selection) -> tuple[list[int], int, int, int, int]:
         int(places),
         int(np.ptp(dated)) + 1 if len(dated) else 0,
         int(np.count_nonzero(~np.isnat(posts.time))) - len(dated),
+        int(np.count_nonzero(~posts.of(model.fit.has_topic) & (posts.status != Status.NO_WORDS.value))),
     )

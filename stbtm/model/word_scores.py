@@ -22,7 +22,9 @@ def score_words(
 
     A word that other topics share is marked down, so that "good" and "today" do not head them all.
     """
-    blocks = by_author_group(corpus.author_group, np.flatnonzero(corpus.status == Status.FITTED))
+    blocks = by_author_group(
+        corpus.author_group, np.flatnonzero((corpus.status == Status.FITTED) & (post_topic >= 0))
+    )
     if kind == "lda":
         scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:

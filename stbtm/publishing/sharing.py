@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from hashlib import blake2b
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.places import Places, is_cell
-from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.corpus.vectors import OwnVectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
 from stbtm.model.cache import Cache
@@ -31,7 +32,7 @@ def shareable(model: AnyModel) -> AnyModel:
     """See `Model.shareable`. docs/publishing.md lists what it keeps."""
     require_selected(model)
     fit, old, policy = model.fit, model.fit.corpus, Policy.for_publishing(model, True)
-    posts = model.posts.where(model.posts.has_topic | (model.posts.status == Status.NO_WORDS))
+    posts = model.posts.where(model.posts.has_topic | ~model.posts.of(fit.has_topic))
     words, places = _public_words(model, posts, policy), public_places(model)
     place = posts.of(places.of_post)
     period = posts.period if fit.is_shared else _swapped_periods(posts, place)
@@ -62,6 +63,16 @@ def shareable(model: AnyModel) -> AnyModel:
             old.periods, starts=starts, of_post=period, unit=old.periods.unit if len(starts) else "none"
         ),
         status=posts.status[order],
+        # A post's own vector would give its text away.
+        vectors=fit.vectors
+        and replace(
+            fit.vectors,
+            encoder=fit.vectors.encoder and Path(fit.vectors.encoder).name,
+            words=fit.vectors.words[words],
+            own=OwnVectors.none(len(posts)),
+            in_graph=0,
+            is_whole=False,
+        ),
     )
     is_kept = np.isin(model.edits.into, model.topic_ids)
     estimates = _of_places_and_periods(fit.estimates, posts, place, len(places.table), periods)
@@ -70,6 +81,7 @@ def shareable(model: AnyModel) -> AnyModel:
         settings=replace(
             fit.settings,
             name=public_name(model),
+            encoder=None,  # it may be a folder of the user's
             corpus=replace(fit.settings.corpus, stop_words=()),
             left_out=left_out_of(model, len(posts)),
         ),
@@ -177,6 +189,7 @@ def _of_words_and_topics(estimates: Estimates, words: np.ndarray, is_kept: np.nd
         user_topic=kept(estimates.user_topic, 1),
         place_topic=kept(estimates.place_topic, 1),
         time_topic=kept(estimates.time_topic, 1),
+        meaning_topic=estimates.meaning_topic * is_kept,
         source_topic=estimates.source_topic * is_kept,
         background=background / max(background.sum(), _NEXT_TO_NOTHING),
     )

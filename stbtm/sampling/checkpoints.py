@@ -83,6 +83,8 @@ class Checkpoints:
         if not (self.resume and self._file.exists()):
             return None
         with self._opened() as (notes, arrays):
+            if notes["fit"].keys() != fit.keys():  # by an earlier release, whose sampler differs
+                return None
             differing = [
                 name for name, value in json.loads(json.dumps(fit)).items() if notes["fit"][name] != value
             ]

@@ -6,6 +6,8 @@ import numpy as np
 
 from stbtm.sampling.priors import Priors
 
+CONCENTRATION = 40.0  # κ, of the posts' vectors around their topic's direction
+
 
 class Estimates(NamedTuple):
     """In each `*_topic` table the topics run along the last axis."""
@@ -19,6 +21,8 @@ class Estimates(NamedTuple):
     background: np.ndarray  # φ′
     word_switch: np.ndarray  # the chances that a word is background, and topical
     source_switch: np.ndarray  # π, by pattern of available sources
+    meaning_topic: np.ndarray  # the sum of each topic's vectors; without rows where words alone were fitted
+    least_likeness: np.ndarray  # one number: a post that is less like its topic gets none
 
     @property
     def topics(self) -> int:
@@ -40,3 +44,7 @@ class Run(NamedTuple):
     seconds: float
     priors: Priors  # as they stood at the end
     trace: list[tuple[int, float]]  # sweep, and log-likelihood per word
+
+
+def without_meaning(topics: int) -> dict[str, np.ndarray]:
+    return {"meaning_topic": np.zeros((0, topics), np.float32), "least_likeness": np.zeros(1, np.float32)}

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -20,6 +21,11 @@ _INT = ir.IntType(32)
 _INTS = ir.VectorType(_INT, LANES)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
+
+# A byte stands for a factor from 2⁻³² to 1: it is five bits of a float's exponent and three of its mantissa.
+_BYTE_SHIFT = _MANTISSA_BITS - 3
+_LEAST_FACTOR = (_EXPONENT_BIAS << _MANTISSA_BITS) - (255 << _BYTE_SHIFT)
+FACTOR_OF_BYTE = ((np.arange(256, dtype=np.int32) << _BYTE_SHIFT) + _LEAST_FACTOR).view(np.float32)
 
 
 class Lanes(types.Type):
@@ -78,6 +84,19 @@ def load_counts(typing: Any, array: Any, at: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.sitofp(builder.load(_address(context, builder, signature, args), align=4), _FLOATS)
+
+    return floats(array, at), build
+
+
+@intrinsic
+def load_factors(typing: Any, array: Any, at: Any) -> Any:
+    """Sixteen bytes, as their `FACTOR_OF_BYTE`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        as_bytes = ir.VectorType(ir.IntType(8), LANES).as_pointer()
+        loaded = builder.load(builder.bitcast(_address(context, builder, signature, args), as_bytes), align=1)
+        bits = builder.shl(builder.zext(loaded, _INTS), _constant(_BYTE_SHIFT))
+        return builder.bitcast(builder.add(bits, _constant(_LEAST_FACTOR)), _FLOATS)
 
     return floats(array, at), build
 

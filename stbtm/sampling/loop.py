@@ -11,9 +11,11 @@ import numpy as np
 from stbtm.corpus.blocks import in_order, lengths_below
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import Vectors
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.checkpoints import Chain, Checkpoints
 from stbtm.sampling.estimates import Estimates, Run
+from stbtm.sampling.meaning import SUM_UNIT, first_sums
 from stbtm.sampling.priors import starting_priors
 from stbtm.sampling.sampler import AnySampler, Site, ThisMachine, must_compile
 from stbtm.sampling.schedule import (
@@ -41,6 +43,7 @@ def sample(
     seed: int = 0,
     shards: int | None = None,
     fitted: np.ndarray | bool = True,
+    vectors: Vectors | None = None,
     site: Site | None = None,
     checkpoints: Checkpoints | None = None,
     progress: ProgressCallback = ignore_progress,
@@ -48,12 +51,13 @@ def sample(
     """On the posts that the mask `fitted` marks. Their words are read at the `site`, by default this machine."""
     site = site or ThisMachine(posts.tokens)
     lengths = np.where(fitted, lengths_below(site, sizes.words), -1)
-    plan = plan_shards(posts, lengths, sizes, kind, topics, seed, shards)
+    plan = plan_shards(posts, lengths, sizes, kind, topics, seed, shards, vectors)
     first_priors, learned = starting_priors(priors, sum(map(len, plan.rows)))
-    spare = kind != "lda" and not schedule.random_start
+    spare = kind != "lda" and not schedule.random_start and not vectors
     chain, packed = Chain(first_priors, -STARTING_SWEEPS if spare else 0, schedule.sweeps), None
     if checkpoints:
         fit = {"kind": kind, "topics": topics, "seed": seed, "sweeps": schedule, "priors": priors}
+        fit["encoder"] = vectors and [*map(_checksum, (vectors.words, *vectors.own))]
         fit["posts or how they are read"] = _fingerprint(site, plan)
         if saved := checkpoints.read(fit):
             chain, packed = saved
@@ -63,16 +67,29 @@ def sample(
 
     starting = plan.with_topics(with_spare_topics(topics))
     with closing(site.sampler(starting if chain.sweep < 0 else plan, packed)) as sampler:
+        if vectors and not packed:
+            progress(Progress("Finding first topics"))
+            sampler.start_from(first_sums(vectors.own.table[: vectors.in_graph], topics, seed))
         while chain.sweep != chain.last_sweep:
+            if vectors and chain.sweep % CHECK_EVERY == 0:
+                sampler.aim(sampler.vector_sums())
             if chain.sweep < 0:
                 _starting_sweep(chain, sampler, starting, topics)
                 step = Progress("Finding first topics", STARTING_SWEEPS + chain.sweep, STARTING_SWEEPS)
             else:
                 _sweep(chain, sampler, plan, schedule, learned)
                 step = Progress("Sampling", chain.sweep, chain.last_sweep)
-            if checkpoints and checkpoints.is_due(chain.sweep == chain.last_sweep):
+            at_the_end = chain.sweep == chain.last_sweep
+            # The topics' directions are not kept, so a fit can go on only from where they are estimated anew.
+            can_go_on = not vectors or chain.sweep % CHECK_EVERY == 0 or at_the_end
+            if checkpoints and can_go_on and checkpoints.is_due(at_the_end):
                 checkpoints.write(fit, chain, sampler.assignments())
             progress(step)
+        estimates = Estimates(*(total / chain.samples for total in chain.sums))
+        if vectors:
+            estimates = estimates._replace(
+                meaning_topic=(sampler.vector_sums().T / SUM_UNIT).astype(np.float32)
+            )
 
     trace = chain.trace
     converged = any(has_converged(trace[:end]) for end in range(len(trace) + 1))
@@ -86,7 +103,7 @@ def sample(
         chain.priors,
         trace,
     )
-    return Estimates(*(total / chain.samples for total in chain.sums)), run
+    return estimates, run
 
 
 def _starting_sweep(chain: Chain, sampler: AnySampler, plan: ShardPlan, topics: int) -> None:
@@ -122,7 +139,7 @@ def _sweep(
 
 def _fingerprint(site: Site, plan: ShardPlan) -> list[Any]:
     """Differs wherever the shards would."""
-    arrays = map(_checksum, (*plan.rows, *plan.columns))
+    arrays = map(_checksum, (*plan.rows, *plan.columns[:4]))
     return [plan.sizes, *arrays, *site.map(_tokens_checksum, in_order(site.posts))]
 
 

@@ -20,6 +20,7 @@ from numpy import uint64
 from stbtm.sampling.compiling import inlined, kernel
 from stbtm.sampling.draws import ONE, draw_topics
 from stbtm.sampling.layout import TOPIC_WORDS
+from stbtm.sampling.meaning import weigh_meaning
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch, Work
 from stbtm.sampling.switches import draw_sources, draw_word_switches, find_pulls, move_sources
 from stbtm.sampling.topic_weights import list_topical_words, tabulate_totals, weigh_topics
@@ -41,6 +42,7 @@ def sweep_posts(
         tabulate_totals(posts.starts[first + size] - posts.starts[first + size - ONE], counts, model, scratch)
         find_pulls(work, first, size)
         weigh_topics(work, first, size)
+        weigh_meaning(work, first, size)
         draw_topics(size, model, scratch, random)
         draw_sources(work, first, size, random + size)
         move_sources(work, first, size)

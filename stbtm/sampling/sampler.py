@@ -12,6 +12,7 @@ from stbtm.errors import InputError
 from stbtm.jit import needs_compiling
 from stbtm.sampling.draws import stream
 from stbtm.sampling.layout import AVAILABLE_SOURCES, TOPIC_WORDS, aligned_zeros
+from stbtm.sampling.meaning import ShardMeaning, products
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.shards import Setup, Shard, ShardPlan
@@ -36,6 +37,7 @@ class Sampler:
         shards: Mapping[int, Shard],
         packed: Mapping[int, Assignments] | None,
         threads: int,
+        word_vectors: np.ndarray | None,
     ) -> None:
         """All shards of a fit or some, by their numbers. Without `packed` assignments, they start at random."""
         self.setup, self._numbers, self._shards = setup, list(shards), list(shards.values())
@@ -51,6 +53,10 @@ class Sampler:
             (sweep_words, count_words) if setup.kind == "lda" else (sweep_posts, count_posts)
         )
         self._threads = min(threads, len(shards))
+        self._word_vectors = np.zeros((0, 0)) if word_vectors is None else word_vectors
+        self._meanings = [
+            ShardMeaning(each.posts, each.vectors, setup.layout) for each in self._shards if each.vectors
+        ]
         self._pool = ThreadPoolExecutor(self._threads)
         self._allocate()
 
@@ -89,6 +95,31 @@ class Sampler:
         del self._copies, self.shared
         self._allocate()
 
+    def vector_sums(self) -> np.ndarray:
+        """Topics by dimensions."""
+        word_uses = np.zeros((len(self._word_vectors), self.setup.layout.topics))
+        own = sum(
+            each.add_up(state.topics, word_uses)
+            for each, state in zip(self._meanings, self.states, strict=True)
+        )
+        return own + word_uses.T @ self._word_vectors
+
+    def aim(self, sums: np.ndarray, holds_the_posts: bool = True) -> None:
+        """Point each topic along its sum of vectors, for the sweeps to come."""
+        by_word = products(self._word_vectors, sums)
+        work = [
+            (meaning, sums, by_word, state.topics if holds_the_posts else None, scratch.meaning_factors)
+            for meaning, state, scratch in zip(self._meanings, self.states, self._scratch, strict=True)
+        ]
+        self._run(ShardMeaning.tabulate, work)
+
+    def start_from(self, sums: np.ndarray) -> None:
+        """Put each post in the topic whose sum it is most like."""
+        self.aim(sums, holds_the_posts=False)
+        for state, scratch in zip(self.states, self._scratch, strict=True):
+            state.topics[:] = scratch.meaning_factors.argmax(axis=1)
+        self.recount()
+
     def own_authors(self) -> list[OwnAuthors]:
         layout = self.setup.layout
         return [
@@ -104,7 +135,7 @@ class Sampler:
 
     def _allocate(self) -> None:
         layout, shards = self.setup.layout, self._shards
-        self._scratch = [make_scratch(layout, shard.posts) for shard in shards]
+        self._scratch = [make_scratch(layout, shard.posts, bool(self._meanings)) for shard in shards]
         height = layout.height + max(len(shard.authors) for shard in shards)
         self._spare_rows = height * layout.width
         height += max(int(np.diff(shard.posts.repeat_starts).max(initial=0)) for shard in shards)
@@ -166,6 +197,12 @@ class AnySampler(Protocol):
 
     def join_topics(self, new_ids: np.ndarray) -> None: ...
 
+    def vector_sums(self) -> np.ndarray: ...
+
+    def aim(self, sums: np.ndarray) -> None: ...
+
+    def start_from(self, sums: np.ndarray) -> None: ...
+
     def own_authors(self) -> list[OwnAuthors]: ...
 
     def assignments(self) -> dict[int, Assignments]: ...
@@ -180,4 +217,4 @@ class Site(Words, Protocol):
 class ThisMachine(LocalWords):
     def sampler(self, plan: ShardPlan, packed: Mapping[int, Assignments] | None) -> Sampler:
         shards = dict(enumerate(self.map(plan.cut, plan.rows, *plan.columns)))
-        return Sampler(plan.setup, shards, packed, self.threads)
+        return Sampler(plan.setup, shards, packed, self.threads, plan.word_vectors)

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import OwnVectors, Vectors
 from stbtm.errors import InputError
 from stbtm.sampling.kinds import seen_by, sizes_seen_by, source_patterns, with_stand_in
 from stbtm.sampling.layout import NOWHERE, Layout
@@ -26,6 +27,7 @@ _MOST_WORDS_PER_TOPIC = 2**28  # on average, which leaves a large topic eight ti
 class Shard(NamedTuple):
     authors: np.ndarray  # whose rows follow the shared ones in this shard's table
     posts: Posts
+    vectors: OwnVectors | None
 
 
 class Setup(NamedTuple):
@@ -48,7 +50,8 @@ class ShardPlan:
     sizes: Sizes  # of the corpus
     shared_authors: np.ndarray  # those that a shard's border splits
     rows: list[np.ndarray]  # by shard
-    columns: tuple[np.ndarray, ...]  # those of `Observations` after the tokens
+    columns: tuple[Any, ...]  # those of `Observations` after the tokens, and then any own vectors
+    word_vectors: np.ndarray | None
 
     @property
     def cut(self) -> Callable[..., Shard]:
@@ -75,6 +78,7 @@ def plan_shards(
     topics: int,
     seed: int,
     count: int | None = None,
+    vectors: Vectors | None = None,
 ) -> ShardPlan:
     """Shards of equal work, made of whole authors but for those on a border.
 
@@ -95,19 +99,22 @@ def plan_shards(
         raise InputError(
             "This fit is past the sampler's 32-bit table. Fit fewer topics, or raise min_authors."
         )
-    return ShardPlan(Setup(kind, seed, words, layout), sizes, shared, parts, tuple(posts[1:]))
+    columns = (*posts[1:], vectors.own) if vectors else posts[1:]
+    word_vectors = vectors.words if vectors else None
+    return ShardPlan(Setup(kind, seed, words, layout), sizes, shared, parts, columns, word_vectors)
 
 
 def _cut_shard(
-    setup: Setup, sizes: Sizes, shared_authors: np.ndarray, tokens: Tokens, *columns: np.ndarray
+    setup: Setup, sizes: Sizes, shared_authors: np.ndarray, tokens: Tokens, *columns: Any
 ) -> Shard:
-    posts, seen = seen_by(setup.kind, Observations(tokens, *columns), sizes)
+    posts, seen = seen_by(setup.kind, Observations(tokens, *columns[:4]), sizes)
     own = np.setdiff1d(posts.author, shared_authors)
     author_rows = np.zeros(seen.authors, np.int64)
     author_rows[shared_authors] = setup.layout.rows["user"].start + np.arange(len(shared_authors))
     author_rows[own] = setup.layout.height + np.arange(len(own))
-    posts = posts.take(_sweep_order(posts.tokens.lengths, posts.author))
-    return Shard(own, _as_rows(posts, author_rows, setup.layout))
+    order = _sweep_order(posts.tokens.lengths, posts.author)
+    vectors = columns[4].take(order) if columns[4:] else None
+    return Shard(own, _as_rows(posts.take(order), author_rows, setup.layout), vectors)
 
 
 def _sweep_order(lengths: np.ndarray, author: np.ndarray) -> np.ndarray:

@@ -77,6 +77,7 @@ class Scratch(NamedTuple):
     chances: np.ndarray
     drawn_topics: np.ndarray
     drawn_sources: np.ndarray
+    meaning_factors: np.ndarray  # all of the shard's posts by topics; empty with words alone
     # By word:
     topical_rows: np.ndarray  # a list that starts with the filler
     listed_before: np.ndarray
@@ -108,7 +109,7 @@ def random_assignments(posts: Posts, kind: str, topics: int, random: np.random.G
     )
 
 
-def make_scratch(layout: Layout, posts: Posts) -> Scratch:
+def make_scratch(layout: Layout, posts: Posts, has_meaning: bool) -> Scratch:
     topics, batch = layout.topics, layout.batch
     size = -(-topics // LANES) * LANES
     borders = np.append(posts.starts[::batch], posts.starts[-1])
@@ -132,6 +133,7 @@ def make_scratch(layout: Layout, posts: Posts) -> Scratch:
         chances=np.zeros(batch, np.float32),
         drawn_topics=np.zeros(batch, np.uint16),
         drawn_sources=np.zeros(batch, np.uint8),
+        meaning_factors=np.zeros((len(posts.patterns) * has_meaning, size), np.uint8),
         topical_rows=np.full(words, FILLER * layout.width, np.uint32),
         listed_before=np.ones(words, np.uint32),
         flips=np.zeros(words, np.uint8),

@@ -8,7 +8,7 @@ from numpy import uint64
 from scipy.special import gammaln
 
 from stbtm.sampling.compiling import kernel
-from stbtm.sampling.estimates import Estimates
+from stbtm.sampling.estimates import Estimates, without_meaning
 from stbtm.sampling.kinds import sizes_seen_by
 from stbtm.sampling.lanes import load, store
 from stbtm.sampling.layout import AVAILABLE_SOURCES, LANES, PATTERNS, SOURCES, SWITCHES, TOPIC_WORDS
@@ -134,6 +134,7 @@ class CountTable:
             if has_switches
             else np.array([0, 1], np.float32),
             source_switch=_smoothed(sources, 0),
+            **without_meaning(len(self.topic_words)),
         )
 
 

@@ -1,15 +1,18 @@
 """The topics' sizes and likenesses, and which post has which."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
 from stbtm.corpus.repeats import REASONS, Status
+from stbtm.meaning.embedding import new_vectors
 from stbtm.model.matching import unit_roots
 from stbtm.model.selection import Selection
 from stbtm.roles import Role, with_roles
 
-_REASONS = [*REASONS.values(), "its topic is hidden", "outside the filter"]
-_HIDDEN, _FILTERED_OUT = len(Status), len(Status) + 1
+_REASONS = [*REASONS.values(), "its topic is hidden", "outside the filter", "fits no topic"]
+_HIDDEN, _FILTERED_OUT, _FITS_NONE = range(len(Status), len(Status) + 3)
 _LAYOUT_STEPS = 200
 
 
@@ -89,21 +92,26 @@ def post_topics(model: Selection) -> pd.DataFrame:
     """
     every = model.unfiltered().posts
     chosen = model.posts.spread()
-    status = np.where(chosen, _with_hidden(every.status, every.has_topic), _FILTERED_OUT)
+    status = np.where(chosen, _reasons(every.status, model.fit.has_topic, every.has_topic), _FILTERED_OUT)
     return _assignments(every.topic, every.probability, every.has_topic & chosen, status)
 
 
-def transform(model: Selection, posts: pd.DataFrame) -> pd.DataFrame:
-    fitted_topic, probability = model.fit.inference.best_topics(
-        model.fit.corpus.encode(posts), model.edits.into
+def transform(model: Selection, posts: pd.DataFrame, embeddings: np.ndarray | None = None) -> pd.DataFrame:
+    fit, own = model.fit, None
+    if fit.vectors:
+        own, note = new_vectors(fit.vectors, posts["text"], embeddings)
+        if note:
+            warnings.warn(note, stacklevel=3)
+    found = fit.inference.best_topics(fit.corpus.encode(posts), own, model.edits.into)
+    status, topic = np.where(found.is_readable, Status.FITTED, Status.NO_WORDS), model.edits.into[found.topic]
+    has_topic = found.fits & ~np.isin(topic, model.edits.hidden)
+    return _assignments(topic, found.probability, has_topic, _reasons(status, found.fits, has_topic))
+
+
+def _reasons(status: np.ndarray, fits: np.ndarray, has_topic: np.ndarray) -> np.ndarray:
+    return np.where(
+        has_topic | (status == Status.NO_WORDS.value), status, np.where(fits, _HIDDEN, _FITS_NONE)
     )
-    status, topic = np.where(fitted_topic < 0, Status.NO_WORDS, Status.FITTED), model.edits.into[fitted_topic]
-    has_topic = (status == Status.FITTED) & ~np.isin(topic, model.edits.hidden)
-    return _assignments(topic, probability, has_topic, _with_hidden(status, has_topic))
-
-
-def _with_hidden(status: np.ndarray, has_topic: np.ndarray) -> np.ndarray:
-    return np.where(has_topic | (status == Status.NO_WORDS.value), status, _HIDDEN)
 
 
 def _assignments(

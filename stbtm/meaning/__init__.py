@@ -1,0 +1,1 @@
+"""Posts → sentence embeddings → the vectors that the sampler sees."""
