@@ -67,7 +67,8 @@ def test_the_posts_of_split_topics_are_masked_while_presenting(workspace, visit,
         workspace.add_model_file("own.stbtm", file)
     query = {"behavior-view": "splits", "splitter": "stbtm"}
     assert "@secret" in html_of(requested(visit("behavior", **query), 'class="post-text"'))
-    assert "secret" not in html_of(requested(visit("behavior", present="1", **query), 'class="post-text"'))
+    shown = html_of(visit("behavior", present="1", **query))
+    assert 'class="post-text"' in shown and "secret" not in shown
 
 
 @pytest.mark.parametrize("view", ["shares", "space", "top"])
