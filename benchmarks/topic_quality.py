@@ -27,7 +27,7 @@ from stbtm.evaluation.topics import ONE_ACCOUNT_SHARE, largest_account_shares
 from stbtm.model.selection import WORDS_SHOWN
 from stbtm.progress import ignore_progress
 
-CORPORA = ("sandy", "congress")
+CORPORA = ("sandy", "covid", "congress")
 TOPICS = 20
 
 
@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--cached-only", action="store_true", help="score the runs in the cache; fit nothing")
     options = parser.parse_args()
     if "STBTM_DATA" not in os.environ:
-        sys.exit("Set STBTM_DATA to the folder that holds sandy/ and congress/.")
+        sys.exit("Set STBTM_DATA to the folder that holds sandy/, covid/ and congress/.")
 
     results: dict[str, dict] = {name: {} for name in CORPORA}
     with tempfile.TemporaryDirectory() as scratch:

@@ -33,8 +33,11 @@ def sources_of(post, kind):
     return [x for x, value in enumerate(post[1:4]) if x == 0 or (kind == "stbtm" and value >= 0)]
 
 
-def log_joint(kind, posts, sizes, topics, priors, z, x, y, without=None):
-    """z has a topic for each post, or under LDA for each word. `without` names a factor to leave out."""
+def log_joint(kind, posts, sizes, topics, priors, z, x, y, without=None, meaning=None):
+    """z has a topic for each post, or under LDA for each word. `without` names a factor to leave out.
+
+    `meaning` is κ μ_k·e, for each post and topic.
+    """
     urns, per_word = Urns(without), iter(z if kind == "lda" else y)
     for number, post in enumerate(posts):
         if kind == "lda":
@@ -45,6 +48,8 @@ def log_joint(kind, posts, sizes, topics, priors, z, x, y, without=None):
         topic, source, available = z[number], x[number], tuple(sources_of(post, kind))
         urns.draw(("source", available), source, len(available), priors.source)
         urns.draw(("topic", source, post[1 + source]), topic, topics, priors[source])
+        if meaning is not None and without != "meaning":
+            urns.log_probability += meaning[number][topic]
         if kind != "tlda":
             urns.draw(("behavior", topic), post.behavior, sizes.behaviors, priors.behavior)
         for word, topical in zip(post.words, per_word, strict=False):

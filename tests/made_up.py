@@ -70,3 +70,11 @@ def assert_same_model(left, right):
         np.testing.assert_array_equal(one, other)
     if left.has_places:
         pd.testing.assert_frame_equal(left.locate("surf and pizza"), right.locate("surf and pizza"))
+
+
+def themed_embeddings(themes, seed=0, dimensions=96):
+    """A direction for each theme, under noise. A post of no theme points anywhere."""
+    directions = np.random.default_rng(0).standard_normal((len(THEMES) + 1, dimensions))
+    directions[-1] = 0
+    noise = np.random.default_rng([seed, 1]).standard_normal((len(themes), dimensions))
+    return directions[pd.Index(THEMES).get_indexer(themes)] + noise

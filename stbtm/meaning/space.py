@@ -25,7 +25,7 @@ _WEIGHT_OF_WORDS = 0.75  # of the TF-IDF cosine, beside that of the embeddings
 _STEPS_OF_A_WALK = 6
 _POWER_STEPS, _STEPS_UNSCALED, _SPARE_DIRECTIONS = 5, 6, 16
 _ROWS_AT_ONCE = 512
-_PENALTY, _RIDGE_STEPS = 20.0, 20
+_PENALTY, _RIDGE_STEPS = 5.0, 20
 
 
 def principal_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,8 +54,11 @@ def graph_vectors(found: np.ndarray, tokens: Tokens, threads: int | None) -> np.
 def placed_vectors(found: np.ndarray, graph: np.ndarray, threads: int | None) -> np.ndarray:
     """For further texts with these `components`: each lies amid its nearest among the `graph_vectors`."""
     points, known = (unit_rows(each[:, :EMBEDDING_PART].astype(np.float32)) for each in (found, graph))
-    links = _links(nearest(points, known, threads), len(graph))
-    return _joined(found, links @ graph[:, EMBEDDING_PART:].astype(np.float32))
+    neighbours = nearest(points, known, threads)
+    placed = _joined(found, _links(neighbours, len(graph)) @ graph[:, EMBEDDING_PART:].astype(np.float32))
+    closest = graph[neighbours[:, 0]]
+    is_that_post = (np.abs(placed - closest)[:, :EMBEDDING_PART] <= 1).all(axis=1)
+    return np.where(is_that_post[:, None], closest, placed)
 
 
 def nearest(
@@ -95,7 +98,7 @@ def word_vectors(tokens: Tokens, of_posts: np.ndarray, alone: np.ndarray) -> np.
     for part in (slice(EMBEDDING_PART), slice(EMBEDDING_PART, None)):
         prior[:, part] *= np.sum(guess[:, part] * wanted[:, part]) / (np.sum(guess[:, part] ** 2) + 1e-9)
     penalty = _PENALTY * np.mean(uses.data**2) if uses.nnz else 1.0
-    return as_whole((prior + ridge(uses, wanted - uses @ prior, float(penalty) / 4)) * rarity[:, None])
+    return as_whole((prior + ridge(uses, wanted - uses @ prior, float(penalty))) * rarity[:, None])
 
 
 def ridge(rows: sparse.csr_array, targets: np.ndarray, penalty: float) -> np.ndarray:

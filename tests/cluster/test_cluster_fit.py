@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from made_up import assert_same_model, themed_posts
+from made_up import assert_same_model, themed_embeddings, themed_posts
 
 import stbtm
 from stbtm.cluster.worker_pool import Change
@@ -68,6 +68,17 @@ def test_workers_that_read_the_parts_give_the_local_model(local, spread):
         4,
     )
     assert_same_model(spread, local)
+
+
+def test_a_model_with_meaning_is_the_local_one_though_a_worker_is_lost(parts, cluster, monkeypatch):
+    monkeypatch.setattr("stbtm.cluster.sampler.SECONDS_AT_RISK", 0)
+    themes = themed_posts(2000)["theme"].mask(np.arange(2000) % 50 == 0, "none")
+    options = OPTIONS | {"embeddings": themed_embeddings(themes)}
+    moments = [("Sampling", 13)]
+    spread = stbtm.fit(parts, cluster=cluster, progress=kill_at(cluster, moments), **options)
+    assert moments == []
+    assert_same_model(spread, stbtm.fit(parts, **options))
+    cluster.wait_for_workers(2)
 
 
 def test_the_client_reads_and_tokenizes_nothing(parts, cluster, local, monkeypatch):

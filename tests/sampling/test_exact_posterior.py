@@ -11,6 +11,8 @@ from scipy.special import softmax
 
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import DIMENSIONS, UNIT, OwnVectors, Vectors
+from stbtm.sampling.estimates import CONCENTRATION
 from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.sampler import ThisMachine
@@ -30,22 +32,36 @@ POSTS = (
 )
 SWEEPS = 20_000
 TOLERANCE = 0.02  # about four standard errors of a frequency
+# The second post has a vector of its own, and the others those of their words. Topic k points along axis k.
+WORD_VECTORS, OWN_VECTOR = np.array([[6, 0], [0, 9], [-3, 2]]), np.array([[2, 10]])
+POST_VECTORS = [WORD_VECTORS[1], OWN_VECTOR[0], WORD_VECTORS[[0, 0, 2]].sum(axis=0) / np.sqrt(3)]
+MEANING = CONCENTRATION * np.array(POST_VECTORS) / UNIT
 
 
-def start(kind, posts, topics, sizes=SIZES):
+def with_all_dimensions(table):
+    return np.pad(table, ((0, 0), (0, DIMENSIONS - 2))).astype(np.int16)
+
+
+def start(kind, posts, topics, sizes=SIZES, has_meaning=False):
     tokens = Tokens.from_lengths(
         np.array([len(post.words) for post in posts]),
         np.array([word for post in posts for word in post.words]),
     )
     observed = Observations(tokens, *np.array([post[1:] for post in posts]).T)
-    plan = plan_shards(observed, tokens.lengths, sizes, kind, topics, seed=0, count=1)
+    own = OwnVectors.at(np.array([1]), with_all_dimensions(OWN_VECTOR), len(posts))
+    vectors = (
+        Vectors(None, None, None, with_all_dimensions(WORD_VECTORS), own, 0, False) if has_meaning else None
+    )
+    plan = plan_shards(observed, tokens.lengths, sizes, kind, topics, seed=0, count=1, vectors=vectors)
     sampler = ThisMachine(tokens).sampler(plan, None)
+    if has_meaning:
+        sampler.aim(np.eye(topics, DIMENSIONS), holds_the_posts=False)
     return sampler, sampler.states[0], plan
 
 
 @cache
-def visited(kind, posts, topics):
-    sampler, state, _ = start(kind, posts, topics)
+def visited(kind, posts, topics, has_meaning):
+    sampler, state, _ = start(kind, posts, topics, has_meaning=has_meaning)
     states = []
     with closing(sampler):
         for sweep in range(SWEEPS):
@@ -54,14 +70,16 @@ def visited(kind, posts, topics):
     return np.array(states)
 
 
-def enumerated(kind, posts, topics, without):
+def enumerated(kind, posts, topics, without, meaning):
     words = sum(len(post.words) for post in posts)
     if kind == "lda":
         states = [(z, (), ()) for z in product(range(topics), repeat=words)]
     else:
         z, y = product(range(topics), repeat=len(posts)), product((0, 1), repeat=words)
         states = list(product(z, product(*(sources_of(post, kind) for post in posts)), y))
-    chances = softmax([log_joint(kind, posts, SIZES, topics, PRIORS, *state, without) for state in states])
+    chances = softmax(
+        [log_joint(kind, posts, SIZES, topics, PRIORS, *state, without, meaning) for state in states]
+    )
     return np.array([z + x + y for z, x, y in states]), chances
 
 
@@ -74,15 +92,24 @@ def pair_frequencies(states, weights, topic_columns):
     return facts.T @ (facts * weights[:, None])
 
 
-def largest_gap(kind, posts=POSTS, topics=2, without=None):
+def largest_gap(kind, posts=POSTS, topics=2, without=None, meaning=None):
     columns = sum(len(post.words) for post in posts) if kind == "lda" else len(posts)
-    sampled = pair_frequencies(visited(kind, posts, topics), np.full(SWEEPS, 1 / SWEEPS), columns)
-    return np.abs(sampled - pair_frequencies(*enumerated(kind, posts, topics, without), columns)).max()
+    sampled = pair_frequencies(
+        visited(kind, posts, topics, meaning is not None), np.full(SWEEPS, 1 / SWEEPS), columns
+    )
+    return np.abs(
+        sampled - pair_frequencies(*enumerated(kind, posts, topics, without, meaning), columns)
+    ).max()
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_frequencies_match_the_posterior(kind):
     assert largest_gap(kind) < TOLERANCE
+
+
+def test_frequencies_match_with_meaning_and_would_not_without_its_factor():
+    assert largest_gap("stbtm", meaning=MEANING) < TOLERANCE
+    assert largest_gap("stbtm", meaning=MEANING, without="meaning") > 5 * TOLERANCE
 
 
 @pytest.mark.parametrize("kind", ["stbtm", "lda"])
