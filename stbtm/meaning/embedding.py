@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +24,8 @@ from stbtm.progress import Progress, ProgressCallback, ignore_progress
 AUTO, OWN = "auto", "own embeddings"
 MOST_ENCODED = 12_000  # posts; of a larger corpus, a sample
 _FEWEST_POSTS = 20
-_MOST_WORDS_ENCODED = 8_000
+_MOST_WORDS_ENCODED = 4_000
+_CHARACTERS_OF_A_SAMPLE = 1_200_000  # long posts take longer, and each teaches more words
 _POSTS_TO_TELL_LANGUAGES = 2_000
 _MULTILINGUAL_FROM, _WORTH_A_NOTE = 1 / 3, 0.03  # shares of posts that are not in English
 _EMBEDDINGS_AT_ONCE = 50_000
@@ -76,24 +77,27 @@ def with_vectors(
             corpus, encoder_note="The topics go by words alone, as there are too few different posts."
         )
     is_whole = embeddings is not None or corpus.posts <= MOST_ENCODED
-    encoder, note = None, ""
+    rows, encoder, note = np.arange(corpus.posts) if is_whole else _sample(corpus), None, ""
+    # A post whose words are all too rare for the topics still means something.
+    wordless = rows[corpus.status[rows] == Status.NO_WORDS.value]
+    status = corpus.status.copy()
+    status[wordless[_has_meaning(texts_of(wordless))]] = Status.FITTED
+    rows = rows[status[rows] != Status.NO_WORDS.value]
     if embeddings is None:
-        rows = np.arange(corpus.posts) if is_whole else _sample(corpus)
         texts = [meaningful_part(text) for text in texts_of(rows)]
+        if not is_whole:
+            texts = texts[: np.searchsorted(np.cumsum([*map(len, texts)]), _CHARACTERS_OF_A_SAMPLE)]
         try:
             encoder, note = _choose_encoder(str(setting), texts, progress)
         except EncoderUnavailable as error:
             return replace(corpus, encoder_note=f"The topics go by words alone. {error}")
-        has_meaning = _has_meaning(texts, corpus.status[rows] != Status.NO_WORDS)
-        rows, texts = rows[has_meaning], [text for text, has in zip(texts, has_meaning, strict=True) if has]
-        embeddings = encoder.encode(texts, threads, progress, "Reading what the posts mean")
-        # A post whose words are all too rare for the topics still means something.
-        status = corpus.status.copy()
-        status[rows[status[rows] == Status.NO_WORDS]] = Status.FITTED
-        corpus = replace(corpus, status=status)
+        rows, embeddings = (
+            rows[: len(texts)],
+            encoder.encode(texts, threads, progress, "Reading what the posts mean"),
+        )
     else:
-        rows = np.flatnonzero(corpus.status != Status.NO_WORDS)
         embeddings = embeddings[rows]
+    corpus = replace(corpus, status=status)
     with threadpool_limits(1, "blas"):  # or the last digits would depend on the machine's cores
         vectors = _vectors(corpus, rows, embeddings, encoder, is_whole, threads, progress)
     return replace(corpus, vectors=vectors, encoder_note=note)
@@ -113,9 +117,8 @@ def new_vectors(vectors: Vectors, texts: pd.Series, embeddings: np.ndarray | Non
             encoder = open_encoder(vectors.encoder, None)
         except EncoderUnavailable as error:
             return OwnVectors.none(len(texts)), f"The new posts' meaning was taken from their words. {error}"
-        parts = [meaningful_part(text) for text in texts.fillna("")]
-        rows = np.flatnonzero(_has_meaning(parts, np.zeros(len(parts), bool)))
-        embeddings = encoder.encode([parts[row] for row in rows], None, ignore_progress, "")
+        rows = np.flatnonzero(_has_meaning(texts.fillna("")))
+        embeddings = encoder.encode([*map(meaningful_part, texts.iloc[rows])], None, ignore_progress, "")
     if embeddings is None or len(rows) == 0:
         return OwnVectors.none(len(texts)), ""
     graph = vectors.own.table[: vectors.in_graph]
@@ -128,14 +131,8 @@ def meaningful_part(text: str) -> str:
     return " ".join(_HASHTAG.sub(lambda tag: f" {_BETWEEN_WORDS.sub(' ', tag[1])}", text).split())
 
 
-def _has_meaning(texts: list[str], has_words: np.ndarray) -> np.ndarray:
-    return np.array(
-        [
-            has or not ENGLISH_STOP_WORDS.issuperset(tokenize(text))
-            for text, has in zip(texts, has_words, strict=True)
-        ],
-        bool,
-    )
+def _has_meaning(texts: Iterable[str]) -> np.ndarray:
+    return np.array([not ENGLISH_STOP_WORDS.issuperset(tokenize(text)) for text in texts], bool)
 
 
 def _require_a_row_each(embeddings: np.ndarray, posts: int) -> None:
@@ -167,14 +164,13 @@ def _choose_encoder(setting: str, texts: list[str], progress: ProgressCallback) 
 
 
 def _sample(corpus: Corpus, among: np.ndarray | None = None) -> np.ndarray:
-    """Of the fitted posts. An author's chance grows with the square root of their posts, so that none prevails."""
+    """Fitted posts, as drawn. An author's part grows with the root of their posts, so that none prevails."""
     rows = np.flatnonzero(corpus.status == Status.FITTED.value) if among is None else among
-    if len(rows) <= MOST_ENCODED:
-        return rows
-    author = corpus.author_group[rows]
+    author, last = corpus.author_group[rows], min(MOST_ENCODED, len(rows)) - 1
     turn = np.random.default_rng(0).standard_exponential(len(rows), np.float32)
     turn *= np.sqrt(np.bincount(author), dtype=np.float32)[author]
-    return rows[np.flatnonzero(turn <= np.partition(turn, MOST_ENCODED)[MOST_ENCODED])[:MOST_ENCODED]]
+    first = np.flatnonzero(turn <= np.partition(turn, last)[last])
+    return rows[first[np.argsort(turn[first], kind="stable")][:MOST_ENCODED]]
 
 
 def _vectors(

@@ -25,7 +25,7 @@ _WEIGHT_OF_WORDS = 0.75  # of the TF-IDF cosine, beside that of the embeddings
 _STEPS_OF_A_WALK = 6
 _POWER_STEPS, _STEPS_UNSCALED, _SPARE_DIRECTIONS = 5, 6, 16
 _ROWS_AT_ONCE = 512
-_PENALTY, _RIDGE_STEPS = 5.0, 20
+_PENALTY, _RIDGE_STEPS = 8.0, 20
 
 
 def principal_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

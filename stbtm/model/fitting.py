@@ -149,7 +149,8 @@ def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> n
 
 
 def _best_topics(inference: Inference, tokens: Tokens, *columns: Any) -> tuple[np.ndarray, np.ndarray]:
-    found = inference.best_topics(Observations(tokens, *columns[:4]), *columns[4:])
+    author, place, period, behavior, *own = columns
+    found = inference.best_topics(Observations(tokens, author, place, period, behavior), *own)
     return np.where(found.fits, found.topic, np.int16(-1)), np.where(
         found.fits, found.probability, np.float32("nan")
     )

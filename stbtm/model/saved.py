@@ -237,7 +237,7 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
     starts = pd.DatetimeIndex(archive.table("periods")["start"]).rename(None)
     vectors = None
     if facts.get("vectors"):
-        saved = archive.arrays("vectors")
+        saved: dict[str, Any] = archive.arrays("vectors")
         vectors = Vectors(own=OwnVectors(saved.pop("row"), saved.pop("table")), **saved, **facts["vectors"])
     return Corpus(
         vectors=vectors,

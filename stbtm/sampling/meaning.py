@@ -27,7 +27,7 @@ _BYTE_OF_GAP = (
     .argmin(axis=1)
     .astype(np.uint8)
 )
-_TRIES, _STEPS, _CANDIDATES = 5, 20, 4
+_TRIES, _STEPS, _CANDIDATES = 10, 20, 4
 
 
 def first_sums(vectors: np.ndarray, topics: int, seed: int) -> np.ndarray:
