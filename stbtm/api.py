@@ -48,6 +48,7 @@ from stbtm.reading.ledger import LEFT_OUT, Ledger
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
+from stbtm.sampling.estimates import Run
 from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
@@ -107,6 +108,20 @@ class Model(Selection):
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices
+
+    @property
+    def run(self) -> Run:
+        """How the sampling went.
+
+        Returns
+        -------
+        A named tuple. Its `trace` lists every tenth sweep with the log-likelihood per word.
+
+        Example
+        -------
+        >>> model.run.trace
+        """
+        return self.fit.run
 
     def behavior_entropy(
         self, progress: ProgressCallback = ignore_progress, *, cluster: "ClusterLike | None" = None

@@ -145,7 +145,7 @@ def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> n
     rows = rows[:: max(1, len(rows) // _POSTS_TO_SET_THE_BAR)]
     inference = Inference("stbtm", estimates, corpus.sizes, vectors.words)
     likeness = inference.best_topics(corpus.observations.take(rows), vectors.own.take(rows)).likeness
-    return np.float32([min(LEAST_LIKENESS, np.quantile(likeness, _MOST_WITHOUT_A_TOPIC))])
+    return np.full(1, min(LEAST_LIKENESS, np.quantile(likeness, _MOST_WITHOUT_A_TOPIC)), np.float32)
 
 
 def _best_topics(inference: Inference, tokens: Tokens, *columns: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -96,7 +96,7 @@ def test_the_default_groups_posts_by_what_they_mean():
     assert purity(model.post_topics()["topic"], POSTS["subject"]) > 0.9
     assert model.transform(POSTS)["topic"].equals(model.post_topics()["topic"])
     unseen = model.transform(
-        pd.DataFrame({"text": ["I like the lamb", "what a lasagna", "another viola", "http://x.co"]})
+        pd.DataFrame({"text": ["look at this piglet", "what a lasagna", "another viola", "http://x.co"]})
     )
     assert unseen["topic"].tolist()[:3] == model.post_topics()["topic"][[0, 48, 96]].tolist()
     assert unseen["set_aside"][3] == "no usable word"
