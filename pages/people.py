@@ -9,7 +9,8 @@ from stbtm.ui.people.profile import author_search, is_withheld, profile_view
 
 model = open_page(
     "Who is this author, and whom should they follow?",
-    "Shares count the posts that have a topic. Authors are **alike** by the cosine of their topic shares, and "
+    "Shares are of the counted posts: those with a topic, by default less repeats. "
+    "Authors are **alike** by the cosine of their topic shares, and "
     "**differ** by the part of their posts that would have to change behavior. The paper's way to suggest a followee "
     "takes the mean distance to the K nearest of those already followed. **β_K** compares how close together an "
     "author's followees lie under LDA and under B-LDA; from **τ** up, the author is behavior-driven.",

@@ -21,6 +21,7 @@ for command in (
     fitting.inspect,
     fitting.fit,
     results.topics,
+    results.repeats,
     results.behaviors,
     results.bursts,
     results.locate,

@@ -62,7 +62,8 @@ def demo_model(temporary_user_folders):
 
 @pytest.fixture(scope="session")
 def themed_model():
-    return stbtm.fit(themed_posts(), topics=3, sweeps=100)
+    """Some of its texts are alike by chance. It counts those too, so that tests can count the input."""
+    return stbtm.fit(themed_posts(), topics=3, sweeps=100).counting("all")
 
 
 @pytest.fixture(scope="session")

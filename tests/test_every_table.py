@@ -1,6 +1,6 @@
 """Every table of a filtered and edited model, against a plain pandas count of the synthetic input.
 
-The count takes one thing from the model: `post_topics()` before any edit or filter.
+The count takes two things from the model: `post_topics()` before any edit or filter, and the groups of repeats.
 """
 
 import json
@@ -25,24 +25,27 @@ WORDS = [
 TOWNS = {"Honolulu": HOMES["surf"], "Denver": HOMES["snow"], "Chicago": HOMES["food"]}
 QUAKE = ["tremor", "shaking", "epicenter", "aftershock", "magnitude", "rumble", "sirens", "rubble"]
 BEHAVIORS = ["post", "reply", "retweet"]
+REPEATS = [REASONS[Status.OWN_REPEAT], REASONS[Status.COPY]]
 TOPICS = 7  # more than there are themes, so that some are split
 USER, TOWN, PHRASE = "author1", "Denver", "king of the hill"
 
-# A filter by time or place drops the posts that have none, so the first keeps them.
+# A filter by time or place drops the posts that have none, so the first keeps them. Each has its counting.
 FILTERS = {
     "column and behavior": (
         {"columns": {"source": ["web", "phone"]}, "behaviors": ["post", "reply"]},
         "source != 'tablet' and behavior != 'retweet'",
+        "all",
     ),
     "dates and places": (
         {"start": "2024-03-03", "end": "2024-03-16", "places": ["Denver", "Chicago"]},
         "3 <= day.dt.day <= 16 and town in ['Denver', 'Chicago']",
+        "fitted",
     ),
 }
 
 NO_COUNTS = {
     "gives a model, whose tables are checked": """
-        where filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows""",
+        where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows""",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
     "comes from the sampler's estimates": "estimates topic_drivers",
@@ -91,7 +94,7 @@ class Case(NamedTuple):
     model: stbtm.Model
     everything: pd.DataFrame  # the input, with each post's topic as edited
     chosen: pd.DataFrame  # the posts that pass the filter
-    counted: pd.DataFrame  # those of them that have a topic
+    counted: pd.DataFrame  # those of them that have a topic and, unless all count, are no repeats
     topic: int  # merged and renamed
     hidden: int
     folder: Path
@@ -102,7 +105,9 @@ def fitted():
     posts = synthetic_posts()
     model = stbtm.fit(posts, topics=TOPICS, sweeps=40, timezone="UTC")
     return model, posts.join(model.post_topics()).assign(
-        day=posts["time"].dt.floor("D"), author=posts["user"].fillna("unsigned " + posts["row"])
+        group=model.fit.corpus.repeat_group,
+        day=posts["time"].dt.floor("D"),
+        author=posts["user"].fillna("unsigned " + posts["row"]),
     )
 
 
@@ -110,11 +115,13 @@ def fitted():
 def case(request, fitted, tmp_path_factory):
     model, posts = fitted
     topic, merged, hidden = (usual_topic(posts, word) for word in ("earthquake", "pizza", "surf"))
-    parts, query = FILTERS[request.param]
-    model = model.merge([topic, merged]).hide(hidden).rename(topic, "Mine").where(**parts)
+    parts, query, counting = FILTERS[request.param]
+    model = model.merge([topic, merged]).hide(hidden).rename(topic, "Mine").where(**parts).counting(counting)
     posts = posts.assign(topic=posts["topic"].replace({merged: topic, hidden: pd.NA}))
+    is_repeat = posts["set_aside"].isin(REPEATS) & (posts["behavior"] != "retweet")
+    posts["counted"] = posts["topic"].notna() & (~is_repeat | (counting == "all"))
     chosen = posts.query(query)
-    counted = chosen.dropna(subset="topic").astype({"topic": int})
+    counted = chosen[chosen["counted"]].astype({"topic": int})
     return Case(model, posts, chosen, counted, topic, hidden, tmp_path_factory.mktemp("tables"))
 
 
@@ -218,7 +225,8 @@ def info(case, info):
 @checks("post_topics")
 def post_topics(case, verb):
     assert len(verb()) == len(case.everything)
-    assert verb()["topic"].dropna().to_dict() == case.counted["topic"].to_dict()
+    assert verb()["topic"].dropna().to_dict() == case.chosen["topic"].dropna().to_dict()
+    assert verb().query("counted").index.tolist() == case.counted.index.tolist()
 
 
 @checks("column_values")
@@ -263,6 +271,48 @@ def compare(case, verb):
             f"{side}_all_posts": len(case.chosen.query(query)),
         }
         agrees(table, "topic", **expected)
+
+
+# Repeats, which are listed whether they count or not.
+
+
+@checks("repeats")
+def repeats(case, verb):
+    posts = case.chosen.query("group >= 0").sort_values("time", kind="stable")
+    groups, table = posts.groupby("group"), verb()
+    agrees(
+        table, "group", posts=groups.size(), authors=groups["user"].nunique(), counted=groups["counted"].sum()
+    )
+    expected = groups.agg(text=("text", "first"), start=("time", "min"), end=("time", "max"))
+    pd.testing.assert_frame_equal(
+        table.set_index("group").sort_index()[expected.columns],
+        expected,
+        check_dtype=False,
+        check_index_type=False,
+    )
+
+
+def largest_group(case):
+    group = int(case.chosen.query("group >= 0")["group"].mode()[0])
+    return group, case.chosen[case.chosen["group"] == group]
+
+
+@checks("repeat_timeline")
+def repeat_timeline(case, verb):
+    group, posts = largest_group(case)
+    agrees(verb(group), "time", posts=sizes(posts, "day"))
+
+
+@checks("repeat_authors")
+def repeat_authors(case, verb):
+    group, posts = largest_group(case)
+    agrees(verb(group), "user", posts=sizes(posts, "user"))
+
+
+@checks("repeat_posts")
+def repeat_posts(case, verb):
+    group, posts = largest_group(case)
+    lists_only(verb(group, n=200), posts)
 
 
 # Behavior. Its shares add a hundredth of a post to each count.
@@ -472,7 +522,8 @@ def export(case, verb):
             tables[name] = read(case.folder / f"{name}.{ending}")
         posts = tables["posts"].astype({"row": int}).set_index("row")
         assert posts.index.tolist() == case.chosen.index.tolist()
-        assert posts["topic"].dropna().to_dict() == case.counted["topic"].to_dict()
+        assert posts["topic"].dropna().to_dict() == case.chosen["topic"].dropna().to_dict()
+        assert posts.query("counted").index.tolist() == case.counted.index.tolist()
         topics_agree(tables["topics"], case)
         bursts_agree(tables["bursts"], case)
         authors_agree(tables["authors"], case.counted)
@@ -506,7 +557,8 @@ def shareable(case, verb):
 @checks("save")
 def save(case, verb):
     verb(case.folder / "model.stbtm")
-    agrees(stbtm.load(case.folder / "model.stbtm").topics(), "topic", posts=sizes(case.everything, "topic"))
+    counted = case.everything.query("counted")
+    agrees(stbtm.load(case.folder / "model.stbtm").topics(), "topic", posts=sizes(counted, "topic"))
 
 
 @checks("refit")

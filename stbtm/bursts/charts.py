@@ -130,7 +130,7 @@ def _stands_alone(periods: pd.DataFrame) -> pd.Series:
 
 def _period_text(period: Any) -> str:
     if pd.isna(period.share):
-        return "no posts with a topic"
+        return "no counted posts"
     interval = "" if pd.isna(period.low) else f" ({percent(period.low)} to {percent(period.high)})"
     caveat = "<br>only partly collected, or cut by the filter" if period.coverage == "partial" else ""
     whole = posts_with_a_topic(period.all_posts, period.total)

@@ -11,11 +11,11 @@ from scipy.sparse.csgraph import connected_components
 from stbtm.bursts.activity import author_periods
 from stbtm.bursts.baseline import past_sum
 from stbtm.bursts.rising import RisingWords, find_rising_words, g_statistic
-from stbtm.corpus.blocks import LocalWords
-from stbtm.corpus.repeats import Status, find_repeats
+from stbtm.corpus.repeats import Status
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
+from stbtm.model.repeats import repeat_status
 from stbtm.model.selection import Selection
 
 _LEAST_SCORE = 30
@@ -99,15 +99,9 @@ def _credited_words(model: Selection) -> RisingWords:
     return RisingWords(words[kept].reset_index(drop=True), matches.assign(rise=renumbered))
 
 
-@cached
 def _is_original(fit: Fit) -> np.ndarray:
     """For each input post, whether it is neither a repeat nor a copy."""
-    corpus, status = fit.corpus, fit.corpus.status
-    if fit.settings.corpus.keep_repeats:
-        status = find_repeats(
-            LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.author_group, corpus.time
-        )
-    return status == Status.FITTED
+    return repeat_status(fit) == Status.FITTED.value
 
 
 def _share_scores(model: Selection) -> np.ndarray:

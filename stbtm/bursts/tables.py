@@ -37,7 +37,8 @@ def bursts(model: Selection, sort: str = "score") -> pd.DataFrame:
     Returns
     -------
     `burst, topic, label, start, peak, end, score, paper_score, posts, authors, words, reach, where`. Times are
-    the starts of periods. `posts` counts retweets and copies too. `reach` is "local" or "widespread", and
+    the starts of periods. `posts` are counted ones, retweets too. Accounts that post the same texts are one of
+    `authors`. `reach` is "local" or "widespread", and
     `where` names the centre of a local burst.
 
     Example

@@ -36,7 +36,7 @@ def timeline(
     Returns
     -------
     `topic, label, time, total, authors, coverage, all_posts, posts, share, low, high`. `total` and `authors`
-    count the period's posts with a topic, and `all_posts` those without one too. `share` is `posts / total`,
+    count the period's counted posts, and `all_posts` the others too. `share` is `posts / total`,
     and `low` and `high` bound its 95% interval; an empty period has none of the three. `coverage` is "whole",
     "partial" or "gap". A shared copy knows no authors, and so has no intervals.
 

@@ -20,8 +20,9 @@ def posts_by(posts: int, authors: float) -> str:
     return counted(posts, "post") + ("" if pd.isna(authors) else f" by {counted(int(authors), 'author')}")
 
 
-def posts_with_a_topic(posts: int, with_a_topic: int) -> str:
-    return counted(posts, "post") + ("" if with_a_topic == posts else f", {with_a_topic:,} with a topic")
+def posts_with_a_topic(posts: int, in_shares: int) -> str:
+    """A repeat may have a topic and still not be among the posts that shares are made of."""
+    return counted(posts, "post") + ("" if in_shares == posts else f", {in_shares:,} counted")
 
 
 def percent(share: float) -> str:

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from stbtm.errors import InputError
+
+if TYPE_CHECKING:
+    from stbtm import Model
 
 
 class Format(StrEnum):
@@ -30,6 +33,26 @@ Threads = Annotated[int | None, typer.Option(help="Default: every core.")]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers do the fitting.")
 ]
+
+
+Counting = Annotated[
+    str | None,
+    typer.Option(
+        help="all counts repeats too; fitted counts them as they were fitted. Default: the model's."
+    ),
+]
+Automated = Annotated[
+    bool, typer.Option("--with-automated/--without-automated", help="Accounts that look automated.")
+]
+
+
+def selected(path: Path, counting: str | None, automated: bool) -> "Model":
+    """The saved model, under those two options."""
+    from stbtm import load
+
+    model = load(path)
+    model = model if counting is None else model.counting(counting)
+    return model if automated else model.where(automated=False)
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-import stbtm
 from stbtm.commands.console import note
-from stbtm.commands.options import ModelPath
+from stbtm.commands.options import Automated, Counting, ModelPath, selected
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.", show_default=False)]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file, whatever it holds.")]
@@ -19,10 +18,12 @@ def export(
     table: Annotated[
         str | None, typer.Option(help="posts, topics, bursts, authors or places. Default: posts.")
     ] = None,
+    counting: Counting = None,
+    automated: Automated = True,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a table as .csv, .xlsx or .parquet, or the places as .geojson."""
-    stbtm.load(model).export(output, table, overwrite=overwrite)
+    selected(model, counting, automated).export(output, table, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
@@ -35,14 +36,22 @@ def report(
     offensive: Annotated[
         bool, typer.Option(help="Show offensive words, which are otherwise masked.")
     ] = False,
+    counting: Counting = None,
+    automated: Automated = True,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a report as one .html file that works offline."""
-    stbtm.load(model).report(output, quotes, offensive, overwrite=overwrite)
+    selected(model, counting, automated).report(output, quotes, offensive, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
-def share(model: ModelPath, output: Output, overwrite: Overwrite = False) -> None:
+def share(
+    model: ModelPath,
+    output: Output,
+    counting: Counting = None,
+    automated: Automated = True,
+    overwrite: Overwrite = False,
+) -> None:
     """Save a copy of a model without its posts and authors."""
-    stbtm.load(model).shareable().save(output, overwrite=overwrite)
+    selected(model, counting, automated).shareable().save(output, overwrite=overwrite)
     note(f"Wrote {output}.")

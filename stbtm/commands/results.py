@@ -10,24 +10,67 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Cluster, Follows, Format, ModelPath, OutputFormat, Tau, reads_posts
+from stbtm.commands.options import (
+    Automated,
+    Cluster,
+    Counting,
+    Follows,
+    Format,
+    ModelPath,
+    OutputFormat,
+    Tau,
+    reads_posts,
+    selected,
+)
 
 _FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
 
-def topics(model: ModelPath, output_format: OutputFormat = Format.table) -> None:
+def topics(
+    model: ModelPath,
+    counting: Counting = None,
+    automated: Automated = True,
+    output_format: OutputFormat = Format.table,
+) -> None:
     """List a model's topics."""
-    show(stbtm.load(model).topics(), output_format)
+    show(selected(model, counting, automated).topics(), output_format)
+
+
+def repeats(
+    model: ModelPath,
+    group: Annotated[int | None, typer.Argument(help="A group's id. Without one, groups are listed.")] = None,
+    table: Annotated[str | None, typer.Option(help="Of GROUP: authors (default), timeline or posts.")] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Default: every row, or ten posts.")] = None,
+    counting: Counting = None,
+    automated: Automated = True,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """List the groups of repeated posts, largest first, or describe one."""
+    from stbtm.model.settings import check_choice
+
+    if group is None and table is not None:
+        raise stbtm.InputError("--table describes one group. Give its id after the model.")
+    check_choice("--table", table or "authors", ("authors", "timeline", "posts"))
+    fitted = selected(model, counting, automated)
+    if group is None:
+        result = fitted.repeats(top)
+    elif table == "posts":
+        result = fitted.repeat_posts(group, top or 10)
+    else:
+        result = (fitted.repeat_timeline if table == "timeline" else fitted.repeat_authors)(group)
+    show(result.iloc[:top], output_format)
 
 
 def bursts(
     model: ModelPath,
     top: Annotated[int | None, typer.Option(min=1, help="Default: all of them.")] = None,
     sort: Annotated[str, typer.Option(help="score, or paper_score for Qu's.")] = "score",
+    counting: Counting = None,
+    automated: Automated = True,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List the times when a topic suddenly rose, strongest first."""
-    show(stbtm.load(model).bursts(sort).iloc[:top], output_format)
+    show(selected(model, counting, automated).bursts(sort).iloc[:top], output_format)
 
 
 @reads_posts
@@ -99,13 +142,15 @@ def behaviors(
     by_topic: Annotated[bool, typer.Option("--by-topic", help="For entropy: a row for each topic.")] = False,
     kind: Annotated[str, typer.Option(help="For splits: whose topics to group, blda or stbtm.")] = "blda",
     cluster: Cluster = None,
+    counting: Counting = None,
+    automated: Automated = True,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show which topics get posted, retweeted and replied to."""
     from stbtm.behavior.models import entropy_summary
     from stbtm.behavior.tables import behavior_rule
 
-    fitted = stbtm.load(model)
+    fitted = selected(model, counting, automated)
     with progress_bar() as progress:
         if table == Table.shares:
             result = fitted.behaviors(estimate)
@@ -141,6 +186,8 @@ def authors(
         str | None, typer.Option(help="Compare them within the period that holds this time.")
     ] = None,
     top: Annotated[int, typer.Option(help="How many authors or posts to list.")] = 20,
+    counting: Counting = None,
+    automated: Automated = True,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List authors, or describe one."""
@@ -174,4 +221,4 @@ def authors(
     if unused := given.keys() - takes:
         raise stbtm.InputError(f"--{min(unused)} does not apply to this table. Leave it out, or see --help.")
     given |= ({} if user is None else {"user": user}) | ({limit: top} if limit else {})
-    show(analysis(stbtm.load(model), **given), output_format)
+    show(analysis(selected(model, counting, automated), **given), output_format)

@@ -1,7 +1,8 @@
-"""Which posts only repeat others, and are left out of fitting."""
+"""Which posts only repeat others and are left out of fitting, and which accounts count as one author."""
 
 from enum import IntEnum
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,9 @@ from stbtm.corpus.tokens import Tokens
 KEPT_OF_A_TEMPLATE = 3
 WORDS_OF_A_TEXT = 4  # many authors write "good morning" without copying anyone
 _WORDS_OF_A_VARIED_TEXT = 5
+ACCOUNTS_OF_A_CAMPAIGN = 5  # fewer may be one person's, or one office's
+_SHARED_PART_OF_AN_ACCOUNT = 0.5
+_TEXTS_THAT_JOIN = 3  # strangers may share a headline, or an app's wording
 
 
 class Status(IntEnum):
@@ -37,20 +41,57 @@ def text_signatures(word_sets: Tokens) -> np.ndarray:
     return np.diff(running[word_sets.offsets])
 
 
-def find_repeats(words: Words, topic_words: int, author_group: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """FITTED, OWN_REPEAT or COPY for each post. The earliest posts of each kind are the ones kept."""
-    status = np.full(words.posts, Status.FITTED, np.int8)
-    by_time = np.argsort(time, kind="stable").astype(np.int32)
-    found = zip(*words.map(_compare_texts, cut(by_time)), strict=True)
-    varied, signatures, is_a_text = map(np.concatenate, found)
-    status[by_time[varied | (pd.Series(signatures).duplicated().to_numpy() & is_a_text)]] = Status.COPY
+class Repeats(NamedTuple):
+    status: np.ndarray  # FITTED, OWN_REPEAT or COPY for each post
+    group: np.ndarray  # for each post, its group of repeated posts, the largest being 0; or -1
+    joined_author: np.ndarray  # for each account, the one that it counts as: mostly itself
 
+
+def find_repeats(
+    words: Words, topic_words: int, author: np.ndarray, time: np.ndarray, is_retweet: np.ndarray
+) -> Repeats:
+    """The earliest posts of each kind are the ones kept. A retweet may be set aside, but is in no group."""
+    rows, by_time = np.arange(words.posts, dtype=np.int32), np.argsort(time, kind="stable").astype(np.int32)
+    text = _first_of_texts(words, by_time)
+    status = np.where(text == rows, np.int8(Status.FITTED), np.int8(Status.COPY))
+    # No post copies its own retweet, though a date without a clock may put it later.
+    later = by_time[(is_retweet[text] & ~is_retweet)[by_time]]
+    retweets, earliest = np.unique(text[later], return_index=True)
+    status[retweets], status[later[earliest]] = Status.COPY, Status.FITTED
+
+    # A post follows one earlier post at most, so two groups are never joined by a post that is like both.
+    follows, author_group = text.copy(), author_groups(author)
     blocks = by_author_group(author_group, by_time)
-    for rows, repeats in zip(
-        blocks, words.map(partial(_own_repeats, topic_words), blocks, author_group), strict=True
-    ):
-        status[rows[repeats]] = Status.OWN_REPEAT
-    return status
+    families = words.map(partial(_own_families, topic_words), blocks, author_group)
+    for block, (family, is_repeat) in zip(blocks, families, strict=True):
+        status[block[is_repeat]] = Status.OWN_REPEAT
+        in_template = (np.bincount(family)[family] > KEPT_OF_A_TEMPLATE) & (block[family] != block)
+        follows[block[in_template]] = block[family[in_template]]
+    own = ~is_retweet & (author >= 0)
+    joined = _join_authors(author[own], text[own], int(author.max(initial=-1)) + 1)
+    first = _with_campaigns(_roots(follows), np.where(own, author, -1), joined)
+    return Repeats(status, _number_groups(first, is_retweet), joined)
+
+
+def author_groups(author: np.ndarray, joined_author: np.ndarray | None = None) -> np.ndarray:
+    """Author ids in which joined accounts are one, and each post without an author is an author of its own."""
+    unsigned = author < 0
+    signed = author if joined_author is None else np.append(joined_author, np.int32(-1))[author]
+    return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), signed).astype(np.int32)
+
+
+def _first_of_texts(words: Words, by_time: np.ndarray) -> np.ndarray:
+    """For each post, the earliest with its text or nearly: itself, unless it is a copy."""
+    blocks = cut(by_time)
+    families, signatures, is_a_text = zip(*words.map(_compare_texts, blocks), strict=True)
+    first = np.empty_like(by_time)
+    for block, family in zip(blocks, families, strict=True):
+        first[block] = block[family]
+    long_enough = np.concatenate(is_a_text)
+    rows, same = by_time[long_enough], pd.factorize(np.concatenate(signatures)[long_enough])[0]
+    is_new = np.diff(np.maximum.accumulate(same), prepend=-1) > 0  # they are numbered as they first appear
+    first[rows[~is_new]] = rows[is_new][same[~is_new]]
+    return _roots(first)
 
 
 def _compare_texts(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -59,12 +100,63 @@ def _compare_texts(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
     word_sets = tokens.distinct()
     family = find_families(word_sets, np.zeros(tokens.posts), _WORDS_OF_A_VARIED_TEXT)
-    return family != np.arange(tokens.posts), text_signatures(word_sets), word_sets.lengths >= WORDS_OF_A_TEXT
+    return family, text_signatures(word_sets), word_sets.lengths >= WORDS_OF_A_TEXT
 
 
-def _own_repeats(topic_words: int, tokens: Tokens, author_group: np.ndarray) -> np.ndarray:
+def _own_families(
+    topic_words: int, tokens: Tokens, author_group: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     from stbtm.corpus.similar_posts import find_families
 
     # Without the rare words that fill a template's slots, its posts look still more alike.
     family = find_families(tokens.below(topic_words).distinct(), author_group, 1)
-    return pd.Series(family).groupby(family).cumcount().to_numpy() >= KEPT_OF_A_TEMPLATE
+    return family, pd.Series(family).groupby(family).cumcount().to_numpy() >= KEPT_OF_A_TEMPLATE
+
+
+def _roots(parent: np.ndarray) -> np.ndarray:
+    while not np.array_equal(further := parent[parent], parent):
+        parent = further
+    return parent
+
+
+def _with_campaigns(first: np.ndarray, author: np.ndarray, joined: np.ndarray) -> np.ndarray:
+    """The groups that many joined accounts mostly wrote become one, however many texts they have."""
+    sizes, of_many = np.bincount(first), np.bincount(joined)[joined] >= ACCOUNTS_OF_A_CAMPAIGN
+    rows = np.flatnonzero(np.append(of_many, False)[author] & (sizes[first] > 1))
+    parts = pd.DataFrame({"first": first[rows], "campaign": joined[author[rows]]})
+    parts = parts.groupby(["first", "campaign"]).size().reset_index(name="posts")
+    parts = parts[2 * parts["posts"] > sizes[parts["first"]]]
+    merged = np.arange(len(first), dtype=np.int32)
+    merged[parts["first"]] = parts.groupby("campaign")["first"].transform("min")
+    return merged[first]
+
+
+def _number_groups(first: np.ndarray, is_retweet: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(first[~is_retweet], minlength=len(first))
+    repeated, number = np.flatnonzero(sizes > 1), np.full(len(first), -1, np.int32)
+    number[repeated[np.argsort(-sizes[repeated], kind="stable")]] = np.arange(len(repeated))
+    return np.where(is_retweet, np.int32(-1), number[first])
+
+
+def _join_authors(author: np.ndarray, text: np.ndarray, accounts: int) -> np.ndarray:
+    """Only accounts that mostly post what others post are joined, so a shared talking point joins nobody.
+
+    Each text is led by the one of those that has most shared texts. An account joins the leader of most of its own.
+    """
+    written = np.bincount(author, minlength=accounts)
+    repeated = np.bincount(text)[text] > 1
+    uses = pd.DataFrame({"author": author[repeated], "text": text[repeated]})
+    uses = uses.groupby(["text", "author"]).size().reset_index(name="posts")
+    uses = uses[uses["text"].duplicated(keep=False)]
+    shared = np.bincount(uses["author"], uses["posts"], accounts)
+    uses = uses[(shared >= _SHARED_PART_OF_AN_ACCOUNT * written)[uses["author"]]]
+
+    ranked = np.argsort(-np.bincount(uses["author"], minlength=accounts), kind="stable")
+    uses = uses.assign(rank=np.argsort(ranked)[uses["author"]])
+    uses["leader"] = uses.groupby("text")["rank"].transform("min")
+    votes = uses[uses["leader"] < uses["rank"]].groupby(["author", "leader"]).size()
+    votes = votes[votes >= _TEXTS_THAT_JOIN].sort_values(ascending=False, kind="stable")
+    best = votes.reset_index().drop_duplicates("author")
+    joined = np.arange(accounts, dtype=np.int32)
+    joined[best["author"]] = ranked[best["leader"]]
+    return _roots(joined)

@@ -9,7 +9,7 @@ from stbtm.corpus.build import CorpusSettings, build_corpus
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.periods import periods_spanned
-from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, text_signatures
+from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, author_groups, text_signatures
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
@@ -104,7 +104,8 @@ def _commonest(corpus: Corpus, rows: np.ndarray, keys: Any) -> tuple[np.ndarray,
     group = pd.factorize(keys)[0]
     posts = np.bincount(group)
     members = [rows[group == each] for each in largest(posts, _LISTED) if posts[each] > 1]
-    sizes = [(len(each), len(np.unique(corpus.author_group[each]))) for each in members]
+    account = author_groups(corpus.author)  # each by itself, also where they post the same texts
+    sizes = [(len(each), len(np.unique(account[each]))) for each in members]
     return np.array([each[0] for each in members], int), pd.DataFrame(
         sizes, columns=["posts", "authors"], dtype=int
     )

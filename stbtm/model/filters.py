@@ -1,4 +1,4 @@
-"""Choosing posts by date, place, behavior, or a column of the user's own."""
+"""Choosing posts by date, place, behavior, kind of account, or a column of the user's own."""
 
 import re
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ from stbtm.corpus.periods import moment
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
+from stbtm.model.repeats import is_automated
 from stbtm.reading import POST_COLUMNS
 
 _DATE_ALONE = re.compile(r"\d{4}(\D\d\d?){0,2}|\d{8}")
@@ -24,6 +25,7 @@ class Filter(NamedTuple):
     places: tuple[str, ...] = ()
     behaviors: tuple[str, ...] = ()
     columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    automated: bool | None = None
 
     @classmethod
     def of(cls, parts: "Filter | Mapping[str, Any]") -> "Filter":
@@ -34,7 +36,11 @@ class Filter(NamedTuple):
             raise InputError(f"There is no filter {min(unknown)!r}. Use {', '.join(cls._fields)}.")
         start, end = (None if parts.get(name) is None else str(parts[name]) for name in ("start", "end"))
         columns = tuple((name, _texts(values)) for name, values in (parts.get("columns") or {}).items())
-        return cls(start, end, _texts(parts.get("places", ())), _texts(parts.get("behaviors", ())), columns)
+        places, behaviors = (_texts(parts.get(name, ())) for name in ("places", "behaviors"))
+        automated = parts.get("automated")
+        if not isinstance(automated, bool | np.bool_ | None):
+            raise InputError(f"automated is {automated!r}. Use False to leave such accounts out, or True.")
+        return cls(start, end, places, behaviors, columns, None if automated is None else bool(automated))
 
     def span(self, timezone: str) -> tuple[pd.Timestamp | None, pd.Timestamp | None]:
         """Its first and its last moment, in UTC."""
@@ -57,6 +63,8 @@ class Filter(NamedTuple):
             passes &= np.isin(corpus.places.of_post, [*map(corpus.place_id, self.places)])
         if self.behaviors:
             passes &= np.isin(corpus.behavior, [*map(corpus.behavior_id, self.behaviors)])
+        if self.automated is not None:
+            passes &= np.append(is_automated(fit), False)[corpus.author] == self.automated
         for name, values in self.columns:
             column = own_column(fit, name)
             wanted = column.categories.get_indexer(list(values))

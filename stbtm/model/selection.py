@@ -21,7 +21,7 @@ from stbtm.model.filters import Filter, own_column
 from stbtm.model.fit import Fit
 from stbtm.model.inference import fold_topics
 from stbtm.model.posts import Posts, PostTopics
-from stbtm.model.settings import Settings
+from stbtm.model.settings import COUNTINGS, Settings, check_choice
 from stbtm.reading.side_tables import read_authors
 from stbtm.roles import Role, with_roles
 from stbtm.sampling.estimates import Estimates
@@ -53,6 +53,8 @@ class Selection:
             One or several. A place goes by its name or its id.
         columns
             `{name: values}`, for columns of the file or of the table of authors.
+        automated
+            False leaves out the accounts that `authors()` marks as automated, and True keeps only those.
 
         Returns
         -------
@@ -76,6 +78,28 @@ class Selection:
     def at_any_time(self) -> Self:
         """Without the filters' dates."""
         return self.unfiltered().filtered(*(each._replace(start=None, end=None) for each in self.filters))
+
+    def counting(self, posts: str) -> Self:
+        """The model with its repeats counted, or not. Topics keep their words, and posts their topics.
+
+        Parameters
+        ----------
+        posts
+            "fitted", as a new model counts: a template or a copied text counts only as often as it was fitted,
+            and retweets count in full. Or "all": every post with a topic counts.
+
+        Returns
+        -------
+        A new model. `save`, `shareable` and `refit` keep its counting, and `info["counting"]` tells it.
+
+        Example
+        -------
+        >>> model.counting("all").topics()
+        """
+        check_choice("counting", posts, COUNTINGS)
+        if posts == self.settings.counting:
+            return self
+        return replace(self, fit=replace(self.fit, settings=replace(self.settings, counting=posts)))
 
     def with_authors(self, authors: Any) -> Self:
         """The model with a table of authors, whose columns serve to filter and compare.
@@ -112,7 +136,7 @@ class Selection:
 
     @property
     def counted(self) -> Posts:
-        """Those of `posts` that shares are made of. Each has a topic that is not hidden."""
+        """Those of `posts` that shares are made of. Each has a topic that is not hidden; see also `counting`."""
         return _counted(self)
 
     @property
@@ -202,7 +226,8 @@ class Selection:
     @cached_property
     def digest(self) -> str:
         """It differs whenever any result would."""
-        return blake2b(f"{self.fit.digest} {self.edits} {self.filters}".encode(), digest_size=16).hexdigest()
+        state = f"{self.fit.digest} {self.edits} {self.filters} {self.settings.counting}"
+        return blake2b(state.encode(), digest_size=16).hexdigest()
 
     @property
     def cache(self) -> Cache:
@@ -214,6 +239,7 @@ class Selection:
         return (
             self.edits.regroupings,
             self.filters,
+            self.settings.counting,
             any(each.columns for each in self.filters) and self.fit.digest,
         )
 
@@ -250,12 +276,15 @@ def _posts(model: Selection) -> Posts:
 
 @cached
 def _counted(model: Selection) -> Posts:
-    return model.posts.where(model.posts.has_topic)
+    posts = model.posts
+    if model.settings.counting == "all":
+        return posts.where(posts.has_topic)
+    return posts.where(posts.has_topic & ~posts.of(model.fit.corpus.is_repeat))
 
 
 @cached
 def _topic_posts(model: Selection) -> np.ndarray:
-    return model.posts.count_by_topic()[0]
+    return model.counted.count_by_topic()[0]
 
 
 @cached

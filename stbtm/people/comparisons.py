@@ -43,7 +43,7 @@ def similar_authors(
 
     Returns
     -------
-    `user`, their `posts` with a topic, each behavior's share of those, `similarity` (the cosine of topic shares),
+    `user`, their counted `posts`, each behavior's share of those, `similarity` (the cosine of topic shares),
     `difference` (the part of their posts that would have to change behavior) and `all_posts`.
 
     Example
@@ -55,7 +55,7 @@ def similar_authors(
     posts = counts.sum(axis=1)
     if posts[own] == 0:
         raise InputError(
-            "This author has no post with a topic there and then. Choose another author, place or time."
+            "This author has no counted post there and then. Choose another author, place or time."
         )
     others = np.flatnonzero(posts >= check_whole("min_posts", min_posts, 1))
     ids = np.append(own, others[others != own])
@@ -97,7 +97,7 @@ def behavior_authors(model: Selection, behavior: str, top: int = 10) -> pd.DataF
 
     Returns
     -------
-    `user`, their `posts` with a topic, each behavior's share of those, and `all_posts`.
+    `user`, their counted `posts`, each behavior's share of those, and `all_posts`.
 
     Example
     -------

@@ -1,4 +1,4 @@
-"""Authors, and what one of them writes about, how, when and where. Shares are of the posts with a topic."""
+"""Authors, and what one of them writes about, how, when and where. Shares are of the counted posts."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
+from stbtm.model.repeats import is_automated, joined_accounts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.topics.posts import narrowed, show_posts
@@ -28,7 +29,9 @@ def authors(model: Selection, search: str = "", top: int | None = None) -> pd.Da
 
     Returns
     -------
-    `user`, their `posts` with a topic, each behavior's share of those, and `all_posts`, with a topic or without.
+    `user`, their counted `posts`, each behavior's share of those, and `all_posts`, counted or not. `automated`
+    marks accounts that look so, and `accounts` is how many post the same texts and count as one author, mostly 1.
+    No filter changes those two.
 
     Example
     -------
@@ -36,7 +39,12 @@ def authors(model: Selection, search: str = "", top: int | None = None) -> pd.Da
     """
     counts, written = count_behaviors(model, model.counted), count_authors(model, model.posts)
     ids = np.flatnonzero(written)
-    return search_authors(author_table(model, ids, counts).assign(all_posts=written[ids]), search, top)
+    table = author_table(model, ids, counts).assign(
+        all_posts=written[ids],
+        automated=is_automated(model.fit)[ids],
+        accounts=joined_accounts(model.fit)[ids],
+    )
+    return search_authors(table, search, top)
 
 
 def search_authors(table: pd.DataFrame, search: str, top: int | None = None) -> pd.DataFrame:
@@ -58,7 +66,7 @@ def author_topics(model: Selection, user: str) -> pd.DataFrame:
 
     Returns
     -------
-    `topic, label, posts, share, overall`. `share` is of the author's posts with a topic, and `overall` of everybody's.
+    `topic, label, posts, share, overall`. `share` is of the author's counted posts, and `overall` of everybody's.
 
     Example
     -------
@@ -80,7 +88,7 @@ def author_behaviors(model: Selection, user: str) -> pd.DataFrame:
 
     Returns
     -------
-    `behavior, posts, share, overall`. `share` is of the author's posts with a topic, and `overall` of everybody's.
+    `behavior, posts, share, overall`. `share` is of the author's counted posts, and `overall` of everybody's.
 
     Example
     -------
@@ -129,7 +137,7 @@ def author_places(model: Selection, user: str) -> pd.DataFrame:
 
     Returns
     -------
-    `place, name, posts, share`. The share is of the author's posts that have a topic and a place.
+    `place, name, posts, share`. The share is of the author's counted posts that have a place.
 
     Example
     -------
@@ -144,7 +152,7 @@ def author_places(model: Selection, user: str) -> pd.DataFrame:
 def author_posts(
     model: Selection, user: str, n: int = 20, topic: int | None = None, behavior: str | None = None
 ) -> pd.DataFrame:
-    """An author's latest posts with a topic.
+    """An author's latest counted posts.
 
     Parameters
     ----------

@@ -34,7 +34,7 @@ from stbtm.topics.tables import post_topics, topic_table
 
 TABLES = ("posts", "topics", "bursts", "authors", "places")
 FORMATS = ("csv", "xlsx", "parquet", "geojson")
-_ADDED_TO_POSTS = ("topic", "label", "probability", "set_aside")
+_ADDED_TO_POSTS = ("topic", "label", "probability", "set_aside")  # and `counted`, which older exports lack
 _TELLING_COLUMNS = {
     "posts": {"id", "user", "time", "text", *_ADDED_TO_POSTS},
     "topics": {"topic", "label", "posts", "share", "words", "entropy"},

@@ -21,6 +21,7 @@ from stbtm.charts.wording import counted, left_off, percent, period_name, topic_
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.files import replacing
+from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
 from stbtm.model.summary import summarize
 from stbtm.overwriting import check_overwriting, starts_with
@@ -102,7 +103,7 @@ def _topics(model: Selection, topics: pd.DataFrame) -> list[str]:
     largest = topics.loc[topics["share"].idxmax()]
     lead = (
         f"Of {counted(len(model.posts), 'post')}{' that pass a filter' * bool(model.filters)}, "
-        f"{topics['posts'].sum():,} fall into {counted(len(topics), 'topic')}. The largest is "
+        f"{topics['posts'].sum():,} are counted in {counted(len(topics), 'topic')}. The largest is "
         f"“{largest['label']}”, with {percent(largest['share'])} of those."
     )
     rows = [
@@ -162,7 +163,7 @@ def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
     places = policy.redact(leading_places(model, grouping=pooled))
     own = model.fit.corpus.places.table["place"][pd.unique(posts.place)]
     lost = int((posts.of(pooled.of_post) < 0).sum())
-    lead = "The topic that stands out most in each place, among its posts with a topic. "
+    lead = "The topic that stands out most in each place, among its counted posts. "
     if not model.is_shared:
         lead += (
             f"Of {counted(len(own), 'place')}, {(~own.isin(pooled.table['place'])).sum():,} had under "
@@ -218,7 +219,7 @@ def _table(headings: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
 
 
 def methods(model: Selection) -> str:
-    return " ".join([*_data(model), *_fit(model), *_changes(model)])
+    return " ".join([*_data(model), *_fit(model), *_counting(model), *_changes(model)])
 
 
 def _data(model: Selection) -> list[str]:
@@ -263,8 +264,29 @@ def _fit(model: Selection) -> list[str]:
         f"Gibbs sampling fitted {settings.topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
         f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
         f"The priors at the end were: {priors}.",
-        "Each post with a usable word was then given its likeliest topic.",
+        "Each post with a usable word was then given its likeliest topic"
+        + (", unless it fitted none." if model.fit.vectors else "."),
     ]
+
+
+def _counting(model: Selection) -> list[str]:
+    if model.settings.counting == "all" or model.settings.corpus.keep_repeats:
+        sentences = ["Shares count every post with a topic, repeats and copies too."]
+    else:
+        repeats = int(model.posts.has_topic.sum()) - len(model.counted)
+        sentences = [
+            "Shares count a template or a copied text only as often as it was fitted, and retweets in full, "
+            f"which leaves out {counted(repeats, 'post')} with a topic."
+        ]
+    sizes = joined_accounts(model.fit)
+    if len(joined := sizes[sizes > 1]):
+        sentences.append(
+            f"Elsewhere than in the total above, {len(joined):,} accounts that post the same texts count as "
+            f"{counted(round((1 / joined).sum()), 'author')}."
+        )
+    if any(each.automated is False for each in model.filters):
+        sentences.append("Accounts that look automated are left out.")
+    return sentences
 
 
 def _changes(model: Selection) -> list[str]:

@@ -21,8 +21,8 @@ def topic_table(model: Selection) -> pd.DataFrame:
 
     Returns
     -------
-    A row for each topic: `topic, label, posts, share, words`. A share is of the posts that have a topic, and
-    is missing where there are none.
+    A row for each topic: `topic, label, posts, share, words`. A share is of the counted posts, and is
+    missing where there are none. See `counting`.
 
     Example
     -------
@@ -83,8 +83,9 @@ def post_topics(model: Selection) -> pd.DataFrame:
 
     Returns
     -------
-    A row for each input post, in order and also under a filter: `topic, probability, set_aside`. `set_aside`
-    says why the post took no part in fitting, or why it has no topic.
+    A row for each input post, in order and also under a filter: `topic, probability, set_aside, counted`.
+    `set_aside` says why the post took no part in fitting, or why it has no topic. Shares are made of the `counted`
+    posts, so by default a repeat has a topic and is not counted.
 
     Example
     -------
@@ -93,7 +94,9 @@ def post_topics(model: Selection) -> pd.DataFrame:
     every = model.unfiltered().posts
     chosen = model.posts.spread()
     status = np.where(chosen, _reasons(every.status, model.fit.has_topic, every.has_topic), _FILTERED_OUT)
-    return _assignments(every.topic, every.probability, every.has_topic & chosen, status)
+    return _assignments(
+        every.topic, every.probability, every.has_topic & chosen, status, model.counted.spread()
+    )
 
 
 def transform(model: Selection, posts: pd.DataFrame, embeddings: np.ndarray | None = None) -> pd.DataFrame:
@@ -105,7 +108,8 @@ def transform(model: Selection, posts: pd.DataFrame, embeddings: np.ndarray | No
     found = fit.inference.best_topics(fit.corpus.encode(posts), own, model.edits.into)
     status, topic = np.where(found.is_readable, Status.FITTED, Status.NO_WORDS), model.edits.into[found.topic]
     has_topic = found.fits & ~np.isin(topic, model.edits.hidden)
-    return _assignments(topic, found.probability, has_topic, _reasons(status, found.fits, has_topic))
+    reasons = _reasons(status, found.fits, has_topic)
+    return _assignments(topic, found.probability, has_topic, reasons, counted=has_topic)
 
 
 def _reasons(status: np.ndarray, fits: np.ndarray, has_topic: np.ndarray) -> np.ndarray:
@@ -115,11 +119,12 @@ def _reasons(status: np.ndarray, fits: np.ndarray, has_topic: np.ndarray) -> np.
 
 
 def _assignments(
-    topic: np.ndarray, probability: np.ndarray, has_topic: np.ndarray, status: np.ndarray
+    topic: np.ndarray, probability: np.ndarray, has_topic: np.ndarray, status: np.ndarray, counted: np.ndarray
 ) -> pd.DataFrame:
     table = {
         "topic": pd.arrays.IntegerArray(topic.astype(np.int64), ~has_topic),
         "probability": np.where(has_topic, probability.astype(float), np.nan),
         "set_aside": pd.Categorical.from_codes(status - 1, _REASONS),
+        "counted": counted,
     }
     return with_roles(pd.DataFrame(table), set_aside=Role.PLAIN)

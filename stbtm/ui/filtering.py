@@ -12,6 +12,7 @@ from stbtm.charts.wording import counted, posts_with_a_topic
 from stbtm.model.filters import Filter, own_column, own_columns
 from stbtm.model.fit import Fit
 from stbtm.model.selection import Selection
+from stbtm.model.settings import COUNTINGS, check_choice
 from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
 from stbtm.roles import Role, with_roles
@@ -26,7 +27,7 @@ _MOST_OPTIONS = 500  # any other value can be typed
 _NAMED, _NUMBERED = ("places", "behaviors", "column", "values"), "numbered"
 _DAMAGE = (InputError, ValueError, TypeError, AttributeError, LookupError, OverflowError)
 
-# "dates", "places", "behaviors", "column" and "values", where they are set.
+# "dates", "places", "behaviors", "column", "values", "automated" and "counting", where they are set.
 Parts = dict[str, list[str]]
 
 
@@ -36,7 +37,13 @@ def chosen_filter() -> Filter:
     start, end = [*sorted(parts.get("dates", ())), None, None][:2]
     places, values = parts.get("places", []), tuple(parts.get("values", ()))
     columns = tuple((column, values) for column in parts.get("column", ())[:1] if values)
-    return Filter(start, end, tuple(places), tuple(parts.get("behaviors", ())), columns)
+    automated = False if "automated" in parts else None
+    return Filter(start, end, tuple(places), tuple(parts.get("behaviors", ())), columns, automated)
+
+
+def chosen_counting(model: Model) -> Model:
+    """The model as the visitor has it count. Raises InputError for a damaged link."""
+    return model.counting(_chosen_parts().get("counting", [model.settings.counting])[0])
 
 
 def filter_control(model: Model) -> Model:
@@ -49,18 +56,20 @@ def filter_control(model: Model) -> Model:
         policy = Policy(model, is_presenting())
         named = {part: parts.get(part, []) for part in ("places", "behaviors")}
         _form(OpenModel(model, policy), parts | policy.redact(named))
+        _switches(model, parts)
         st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
-    if (chosen := chosen_filter()) == Filter():
+    model = chosen_counting(model).filtered(chosen_filter())
+    if not model.filters:
+        if "counting" in parts:
+            note("Repeats count in full" if model.settings.counting == "all" else "Repeats count as fitted")
         return model
-    model = model.filtered(chosen)
-    posts, with_topic = len(model.posts), int(model.posts.has_topic.sum())
+    posts = len(model.posts)
     if posts == 0:
         raise InputError("No post passes the filter. Widen it, or clear it.")
     if len(model.counted) == 0:
-        raise InputError(
-            f"The filter leaves {counted(posts, 'post')}, and none with a topic. Widen it, or clear it."
-        )
-    note(f"Chosen: {posts_with_a_topic(posts, with_topic)}")
+        why = "only repeats have a topic" if model.posts.has_topic.any() else "none with a topic"
+        raise InputError(f"The filter leaves {counted(posts, 'post')}, and {why}. Widen it, or clear it.")
+    note(f"Chosen: {posts_with_a_topic(posts, len(model.counted))}")
     return model
 
 
@@ -80,6 +89,38 @@ def _form(model: OpenModel, parts: Parts) -> None:
         if column is not None:
             offered = model.ask(Model.column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
             _several("Its values", "values", offered, parts)
+
+
+def _switches(model: Model, parts: Parts) -> None:
+    if model.has_authors:
+        _switch(
+            "Leave out accounts that look automated",
+            "They mostly repeat themselves, share their texts with many others, or never sleep or reply.",
+            "automated",
+            "automated" in parts,
+            {True: ["no"], False: []},
+        )
+    if not model.settings.corpus.keep_repeats:  # there, every post was fitted
+        own = model.settings.counting
+        _switch(
+            "Count every repeat",
+            "Otherwise a copied text counts once, and an account's template three times. Retweets always count.",
+            "counting",
+            parts.get("counting", [own])[0] == "all",
+            {name == "all": [] if name == own else [name] for name in COUNTINGS},
+        )
+
+
+def _switch(label: str, explanation: str, part: str, is_on: bool, values: dict[bool, list[str]]) -> None:
+    """`values` are what the link holds for each position."""
+    key = f"filter-{part}"
+    st.session_state[key] = is_on
+    st.toggle(
+        label,
+        key=key,
+        help=explanation,
+        on_change=lambda: _record(_chosen_parts() | {part: values[st.session_state[key]]}),
+    )
 
 
 def _first_and_last_day(model: Selection) -> pd.DataFrame:
@@ -147,6 +188,8 @@ def _read(text: str) -> Parts:
     parts = {part: [*map(str, values)] for part, values in json.loads(text or "{}").items()}
     for day in parts.get("dates", ()):
         date.fromisoformat(day)
+    if "counting" in parts:
+        check_choice("counting", parts["counting"][0], COUNTINGS)
     if parts.pop(_NUMBERED, None) is not None:
         fit = present_model()().fit
         for part in _NAMED:

@@ -56,7 +56,7 @@ def coin_model():
     """Behavior is a coin toss, so no model's entropy is near 0."""
     posts = themed_posts()
     posts["behavior"] = np.random.default_rng(1).choice(["post", "reply"], len(posts), p=[0.7, 0.3])
-    return stbtm.fit(posts, topics=3, sweeps=50), posts
+    return stbtm.fit(posts, topics=3, sweeps=50).counting("all"), posts
 
 
 def test_entropy_is_of_psi_for_blda_and_of_counts_for_twitter_lda(coin_model):
@@ -129,7 +129,7 @@ def test_entropies_follow_the_edits(coin_model):
 
 def test_splits_and_their_posts_follow_the_filter_and_the_edits():
     posts = themed_posts().assign(half=lambda posts: np.where(posts.index % 2, "odd", "even"))
-    whole = stbtm.fit(posts, topics=9, sweeps=50)
+    whole = stbtm.fit(posts, topics=9, sweeps=50).counting("all")
     part = int(whole.behavior_splits("stbtm").query("kind == 'stbtm'").nlargest(1, "posts")["topic"].item())
     model = whole.rename(part, "Renamed").where(columns={"half": "odd"})
     splits = model.behavior_splits("stbtm")

@@ -212,7 +212,7 @@ def test_the_score_is_the_g_statistic_of_two_rates():
 
 @pytest.mark.parametrize(("period", "frequency"), [("hour", "h"), ("day", "D"), ("week", "W")])
 def test_a_timeline_counts_posts_and_authors_by_any_period(model, period, frequency):
-    posts = model.posts.read().assign(topic=model.posts.topic)
+    posts = model.counted.read().assign(topic=model.counted.topic)
     groups = posts.groupby(posts["time"].dt.tz_localize(None).dt.to_period(frequency))
     timeline = model.timeline(1, period).query("total > 0")
     assert timeline["posts"].tolist() == groups["topic"].agg(lambda topics: (topics == 1).sum()).tolist()
@@ -273,6 +273,7 @@ def test_dates_beyond_the_posts_give_an_empty_timeline_that_can_be_drawn(model):
 
 
 def test_a_timeline_counts_the_posts_without_a_topic_apart(model):
+    model = model.counting("all")
     whole, table = model.timeline(0), model.hide(0).timeline(1)
     assert table["all_posts"].tolist() == whole["total"].tolist()
     assert table["total"].tolist() == (whole["total"] - whole["posts"]).tolist()

@@ -62,7 +62,7 @@ def test_a_post_without_words_keeps_its_row_and_says_why():
 def test_text_alone_is_enough():
     model = stbtm.fit(themed_posts()[["text"]], topics=3, sweeps=50)
     assert model.info["sources"] == {"user": 1, "place": 0, "time": 0}
-    assert model.topics()["posts"].sum() == 900
+    assert model.counting("all").topics()["posts"].sum() == 900
     assert model.bursts().empty
     assert model.place_topics().empty
     with pytest.raises(stbtm.InputError, match="no places"):

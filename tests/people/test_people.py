@@ -22,7 +22,7 @@ def posts():
 
 @pytest.fixture(scope="module")
 def model(posts):
-    return stbtm.fit(posts, kind="tlda", topics=3, sweeps=50)
+    return stbtm.fit(posts, kind="tlda", topics=3, sweeps=50).counting("all")
 
 
 def test_search_puts_an_exact_match_before_busier_authors(model, posts):
@@ -104,6 +104,6 @@ def test_a_filter_lists_only_its_authors(model, posts):
 
 def test_a_behavior_never_overwrites_a_column(posts):
     own = posts.assign(behavior=np.where(posts["behavior"] == "reply", "user", "all_posts"))
-    table = stbtm.fit(own, topics=3, sweeps=5).authors()
+    table = stbtm.fit(own, topics=3, sweeps=5).counting("all").authors()
     assert table.set_index("user")["posts"].to_dict() == posts["user"].value_counts().to_dict()
     assert np.allclose(table["user (behavior)"] + table["all_posts (behavior)"], 1)

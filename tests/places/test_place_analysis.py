@@ -43,7 +43,7 @@ def posts():
 
 @pytest.fixture(scope="module")
 def model(posts):
-    return stbtm.fit(posts, topics=3, sweeps=100)
+    return stbtm.fit(posts, topics=3, sweeps=100).counting("all")
 
 
 def snow_lifts(model, estimate="voices"):

@@ -57,7 +57,7 @@ def test_a_shared_model_has_nothing_of_a_hidden_topic(tmp_path, kind):
     hidden.shareable().save(tmp_path / "shared.stbtm")
     shared = stbtm.load(tmp_path / "shared.stbtm")
     assert shared.topics()[["topic", "posts"]].equals(hidden.topics()[["topic", "posts"]])
-    assert len(shared.posts) == len(hidden.counted)
+    assert len(shared.posts) == len(hidden.counting("all").counted)
     assert b"secretlabel" not in unpacked(tmp_path / "shared.stbtm")
     assert word not in shared.fit.corpus.vocabulary.words
     for name, table in shared.estimates._asdict().items():

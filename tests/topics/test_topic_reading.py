@@ -20,7 +20,7 @@ def chatty_model():
     has_phrase = (posts["theme"] == "surf") & (posts.index % 4 == 0)
     posts["text"] += np.where(has_phrase, " king of the coast", "")
     posts["text"] = "blah " + posts["text"]
-    return stbtm.fit(posts, topics=3, sweeps=60)
+    return stbtm.fit(posts, topics=3, sweeps=60).counting("all")
 
 
 def test_the_map_keeps_alike_topics_nearest():
@@ -74,7 +74,7 @@ def test_intervals_match_a_plain_bootstrap_over_authors(bundles, monkeypatch):
     monkeypatch.setattr("stbtm.topics.comparison._BUNDLES", bundles)
     posts = themed_posts(6000, authors=600)
     posts["behavior"] = np.where(posts["user"].str[-1] < "5", "reply", "post")
-    model = stbtm.fit(posts, topics=3, sweeps=10)
+    model = stbtm.fit(posts, topics=3, sweeps=10).counting("all")
     posts["on_topic"] = (model.post_topics()["topic"] == 0).astype(bool)
     totals = posts.groupby(["user", "behavior"])["on_topic"].agg(["sum", "size"]).unstack(fill_value=0)
 

@@ -38,9 +38,9 @@ def test_a_shared_copy_is_marked_beside_the_title_and_in_the_list(workspace, vis
 def test_the_filter_counts_posts_without_a_topic_too(workspace, visit, html_of):
     posts = themed_posts()[:600].assign(team=["red", "blue"] * 300)
     posts.loc[:19, "text"] = "the"
-    workspace.update(lambda _: stbtm.fit(posts, topics=3, sweeps=5))
+    workspace.update(lambda _: stbtm.fit(posts, topics=3, sweeps=5).counting("all"))
     app = visit("topics", filter=json.dumps({"column": ["team"], "values": ["red"]}))
-    assert "Chosen: 300 posts, 290 with a topic" in html_of(app)
+    assert "Chosen: 300 posts, 290 counted" in html_of(app)
     assert app.multiselect(key="filter-values").options == ["blue", "red"]
 
 

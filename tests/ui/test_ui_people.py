@@ -66,7 +66,7 @@ def test_the_combined_method_waits_for_its_fits_and_then_shows_the_index(workspa
 
 
 def open_fit(workspace, posts, folder):
-    stbtm.fit(posts, topics=3, sweeps=20).save(folder / "own.stbtm")
+    stbtm.fit(posts, topics=3, sweeps=20).counting("all").save(folder / "own.stbtm")
     with (folder / "own.stbtm").open("rb") as file:
         workspace.add_model_file("own.stbtm", file)
 
@@ -76,9 +76,7 @@ def test_an_author_wrote_their_posts_without_a_topic_too(workspace, visit, html_
     own = posts.index[posts["user"] == "author4"]
     posts.loc[own[:2], "text"] = "the and of"
     open_fit(workspace, posts, tmp_path)
-    assert f"wrote {len(own)} posts, {len(own) - 2} with a topic" in html_of(
-        visit("people", author="author4")
-    )
+    assert f"wrote {len(own)} posts, {len(own) - 2} counted" in html_of(visit("people", author="author4"))
 
 
 @pytest.mark.parametrize("name", ["secret", "jo secret"])

@@ -82,10 +82,10 @@ def test_posts_of_a_compared_place_name_no_author_while_presenting(visit, html_o
 def test_counts_mention_the_posts_without_a_topic(workspace, visit, html_of, themed_model):
     workspace.edit(lambda model: model.hide(topic_of(model, "surf")))
     posts = themed_posts()
-    assert f"900 posts, {(posts['theme'] != 'surf').sum()} with a topic" in html_of(view(visit, "all"))
+    assert f"900 posts, {(posts['theme'] != 'surf').sum()} counted" in html_of(view(visit, "all"))
     plain = posts["theme"][posts["behavior"] == "post"]
     page = html_of(view(visit, "compare", by="behavior", first="post"))
-    assert f"{len(plain)} posts, {(plain == 'snow').sum()} with a topic" in page
+    assert f"{len(plain)} posts, {(plain == 'snow').sum()} counted" in page
 
 
 @pytest.mark.parametrize("name", ["all", "map", "one"])

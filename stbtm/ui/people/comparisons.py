@@ -57,7 +57,7 @@ def similar_view(model: OpenModel, user: str) -> None:
 def _show_behaviors(model: OpenModel, table: pd.DataFrame, description: str) -> None:
     show_chart(behavior_mix_chart(table, model.behaviors), description, ["person"], data=table)
     if "all_posts" in table and (table["posts"] < table["all_posts"]).any():
-        note("Where two counts are given, the first is of the posts with a topic. The shares are of those.")
+        note("Where two counts are given, the first is of the counted posts. The shares are of those.")
 
 
 def show_topic_mixes(
@@ -91,7 +91,7 @@ def leaders_view(model: OpenModel) -> None:
             share = first[share_columns(behaviors)[behaviors.index(behavior)]]
             sentence(
                 leader,
-                f" is the most given to “{behavior}”: {percent(share)} of their {written} with a topic.",
+                f" is the most given to “{behavior}”: {percent(share)} of their {written} counted.",
             )
         else:
             part = percent(first["of_topic"])

@@ -39,10 +39,20 @@ def profile_view(model: OpenModel, user: str) -> None:
         model.ask(author_behaviors, user),
         model.ask(authors),
     )
-    written, with_topic = everyone["all_posts"][everyone["user"] == user].sum(), topics["posts"].sum()
-    wrote = strong(f"@{user}"), f" wrote {posts_with_a_topic(written, with_topic)}"
+    own = everyone[everyone["user"] == user]
+    mark = ", which looks automated," if own["automated"].any() else ""
+    wrote = (
+        strong(f"@{user}"),
+        f"{mark} wrote {posts_with_a_topic(own['all_posts'].sum(), topics['posts'].sum())}",
+    )
+    if (accounts := own["accounts"].sum()) > 1:
+        note(
+            f"It posts the same texts as {counted(accounts - 1, 'other account')}. Together they count as one author."
+        )
     if topics.empty:
         sentence(*wrote, ".")
+        if model.info["counting"] == "fitted":
+            note("To read any that are repeats, switch on “Count every repeat” under Filter.")
         return
     first, usual = topics.iloc[0], behaviors.loc[behaviors["posts"].idxmax()]
     sentence(
@@ -121,7 +131,10 @@ def author_search(model: OpenModel) -> str:
     )
     matches = search_authors(everyone, search, _MATCHES_LISTED)
     user = chosen("author", everyone["user"].tolist(), everyone["user"].iloc[0])
-    names = {row.user: f"@{row.user} · {counted(row.all_posts, 'post')}" for row in matches.itertuples()}
+    names = {
+        row.user: f"@{row.user} · {counted(row.all_posts, 'post')}{' · looks automated' * row.automated}"
+        for row in matches.itertuples()
+    }
     picker("author", names if user in names else {user: f"@{user}"} | names, user)
     if matches.empty:
         note("No handle holds ", strong(search), ".")
@@ -131,7 +144,7 @@ def author_search(model: OpenModel) -> str:
 
 
 def with_posts(model: OpenModel, users: Sequence[str]) -> list[str]:
-    """Those of these accounts that have a post with a topic."""
+    """Those of these accounts that have a counted post."""
     everyone = model.ask(authors)
     found = everyone[everyone["user"].isin(users)].query("posts > 0")["user"].tolist()
     return [user for user in users if user in found]
@@ -143,7 +156,7 @@ def peek(
     """The posts of one of `users`, whom a chart chooses as "person", and a way to their profile."""
     users = with_posts(model, users)
     if not users:
-        note("None of these accounts has posts with a topic here.")
+        note("None of these accounts has counted posts here.")
         return
     person = chosen("person", users, users[0])
 
