@@ -18,7 +18,7 @@ model = open_page(
     "A line is a topic over time, scaled to its own peak. A diamond is a burst: far more authors used some "
     "words than their own last seven periods would predict. Repeats, copies and words that rise every week "
     "do not count. Qu's score is the topic's rise in posts over the period before. A share is of the "
-    "period's posts with a topic, and has a 95% interval; θₜ is the "
+    "period's counted posts, and has a 95% interval; θₜ is the "
     "model's mix of topics for the posts that the period itself drove. A break in a line is a gap in the "
     "collection, and an open circle is a period that was only partly collected: neither is scored.",
 )

@@ -52,6 +52,7 @@ from stbtm.sampling.estimates import Run
 from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
+from stbtm.topics.repeats import repeat_authors, repeat_posts, repeat_timeline, repeats
 from stbtm.topics.search import search, search_posts
 from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
 from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
@@ -75,6 +76,10 @@ class Model(Selection):
     search = search
     search_posts = search_posts
     compare = compare
+    repeats = repeats
+    repeat_timeline = repeat_timeline
+    repeat_authors = repeat_authors
+    repeat_posts = repeat_posts
     behaviors = behavior_table
     behavior_topics = behavior_topics
     timeline = timeline

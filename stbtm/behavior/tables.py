@@ -20,7 +20,7 @@ from stbtm.sampling.kinds import models_behavior
 _SMOOTHING = 0.01  # Qiu's δ
 # The columns that stand beside the behaviors' shares, in tables of topics and of authors.
 _OTHER_COLUMNS = {"topic", "label", "entropy", "precedent", "kind", "divergence", "gap", "posts", "words"}
-_OTHER_COLUMNS |= {"user", "all_posts", "similarity", "difference", "of_topic"}
+_OTHER_COLUMNS |= {"user", "all_posts", "similarity", "difference", "of_topic", "automated", "accounts"}
 
 
 def behavior_table(model: Selection, estimate: str = "posts") -> pd.DataFrame:

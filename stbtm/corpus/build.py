@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
-from stbtm.corpus.corpus import Corpus, arrow_text, author_groups, split_targets
+from stbtm.corpus.corpus import Corpus, arrow_text, split_targets
 from stbtm.corpus.periods import build_periods, choose_timezone, is_date_only, local_times
 from stbtm.corpus.places import build_places
-from stbtm.corpus.repeats import Status, find_repeats
+from stbtm.corpus.repeats import Status, author_groups, find_repeats
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import choose_vocabulary
@@ -154,9 +154,10 @@ def assemble_corpus(
 
     progress(Progress("Finding repeats"))
     time = times.dt.tz_convert(None).to_numpy("datetime64[us]")
-    status = np.full(words.posts, Status.FITTED, np.int8)
+    status, repeat_group, joined_author = np.full(words.posts, Status.FITTED, np.int8), None, None
     if not settings.keep_repeats:
-        status = find_repeats(words, vocabulary.size, author_group, time)
+        is_retweet = (facts["behavior"] == "retweet").to_numpy()
+        status, repeat_group, joined_author = find_repeats(words, vocabulary.size, author, time, is_retweet)
     status[lengths_below(words, vocabulary.size) == 0] = Status.NO_WORDS
 
     present = facts["behavior"].cat.remove_unused_categories()
@@ -181,4 +182,6 @@ def assemble_corpus(
         places=places,
         periods=periods,
         status=status,
+        repeat_group=repeat_group,
+        joined_author=joined_author,
     )

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.periods import Periods, assign_periods, is_date_only, local_times
 from stbtm.corpus.places import Places, assign_places
+from stbtm.corpus.repeats import Status, author_groups
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import Vectors
@@ -21,7 +22,7 @@ from stbtm.reading.side_tables import as_handles
 
 @dataclass(frozen=True)
 class Corpus:
-    """Every array has one entry for each input post, in order."""
+    """Every array but `joined_author` has one entry for each input post, in order."""
 
     vocabulary: Vocabulary
     tokens: Tokens
@@ -38,6 +39,9 @@ class Corpus:
     status: np.ndarray  # repeats.Status
     vectors: Vectors | None = None  # None where the topics go by words alone
     encoder_note: str = ""  # what the user should know of that
+    # As in `Repeats`. None in format 1, in a shared copy and with `keep_repeats`: ask `model.repeats` for groups.
+    repeat_group: np.ndarray | None = None
+    joined_author: np.ndarray | None = None
 
     @property
     def posts(self) -> int:
@@ -50,7 +54,16 @@ class Corpus:
 
     @cached_property
     def author_group(self) -> np.ndarray:
-        return author_groups(self.author)
+        return author_groups(self.author, self.joined_author)
+
+    @property
+    def is_retweet(self) -> np.ndarray:
+        return np.array([name == "retweet" for name in self.behaviors])[self.behavior]
+
+    @cached_property
+    def is_repeat(self) -> np.ndarray:
+        """Set aside as a repeat or a copy, and no retweet. By default these posts are not counted."""
+        return (self.status >= Status.OWN_REPEAT.value) & ~self.is_retweet
 
     @cached_property
     def handles(self) -> pd.Index:
@@ -111,12 +124,6 @@ def split_targets(targets: pd.Series) -> tuple[Tokens, pd.Index]:
 def utc_times(posts: pd.DataFrame) -> np.ndarray:
     """Missing where a post has no clock."""
     return posts["time"].mask(is_date_only(posts)).dt.tz_convert(None).to_numpy("datetime64[us]")
-
-
-def author_groups(author: np.ndarray) -> np.ndarray:
-    """Author ids in which each post without an author counts as an author of its own."""
-    unsigned = author < 0
-    return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), author).astype(np.int32)
 
 
 def arrow_text(column: pd.Series) -> pa.Array:

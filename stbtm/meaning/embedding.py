@@ -81,7 +81,12 @@ def with_vectors(
     # A post whose words are all too rare for the topics still means something.
     wordless = rows[corpus.status[rows] == Status.NO_WORDS.value]
     status = corpus.status.copy()
-    status[wordless[_has_meaning(texts_of(wordless))]] = Status.FITTED
+    wordless = wordless[_has_meaning(texts_of(wordless))]
+    status[wordless] = Status.FITTED
+    if corpus.repeat_group is not None:  # but only one of its copies is fitted
+        repeated = wordless[corpus.repeat_group[wordless] >= 0]
+        firsts = np.unique(corpus.repeat_group[repeated], return_index=True)[1]
+        status[np.delete(repeated, firsts)] = Status.COPY
     rows = rows[status[rows] != Status.NO_WORDS.value]
     if embeddings is None:
         texts = [meaningful_part(text) for text in texts_of(rows)]

@@ -6,6 +6,7 @@ from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART
 from stbtm.model.fit import Fit
+from stbtm.model.settings import COUNTINGS
 from stbtm.sampling.kinds import KINDS, models_behavior
 from stbtm.sampling.layout import PATTERNS, SOURCES
 
@@ -29,6 +30,12 @@ def check_consistency(fit: Fit) -> None:
         ("topics", fit.post_topic, -1, topics),
     ):
         require_fitting(ids.shape == (posts,) and within(ids, least, end), name)
+    for name, found, length, least in (
+        ("groups of repeats", corpus.repeat_group, posts, -1),
+        ("joined authors", corpus.joined_author, sizes.authors, 0),
+    ):
+        require_fitting(found is None or (found.shape == (length,) and within(found, least, length)), name)
+    require_fitting(fit.settings.counting in COUNTINGS, "counting")
     require_fitting(
         corpus.time.shape == corpus.date_only.shape == fit.post_probability.shape == (posts,), "posts"
     )

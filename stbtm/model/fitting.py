@@ -127,7 +127,8 @@ def fit_corpus(
     columns = (*corpus.observations[1:], vectors.own) if vectors else corpus.observations[1:]
     found = site.map(partial(_best_topics, inference), in_order(corpus.posts), *columns)
     topic, probability = map(np.concatenate, zip(*found, strict=True))
-    by_size = np.argsort(-np.bincount(topic[topic >= 0], minlength=topics), kind="stable")
+    counted = topic[(topic >= 0) & ~corpus.is_repeat]
+    by_size = np.argsort(-np.bincount(counted, minlength=topics), kind="stable")
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
     scores = score_words(corpus, site, kind, estimates, topic)

@@ -38,7 +38,7 @@ from stbtm.sampling.schedule import Schedule
 FORMAT = "stbtm model"
 FORMAT_VERSION = 2
 _RESULTS = ("word_scores", "post_topic", "post_probability")
-_CORPUS_ARRAYS = ("author", "behavior", "time", "date_only", "status")
+_CORPUS_ARRAYS = ("author", "behavior", "time", "date_only", "status", "repeat_group", "joined_author")
 _DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, RecursionError, NotImplementedError, OSError,
     struct.error, zipfile.BadZipFile, pa.ArrowException,
@@ -48,7 +48,7 @@ _DAMAGE = (
 def save_model(
     model: Selection, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
 ) -> None:
-    """Write the model with its edits and every post, also those outside a filter. `stbtm.load` opens it.
+    """Write the model with its edits, its counting and every post, also those outside a filter. `stbtm.load` opens it.
 
     Parameters
     ----------
@@ -188,6 +188,8 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
     parts = archive.paged_parquets("posts") or read_parts(beside)
     settings, run = manifest["settings"], manifest["run"]
     settings["source_marks"] = tuple(manifest.get("source_marks", ()))
+    if manifest["version"] == 1:
+        settings["counting"] = "all"
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
     results: dict[str, Any] = archive.arrays("results")
@@ -206,7 +208,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
 
 def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
     """Write the arrays and tables, and return the rest for the manifest."""
-    arrays = {name: getattr(corpus, name) for name in _CORPUS_ARRAYS}
+    arrays = {name: array for name in _CORPUS_ARRAYS if (array := getattr(corpus, name)) is not None}
     archive.put_arrays("corpus", arrays | {"place": corpus.places.of_post, "period": corpus.periods.of_post})
     archive.put_arrays("tokens", corpus.tokens._asdict())
     archive.put_arrays("targets", corpus.targets._asdict())

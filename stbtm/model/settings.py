@@ -16,6 +16,7 @@ from stbtm.sampling.priors import Priors, check_priors
 from stbtm.sampling.schedule import Schedule
 
 DEFAULT_TOPICS = 20
+COUNTINGS = ("fitted", "all")
 MOST_TOPICS = 1000
 PRESETS = ("default", "paper")
 
@@ -35,6 +36,7 @@ class Settings:
     priors: dict[str, float | str] = field(default_factory=dict)
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     encoder: str | None = None  # as asked for; the corpus's vectors say which was used
+    counting: str = "fitted"  # see `Selection.counting`; the sampler does not read it
     name: str = ""
     synthetic: bool = False
     behavior_column: str | None = None  # of the source; None where markers and the text told
@@ -78,7 +80,8 @@ def choose_settings(
         name: value if isinstance(value, str) else float(value) for name, value in (priors or {}).items()
     }
     ordered = {name: value for name in Priors._fields if (value := (preset_priors | chosen).get(name))}
-    return Settings(kind, topics, check_whole("seed", seed, 0), preset, schedule, ordered, corpus)
+    seed, counting = check_whole("seed", seed, 0), "all" if corpus.keep_repeats else "fitted"
+    return Settings(kind, topics, seed, preset, schedule, ordered, corpus, counting=counting)
 
 
 def with_encoder(settings: Settings, encoder: str | os.PathLike | None, has_embeddings: bool) -> Settings:

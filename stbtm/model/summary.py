@@ -20,7 +20,7 @@ def summarize(model: Selection) -> dict[str, Any]:
     `off_timeline` describe the posts that pass the filter. `all_posts, left_out, vocabulary, tokens, sweeps,
     priors` and `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether
     this is a shared copy, whose `authors` is None. `encoder` is None where the topics go by words alone, and
-    `encoder_note` says why, or what else is to be known of the encoder.
+    `encoder_note` says why, or what else is to be known of the encoder. `counting` is "fitted" or "all".
 
     Example
     -------
@@ -43,6 +43,7 @@ def summarize(model: Selection) -> dict[str, Any]:
         "seed": settings.seed,
         "posts": len(model.posts),
         "counted_posts": int(model.topic_posts.sum()),
+        "counting": settings.counting,
         "fit_no_topic": unfit,
         "all_posts": corpus.posts,
         "left_out": dict(settings.left_out),

@@ -69,7 +69,7 @@ def _each(values: ArrayLike, write: Callable[[Any], str]) -> ExtensionArray:
 
 def _headings(rows: pd.DataFrame) -> pd.Series:
     posts = _each(rows["all_posts"], lambda number: f"\n{counted(number, 'post')}")
-    topical = pd.Series(_each(rows["posts"], ", {:,} with a topic".format), rows.index)
+    topical = pd.Series(_each(rows["posts"], ", {:,} counted".format), rows.index)
     authors = _each(rows["authors"], lambda n: "\n" if pd.isna(n) else f", by {counted(int(n), 'author')}\n")
     return rows["name"] + posts + topical.where(rows["posts"] < rows["all_posts"], "") + authors
 

@@ -8,8 +8,9 @@ from stbtm.corpus.globe import edge_km
 from stbtm.corpus.place_names import name_cells, number_repeats
 from stbtm.corpus.places import Places, is_cell
 from stbtm.corpus.repeats import Status
+from stbtm.model.repeats import repeat_status
 from stbtm.model.selection import Selection
-from stbtm.privacy.words import LEAST_AUTHORS, repeat_status
+from stbtm.privacy.words import LEAST_AUTHORS
 
 ELSEWHERE = "Other places"
 POOLED = "Pooled around "

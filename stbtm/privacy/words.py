@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords
 from stbtm.corpus.corpus import arrow_text
-from stbtm.corpus.repeats import Status, find_repeats
+from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import authors_and_uses
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
+from stbtm.model.repeats import repeat_status
 from stbtm.model.selection import Selection
 from stbtm.privacy.patterns import ADDRESS
 
@@ -54,15 +55,6 @@ def is_public(fit: Fit, posts: Posts, least_authors: int) -> np.ndarray:
         return public
     least = np.where(corpus.author_names.get_indexer(bare) >= 0, LEAST_AUTHORS, least_authors)
     return public & (_authors_of_words(fit, posts) >= least)
-
-
-@cached
-def repeat_status(fit: Fit) -> np.ndarray:
-    """Each input post's `Status`, as it would be without `keep_repeats`."""
-    corpus = fit.corpus
-    if not fit.settings.corpus.keep_repeats:
-        return corpus.status
-    return find_repeats(LocalWords(corpus.tokens), corpus.vocabulary.size, corpus.author_group, corpus.time)
 
 
 def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:

@@ -99,7 +99,7 @@ def shareable(model: AnyModel) -> AnyModel:
 
 def require_selected(model: Selection) -> None:
     if len(model.counted) == 0:
-        raise InputError("No post with a topic passes the filter, so there is nothing to publish. Widen it.")
+        raise InputError("No counted post passes the filter, so there is nothing to publish. Widen it.")
 
 
 def public_name(model: Selection) -> str:

@@ -76,9 +76,7 @@ def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
 def search_chart(found: pd.DataFrame) -> go.Figure:
     """`search()` as bars. A click gives [topic]."""
     texts = [f"{counted(row.posts, 'post')} · {percent(row.of_topic)} of the topic" for row in _rows(found)]
-    hover = [
-        plotly_text(f"{percent(share)} of the posts found that have a topic") for share in found["share"]
-    ]
+    hover = [plotly_text(f"{percent(share)} of the posts found that are counted") for share in found["share"]]
     return _bars_of_posts(found, 0.5, texts, hover)
 
 

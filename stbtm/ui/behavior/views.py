@@ -43,7 +43,7 @@ def topics_view(model: OpenModel, view: str) -> None:
     sentence(
         topic_mention(model, lead_topic),
         f" stands out: {percent(shares[lead_behavior].loc[lead_topic])} of it is “{lead_behavior}”, against "
-        f"{percent(overall[lead_behavior])} of all {counted(table['posts'].sum(), 'post')} with a topic. "
+        f"{percent(overall[lead_behavior])} of all {counted(table['posts'].sum(), 'post')} counted. "
         "Click a topic to read its posts.",
     )
     topic = chosen_topic(model, default=lead_topic)
@@ -93,7 +93,7 @@ def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
     with st.container(height=PANEL_HEIGHT, border=False, gap="xxsmall"):
         for number, (behavior, topics) in enumerate(leaders.groupby("behavior", sort=False), 1):
             if behavior in listed:
-                note(strong(behavior), f" {percent(overall[str(behavior)])} of the posts with a topic")
+                note(strong(behavior), f" {percent(overall[str(behavior)])} of the counted posts")
                 chart = leaders_chart(topics, colors[str(behavior)])
                 show_chart(chart, f"Top topics of behavior {number}", ["topic", "behavior"], data=topics)
         if not listed.issuperset(leaders["behavior"]):

@@ -11,7 +11,7 @@ from stbtm.publishing.sharing import require_selected, shareable
 from stbtm.ui.actions import present_model
 from stbtm.ui.choices import unchoose
 from stbtm.ui.downloads import Writer, offer_file
-from stbtm.ui.filtering import FILTER, chosen_filter
+from stbtm.ui.filtering import FILTER, chosen_counting, chosen_filter
 from stbtm.ui.text import note, problem
 
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
@@ -28,7 +28,7 @@ _CONTENTS = {
 def publish_controls(model: Model) -> None:
     st.subheader("Publish", anchor=False)
     try:
-        model = model.filtered(chosen_filter())
+        model = chosen_counting(model).filtered(chosen_filter())
         require_selected(model)
     except InputError as error:
         problem(error)
@@ -44,7 +44,7 @@ def publish_controls(model: Model) -> None:
     whole = present_model()
 
     def present() -> Model:
-        return whole().filtered(*model.filters)
+        return whole().counting(model.settings.counting).filtered(*model.filters)
 
     with st.container(border=True):
         tables, reporting, sharing = st.tabs(["Export", "Report", "Share"])

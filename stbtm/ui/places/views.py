@@ -91,7 +91,7 @@ def lead_sentence(
     else:
         leads = [topic_mention(model, here["topic"]), f" stands out, at {_times(here)}"]
         sentence(
-            f"Posts with a topic come from {counted(len(rows), 'place')}. In ",
+            f"Counted posts come from {counted(len(rows), 'place')}. In ",
             strong(here["name"]),
             ", ",
             *(leads if here["lift"] >= STANDS_OUT else ["no topic stands out."]),

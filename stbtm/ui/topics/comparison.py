@@ -57,7 +57,7 @@ def comparison_view(model: OpenModel) -> None:
         shares = table.set_index("topic").loc[topic]
         sentence(
             topic_mention(model, topic),
-            f" is {percent(shares['first'])} of the posts with a topic in ",
+            f" is {percent(shares['first'])} of the counted posts in ",
             strong(first.name),
             f" and {percent(shares['second'])} in ",
             strong(second.name),

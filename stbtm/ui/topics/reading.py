@@ -170,7 +170,7 @@ def search_view(model: OpenModel) -> None:
             problem(error)
             return
         if found.empty:
-            note("No post with a topic holds ", strong(query), ". Try fewer words, or a wider filter.")
+            note("No counted post holds ", strong(query), ". Try fewer words, or a wider filter.")
             return
         topics = found["topic"].tolist()
         topic = chosen("topic", topics, topics[0])
@@ -180,7 +180,7 @@ def search_view(model: OpenModel) -> None:
             strong(query),
             f" is in {posts_with_a_topic(model.ask(count_found, query), found['posts'].sum())}, most often in ",
             topic_mention(model, topics[0]),
-            f" ({percent(found['share'][0])} of those with a topic).",
+            f" ({percent(found['share'][0])} of those counted).",
         )
     with detail, st.container(gap="xsmall"):
         picker("topic", {each: topic_name(each, model.labels[each]) for each in topics}, topic)
@@ -218,4 +218,4 @@ def _size(topics: pd.DataFrame, topic: int) -> str:
     size = topics.set_index("topic").loc[topic]
     if size["posts"] == 0:
         return "no posts"
-    return f"{counted(size['posts'], 'post')}, {percent(size['share'])} of those with a topic"
+    return f"{counted(size['posts'], 'post')}, {percent(size['share'])} of those counted"
