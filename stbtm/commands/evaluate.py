@@ -145,7 +145,14 @@ def choose_topics(
         list[Path],
         typer.Argument(metavar="MODEL | FILE...", help="A saved model, or files or folders of posts."),
     ],
-    counts: Annotated[str | None, typer.Option(help="As 10,20,40. Default: seven from 5 to 60.")] = None,
+    counts: Annotated[
+        str | None, typer.Option(help="As 10,20,40. Default: up to seven, from 5 to 60.")
+    ] = None,
+    rounds: Annotated[int | None, typer.Option(help="Fits of each count. Default: 3 to 10.")] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(help="auto, none for words alone, a name or a folder. Default: the model's, or auto."),
+    ] = None,
     kind: Annotated[
         str | None, typer.Option(help="stbtm, blda, tlda or lda. Default: the model's, or stbtm.")
     ] = None,
@@ -156,30 +163,40 @@ def choose_topics(
     cluster: Cluster = None,
     output_format: OutputFormat = Format.table,
 ) -> None:
-    """Fit several counts of topics on one split, and recommend one."""
+    """Fit several counts of topics, each several times, and give the range that suits the posts."""
     from dataclasses import replace
 
-    from stbtm.evaluation.choosing import COUNTS, advice, compare_counts, parse_counts
+    from stbtm.evaluation.choosing import advice, compare_counts, parse_counts
     from stbtm.evaluation.refit import selected_corpus
     from stbtm.model.fitting import read_corpus
     from stbtm.model.saved import is_saved_model
-    from stbtm.model.settings import Settings, check_choice
+    from stbtm.model.settings import Settings, check_choice, with_encoder
     from stbtm.reading import read_batches
     from stbtm.sampling.kinds import KINDS
 
-    tried = COUNTS if counts is None else parse_counts(counts)
+    tried = None if counts is None else parse_counts(counts)
     if kind is not None:
         check_choice("kind", kind, KINDS)
+    is_model = len(files) == 1 and files[0].is_file() and is_saved_model(files[0])
+    model = stbtm.load(files[0]) if is_model else None
+    settings = Settings() if model is None else model.settings
+    settings = replace(settings, kind=kind or settings.kind)
     with progress_bar() as progress:
-        if len(files) == 1 and files[0].is_file() and is_saved_model(files[0]):
-            model = stbtm.load(files[0])
-            (corpus, posts), settings = selected_corpus(model), model.settings
+        if model is not None and encoder is None:
+            corpus, posts = selected_corpus(model)
         else:
-            settings = Settings()
-            corpus, posts = read_corpus(read_batches(files, **reading), settings, progress=progress)
+            settings = with_encoder(
+                replace(settings, encoder=None), "auto" if encoder is None else encoder, False
+            )
+            if model is not None:
+                model.fit.require_posts()
+            batches = read_batches(files, **reading) if model is None else model.posts.batches()
+            corpus, posts = read_corpus(batches, settings, threads, progress)
         table = compare_counts(
-            corpus, posts, replace(settings, kind=kind or settings.kind), tried,
-            split=split, folds=folds, seed=seed, threads=threads, cluster=cluster, progress=progress,
+            corpus, posts, settings, tried,
+            rounds=rounds, split=split, folds=folds, seed=seed, threads=threads, cluster=cluster, progress=progress,
         )  # fmt: skip
     show(table, output_format)
+    if corpus.encoder_note:
+        note(corpus.encoder_note)
     note(advice(table))

@@ -79,8 +79,8 @@ def trace_chart(trace: pd.DataFrame) -> go.Figure:
     return figure.update_yaxes(title="Log-likelihood", automargin=True)
 
 
-def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | None = None) -> go.Figure:
-    """One column of `choose_topics` against the count. `style` is a d3 format; a line is drawn at `enough`."""
+def count_chart(table: pd.DataFrame, measure: str, style: str) -> go.Figure:
+    """One column of `choose_topics` against the count. `style` is a d3 format. The range is shaded."""
     figure = blank_figure(230).add_scatter(
         x=table["topics"],
         y=table[measure],
@@ -91,8 +91,8 @@ def count_chart(table: pd.DataFrame, measure: str, style: str, enough: float | N
         marker_opacity=1,
         hovertemplate=f"%{{x}} topics: %{{y:{style}}}<extra></extra>",
     )
-    if enough is not None:
-        figure.add_hline(enough, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+    suited, pad = table.loc[table["in_range"], "topics"], table["topics"].diff().min() / 3
+    figure.add_vrect(suited.min() - pad, suited.max() + pad, fillcolor=_BLUE, opacity=0.12, line_width=0)
     figure.update_xaxes(title="Topics", tickvals=table["topics"], automargin=True)
     return figure.update_yaxes(tickformat=style, automargin=True)
 

@@ -26,10 +26,24 @@ def halves(posts: Tokens, vocabulary_size: int) -> tuple[Tokens, Tokens]:
     return posts.where(first), posts.where(~first)
 
 
-def held_out_likelihood(kind: str, estimates: Estimates, run: Run, sizes: Sizes, posts: Tokens) -> float:
-    """The mean log chance of a word in a post's second half, given the words of the first half alone."""
+def held_out_likelihood(
+    kind: str,
+    estimates: Estimates,
+    run: Run,
+    sizes: Sizes,
+    posts: Tokens,
+    frequencies: np.ndarray | None = None,
+) -> float:
+    """The mean log chance of a word in a post's second half, given the words of the first half alone.
+
+    With `frequencies`, the model tells only which topics a word belongs to, and those tell how common it is.
+    """
     inference = Inference(kind, estimates, sizes)
     word_topic, shares = inference.word_given_topic.astype(float), inference.topic_shares
+    if frequencies is not None:
+        joint = frequencies[:, None] * _normalized(word_topic * shares)
+        shares = joint.sum(axis=0)
+        word_topic = joint / shares
     first, second = halves(posts, sizes.words)
     chunks = min(first.posts, 1 + len(first.words) * estimates.topics // _CELLS_AT_ONCE)
     total = 0.0
@@ -43,10 +57,16 @@ def held_out_likelihood(kind: str, estimates: Estimates, run: Run, sizes: Sizes,
     return total / len(second.words)
 
 
-def frequency_likelihood(fitted: Tokens, vocabulary_size: int, posts: Tokens) -> float:
-    """The same measure for a model without topics: the words' frequencies, with one use added to each."""
+def word_frequencies(fitted: Tokens, vocabulary_size: int) -> np.ndarray:
+    """With one use added to each word."""
     uses = np.bincount(fitted.below(vocabulary_size).words, minlength=vocabulary_size) + 1
-    return float(np.log(uses / uses.sum())[halves(posts, vocabulary_size)[1].words].mean())
+    return uses / uses.sum()
+
+
+def frequency_likelihood(fitted: Tokens, vocabulary_size: int, posts: Tokens) -> float:
+    """The same measure for a model without topics, which knows only the words' frequencies."""
+    logs = np.log(word_frequencies(fitted, vocabulary_size))
+    return float(logs[halves(posts, vocabulary_size)[1].words].mean())
 
 
 def _one_topic(seen: Tokens, word_topic: np.ndarray, shares: np.ndarray) -> np.ndarray:

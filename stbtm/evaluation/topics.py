@@ -161,6 +161,7 @@ def topic_stability(
     """Tells whether each topic comes back when only the seed changes.
 
     It tests the fit itself: all its posts, whatever the filter, and its topics before any edit.
+    The posts keep their vectors, so it does not tell whether another encoder would find the topic.
 
     Parameters
     ----------

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 import typer
 from made_up import themed_posts
-from planted_topics import planted_posts
+from planted_topics import planted_posts, word_embeddings
+from scipy.stats import ttest_rel
 from typer.testing import CliRunner
 
 import stbtm
-from stbtm.commands import choosing as commands
+from stbtm.commands import evaluate as commands
 from stbtm.corpus.repeats import Status
 from stbtm.evaluation import choose_topics, choosing, topic_stability, topics
 from stbtm.evaluation.coherence import Coherence
@@ -22,34 +23,71 @@ def recommended(table):
     return table.loc[table["recommended"], "topics"].item()
 
 
-def test_the_planted_count_is_recommended():
-    model = stbtm.fit(planted_posts(8, seed=5), topics=2, sweeps=60)
-    table = choose_topics(model, [16, 4, 6, 8, 12])
-    assert table["topics"].tolist() == [4, 6, 8, 12, 16]
-    assert recommended(table) == 8
-    assert "tried" not in choosing.advice(table)
+def in_range(table):
+    return table.loc[table["in_range"], "topics"].tolist()
 
 
-def test_every_count_is_tested_on_the_same_posts_and_fitted_on_the_others(themed_model, monkeypatch):
-    trials, try_count = [], choosing.try_count
-    monkeypatch.setattr(
-        choosing,
-        "try_count",
-        lambda trial, *rest: trials.append(trial) or try_count(trial, *rest),
-    )
-    table = choose_topics(themed_model, [2, 3], folds=3)
-    first, second = trials
-    fitted = themed_model.fit.corpus.status == Status.FITTED
-    left_out = np.flatnonzero(fitted & (first.training.status != Status.FITTED))
-    assert first is second and len(left_out) == pytest.approx(fitted.sum() / 3, rel=0.1)
-    assert first.tested.words.tolist() == themed_model.fit.corpus.tokens.take(left_out).words.tolist()
+@pytest.mark.parametrize("has_meaning", [False, True])
+@pytest.mark.parametrize("planted", [4, 8])
+def test_the_range_starts_at_the_planted_count_under_any_seed(planted, has_meaning):
+    posts = planted_posts(planted, 1500, seed=5)
+    embeddings = word_embeddings(posts["text"]) if has_meaning else None
+    model = stbtm.fit(posts, topics=2, sweeps=40, embeddings=embeddings)
+    for seed in range(2):
+        table = choose_topics(model, [16, 2, 4, 8], rounds=3, seed=seed)
+        assert table["topics"].tolist() == [2, 4, 8, 16]
+        assert recommended(table) == in_range(table)[0] == planted
+
+
+def test_within_a_round_every_count_is_tested_on_the_same_unseen_posts(themed_model, monkeypatch):
+    calls, try_count = [], choosing.try_count
+    monkeypatch.setattr(choosing, "try_count", lambda *call: calls.append(call) or try_count(*call))
+    table = choose_topics(themed_model, [2, 3], folds=3, rounds=3)
+    assert [call[1] for call in calls] == [(number, count) for number in range(3) for count in (2, 3)]
+    corpus, rounds = themed_model.fit.corpus, calls[0][0]
+    fitted = corpus.status == Status.FITTED
+    left_out = [fitted & (each.training.status != Status.FITTED) for each in rounds]
+    assert (np.sum(left_out, axis=0) == fitted).all()
+    assert len({each.settings.seed for each in rounds}) == 3
+    for each, held in zip(rounds, left_out, strict=True):
+        assert each.tested.words.tolist() == corpus.tokens.take(np.flatnonzero(held)).words.tolist()
     assert "largest count tried" in choosing.advice(table)
 
 
-def test_advice_says_when_topics_do_not_help():
-    gain = choosing.share_of_best_gain(np.array([-5.2, -5.1]), baseline=-5)
-    table = pd.DataFrame({"topics": [2, 4], "gain": gain, "recommended": [True, False]})
-    assert choosing.advice(table).startswith("No count predicts")
+def judged(gains, enough_posts=(True, True, True)):
+    table = choosing.judge(np.array(gains, float), np.array(enough_posts))
+    return table.assign(topics=[5, 10, 20])
+
+
+def test_a_difference_counts_only_if_it_holds_from_round_to_round():
+    steady = judged([[1, 1.8, 2], [2, 2.8, 3], [0, 0.8, 1]])
+    noisy = judged([[1, 2.1, 1.8], [2, 2.6, 3.2], [0, 0.7, 1]])
+    assert steady["gain"].tolist() == pytest.approx(noisy["gain"].tolist())
+    assert in_range(steady) == [20] and in_range(noisy) == [10, 20]
+    assert "Use 10 to 20 topics. These counts cannot be told apart" in choosing.advice(noisy)
+
+
+def test_the_margin_of_two_counts_is_that_of_a_paired_t_test():
+    gains = np.random.default_rng(0).normal([5, 6], 0.3, (6, 2))
+    table = choosing.judge(gains, np.ones(2, bool))
+    low, high = ttest_rel(*gains.T).confidence_interval()
+    assert table["margin"][0] * gains.mean(axis=0).max() == pytest.approx((high - low) / 2)
+
+
+def test_posts_without_topics_leave_the_counts_undecided():
+    model = stbtm.fit(planted_posts(1, 1000), topics=2, sweeps=30)
+    table = choose_topics(model, [2, 4, 8], rounds=4)
+    assert in_range(table) == [2, 4, 8] and choosing.advice(table).startswith("No count predicts")
+
+
+def test_a_count_that_the_posts_cannot_bear_is_never_offered(themed_model):
+    table = judged([[1, 2, 3], [1, 2, 3]], enough_posts=[True, True, False])
+    assert in_range(table) == [10] and "too few posts for 20 topics" in choosing.advice(table)
+    assert choosing.usual_counts(1500) == [5, 10, 15, 20, 30]
+    assert choosing.usual_counts(260) == [2, 3, 4, 5]
+    assert choose_topics(themed_model, [3, 60], rounds=2)["enough_posts"].tolist() == [True, False]
+    with pytest.raises(stbtm.InputError, match="bear at most"):
+        choose_topics(themed_model, [40, 60])
 
 
 @pytest.mark.parametrize("text", ["", "5", "5,5", "1,4", "five,6", "2.5,4"])
@@ -64,10 +102,10 @@ def test_the_command_takes_a_model_or_posts(themed_file, tmp_path):
     app.command()(commands.choose_topics)
     for source in (themed_file, tmp_path / "posts.csv"):
         result = CliRunner().invoke(
-            app, [str(source), "--counts=2,3,6", "--format=json"], catch_exceptions=False
+            app, [str(source), "--counts=2,3,6", "--rounds=3", "--format=json"], catch_exceptions=False
         )
         assert recommended(pd.DataFrame(json.loads(result.stdout))) == 3
-        assert "Use about 3 topics" in result.stderr
+        assert "Use 3 to 6 topics" in result.stderr
 
 
 def test_a_topic_that_other_seeds_do_not_find_is_unstable(themed_model):
@@ -119,8 +157,9 @@ def test_a_merged_topic_has_the_mean_stability_of_its_parts(themed_model):
 def test_counts_are_compared_on_the_posts_of_a_filter(themed_model):
     posts = themed_posts()
     alone = stbtm.fit(posts[posts["theme"] == "snow"], topics=3, sweeps=100)
+    measures = ["topics", "perplexity", "diversity", "recommended"]
     pd.testing.assert_frame_equal(
-        choose_topics(themed_model.where(columns={"theme": "snow"}), [2, 3]),
-        choose_topics(alone, [2, 3]),
+        choose_topics(themed_model.where(columns={"theme": "snow"}), [2, 3], rounds=2)[measures],
+        choose_topics(alone, [2, 3], rounds=2)[measures],
         rtol=0.05,
     )

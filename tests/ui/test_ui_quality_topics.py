@@ -44,10 +44,15 @@ def test_stability_and_perplexity_come_on_request(press, visit, html_of, themed_
     )
 
 
-def test_counts_are_compared_and_one_is_recommended(press, html_of):
-    app = press("Compare the counts", section="how-many-topics", counts="2, 3, 6")
-    assert "Use about 3 topics" in html_of(app)
-    assert app.dataframe[0].value["topics"].tolist() == [2, 3, 6]
+def test_counts_are_compared_and_one_of_the_range_is_fitted(press, html_of, workspace):
+    query = {"section": "how-many-topics", "counts": "2, 4, 6"}
+    app = press("Compare the counts", **query)
+    assert "Use 4 to 6 topics" in html_of(app)
+    assert app.dataframe[0].value["topics"].tolist() == [2, 4, 6]
+    offered = [button.label for button in app.button if button.label.startswith("Fit ")]
+    assert offered == ["Fit 4 topics", "Fit 6 topics"]
+    press("Fit 6 topics", **query)
+    assert workspace.model(workspace.opened()).info["topics"] == 6
 
 
 def test_bad_counts_are_explained_as_text(visit, html_of):

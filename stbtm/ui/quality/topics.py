@@ -96,4 +96,5 @@ def _perplexity(model: OpenModel) -> None:
             "Guessing the rest of an unseen post, the model is as unsure as among ",
             strong(f"{ours:,.0f} words"),
             f" (its perplexity; lower is better). Without topics it is {without:,.0f}.",
+            " This tests the topics' words, and not their meaning." if model.info["encoder"] else "",
         )
