@@ -17,7 +17,7 @@ from stbtm.workspace.workspace import FIT
 
 # Each measure's heading, meaning and format.
 _MEASURES = {
-    "gain": ("Gain", "how much topics help on unseen posts; the best is 100%. The range is shaded.", ".0%"),
+    "gain": ("Gain", "how much topics help on unseen posts; the best is 100%.", ".0%"),
     "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
     "diversity": (
         "Diversity",
