@@ -9,7 +9,7 @@ import numpy as np
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.errors import InputError
-from stbtm.meaning.embedding import MOST_ENCODED, with_known_vectors
+from stbtm.meaning.embedding import with_known_vectors
 from stbtm.model.fit import Fit
 from stbtm.model.fitting import Learner, fit_corpus, read_corpus, with_meaning
 from stbtm.model.post_store import PostStore
@@ -60,7 +60,7 @@ def with_meaning_of(
         return corpus
     is_fitted = corpus.status == Status.FITTED.value
     encoded = np.count_nonzero(posts.of(known.own.row)[is_fitted] >= 0)
-    if known.is_whole or encoded >= _ENOUGH_ENCODED * min(np.count_nonzero(is_fitted), MOST_ENCODED):
+    if known.is_whole or encoded >= _ENOUGH_ENCODED * min(int(is_fitted.sum()), known.in_graph):
         progress(Progress("Linking posts that mean the same"))
         return with_known_vectors(corpus, known, posts.rows, threads)
     corpus = with_meaning(

@@ -51,8 +51,7 @@ def model(request, encoder, monkeypatch):
     if request.param == "embeddings":
         return stbtm.fit(posts, topics=3, sweeps=20, embeddings=word_embeddings(posts["text"]))
     if request.param == "sample":
-        for module in (embedding, refitting):
-            monkeypatch.setattr(module, "MOST_ENCODED", 300)
+        monkeypatch.setattr(embedding, "MOST_ENCODED", 300)
     return stbtm.fit(posts, topics=3, sweeps=20, encoder="synthetic")
 
 
