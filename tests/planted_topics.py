@@ -24,3 +24,13 @@ def planted_posts(topics, count=3000, seed=0):
     texts = words[topic * _WORDS_OF_A_TOPIC + uneven(_WORDS_OF_A_TOPIC, 0.7, shape)]
     users = [f"author{number}" for number in random.integers(count // 10, size=count)]
     return pd.DataFrame({"user": users, "text": [" ".join(text) for text in texts]})
+
+
+def word_embeddings(texts):
+    """Synthetic embeddings: the sum of a random vector for each of a text's words."""
+
+    def vector(word):
+        return np.random.default_rng(list(word.encode())).standard_normal(48)
+
+    known = {word: vector(word) for word in set(" ".join(texts).split())}
+    return np.array([sum((known[word] for word in text.split()), np.zeros(48)) for text in texts], np.float32)

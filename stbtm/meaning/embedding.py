@@ -108,6 +108,22 @@ def with_vectors(
     return replace(corpus, vectors=vectors, encoder_note=note)
 
 
+def with_known_vectors(corpus: Corpus, known: Vectors, rows: np.ndarray, threads: int | None) -> Corpus:
+    """For a corpus of the posts at `rows` of another, with no encoder. A row of -1 is a post to leave out.
+
+    Only their embeddings are taken over. The graph and the words' vectors are made anew, so no other post shapes them.
+    """
+    encoded = np.flatnonzero((rows >= 0) & (known.own.row[rows] >= 0))
+    status = corpus.status.copy()
+    status[encoded[status[encoded] == Status.NO_WORDS]] = Status.FITTED
+    if np.count_nonzero(status[encoded] == Status.FITTED.value) < _FEWEST_POSTS:
+        return replace(corpus, vectors=None)
+    corpus, embeddings = replace(corpus, status=status), known.embeddings(rows[encoded])
+    with threadpool_limits(1, "blas"):
+        vectors = _vectors(corpus, encoded, embeddings, None, known.is_whole, threads, ignore_progress)
+    return replace(corpus, vectors=replace(vectors, encoder=known.encoder))
+
+
 def new_vectors(vectors: Vectors, texts: pd.Series, embeddings: np.ndarray | None) -> tuple[OwnVectors, str]:
     """For new posts, made as those of the fitted ones were; and a note, if they could not be. Fetches nothing."""
     rows = np.arange(len(texts))

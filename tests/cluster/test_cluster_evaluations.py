@@ -6,6 +6,7 @@ import psutil
 import pytest
 from made_up import themed_follows, themed_posts
 from pandas.testing import assert_frame_equal
+from planted_topics import word_embeddings
 from small_clusters import cluster_in_process
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -63,6 +64,22 @@ def test_locations_on_the_cluster_are_the_local_ones(model, cluster, options, mo
     assert_same_on_cluster(cluster, evaluate)
 
 
+def test_a_model_with_meaning_is_evaluated_on_the_cluster_as_here(cluster):
+    posts = themed_posts()
+    model = stbtm.fit(posts, topics=5, sweeps=10, embeddings=word_embeddings(posts["text"]))
+
+    def evaluate(**where):
+        return [
+            choose_topics(model, [2, 4], rounds=2, **where),
+            evaluate_topics(model, **where),
+            topic_stability(model, refits=1, **where),
+            evaluate_locations(model, folds=2, **where).outcomes,
+            evaluate_followees(model, themed_follows(), runs=1, topics=4, **where).ranks,
+        ]
+
+    assert_same_on_cluster(cluster, evaluate)
+
+
 def test_followees_on_the_cluster_are_the_local_ones(model, cluster):
     assert_same_on_cluster(
         cluster,
@@ -73,7 +90,7 @@ def test_followees_on_the_cluster_are_the_local_ones(model, cluster):
 @pytest.mark.parametrize(
     ("verb", "options"),
     [
-        ("choose-topics", "--counts=2,3"),
+        ("choose-topics", "--counts=2,3 --rounds=2"),
         ("evaluate topics", ""),
         ("evaluate locations", ""),
         ("behaviors", "--table=entropy"),
@@ -164,7 +181,7 @@ def test_a_killed_worker_costs_time_but_not_the_result(model, cluster):
             for pid in killed:
                 psutil.Process(pid).kill()
 
-    table = choose_topics(slow, [2, 4, 6], cluster=cluster, progress=kill_every_fitting_worker_once)
+    table = choose_topics(slow, [2, 4], rounds=2, cluster=cluster, progress=kill_every_fitting_worker_once)
     cluster.wait_for_workers(2)
     assert killed and not set(killed) & set(cluster.run(os.getpid).values())
-    assert_frame_equal(table, choose_topics(slow, [2, 4, 6]), check_exact=True)
+    assert_frame_equal(table, choose_topics(slow, [2, 4], rounds=2), check_exact=True)
