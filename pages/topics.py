@@ -15,7 +15,7 @@ VIEWS = {
 
 model = open_page(
     "What do people talk about?",
-    "Each post has one topic, and each of its words comes from that topic or from a background of common "
+    "A post has at most one topic, and each of its words comes from that topic or from a background of common "
     "words. A topic's share is its part of the counted posts: those with a topic, less repeats unless "
     "**Filter** says to count them. The list prefers words that many "
     "authors use; the word chart shows φ, each word's probability within the topic. A word is marked in a post "

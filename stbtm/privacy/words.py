@@ -11,16 +11,18 @@ from stbtm.corpus.blocks import LocalWords
 from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokenizer import Tokenizer
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.tokens import Tokens, marks
 from stbtm.corpus.vocabulary import authors_and_uses
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
+from stbtm.model.labels import clauses
 from stbtm.model.posts import Posts
 from stbtm.model.repeats import repeat_status
 from stbtm.model.selection import Selection
 from stbtm.privacy.patterns import ADDRESS
 
 LEAST_AUTHORS = 5
+_POSTS_READ_FOR_A_PHRASE = 100
 _SHORTEST_INSIDE = 4  # a shorter handle would be found within any name
 _HANDLE_OR_NUMBER = "@|[0-9]{7}"
 # The tokenizer takes the name in "RT@name", and the end of "@josé", for words.
@@ -67,12 +69,58 @@ def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
     size = len(corpus.vocabulary.words)
     if len(posts) == 0:
         return np.zeros(size)
+    counts = (
+        authors_and_uses(LocalWords(tokens), size, each)[0] for each in _authors_and_origins(fit, posts)
+    )
+    return np.minimum(*counts)
+
+
+def _authors_and_origins(fit: Fit, posts: Posts) -> tuple[np.ndarray, np.ndarray]:
+    """For each post. A retweet's origin is the account that it retweets."""
+    corpus = fit.corpus
     author = posts.author + 1 if len(corpus.author_names) else posts.author_group + len(corpus.handles) + 1
     origin = author.copy()
     if "retweet" in corpus.behaviors:
         retweets = (posts.behavior == corpus.behavior_id("retweet")) & (posts.of(corpus.targets.lengths) > 0)
         origin[retweets] = corpus.targets.words[corpus.targets.offsets[posts.rows[retweets]]] + 1
-    return np.minimum(*(authors_and_uses(LocalWords(tokens), size, each)[0] for each in (author, origin)))
+    return author, origin
+
+
+def public_phrases(fit: Fit, posts: Posts, phrases: list[str]) -> list[str]:
+    """Those that `LEAST_AUTHORS` authors of these posts wrote word for word, counted as for a word."""
+    if fit.is_shared or not phrases:  # a shared copy's have passed already
+        return phrases
+    vocabulary = fit.corpus.vocabulary
+    posts = posts.where(posts.of(repeat_status(fit)) == Status.FITTED)
+    author, origin = _authors_and_origins(fit, posts)
+    # A phrase begins and ends with a word of the vocabulary. Only some posts that hold both are read.
+    ends = vocabulary.ids([phrase.split()[end] for phrase in phrases for end in (0, -1)])
+    tokens = fit.corpus.tokens
+    at = np.flatnonzero(np.isin(np.arange(len(vocabulary.words)), ends)[tokens.words])
+    holds = marks(
+        np.searchsorted(tokens.offsets, at, "right") - 1,
+        tokens.words[at],
+        (tokens.posts, len(vocabulary.words)),
+    )
+    holds = holds[posts.rows].tocsc()
+    candidates = []
+    for pair in ends.reshape(-1, 2):
+        both = np.intersect1d(*(holds[:, [word]].indices for word in pair), assume_unique=True)
+        turn = pd.Series(both).groupby(origin[both]).cumcount().to_numpy()
+        candidates.append(both[np.argsort(turn, kind="stable")[:_POSTS_READ_FOR_A_PHRASE]])
+    read = np.unique(np.concatenate(candidates))
+    if len(read) == 0:
+        return []
+    runs, words, text = clauses(arrow_text(posts.where(read).read(["text"])["text"]).fill_null(""))
+    written = pd.Series(
+        [f" {' '.join(words[word] for word in runs.of(run))} " for run in range(runs.posts)], dtype="str"
+    )
+    found = (read[text[written.str.contains(f" {phrase} ", regex=False)]] for phrase in phrases)
+    return [
+        phrase
+        for phrase, rows in zip(phrases, found, strict=True)
+        if min(len(set(author[rows])), len(set(origin[rows]))) >= LEAST_AUTHORS
+    ]
 
 
 def _written_words(fit: Fit, posts: Posts) -> tuple[Posts, Tokens]:

@@ -1,5 +1,6 @@
 """The topics as a list and as a map, a topic's words, a search, and two groups compared."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,14 @@ from stbtm.charts.wording import counted, percent, shorten, topic_name
 
 _LONGEST_BAR, _WORDS_START = 0.2, 0.31  # of the overview's width
 _MOST_NAMED = 30  # on the map; more words would cover each other
+MIXED = "Many of its posts are about other things than its label says."
+
+
+def basis_of_topics(info: Mapping[str, Any]) -> str:
+    """Whether they go by meaning, in a sentence or two. `info` is the model's."""
+    if info["encoder"]:
+        return f"The topics go by the posts' meaning and words. {info['encoder_note']}".strip()
+    return info["encoder_note"] or "The topics go by words alone."
 
 
 def topic_overview(topics: pd.DataFrame) -> go.Figure:
@@ -24,16 +33,17 @@ def topic_overview(topics: pd.DataFrame) -> go.Figure:
         x=[_WORDS_START] * len(rows),
         y=list(range(len(rows))),
         mode="text",
-        text=[_further_words(row.label, row.words) for row in rows],
+        text=[_further_words(row) for row in rows],
         textposition="middle right",
         textfont_size=13,
         hoverinfo="skip",
     )
 
 
-def _further_words(label: str, words: list[str]) -> str:
-    in_label = set(label.replace(",", " ").split())
-    return plotly_text(shorten(", ".join(word for word in words if word not in in_label), 56))
+def _further_words(row: Any) -> str:
+    in_label = set(row.label.replace(",", " ").split())
+    words = ", ".join(word for word in row.words if word not in in_label)
+    return "<b>Mixed</b> · " * row.mixed + plotly_text(shorten(words, 56 - 8 * row.mixed))
 
 
 def word_chart(words: pd.DataFrame, topic: int) -> go.Figure:

@@ -45,13 +45,13 @@ def typical_posts(
     return show_posts(model, most_typical(model, posts, check_whole("n", n, 1)))
 
 
-def random_posts(model: Selection, topic: int, n: int = 10, seed: int = 0) -> pd.DataFrame:
+def random_posts(model: Selection, topic: int | None, n: int = 10, seed: int = 0) -> pd.DataFrame:
     """Random posts of a topic, from different authors and without copies.
 
     Parameters
     ----------
     topic
-        A topic's id.
+        A topic's id, or None for the posts that fit no topic.
     n, seed
         The most posts to give, and the seed of the draw.
 
@@ -63,8 +63,14 @@ def random_posts(model: Selection, topic: int, n: int = 10, seed: int = 0) -> pd
     -------
     >>> model.random_posts(0, n=5, seed=1)
     """
-    posts = narrowed(model, model.counted, topic)
+    posts = fitting_no_topic(model) if topic is None else narrowed(model, model.counted, topic)
     return show_posts(model, at_random(posts, check_whole("n", n, 1), check_whole("seed", seed, 0)))
+
+
+def fitting_no_topic(model: Selection) -> Posts:
+    """Not those without a usable word, nor those of a hidden topic."""
+    posts = model.posts
+    return posts.where(~posts.of(model.fit.has_topic) & (posts.status != Status.NO_WORDS.value))
 
 
 def narrowed(

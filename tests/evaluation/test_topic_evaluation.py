@@ -71,7 +71,7 @@ def test_a_refit_knows_nothing_of_the_other_posts_but_measures_alike(themed_mode
     assert again.corpus.periods.unit == "day"  # three days alone would be cut into hours
     assert again.corpus.periods.timezone == themed_model.fit.corpus.periods.timezone
     assert again.corpus.places.scheme == themed_model.fit.corpus.places.scheme
-    assert not again.parts
+    assert list(again.parts) == ["labels"]
 
 
 def test_held_out_likelihood_matches_a_sum_made_word_by_word(themed_model):

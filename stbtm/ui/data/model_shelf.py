@@ -12,6 +12,7 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
 from stbtm.corpus.periods import periods_spanned
+from stbtm.topics.charts import basis_of_topics
 from stbtm.ui.actions import ignore_second_clicks, present_model
 from stbtm.ui.choices import shown_model_id
 from stbtm.ui.data.publishing import publish_controls
@@ -79,6 +80,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
     authors = "Without its posts and authors" if model.is_shared else authors
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
+    note(presented_text(basis_of_topics(info)))
     if opened and opened.is_link:
         note(f"Read from {presented_name(str(opened.path))}, which is never changed.")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -9,6 +9,7 @@ import streamlit as st
 from stbtm import InputError
 from stbtm.charts.wording import counted
 from stbtm.corpus.periods import choose_timezone, written_times
+from stbtm.meaning.embedding import AUTO
 from stbtm.reading import FIELDS, Preview, preview
 from stbtm.resources import DATA
 from stbtm.roles import Role, with_roles
@@ -16,7 +17,7 @@ from stbtm.ui.data.reading_options import ask_about, kept, reading_options, time
 from stbtm.ui.data.upload_audit import current_audit, show_audit
 from stbtm.ui.file_drop import files_drop
 from stbtm.ui.presenting import is_presenting, presented_name, shown
-from stbtm.ui.text import problem, sentence, strong
+from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
 _EXAMPLE = DATA / "example_posts.csv"
@@ -48,6 +49,7 @@ _KINDS = {
     "tlda": "Text only (Twitter-LDA)",
     "lda": "A topic a word (LDA)",
 }
+_BASES = {"meaning": "Meaning and words", "words": "Words alone"}
 _PLACES = {
     "auto": "Automatic",
     "name": "The file's place names",
@@ -199,7 +201,7 @@ def _as_given(raw: pd.DataFrame) -> pd.DataFrame:
 def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
     topics, kind, places, period, timezone = st.columns([2, 4, 3, 3, 5])
     guess = "UTC" if posts is None else choose_timezone(posts["lat"], posts["lon"], "auto")
-    return {
+    settings = {
         "topics": topics.number_input("Topics", 2, 500, 20, **kept("topics", version)),
         "kind": kind.selectbox(
             "Model",
@@ -228,3 +230,19 @@ def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
             "without coordinates. The zone shown is that of the first rows; the fit looks at all of them.",
         ),
     }
+    return settings | {"encoder": _encoder(version) if settings["kind"] == "stbtm" else None}
+
+
+def _encoder(version: str) -> str | None:
+    """Nothing that is typed or sent here can name an encoder."""
+    basis = st.radio(
+        "Topics go by",
+        list(_BASES),
+        format_func=_BASES.__getitem__,
+        horizontal=True,
+        **kept("basis", version),
+    )
+    if basis != "meaning":
+        return None
+    note("The encoder that reads meaning is fetched once from huggingface.co, and no post is sent.")
+    return AUTO

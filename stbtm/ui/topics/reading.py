@@ -17,7 +17,14 @@ from stbtm.corpus.tokenizer import tokenize
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.charts import named_bars
 from stbtm.privacy.masker import MASK
-from stbtm.topics.charts import search_chart, topic_map_chart, topic_overview, word_chart
+from stbtm.topics.charts import (
+    MIXED,
+    basis_of_topics,
+    search_chart,
+    topic_map_chart,
+    topic_overview,
+    word_chart,
+)
 from stbtm.topics.posts import random_posts
 from stbtm.topics.search import count_found, search, search_posts
 from stbtm.topics.tables import count_posts, topic_map
@@ -44,6 +51,7 @@ def list_view(model: OpenModel) -> None:
         topic_mention(model, largest),
         f": {_size(topics, largest)}. Click a topic to read it.",
     )
+    _membership(model)
     if model.info["fitted_posts"] < _POSTS_FOR_A_TOPIC * len(topics):
         note("So few posts make these topics little more than chance. Fit fewer topics, or more posts.")
     overview, detail = st.columns([3, 2], gap="medium")
@@ -51,9 +59,28 @@ def list_view(model: OpenModel) -> None:
         show_topic_rows(topic_overview(topics), "Each topic's share and words", topic, data=topics)
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
+        _say_if_mixed(topics, topic)
         note(f"{_size(topics, topic).capitalize()}. Its most frequent words:")
         _word_chart(model, topic, "The topic's most frequent words")
         post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=215)
+
+
+def _membership(model: OpenModel) -> None:
+    """What the topics go by, and the posts that fit none."""
+    unfit, basis = model.info["fit_no_topic"], basis_of_topics(model.info)
+    if not unfit:
+        note(basis)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        share = percent(unfit / model.info["posts"])
+        note(f"{counted(unfit, 'post')} ({share}) {'fits' if unfit == 1 else 'fit'} no topic. {basis}")
+        with st.popover("Posts that fit no topic", type="tertiary"):
+            post_list(model, "Random posts that fit no topic", _drawn(model, None), height=420)
+
+
+def _say_if_mixed(topics: pd.DataFrame, topic: int) -> None:
+    if topics.set_index("topic")["mixed"][topic]:
+        note(strong("This topic is mixed."), f" {MIXED} Read random posts before you rely on it.")
 
 
 def map_view(model: OpenModel) -> None:
@@ -67,6 +94,7 @@ def map_view(model: OpenModel) -> None:
         note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
+        _say_if_mixed(topics, topic)
         _word_chart(model, topic, "The topic's most relevant words", 12, _relevance_slider())
         _word_list("Distinctive words", model.ask(distinctive_words, topic)["word"])
         _word_list("Common phrases", model.ask(phrases, topic, 8)["phrase"])
@@ -89,6 +117,7 @@ def _relevance_slider() -> float:
 def profile_view(model: OpenModel) -> None:
     topics, topic = model.ask(Model.topics), chosen_topic(model)
     sentence(topic_mention(model, topic), f" has {_size(topics, topic)}.")
+    _say_if_mixed(topics, topic)
     what, when, posts = st.columns([4, 5, 5], gap="medium")
     with posts, st.container(gap="xsmall"):
         topic_controls(model, topic)
@@ -110,9 +139,13 @@ def _posts(model: OpenModel, topic: int) -> None:
         if switch("posts", {"typical": "Typical", "random": "Random"}, "typical") == "typical":
             title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
         else:
-            seed = st.session_state["draws"] = st.session_state.get("draws", 0) + st.button("Draw again")
-            title, posts = "Random posts", model.ask(random_posts, topic, POSTS_SHOWN, seed)
+            title, posts = "Random posts", _drawn(model, topic)
     post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
+
+
+def _drawn(model: OpenModel, topic: int | None) -> pd.DataFrame:
+    seed = st.session_state["draws"] = st.session_state.get("draws", 0) + st.button("Draw again")
+    return model.ask(random_posts, topic, POSTS_SHOWN, seed)
 
 
 def _behaviors(model: OpenModel, topic: int) -> None:
