@@ -39,8 +39,8 @@ class SavedModel(NamedTuple):
 
 
 class Library:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, load: Callable[[Path], stbtm.Model] = stbtm.load) -> None:
+        self._folder, self._load = folder, load
         self._loaded: tuple[tuple, stbtm.Model] | None = None
         self._lock = threading.RLock()
         folder.mkdir(exist_ok=True)
@@ -69,7 +69,7 @@ class Library:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             write(path)
-            return self._enter(folder.name, path, stbtm.load(path), Path(file_name).stem)
+            return self._enter(folder.name, path, self._load(path), Path(file_name).stem)
         except Exception:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -77,7 +77,7 @@ class Library:
     def link(self, path: Path) -> SavedModel:
         """Lists a model where it lies. One that was listed before keeps its edits, even if it has moved."""
         path = path.expanduser().absolute()
-        model, listed = stbtm.load(path), self.listed()
+        model, listed = self._load(path), self.listed()
         for saved in listed:
             if saved.fit_id == model.fit.fit_id and str(path) in (saved.origin, str(saved.path)):
                 return saved
@@ -108,7 +108,7 @@ class Library:
         own.mkdir(exist_ok=True)
         changed.save(path, posts_inside=True, overwrite=True)
         # Read again, so that nothing is still mapped from the earlier file.
-        return self._enter(saved.id, path, stbtm.load(path), saved.name, saved.origin)
+        return self._enter(saved.id, path, self._load(path), saved.name, saved.origin)
 
     def remove(self, model_id: str) -> None:
         with self._lock:
@@ -119,7 +119,7 @@ class Library:
             shutil.rmtree(self._folder / model_id, ignore_errors=True)
 
     def _read(self, saved: SavedModel) -> stbtm.Model:
-        model = stbtm.load(saved.path)
+        model = self._load(saved.path)
         if saved.is_link and model.fit.fit_id != saved.fit_id:
             raise stbtm.InputError(
                 f"{saved.path} now holds another fit than the one that was opened as {saved.name}. "

@@ -5,9 +5,13 @@ import shutil
 import tempfile
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
+import stbtm
 from stbtm.errors import InputError
+from stbtm.meaning.embedding import AUTO, OWN, default_encoder
+from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL
 from stbtm.workspace import limits
 from stbtm.workspace.jobs import Jobs
 from stbtm.workspace.limits import JobQueue
@@ -16,7 +20,7 @@ from stbtm.workspace.workspace import Workspace
 
 class VisitorWorkspace(Workspace):
     def __init__(self, folder: Path, queue: JobQueue, shared: Jobs) -> None:
-        super().__init__(folder)
+        super().__init__(folder, _load_with_the_servers_encoder)
         self.jobs = Jobs(queue)
         self.last_seen = time.monotonic()
         self.fit_memory = limits.MEMORY_GB
@@ -27,6 +31,18 @@ class VisitorWorkspace(Workspace):
 
     def is_empty(self) -> bool:
         return not (self.jobs.busy() or self.saved_models() or self.uploads() or self.unfinished_fits())
+
+
+def _load_with_the_servers_encoder(path: Path) -> stbtm.Model:
+    """A model's file may name any encoder or folder, which a refit or a new post would have the server open."""
+    model = stbtm.load(path)
+    settings, corpus = model.settings, model.fit.corpus
+    if settings.encoder not in (None, OWN):
+        settings = replace(settings, encoder=AUTO)
+    if corpus.vectors and corpus.vectors.encoder not in (None, ENGLISH, MULTILINGUAL, default_encoder()):
+        # New posts then get their meaning from their words.
+        corpus = replace(corpus, vectors=replace(corpus.vectors, is_whole=False))
+    return replace(model, fit=replace(model.fit, settings=settings, corpus=corpus))
 
 
 class Visitors:

@@ -31,13 +31,13 @@ DEMO = "demo"  # stands for the demo where a model's ID is asked for
 class Workspace:
     fit_memory: float | None = None  # gigabytes; None for all that the computer has
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, load: Callable[[Path], stbtm.Model] = stbtm.load) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # posts can be private
         self.folder = folder
         self.published = folder / "published"
         self.jobs = Jobs()
         self._demo_jobs = Jobs()
-        self._library = Library(folder / "models")
+        self._library = Library(folder / "models", load)
         self._fits = Fits(folder / "fits")
         self._updating = threading.Lock()  # apart from the library's, so that pages answer during a change
         self._publishing = threading.Lock()
