@@ -85,12 +85,12 @@ def label_of(words: list[str], phrases: Mapping[str, str], common: Collection[st
     terms = [f"emoji like {emoji[0]}"] if 2 * len(emoji) > len(telling) else []
     telling = [word for word in telling if word not in emoji]
     ranked = sorted(_without_hashtag_twins(telling), key=lambda word: _rank(telling.index(word), word))
-    said: list[str] = []
     for word in ranked:
         for term in (phrases.get(word, word), word):
-            if not any(are_twins(new, old) for new in term.split() for old in said):
-                terms.append(term)
-                said += term.split()
+            # "happy birthday" takes the place of "happy", but "high school" must not narrow a leading "school".
+            kept = terms[:1] + [each for each in terms[1:] if each not in term.split()]
+            if not any(are_twins(new, old) for new in term.split() for old in " ".join(kept).split()):
+                terms = [*kept, term]
                 break
         if len(terms) == _TERMS or (len(terms) > 1 and len(", ".join(terms)) >= _LONG_LABEL):
             break

@@ -1,6 +1,5 @@
 """The topics as a list and as a map, a topic's words, a search, and two groups compared."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,6 @@ from stbtm.charts.wording import counted, percent, shorten, topic_name
 _LONGEST_BAR, _WORDS_START = 0.2, 0.31  # of the overview's width
 _MOST_NAMED = 30  # on the map; more words would cover each other
 MIXED = "Many of its posts are about other things than its label says."
-
-
-def basis_of_topics(info: Mapping[str, Any]) -> str:
-    """Whether they go by meaning, in a sentence or two. `info` is the model's."""
-    if info["encoder"]:
-        return f"The topics go by the posts' meaning and words. {info['encoder_note']}".strip()
-    return info["encoder_note"] or "The topics go by words alone."
 
 
 def topic_overview(topics: pd.DataFrame) -> go.Figure:

@@ -66,6 +66,12 @@ def test_other_words_are_not(pair):
     assert not are_twins(*pair.split())
 
 
+def test_a_phrase_takes_the_place_of_its_words_but_not_of_the_first():
+    phrases = {"birthday": "happy birthday", "high": "high school"}
+    assert label_of(["year", "happy", "birthday"], phrases, ()) == "year, happy birthday"
+    assert label_of(["school", "high"], phrases, ()) == "school, high"
+
+
 def test_emoji_make_no_label():
     assert label_of(["😷", "mask", "💉", "face", "wear"], {}, ()) == "mask, face, wear"
     assert label_of(["😘", "😂", "😍", "love"], {}, ()) == "emoji like 😘, love"

@@ -12,7 +12,6 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
 from stbtm.corpus.periods import periods_spanned
-from stbtm.topics.charts import basis_of_topics
 from stbtm.ui.actions import ignore_second_clicks, present_model
 from stbtm.ui.choices import shown_model_id
 from stbtm.ui.data.publishing import publish_controls
@@ -23,6 +22,7 @@ from stbtm.ui.navigation import page
 from stbtm.ui.presenting import presented_name, presented_text
 from stbtm.ui.session import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
+from stbtm.ui.topics.basis import basis_of_topics
 from stbtm.workspace.files import safe_file_name
 from stbtm.workspace.fits import UnfinishedFit
 from stbtm.workspace.library import SavedModel, save_whole
@@ -80,7 +80,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
     authors = "Without its posts and authors" if model.is_shared else authors
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
-    note(presented_text(basis_of_topics(info)))
+    note(basis_of_topics(info))
     if opened and opened.is_link:
         note(f"Read from {presented_name(str(opened.path))}, which is never changed.")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -49,7 +49,7 @@ _KINDS = {
     "tlda": "Text only (Twitter-LDA)",
     "lda": "A topic a word (LDA)",
 }
-_BASES = {"meaning": "Meaning and words", "words": "Words alone"}
+_BASES = {"meaning": "By meaning and words", "words": "By words alone"}
 _PLACES = {
     "auto": "Automatic",
     "name": "The file's place names",
@@ -235,14 +235,14 @@ def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
 
 def _encoder(version: str) -> str | None:
     """Nothing that is typed or sent here can name an encoder."""
-    basis = st.radio(
-        "Topics go by",
-        list(_BASES),
-        format_func=_BASES.__getitem__,
-        horizontal=True,
-        **kept("basis", version),
-    )
-    if basis != "meaning":
-        return None
-    note("The encoder that reads meaning is fetched once from huggingface.co, and no post is sent.")
-    return AUTO
+    with st.container(horizontal=True, vertical_alignment="center"):
+        basis = st.radio(
+            "Topics go by",
+            list(_BASES),
+            format_func=_BASES.__getitem__,
+            horizontal=True,
+            label_visibility="collapsed",
+            **kept("basis", version),
+        )
+        note("The encoder that reads meaning is fetched once from huggingface.co, and no post is sent.")
+    return AUTO if basis == "meaning" else None

@@ -17,14 +17,7 @@ from stbtm.corpus.tokenizer import tokenize
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.charts import named_bars
 from stbtm.privacy.masker import MASK
-from stbtm.topics.charts import (
-    MIXED,
-    basis_of_topics,
-    search_chart,
-    topic_map_chart,
-    topic_overview,
-    word_chart,
-)
+from stbtm.topics.charts import MIXED, search_chart, topic_map_chart, topic_overview, word_chart
 from stbtm.topics.posts import random_posts
 from stbtm.topics.search import count_found, search, search_posts
 from stbtm.topics.tables import count_posts, topic_map
@@ -36,6 +29,7 @@ from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.shaping import topic_controls
 from stbtm.ui.text import Html, note, problem, sentence, strong, topic_mention
+from stbtm.ui.topics.basis import basis_of_topics
 
 _POSTS_FOR_A_TOPIC = 25
 _RELEVANCES = [step / 10 for step in range(11)]
