@@ -20,6 +20,7 @@ from stbtm.locate.tables import as_queries, locate
 from stbtm.locate.training import fit_locator
 from stbtm.meaning.embedding import check_embeddings
 from stbtm.model.fitting import fit_batches
+from stbtm.model.labels import LabelFacts
 from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.selection import Selection
@@ -437,4 +438,4 @@ def load(path: str | os.PathLike) -> Model:
     >>> model.save("demo.stbtm")
     >>> stbtm.load("demo.stbtm").topics()
     """
-    return Model(*load_model(path, [Locator, Recommender]))
+    return Model(*load_model(path, [LabelFacts, Locator, Recommender]))

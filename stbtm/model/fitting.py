@@ -19,6 +19,7 @@ from stbtm.meaning.embedding import with_vectors
 from stbtm.model.cache import Cache
 from stbtm.model.fit import Fit, Part
 from stbtm.model.inference import LEAST_LIKENESS, Inference
+from stbtm.model.labels import label_facts
 from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
@@ -134,6 +135,7 @@ def fit_corpus(
     scores = score_words(corpus, site, kind, estimates, topic)
     cache = Cache(corpus.posts)
     fit = Fit(uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, cache)
+    fit = fit.with_part(label_facts(fit))
     for learn in learners:
         if part := learn(fit, site, progress):
             fit = fit.with_part(part)

@@ -20,6 +20,7 @@ from stbtm.model.edits import Edits
 from stbtm.model.filters import Filter, own_column
 from stbtm.model.fit import Fit
 from stbtm.model.inference import fold_topics
+from stbtm.model.labels import CANDIDATES, automatic_labels
 from stbtm.model.posts import Posts, PostTopics
 from stbtm.model.settings import COUNTINGS, Settings, check_choice
 from stbtm.reading.side_tables import read_authors
@@ -27,7 +28,6 @@ from stbtm.roles import Role, with_roles
 from stbtm.sampling.estimates import Estimates
 
 WORDS_SHOWN = 10
-_WORDS_IN_A_LABEL = 3
 _COMMON_WORDS = 2000
 
 
@@ -175,13 +175,13 @@ class Selection:
 
     @property
     def shown_words(self) -> dict[int, list[str]]:
-        return _shown_words(self.unfiltered())
+        return leading_words(self.unfiltered(), WORDS_SHOWN)
 
     @cached_property
     def labels(self) -> dict[int, str]:
         labels: dict[int, str] = {}
-        for topic, words in self.shown_words.items():
-            label = self.edits.names.get(topic) or ", ".join(words[:_WORDS_IN_A_LABEL]) or "no posts"
+        for topic, automatic in _automatic_labels(self.unfiltered()).items():
+            label = self.edits.names.get(topic) or automatic or "no posts"
             labels[topic] = f"{label} ({topic})" if label in labels.values() else label
         return labels
 
@@ -293,13 +293,18 @@ def _merged(model: Selection) -> tuple[Estimates, np.ndarray]:
 
 
 @cached
-def _shown_words(model: Selection) -> dict[int, list[str]]:
+def _automatic_labels(model: Selection) -> dict[int, str]:
+    return automatic_labels(model.fit, model.edits.into, leading_words(model, CANDIDATES))
+
+
+@cached
+def leading_words(model: Selection, n: int) -> dict[int, list[str]]:
     # The commonest words come first, and set a bar that few of the others pass.
     scores, words = model.word_scores, model.fit.corpus.vocabulary.words
-    bar = np.sort(scores[:_COMMON_WORDS], axis=0)[-min(WORDS_SHOWN, len(scores))]
+    bar = np.sort(scores[:_COMMON_WORDS], axis=0)[-min(n, len(scores))]
     word, of_topic = np.divmod(np.flatnonzero(scores >= np.maximum(bar, 1e-30)), scores.shape[1])
     shown = {}
     for topic in model.topic_ids.tolist():
         passed = word[of_topic == topic]
-        shown[topic] = words[passed[largest(scores[passed, topic], WORDS_SHOWN)]].tolist()
+        shown[topic] = words[passed[largest(scores[passed, topic], n)]].tolist()
     return shown

@@ -21,6 +21,7 @@ from stbtm.charts.wording import counted, left_off, percent, period_name, topic_
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.files import replacing
+from stbtm.meaning.embedding import MOST_ENCODED, OWN
 from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
 from stbtm.model.summary import summarize
@@ -32,7 +33,7 @@ from stbtm.privacy.policy import Policy
 from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.sharing import public_name, public_places, require_selected
-from stbtm.topics.charts import topic_overview
+from stbtm.topics.charts import MIXED, topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
 
@@ -106,8 +107,12 @@ def _topics(model: Selection, topics: pd.DataFrame) -> list[str]:
         f"{topics['posts'].sum():,} are counted in {counted(len(topics), 'topic')}. The largest is "
         f"“{largest['label']}”, with {percent(largest['share'])} of those."
     )
+    if unfit := summarize(model)["fit_no_topic"]:
+        lead += f" Posts that fit no topic: {unfit:,} ({percent(unfit / len(model.posts))})."
+    if topics["mixed"].any():
+        lead += f" Where a topic is marked as mixed, {MIXED[0].lower()}{MIXED[1:]}"
     rows = [
-        (topic_name(row.topic, row.label), f"{row.posts:,}", ", ".join(row.words))
+        (topic_name(row.topic, row.label) + " (mixed)" * row.mixed, f"{row.posts:,}", ", ".join(row.words))
         for row in topics.itertuples()
     ]
     return [
@@ -264,8 +269,33 @@ def _fit(model: Selection) -> list[str]:
         f"Gibbs sampling fitted {settings.topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
         f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
         f"The priors at the end were: {priors}.",
-        "Each post with a usable word was then given its likeliest topic"
-        + (", unless it fitted none." if model.fit.vectors else "."),
+        *_meaning(model),
+    ]
+
+
+def _meaning(model: Selection) -> list[str]:
+    info = summarize(model.unfiltered())
+    if info["encoder"] is None:
+        return [
+            "The topics go by words alone.",
+            "Each post with a usable word was then given its likeliest topic.",
+        ]
+    # An encoder may be a folder of the user's.
+    name = Path(info["encoder"]).name
+    source = "supplied with the posts" if info["encoder"] == OWN else f"from the sentence encoder {name}"
+    return [
+        f"Beside its words, each post contributed an embedding of its meaning, {source}.",
+        *(
+            [
+                "The encoder read a sample of the posts, and the others' embeddings were estimated from their words."
+            ]
+            if info["encoder"] != OWN and info["all_posts"] > MOST_ENCODED
+            else []
+        ),
+        "Each post was then given its likeliest topic, unless the cosine of its embedding with that topic's was "
+        f"under {model.estimates.least_likeness[0]:.2g}.",
+        f"That left {counted(info['fit_no_topic'], 'post')} ({percent(info['fit_no_topic'] / info['posts'])}) "
+        "fitting no topic, and shares leave them out.",
     ]
 
 

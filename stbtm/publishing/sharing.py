@@ -16,13 +16,14 @@ from stbtm.errors import InputError
 from stbtm.model.cache import Cache
 from stbtm.model.edits import Edit, Edits
 from stbtm.model.fit import Fit
+from stbtm.model.labels import LabelFacts
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.posts import Posts
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.summary import left_out_of
 from stbtm.privacy.policy import Policy
 from stbtm.privacy.pooling import pooled_places
-from stbtm.privacy.words import LEAST_AUTHORS, is_public, without_handles
+from stbtm.privacy.words import LEAST_AUTHORS, is_public, public_phrases, without_handles
 from stbtm.sampling.estimates import Estimates
 
 _NEXT_TO_NOTHING = 1e-12  # the chances of a dropped topic; inference takes their logarithms
@@ -94,6 +95,8 @@ def shareable(model: AnyModel) -> AnyModel:
         post_probability=probability[order],
         cache=Cache(corpus.posts),
     )
+    if facts := fit.part(LabelFacts):
+        shared = shared.with_part(_public_label_facts(facts, fit, posts, corpus.vocabulary, is_kept, policy))
     return type(model)(shared, Edits(model.edits.topics, fixed=_present_edits(model, is_kept, policy)))
 
 
@@ -129,6 +132,26 @@ def _public_words(model: Selection, posts: Posts, policy: Policy) -> np.ndarray:
             "single people wrote. Fit or choose the posts of more authors."
         )
     return words.index.to_numpy()
+
+
+def _public_label_facts(
+    facts: LabelFacts, fit: Fit, posts: Posts, public: Vocabulary, is_kept: np.ndarray, policy: Policy
+) -> LabelFacts:
+    def are_public(phrase: str) -> bool:
+        words = phrase.split()
+        is_stop_word = fit.corpus.vocabulary.ids(words) < 0
+        return bool(
+            (public.ids(words) >= 0)[[0, -1]].all() and ((public.ids(words) >= 0) | is_stop_word).all()
+        )
+
+    table = facts.phrases[facts.phrases["topic"].isin(np.flatnonzero(is_kept))]
+    table = table[policy.redact(table)["phrase"] == table["phrase"]]
+    phrases = public_phrases(fit, posts, [*filter(are_public, table["phrase"].unique())])
+    return LabelFacts(
+        table[table["phrase"].isin(phrases)].reset_index(drop=True),
+        tuple(word for word in facts.common if word in public.words),
+        tuple(topic for topic in facts.mixed if topic in np.flatnonzero(is_kept)),
+    )
 
 
 def _present_edits(model: Selection, is_kept: np.ndarray, policy: Policy) -> tuple[Edit, ...]:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from stbtm.corpus.repeats import REASONS, Status
 from stbtm.meaning.embedding import new_vectors
+from stbtm.model.labels import CANDIDATES, listed_words, mixed_topics
 from stbtm.model.matching import unit_roots
-from stbtm.model.selection import Selection
+from stbtm.model.selection import WORDS_SHOWN, Selection, leading_words
 from stbtm.roles import Role, with_roles
 
 _REASONS = [*REASONS.values(), "its topic is hidden", "outside the filter", "fits no topic"]
@@ -21,16 +22,21 @@ def topic_table(model: Selection) -> pd.DataFrame:
 
     Returns
     -------
-    A row for each topic: `topic, label, posts, share, words`. A share is of the counted posts, and is
-    missing where there are none. See `counting`.
+    A row for each topic: `topic, label, posts, share, words, mixed`. A share is of the counted posts,
+    and is missing where there are none. Many posts of a `mixed` topic are not about what its label says.
 
     Example
     -------
     >>> model.topics()
     """
     posts = model.topic_posts[model.topic_ids]
-    words = [list(words) for words in model.shown_words.values()]
-    return model.labelled().assign(posts=posts, share=posts / (posts.sum() or np.nan), words=words)
+    leading = leading_words(model.unfiltered(), CANDIDATES).values()
+    return model.labelled().assign(
+        posts=posts,
+        share=posts / (posts.sum() or np.nan),
+        words=[listed_words(model.fit, words)[:WORDS_SHOWN] for words in leading],
+        mixed=mixed_topics(model.fit, model.edits.into)[model.topic_ids],
+    )
 
 
 def count_posts(model: Selection) -> int:
