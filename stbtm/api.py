@@ -329,6 +329,7 @@ def fit(
     stop_words: Iterable[str] = (),
     keep_handles: bool = False,
     keep_repeats: bool = False,
+    keep_place_names: bool = False,
     min_authors: int | None = None,
     checkpoint: str | os.PathLike | None = None,
     checkpoint_every: float = SECONDS_APART,
@@ -358,7 +359,7 @@ def fit(
         Or your own `embeddings`, an array with a row for each post.
     preset, priors
         "paper" takes the published settings. Priors go by name, as `{"word": 0.05, "background": "learn"}`.
-    stop_words, keep_handles, keep_repeats, min_authors
+    stop_words, keep_handles, keep_repeats, keep_place_names, min_authors
         Which words and posts the topics are made of.
     checkpoint, checkpoint_every, resume
         A folder for checkpoints, the seconds between them, and whether to go on from the last.
@@ -381,7 +382,14 @@ def fit(
     >>> stbtm.fit(posts, topics=2).topics()
     """
     cleaning = CorpusSettings(
-        places, period, timezone, as_words(stop_words), keep_handles, min_authors, keep_repeats
+        places,
+        period,
+        timezone,
+        as_words(stop_words),
+        keep_handles,
+        min_authors,
+        keep_repeats,
+        keep_place_names,
     )
     settings = choose_settings(kind, topics, sweeps, seed, preset, priors, cleaning)
     settings = with_encoder(settings, encoder, embeddings is not None)

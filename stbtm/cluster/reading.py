@@ -14,7 +14,7 @@ from distributed import Client, Future
 
 from stbtm.cluster.connection import submit
 from stbtm.cluster.workers import Workers
-from stbtm.corpus.build import NO_POSTS, Gathered, assemble_corpus, gather, join_facts
+from stbtm.corpus.build import NO_POSTS, CorpusSettings, Gathered, assemble_corpus, gather, join_facts
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
@@ -90,7 +90,7 @@ def _read_parts(client: Client, parts: Sequence[Part], settings: Settings) -> It
     for found in client.gather([submit(client, part.survey) for part in parts]):
         columns.absorb(found)
     kept = columns.kept(parts[0].options, parts[0].files[0][1])
-    readers = [partial(_read, part, kept, settings.corpus.keep_handles) for part in parts]
+    readers = [partial(_read, part, kept, settings.corpus) for part in parts]
     reads, earlier = [submit(client, reader, np.zeros(0, np.uint64)) for reader in readers], HashSet()
     for number, reader in enumerate(readers):
         keys = submit(client, attrgetter("keys"), reads[number]).result()
@@ -99,9 +99,9 @@ def _read_parts(client: Client, parts: Sequence[Part], settings: Settings) -> It
         yield reads[number]
 
 
-def _read(part: Part, kept: list[str], keep_handles: bool, earlier_keys: np.ndarray) -> _Read:
+def _read(part: Part, kept: list[str], cleaning: CorpusSettings, earlier_keys: np.ndarray) -> _Read:
     ledger, recorder, duplicates = Ledger(), PostRecorder(), Duplicates(earlier_keys)
-    gathered = gather(recorder.record(part.batches(kept, ledger, duplicates)), keep_handles, ignore_progress)
+    gathered = gather(recorder.record(part.batches(kept, ledger, duplicates)), cleaning, ignore_progress)
     parquet = np.frombuffer(recorder.store.parts[0] if gathered else b"", np.uint8)
     return _Read(gathered, parquet, ledger, duplicates.keys())
 

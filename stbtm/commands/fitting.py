@@ -37,6 +37,9 @@ def fit(
         bool, typer.Option("--keep-handles", help="Widely used handles are words.")
     ] = False,
     keep_repeats: Annotated[bool, typer.Option("--keep-repeats", help="Fit on repeated posts too.")] = False,
+    keep_place_names: Annotated[
+        bool, typer.Option("--keep-place-names", help="A post's own town, state and country are words.")
+    ] = False,
     min_authors: Annotated[int | None, typer.Option(help="Who must use a word. Default: up to 5.")] = None,
     follows: Annotated[
         Path | None, typer.Option(help="A table of follower, followee, to save with it.")
@@ -66,6 +69,7 @@ def fit(
             stop_words=stop_words or (),
             keep_handles=keep_handles,
             keep_repeats=keep_repeats,
+            keep_place_names=keep_place_names,
             min_authors=min_authors,
             checkpoint=checkpoint,
             checkpoint_every=checkpoint_every,

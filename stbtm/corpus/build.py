@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
 from stbtm.corpus.corpus import Corpus, arrow_text, split_targets
+from stbtm.corpus.own_places import find_place_words
 from stbtm.corpus.periods import build_periods, choose_timezone, is_date_only, local_times
 from stbtm.corpus.places import build_places
 from stbtm.corpus.repeats import Status, author_groups, find_repeats
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
-from stbtm.corpus.vocabulary import choose_vocabulary
+from stbtm.corpus.vocabulary import choose_vocabulary, take_out_place_words
 from stbtm.errors import InputError
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import BEHAVIORS
@@ -35,13 +36,15 @@ class Gathered(NamedTuple):
 
 
 def gather(
-    batches: Iterable[pd.DataFrame], keep_handles: bool, progress: ProgressCallback
+    batches: Iterable[pd.DataFrame], settings: "CorpusSettings", progress: ProgressCallback
 ) -> Gathered | None:
     """None if there are no posts."""
-    tokenizer, lengths, words, facts, posts = Tokenizer(keep_handles), [], [], [], 0
+    tokenizer, lengths, words, facts, posts = Tokenizer(settings.keep_handles), [], [], [], 0
     progress(Progress("Reading posts"))
     for batch in _read_ahead(batches):
         tokens = tokenizer.encode(arrow_text(batch["text"]))
+        if not settings.keep_place_names:
+            tokens = tokenizer.mark(tokens, find_place_words(batch, tokens, tokenizer))
         lengths.append(_pooled(tokens.lengths.astype(np.int32)))
         words.append(_pooled(tokens.words))
         facts.append(_compact(batch))
@@ -107,6 +110,7 @@ class CorpusSettings:
     keep_handles: bool = False
     min_authors: int | None = None  # who must use a word; None suits it to the data
     keep_repeats: bool = False
+    keep_place_names: bool = False  # a post's own, in the topics
 
 
 def build_corpus(
@@ -115,7 +119,7 @@ def build_corpus(
     progress: ProgressCallback,
     threads: int | None = None,
 ) -> Corpus:
-    gathered = gather(batches, settings.keep_handles, progress)
+    gathered = gather(batches, settings, progress)
     if gathered is None:
         raise InputError(NO_POSTS)
     words, spellings, facts = LocalWords(gathered.tokens, threads), gathered.spellings, gathered.facts
@@ -147,10 +151,12 @@ def assemble_corpus(
     )
     if vocabulary.size == 0:
         raise InputError(
-            "No post has a usable word: they hold only links, handles, numbers, stop words, or words of fewer "
-            "authors than min_authors asks for. Check that the right column is read as the text."
+            "No post has a usable word: they hold only links, handles, numbers, stop words, their own place (see "
+            "keep_place_names), or words of fewer authors than min_authors asks for. Check that the right "
+            "column is read as the text."
         )
     words.renumber(new_ids)
+    place_words = take_out_place_words(words, vocabulary)
 
     progress(Progress("Finding repeats"))
     time = times.dt.tz_convert(None).to_numpy("datetime64[us]")
@@ -184,4 +190,5 @@ def assemble_corpus(
         status=status,
         repeat_group=repeat_group,
         joined_author=joined_author,
+        place_words=place_words,
     )

@@ -1,6 +1,6 @@
 """A whole collection of posts, as integer arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from stbtm.corpus.periods import Periods, assign_periods, is_date_only, local_ti
 from stbtm.corpus.places import Places, assign_places
 from stbtm.corpus.repeats import Status, author_groups
 from stbtm.corpus.tokenizer import Tokenizer
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.tokens import PlaceWords, Tokens
 from stbtm.corpus.vectors import Vectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
@@ -42,6 +42,7 @@ class Corpus:
     # As in `Repeats`. None in format 1, in a shared copy and with `keep_repeats`: ask `model.repeats` for groups.
     repeat_group: np.ndarray | None = None
     joined_author: np.ndarray | None = None
+    place_words: PlaceWords = field(default_factory=PlaceWords)  # not in `tokens`, but numbered alike
 
     @property
     def posts(self) -> int:
@@ -80,6 +81,12 @@ class Corpus:
         return Observations(
             self.tokens, self.author, self.places.of_post, self.periods.of_post, self.behavior
         )
+
+    def written(self, rows: np.ndarray | None = None) -> Tokens:
+        """The words of those posts, or of all, with their place words."""
+        if rows is None:
+            return self.place_words.put_back(self.tokens)
+        return self.place_words.take(rows).put_back(self.tokens.take(rows))
 
     def behavior_id(self, behavior: str) -> int:
         if behavior not in self.behaviors:

@@ -39,6 +39,7 @@ _JUST_A_WORD = re.compile(r"#[a-z]+|(?!.*(.)\1\1)[a-z]{2,}")
 _JUST_A_HANDLE = re.compile(r"@[a-z0-9_]+")
 _OUTER_PUNCTUATION = '!"(),?*[]'
 _REMEMBERED_CHUNKS = 500_000
+PLACE_MARK = "@ "  # before the spelling of a place word; no word has a space
 
 
 def tokenize(text: str, keep_handles: bool = False) -> list[str]:
@@ -93,6 +94,16 @@ class Tokenizer:
         words_of_chunks = words_of_distinct.take(encoded.indices.to_numpy())
         kept_before = np.append(0, np.cumsum(~is_link.to_numpy(zero_copy_only=False)))
         return Tokens(words_of_chunks.offsets[kept_before[split.offsets.to_numpy()]], words_of_chunks.words)
+
+    def mark(self, tokens: Tokens, is_place_word: np.ndarray) -> Tokens:
+        """Those words get numbers of their own, spelled with `PLACE_MARK`."""
+        spellings, words = self.words, tokens.words.copy()
+        distinct, of_word = np.unique(words[is_place_word], return_inverse=True)
+        ids = [
+            self._word_ids.setdefault(PLACE_MARK + spellings[word], len(self._word_ids)) for word in distinct
+        ]
+        words[is_place_word] = np.array(ids, np.int32)[of_word]
+        return Tokens(tokens.offsets, words)
 
     def _ids(self, chunk: str) -> tuple[int, ...]:
         ids = self._chunk_ids.get(chunk)

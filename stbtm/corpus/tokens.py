@@ -78,6 +78,37 @@ class Tokens(NamedTuple):
         return ordered.where(first_use[:-1])
 
 
+class PlaceWords(NamedTuple):
+    """Words that were taken out of posts, as they only say where those were written. In order of writing."""
+
+    post: np.ndarray = np.zeros(0, np.int32)
+    after: np.ndarray = np.zeros(0, np.int16)  # how many of the post's other words come before it
+    word: np.ndarray = np.zeros(0, np.int32)
+
+    @classmethod
+    def marked(cls, words: int, tokens: Tokens, rows: np.ndarray) -> "PlaceWords":
+        """Of the posts `rows`, whose `tokens` number a place word as `words` plus its id."""
+        at = np.flatnonzero(tokens.words >= words)
+        post = np.searchsorted(tokens.offsets, at, "right") - 1
+        after = at - tokens.offsets[post] - (np.arange(len(at)) - np.searchsorted(post, post))
+        after = np.minimum(after, np.iinfo(np.int16).max).astype(np.int16)
+        return cls(rows[post].astype(np.int32), after, tokens.words[at] - np.int32(words))
+
+    def take(self, rows: np.ndarray) -> "PlaceWords":
+        rows = rows.astype(self.post.dtype)  # or the search would copy all posts
+        starts = np.searchsorted(self.post, rows)
+        lengths = np.searchsorted(self.post, rows, "right") - starts
+        at = ranges(starts, lengths)
+        return PlaceWords(np.arange(len(rows), dtype=np.int32).repeat(lengths), self.after[at], self.word[at])
+
+    def put_back(self, tokens: Tokens) -> Tokens:
+        """The posts as they were written."""
+        if len(self.post) == 0:
+            return tokens
+        words = np.insert(tokens.words, tokens.offsets[self.post] + self.after, self.word)
+        return Tokens.from_lengths(tokens.lengths + np.bincount(self.post, minlength=tokens.posts), words)
+
+
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The concatenation of `arange(start, start + length)` for each pair."""
     positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

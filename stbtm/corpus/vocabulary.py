@@ -7,10 +7,10 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import Words, by_author_group
+from stbtm.corpus.blocks import Words, by_author_group, in_order
 from stbtm.corpus.stop_words import find_stop_words
-from stbtm.corpus.tokenizer import tokenize
-from stbtm.corpus.tokens import Tokens, sum_rows
+from stbtm.corpus.tokenizer import PLACE_MARK, tokenize
+from stbtm.corpus.tokens import PlaceWords, Tokens, sum_rows
 
 _POSTS_TO_TELL_LANGUAGES = 50_000
 _AUTHORS_TO_ADMIT = 5
@@ -37,12 +37,21 @@ def choose_vocabulary(
     stop_words: Collection[str],
     min_authors: int | None,
 ) -> tuple[Vocabulary, np.ndarray]:
-    """The vocabulary, most used words first, and the new id of each word in `index` (-1 where dropped)."""
+    """The vocabulary, most used words first, and the new id of each word in `index` (-1 where dropped).
+
+    A use as a place word keeps a word in the vocabulary, but does not admit it to the topics. Its new id is the
+    word's plus the vocabulary's length, until `take_out_place_words`.
+    """
+    marked = np.flatnonzero(index.str.startswith(PLACE_MARK))
+    unmarked = index.get_indexer(index[marked].str.removeprefix(PLACE_MARK)) if len(marked) else marked
     users_own = [word for text in stop_words for word in tokenize(text, keep_handles=True)]
     sample = np.arange(0, words.posts, max(1, words.posts // _POSTS_TO_TELL_LANGUAGES))
     [is_stop_word] = words.map(partial(find_stop_words, words=index), [sample])
     usable = ~is_stop_word & ~index.isin(users_own)
     authors, uses = authors_and_uses(words, len(index), author_group)
+    all_uses = uses.copy()
+    all_uses[unmarked] += uses[marked]
+    usable[marked] = False
     uses *= usable
 
     if min_authors is None:
@@ -50,12 +59,23 @@ def choose_vocabulary(
     else:
         admitted = (authors >= min_authors) & usable
     # Ties go by spelling, so that the numbering does not depend on the order of reading.
-    kept = np.flatnonzero(admitted | (uses >= 2))
+    kept = np.flatnonzero(admitted | (usable & (all_uses >= 2)))
     kept = kept[index[kept].argsort()]
     kept = kept[np.lexsort((-uses[kept], ~admitted[kept]))]
     new_ids = np.full(len(index), -1, np.int32)
     new_ids[kept] = np.arange(len(kept))
+    new_ids[marked] = np.where(new_ids[unmarked] >= 0, new_ids[unmarked] + len(kept), -1)
     return Vocabulary(index[kept], int(admitted.sum())), new_ids
+
+
+def take_out_place_words(words: Words, vocabulary: Vocabulary) -> PlaceWords:
+    """From words that are numbered as `choose_vocabulary` says."""
+    known, rows = len(vocabulary.words), np.arange(words.posts, dtype=np.int32)
+    blocks = words.map(partial(PlaceWords.marked, known), in_order(words.posts), rows)
+    found = PlaceWords(*map(np.concatenate, zip(*blocks, strict=True)))
+    if len(found.post):
+        words.renumber(np.append(np.arange(known), np.full(known, -1)))
+    return found
 
 
 def authors_and_uses(words: Words, distinct_words: int, author_group: np.ndarray) -> np.ndarray:

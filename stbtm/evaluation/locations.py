@@ -1,6 +1,7 @@
 """How well a model's settings locate posts that the fit never saw."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from stbtm.cluster.connection import ClusterLike
 from stbtm.cluster.executor import executor_for
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.globe import distance_km, is_located, unit_vectors
+from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.splits import assign_folds
 from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
@@ -21,7 +23,7 @@ from stbtm.evaluation.location_baselines import JaccardClusters, NaiveBayes, Tun
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.ranks import rank_metrics, true_ranks
 from stbtm.evaluation.refit import as_stage, check_test, refit, refit_with, selected_corpus
-from stbtm.locate.locator import chunks, is_check_in
+from stbtm.locate.locator import chunks
 from stbtm.locate.tables import answer, equation_40, posts_by_place
 from stbtm.locate.training import fit_locator
 from stbtm.model.fit import Fit
@@ -150,12 +152,14 @@ class Trial:
 
     def clustering(self, random: np.random.Generator) -> pd.DataFrame:
         corpus = self.trained.corpus
-        clusters = JaccardClusters(corpus.tokens, corpus.places.of_post, len(corpus.vocabulary.words), random)
+        clusters = JaccardClusters(
+            corpus.written(), corpus.places.of_post, len(corpus.vocabulary.words), random
+        )
         return self._judge(self._scored(lambda rows: clusters.similarities(self._seen.tokens.take(rows))))
 
     def naive_bayes(self, tuning: Tuning, handles: bool) -> pd.DataFrame:
         corpus = self.trained.corpus
-        learned = bayes_terms(corpus, corpus.tokens, corpus.targets, handles)
+        learned = bayes_terms(corpus, corpus.written(), corpus.targets, handles)
         asked = bayes_terms(corpus, self._seen.tokens, corpus.encode_targets(self.posts), handles)
         bayes = NaiveBayes(learned, corpus.places.of_post, self.places, tuning.smoothing)
         prior = tuning.prior_weight * bayes.log_prior
@@ -206,7 +210,14 @@ def _test_fold(plan: _Plan, held: int, threads: int | None, progress: ProgressCa
     trial = Trial(
         plan.fit, refit(plan.fit, posts.where(learned), threads, report, [fit_locator]), posts.where(tested)
     )
-    outcomes, facts, grid = _run(trial, plan, random, threads, report)
+    for_qu = trial
+    if plan.fit.settings.kind == "stbtm" and len(trial.trained.corpus.place_words.post):
+        # Equation 40 knows a word only through the topics, so it gets topics that keep the names of places.
+        cleaning = replace(plan.fit.settings.corpus, keep_place_names=True)
+        keeping = replace(plan.fit, settings=replace(plan.fit.settings, corpus=cleaning))
+        stage = as_stage(report, "Fitting with place names, for equation 40")
+        for_qu = Trial(plan.fit, refit(keeping, posts.where(learned), threads, stage), posts.where(tested))
+    outcomes, facts, grid = _run(trial, for_qu, plan, random, threads, report)
     about_posts = {
         "post": posts.rows[tested].astype(np.int64),
         "author_group": posts.author_group[tested],
@@ -218,7 +229,12 @@ def _test_fold(plan: _Plan, held: int, threads: int | None, progress: ProgressCa
 
 
 def _run(
-    trial: Trial, plan: _Plan, random: np.random.Generator, threads: int | None, progress: ProgressCallback
+    trial: Trial,
+    for_qu: Trial,
+    plan: _Plan,
+    random: np.random.Generator,
+    threads: int | None,
+    progress: ProgressCallback,
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame, pd.DataFrame]:
     """Each method's outcomes, a row of facts about the fold, and the search of priors."""
     trained, corpus, grid = trial.trained, trial.trained.corpus, pd.DataFrame()
@@ -235,13 +251,13 @@ def _run(
         "clustering": partial(trial.clustering, random),
     }
     if trained.settings.kind == "stbtm":
-        methods["equation_40"] = partial(trial.equation_40, trained)
+        methods["equation_40"] = partial(for_qu.equation_40, for_qu.trained)
     if plan.priors:
-        tuned, grid = search_priors(trained, *development, threads, plan.search_cluster, progress)
-        methods["equation_40_tuned"] = partial(trial.equation_40, tuned)
+        tuned, grid = search_priors(for_qu.trained, *development, threads, plan.search_cluster, progress)
+        methods["equation_40_tuned"] = partial(for_qu.equation_40, tuned)
     for name, handles in (("naive_bayes", False), ("naive_bayes_handles", True)):
         progress(Progress("Tuning naive Bayes", int(handles), 2))
-        terms = bayes_terms(corpus, corpus.tokens, corpus.targets, handles)
+        terms = bayes_terms(corpus, corpus.written(), corpus.targets, handles)
         tuning = tune_naive_bayes(terms, corpus.places.of_post, trial.places, *development)
         methods[name] = partial(trial.naive_bayes, tuning, handles)
         facts |= {f"{name}_{part}": getattr(tuning, part) for part in (*tuning._fields, "at_edge")}

@@ -13,7 +13,7 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.globe import FINEST, cells_at
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.periods import Periods
-from stbtm.corpus.tokens import Tokens, marks, sum_rows
+from stbtm.corpus.tokens import PlaceWords, Tokens, marks, sum_rows
 from stbtm.model.fit import Fit
 
 _TOPIC_VOTES_OF_PRIOR = 50
@@ -97,6 +97,7 @@ class TrainingPosts(NamedTuple):
     topic: np.ndarray
     time: np.ndarray
     targets: Tokens
+    place_words: PlaceWords
     periods: Periods
     words: int
     handles: int
@@ -106,17 +107,22 @@ class TrainingPosts(NamedTuple):
         corpus = fit.corpus
         columns = corpus.author_group, corpus.author, corpus.places.of_post, fit.post_topic, corpus.time
         return cls(
-            *columns, corpus.targets, corpus.periods, len(corpus.vocabulary.words), len(corpus.handles)
+            *columns,
+            corpus.targets,
+            corpus.place_words,
+            corpus.periods,
+            len(corpus.vocabulary.words),
+            len(corpus.handles),
         )
 
     def take(self, rows: np.ndarray) -> "TrainingPosts":
-        taken = {name: getattr(self, name).take(rows) for name in self._fields[:6]}
+        taken = {name: getattr(self, name).take(rows) for name in self._fields[:7]}
         return self._replace(periods=replace(self.periods, of_post=self.periods.of_post[rows]), **taken)
 
 
 def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: TrainingPosts) -> Evidence:
     """From posts that all have a place. A visit is all of one author's posts in one place."""
-    places = regions.shape[1]
+    places, tokens = regions.shape[1], posts.place_words.put_back(tokens)
     visit, visits = pd.factorize(posts.author_group.astype(np.int64) * places + posts.place)
     author_group, place = np.divmod(visits, places)
 

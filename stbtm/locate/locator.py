@@ -30,15 +30,6 @@ _SURE = 0.25  # lower probabilities hold as they are
 _FLATTENING = 4
 _SHRINKAGES = np.linspace(0, 0.9, 46)
 _USUAL_SHRINKAGE, _ITS_SPREAD = 0.55, 0.08  # sure answers are rare, so a corpus may have few to learn from
-_CHECK_INS = (
-    r"^I['’]m at .*(?:http|\()",
-    r"\(@ ",
-    r"(?:\(at |^@ |[ \n]@ ).*http",
-    r"just (?:ousted|became|unlocked) .*(?:mayor|badge)",
-    r"^just posted a (?:photo|video)",
-    r"checked in (?:at|to) ",
-    r"4sq\.com|swarmapp\.com",
-)
 
 
 @dataclass(frozen=True)
@@ -208,8 +199,3 @@ def fit_shrinkage(parts: list[Examples], weights: dict[str, float]) -> float:
     claimed = (top - _SHRINKAGES[:, None] * np.maximum(top - _SURE, 0)).clip(1e-4, 1 - 1e-4)
     fit = np.log(np.where(first == 0, claimed, 1 - claimed)).sum(axis=1)
     return float(_SHRINKAGES[np.argmax(fit - ((_SHRINKAGES - _USUAL_SHRINKAGE) / _ITS_SPREAD) ** 2 / 2)])
-
-
-def is_check_in(texts: pd.Series) -> np.ndarray:
-    """Posts that an app wrote to announce a venue. They give their place away, and nobody types them."""
-    return texts.str.contains("|".join(_CHECK_INS), case=False).to_numpy(bool)

@@ -8,10 +8,11 @@ import pandas as pd
 from stbtm.corpus.corpus import as_handle
 from stbtm.corpus.globe import distance_km, unit_vectors
 from stbtm.corpus.grouping import largest
+from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.stop_words import ENGLISH
 from stbtm.corpus.tokenizer import tokenize
-from stbtm.locate.locator import is_check_in, locator_of
+from stbtm.locate.locator import locator_of
 from stbtm.locate.tables import answer, as_queries, locate, posts_by_place
 from stbtm.model.cache import cached
 from stbtm.model.inference import fold_topics
@@ -54,7 +55,10 @@ def text_topics(model: Selection, text: str, behavior: str | None = None) -> pd.
 def example_texts(model: Selection) -> list[str]:
     """Ordinary posts of the model's own that point clearly to different places."""
     posts = model.posts.where(np.flatnonzero(model.posts.status == Status.FITTED)[:_EXAMPLES_AMONG])
-    tokens, local = posts.tokens(), locator_of(model.fit).evidence.term_pulls() > _PULL_OF_AN_EXAMPLE
+    tokens, local = (
+        model.fit.corpus.written(posts.rows),
+        locator_of(model.fit).evidence.term_pulls() > _PULL_OF_AN_EXAMPLE,
+    )
     has_local_word = np.bincount(tokens.post_of_word(), local[tokens.words], len(posts)) > 0
     order = np.lexsort((np.random.default_rng(0).random(len(posts)), ~has_local_word))
     texts = posts.where(order[:_EXAMPLE_CANDIDATES]).read(["text"])["text"]

@@ -10,10 +10,11 @@ import pandas as pd
 
 from stbtm.corpus.corpus import as_handle, utc_times
 from stbtm.corpus.observations import Observations
+from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.periods import moment
 from stbtm.errors import InputError
 from stbtm.locate.gazetteer import Mention
-from stbtm.locate.locator import chunks, is_check_in, locator_of, make_queries
+from stbtm.locate.locator import chunks, locator_of, make_queries
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.progress import Progress, ProgressCallback

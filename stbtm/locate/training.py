@@ -8,10 +8,11 @@ import pandas as pd
 
 from stbtm.corpus.blocks import Words
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.repeats import Status
 from stbtm.locate.evidence import LEVELS, Evidence, Queries, TrainingPosts, gather_evidence, nested_regions
 from stbtm.locate.gazetteer import Gazetteer, build_gazetteer
-from stbtm.locate.locator import AuthorHistory, Locator, chunks, fit_shrinkage, is_check_in, make_queries
+from stbtm.locate.locator import AuthorHistory, Locator, chunks, fit_shrinkage, make_queries
 from stbtm.model.blend import Examples, fit_weights, make_examples
 from stbtm.model.fit import Fit
 from stbtm.model.memory import MOST_POSTS_LEARNED
@@ -67,7 +68,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
         texts = texts[~is_check_in(texts)]
         rows, timed = texts.index.to_numpy(), random.random(len(texts)) < 0.5
         posts = corpus.observations.take(rows)
-        posts = posts._replace(period=np.where(timed, posts.period, -1))
+        posts = posts._replace(tokens=corpus.written(rows), period=np.where(timed, posts.period, -1))
         time = np.where(timed, corpus.time[rows], np.datetime64("NaT", "us"))
         named = gazetteer.nearness(map(gazetteer.find, texts.tolist()))
         return make_queries(inference, posts, corpus.targets.take(rows), time, named)

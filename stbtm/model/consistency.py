@@ -21,6 +21,16 @@ def check_consistency(fit: Fit) -> None:
     )
     _check_tokens("tokens", corpus.tokens, posts, len(corpus.vocabulary.words))
     _check_tokens("targets", corpus.targets, posts, len(corpus.author_names) + len(corpus.other_handles))
+    post, after, word = corpus.place_words
+    require_fitting(
+        post.shape == after.shape == word.shape == (len(post),)
+        and within(post, 0, posts)
+        and within(np.diff(post), 0, posts)
+        and within(word, 0, len(corpus.vocabulary.words))
+        and within(after, 0, 2**15)
+        and bool((after <= corpus.tokens.lengths[post]).all()),
+        "place words",
+    )
     for name, ids, least, end in (
         ("authors", corpus.author, -1, sizes.authors),
         ("behaviors", corpus.behavior, 0, sizes.behaviors),

@@ -12,6 +12,7 @@ from stbtm.corpus.blocks import Words, in_order
 from stbtm.corpus.build import build_corpus
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
+from stbtm.corpus.own_places import without_place_words
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import Vectors
@@ -78,7 +79,10 @@ def with_meaning(
     progress: ProgressCallback,
 ) -> Corpus:
     def texts_of(rows: np.ndarray) -> list[str]:
-        return posts.take(rows, ["text"])["text"].fillna("").tolist()
+        some = posts.take(rows, ["text", "lat", "lon", "place"])
+        return (
+            some["text"].fillna("") if settings.corpus.keep_place_names else without_place_words(some)
+        ).tolist()
 
     return with_vectors(corpus, texts_of, settings.encoder, embeddings, threads, progress)
 

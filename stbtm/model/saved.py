@@ -17,7 +17,7 @@ from stbtm.corpus.build import CorpusSettings
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.places import Places
-from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.tokens import PlaceWords, Tokens
 from stbtm.corpus.vectors import OwnVectors, Vectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
@@ -189,7 +189,7 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
     settings, run = manifest["settings"], manifest["run"]
     settings["source_marks"] = tuple(manifest.get("source_marks", ()))
     if manifest["version"] == 1:
-        settings["counting"] = "all"
+        settings["counting"], settings["corpus"]["keep_place_names"] = "all", True
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})
     corpus = _read_corpus(archive, manifest["corpus"])
     results: dict[str, Any] = archive.arrays("results")
@@ -211,6 +211,7 @@ def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
     arrays = {name: array for name in _CORPUS_ARRAYS if (array := getattr(corpus, name)) is not None}
     archive.put_arrays("corpus", arrays | {"place": corpus.places.of_post, "period": corpus.periods.of_post})
     archive.put_arrays("tokens", corpus.tokens._asdict())
+    archive.put_arrays("place_words", corpus.place_words._asdict())
     archive.put_arrays("targets", corpus.targets._asdict())
     archive.put_table("handles", pd.DataFrame({"handle": corpus.other_handles}))
     archive.put_table("words", pd.DataFrame({"word": corpus.vocabulary.words}))
@@ -246,6 +247,7 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
         encoder_note=facts.get("encoder_note", ""),
         vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),
         tokens=Tokens(**archive.arrays("tokens")),
+        place_words=PlaceWords(**archive.arrays("place_words")),
         author_names=pd.Index(archive.table("authors")["user"].array),
         targets=Tokens(**archive.arrays("targets")),
         other_handles=pd.Index(archive.table("handles")["handle"].array),

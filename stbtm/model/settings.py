@@ -73,7 +73,9 @@ def choose_settings(
     if preset == "paper":
         schedule = _QIU_SCHEDULE if follows_qiu else _QU_SCHEDULE
         preset_priors = _QIU_PRIORS | ({"user": 50 / topics} if follows_qiu else {})
-        corpus = replace(corpus, keep_repeats=True, min_authors=corpus.min_authors or 1)
+        corpus = replace(
+            corpus, keep_repeats=True, keep_place_names=True, min_authors=corpus.min_authors or 1
+        )
     if sweeps is not None:
         schedule = schedule._replace(sweeps=check_whole("sweeps", sweeps, 1))
     chosen = {

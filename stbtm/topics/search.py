@@ -78,7 +78,8 @@ def _matches(fit: Fit, query: str) -> np.ndarray:
     words = tokenize(query, keep_handles=True)
     if not words:
         raise InputError(f"{query!r} holds no word. Search for words, hashtags or emoji.")
-    tokens, holds_all = fit.corpus.tokens, np.ones(fit.corpus.posts, bool)
+    tokens, place_words = fit.corpus.tokens, fit.corpus.place_words
+    holds_all = np.ones(tokens.posts, bool)
     for word, number in zip(words, fit.corpus.vocabulary.ids(words).tolist(), strict=True):
         if number < 0:
             raise InputError(
@@ -87,5 +88,6 @@ def _matches(fit: Fit, query: str) -> np.ndarray:
             )
         holds = np.zeros(tokens.posts, bool)
         holds[np.searchsorted(tokens.offsets, np.flatnonzero(tokens.words == number), "right") - 1] = True
+        holds[place_words.post[place_words.word == number]] = True
         holds_all &= holds
     return holds_all

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.own_places import without_place_words
 from stbtm.corpus.repeats import REASONS, Status
 from stbtm.meaning.embedding import new_vectors
 from stbtm.model.labels import CANDIDATES, listed_words, mixed_topics
@@ -107,6 +108,8 @@ def post_topics(model: Selection) -> pd.DataFrame:
 
 def transform(model: Selection, posts: pd.DataFrame, embeddings: np.ndarray | None = None) -> pd.DataFrame:
     fit, own = model.fit, None
+    if not fit.settings.corpus.keep_place_names:
+        posts = posts.assign(text=without_place_words(posts))
     if fit.vectors:
         own, note = new_vectors(fit.vectors, posts["text"], embeddings)
         if note:

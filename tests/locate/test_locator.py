@@ -8,10 +8,11 @@ from scipy import sparse
 from scipy.special import softmax
 
 import stbtm
+from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.tokens import Tokens
 from stbtm.locate.evidence import common_pairs, handle_features, handle_votes, log_ratios
 from stbtm.locate.gazetteer import build_gazetteer
-from stbtm.locate.locator import fit_shrinkage, is_check_in, shrink
+from stbtm.locate.locator import fit_shrinkage, shrink
 from stbtm.model.blend import Examples, blend, fit_weights, make_examples
 
 
