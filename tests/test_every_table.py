@@ -48,7 +48,7 @@ NO_COUNTS = {
         where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows""",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
-    "comes from the sampler's estimates": "estimates topic_drivers",
+    "comes from the sampler's estimates": "estimates topic_drivers run",
     "answers for new posts": "transform locate",
     "ranks accounts by their follows": "recommend behavior_indices",
     "is a name, a setting or a key": """

@@ -49,8 +49,9 @@ class Vectors:
     is_whole: bool  # every post was encoded, and not a sample
 
     def embeddings(self, rows: np.ndarray) -> np.ndarray:
-        """Of encoded posts, as far as their vectors keep them."""
-        components = self.own.table[self.own.row[rows], :EMBEDDING_PART] / (UNIT * EMBEDDING_WEIGHT)
+        """As far as the posts' vectors keep them. A post that was not encoded lies at the centre."""
+        row = self.own.row[rows]
+        components = self.own.table[row, :EMBEDDING_PART] * (row >= 0)[:, None] / (UNIT * EMBEDDING_WEIGHT)
         return (self.centre + components @ self.axes.T).astype(np.float32)
 
 
