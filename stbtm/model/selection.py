@@ -16,6 +16,7 @@ import pandas as pd
 from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
 from stbtm.model.cache import Cache, cached
+from stbtm.model.coding import Coding
 from stbtm.model.edits import Edits
 from stbtm.model.filters import Filter, own_column
 from stbtm.model.fit import Fit
@@ -36,6 +37,7 @@ class Selection:
     fit: Fit
     edits: Edits
     filters: tuple[Filter, ...] = ()
+    coding: Coding = Coding()  # noqa: RUF009 (it is frozen)
 
     @classmethod
     def of(cls, fit: Fit) -> Self:
@@ -226,7 +228,7 @@ class Selection:
     @cached_property
     def digest(self) -> str:
         """It differs whenever any result would."""
-        state = f"{self.fit.digest} {self.edits} {self.filters} {self.settings.counting}"
+        state = f"{self.fit.digest} {self.edits} {self.filters} {self.settings.counting} {self.coding}"
         return blake2b(state.encode(), digest_size=16).hexdigest()
 
     @property

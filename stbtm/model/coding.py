@@ -1,0 +1,55 @@
+"""The researcher's own work on the posts: themes, and the labels that check a theme or a topic."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from stbtm.errors import InputError
+from stbtm.model.fit import Fit
+
+
+class Theme(Protocol):
+    """What a selection needs of a theme. `stbtm.themes` has the class."""
+
+    @property
+    def name(self) -> str: ...
+
+    def members(self, fit: Fit) -> np.ndarray:
+        """For each input post."""
+
+    def as_json(self) -> dict[str, Any]: ...
+
+
+class Check(NamedTuple):
+    """A label of a randomly drawn post. It teaches nothing."""
+
+    subject: int | str  # a topic's id, or a theme's name
+    row: int
+    is_member: bool
+
+
+@dataclass(frozen=True)
+class Coding:
+    themes: tuple[Theme, ...] = ()
+    checks: tuple[Check, ...] = ()  # in the order given
+
+    @classmethod
+    def read(cls, saved: dict[str, Any], read_theme: Callable[[dict[str, Any]], Theme]) -> "Coding":
+        checks = (Check(subject, int(row), bool(label)) for subject, row, label in saved.get("checks", ()))
+        return cls(tuple(map(read_theme, saved.get("themes", ()))), tuple(checks))
+
+    def as_json(self) -> dict[str, Any]:
+        return {"themes": [theme.as_json() for theme in self.themes], "checks": self.checks}
+
+    def theme(self, name: str) -> Theme:
+        for theme in self.themes:
+            if theme.name == name:
+                return theme
+        raise InputError(f"The model has no theme {name!r}. themes() lists them.")
+
+    def with_theme(self, theme: Theme) -> "Coding":
+        """In the place of the one of that name, if there is one."""
+        themes = {each.name: each for each in self.themes} | {theme.name: theme}
+        return replace(self, themes=tuple(themes.values()))

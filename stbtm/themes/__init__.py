@@ -1,0 +1,1 @@
+"""Subjects that the researcher describes, teaches and checks."""
