@@ -109,6 +109,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--tools", nargs="+", choices=tools, default=tools)
+    parser.add_argument("--cleaned-only", action="store_true", help="give the peers only our cleaned posts")
     parser.add_argument("--cache", type=Path, help="keep each run here, and reuse those already there")
     parser.add_argument("--cached-only", action="store_true", help="score the runs in the cache; fit nothing")
     options = parser.parse_args()
@@ -120,7 +121,7 @@ def main() -> None:
         folder = options.cache or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for seed, cleaned, tool, name in product(options.seeds, (False, True), options.tools, CORPORA):
-            if tool not in PEERS and not cleaned:
+            if not cleaned and (tool not in PEERS or options.cleaned_only):
                 continue
             path = folder / f"{name}-{tool}-{'cleaned' if cleaned else 'shipped'}-{seed}.json"
             if not path.exists() and not options.cached_only:

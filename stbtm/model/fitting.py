@@ -19,7 +19,7 @@ from stbtm.corpus.vectors import Vectors
 from stbtm.meaning.embedding import with_vectors
 from stbtm.model.cache import Cache
 from stbtm.model.fit import Fit, Part
-from stbtm.model.inference import LEAST_LIKENESS, Inference
+from stbtm.model.inference import LEAST_ESTIMATED_LIKENESS, LEAST_LIKENESS, Inference
 from stbtm.model.labels import label_facts
 from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from stbtm.sampling.sampler import Site
 
 _WORD_PRIOR_WITH_MEANING = 0.1  # rare words then hold a post less tightly against its meaning
-_MOST_WITHOUT_A_TOPIC, _POSTS_TO_SET_THE_BAR = 1 / 3, 20_000
+_MOST_WITHOUT_A_TOPIC, _POSTS_TO_SET_THE_BAR = 0.3, 20_000
 
 # Learns a part beside the topics, from the words where they lie. None where the data has nothing for it.
 Learner = Callable[[Fit, Words, ProgressCallback], Part | None]
@@ -147,12 +147,13 @@ def fit_corpus(
 
 
 def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> np.ndarray:
-    """The usual bar, or a lower one where that would leave over a third of the fitted posts without a topic."""
+    """The usual bar, or a lower one where that would leave over 30% of the fitted posts without a topic."""
     rows = np.flatnonzero(corpus.status == Status.FITTED.value)
     rows = rows[:: max(1, len(rows) // _POSTS_TO_SET_THE_BAR)]
     inference = Inference("stbtm", estimates, corpus.sizes, vectors.words)
     likeness = inference.best_topics(corpus.observations.take(rows), vectors.own.take(rows)).likeness
-    return np.full(1, min(LEAST_LIKENESS, np.quantile(likeness, _MOST_WITHOUT_A_TOPIC)), np.float32)
+    usual = LEAST_LIKENESS if vectors.is_whole else LEAST_ESTIMATED_LIKENESS
+    return np.full(1, min(usual, np.quantile(likeness, _MOST_WITHOUT_A_TOPIC)), np.float32)
 
 
 def _best_topics(inference: Inference, tokens: Tokens, *columns: Any) -> tuple[np.ndarray, np.ndarray]:

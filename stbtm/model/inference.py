@@ -23,7 +23,8 @@ from stbtm.sampling.kinds import seen_by, source_patterns
 
 _CELLS_AT_ONCE = 2_000_000
 # A post's likeness is the cosine of its embedding with the mean of its topic's other posts.
-LEAST_LIKENESS = 0.15
+# One that is estimated from its words gets a higher bar, as the same words chose the topic.
+LEAST_LIKENESS, LEAST_ESTIMATED_LIKENESS = 0.15, 0.2
 _EVEN_LIKENESS, _LIKENESS_SCALE = 0.2, 0.08  # at which a post is as likely to fit its topic as not
 _TEMPERATURE = 3.0  # words and vector say much the same, so their product is too sure
 
