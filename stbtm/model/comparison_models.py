@@ -16,8 +16,11 @@ def as_kind(
     progress: ProgressCallback = ignore_progress,
     threads: int | None = None,
 ) -> Fit:
-    """Fitted once while the model lives, with its words, seed and preset, and by default its number of topics."""
+    """Fitted once while the model lives, with its words, seed, preset and by default its fitted number of topics."""
     check_choice("kind", kind, KINDS)
+    if kind == fit.settings.kind and topics is None and not fit.vectors:
+        return fit
+    fit = fit.as_fitted
     own = fit.settings
     topics = check_whole("topics", own.topics if topics is None else topics, 2, MOST_TOPICS)
     if (kind, topics) == (own.kind, own.topics) and not fit.vectors:

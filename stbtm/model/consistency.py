@@ -61,22 +61,27 @@ def check_consistency(fit: Fit) -> None:
             and 0 <= vectors.in_graph <= len(own.table),
             "vectors",
         )
-    shapes = {
+    shapes = estimate_shapes(fit, topics, bool(corpus.vectors))
+    require_fitting(
+        {name: table.shape for name, table in fit.estimates._asdict().items()} == shapes, "estimates"
+    )
+
+
+def estimate_shapes(fit: Fit, topics: int, has_meaning: bool) -> dict[str, tuple[int, ...]]:
+    sizes, kind = fit.corpus.sizes, fit.settings.kind
+    return {
         "word_topic": (sizes.words, topics),
         "behavior_topic": (sizes.behaviors if models_behavior(kind) else 1, topics),
         "user_topic": (sizes.authors + 1, topics),
         "place_topic": (sizes.places * (kind == "stbtm"), topics),
         "time_topic": (sizes.periods * (kind == "stbtm"), topics),
         "source_topic": (len(SOURCES), topics),
-        "meaning_topic": (DIMENSIONS * bool(corpus.vectors), topics),
+        "meaning_topic": (DIMENSIONS * has_meaning, topics),
         "least_likeness": (1,),
         "background": (sizes.words,),
         "word_switch": (2,),
         "source_switch": (PATTERNS, len(SOURCES)),
     }
-    require_fitting(
-        {name: table.shape for name, table in fit.estimates._asdict().items()} == shapes, "estimates"
-    )
 
 
 def _check_tokens(name: str, tokens: Tokens, posts: int, end: int) -> None:

@@ -1,4 +1,4 @@
-"""Renamed, merged and hidden topics. The fit itself never changes, and neither does a topic's id."""
+"""Renamed, merged, split and hidden topics. A topic's id never changes, and only a split makes a new fit."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,9 +11,11 @@ from stbtm.sampling.estimates import Estimates
 
 
 class Edit(NamedTuple):
-    action: str  # "rename", "merge", "hide" or "show"; and "drop", for topics that a shared copy lacks
-    topics: tuple[int, ...]
-    label: str = ""
+    action: (
+        str  # "rename", "merge", "split", "hide" or "show"; and "drop", for topics that a shared copy lacks
+    )
+    topics: tuple[int, ...]  # of a split, its parts
+    label: str = ""  # of a split, its mark in the fit
 
 
 def read_steps(listed: list) -> tuple[Edit, ...]:
@@ -22,23 +24,25 @@ def read_steps(listed: list) -> tuple[Edit, ...]:
 
 @dataclass(frozen=True)
 class Edits:
-    topics: int  # as fitted
+    topics: int  # as fitted, and the new parts of splits
     steps: tuple[Edit, ...] = ()
     fixed: tuple[Edit, ...] = ()  # a shared copy comes with these. They precede `steps`, and cannot be undone
 
-    def with_steps(self, listed: list) -> "Edits":
-        """From the JSON of `steps`."""
-        return replace(self, steps=read_steps(listed))
-
     def then(self, step: Edit) -> "Edits":
-        return replace(self, steps=(*self.steps, step))
-
-    def undone(self) -> "Edits":
-        return replace(self, steps=self.steps[:-1])
+        added = len(step.topics) - 1 if step.action == "split" else 0
+        return replace(self, topics=self.topics + added, steps=(*self.steps, step))
 
     @property
     def every_step(self) -> tuple[Edit, ...]:
         return self.fixed + self.steps
+
+    @property
+    def splits(self) -> tuple[Edit, ...]:
+        return tuple(step for step in self.every_step if step.action == "split")
+
+    @property
+    def fitted_topics(self) -> int:
+        return self.topics - sum(len(step.topics) - 1 for step in self.splits)
 
     @property
     def regroupings(self) -> tuple[Edit, ...]:
@@ -47,7 +51,7 @@ class Edits:
 
     @cached_property
     def into(self) -> np.ndarray:
-        """For each topic as fitted, the one that it is merged into, or itself."""
+        """For each topic of the fit, the one that it is merged into, or itself."""
         into = np.arange(self.topics)
         for step in self.every_step:
             if step.action == "merge":
@@ -70,11 +74,16 @@ class Edits:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """The labels given by the user. A merged topic has the first that was given to any of its parts."""
+        """The labels given by the user. A merged topic has the first that was given to any of its parts.
+
+        A split topic loses its name, which spoke of the whole.
+        """
         last: dict[int, str] = {}
         for step in self.every_step:
             if step.action == "rename":
                 last[step.topics[0]] = step.label
+            elif step.action == "split":
+                last.pop(step.topics[0], "")
             elif step.action == "merge":
                 names = [last.pop(topic, "") for topic in step.topics]
                 last[step.topics[0]] = next(filter(None, names), "")

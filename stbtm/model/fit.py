@@ -1,10 +1,10 @@
-"""What one fit found. It never changes: edits and filters are laid over it by a `Selection`."""
+"""What one fit found. It never changes: a `Selection` lays edits and filters over it, and a split makes a new one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,16 @@ class Part(Protocol):
         """Raises ValueError where it does not fit the corpus."""
 
 
+class _Splits(Part, Protocol):
+    """What a fit needs of its split topics. `stbtm.model.splits` has the class."""
+
+    def taken_back(self, fit: "Fit") -> "Fit": ...
+
+    def inference(self, fit: "Fit") -> Inference: ...
+
+
 AnyPart = TypeVar("AnyPart", bound=Part)
+SPLITS = "splits"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +79,20 @@ class Fit:
 
     def lean(self) -> "Fit":
         """Without what no further fit needs, for sending to a cluster."""
-        return replace(self, parts={}, author_table=None)
+        return replace(self, parts={SPLITS: self._splits} if self._splits else {}, author_table=None)
+
+    @property
+    def as_fitted(self) -> "Fit":
+        """Before any split. The locator and the recommender go by these topics."""
+        return self._before_splits or self
+
+    @property
+    def _splits(self) -> _Splits | None:
+        return cast(_Splits | None, self.parts.get(SPLITS))
+
+    @cached_property
+    def _before_splits(self) -> "Fit | None":
+        return self._splits.taken_back(self) if self._splits else None
 
     @cached_property
     def digest(self) -> str:
@@ -80,6 +102,8 @@ class Fit:
 
     @cached_property
     def inference(self) -> Inference:
+        if self._splits:
+            return self._splits.inference(self)
         words = self.vectors.words if self.vectors else None
         return Inference(self.settings.kind, self.estimates, self.corpus.sizes, words)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.model.selection import Selection
+from stbtm.model.splits import Splits
 
 
 def match_topics(first: Selection, second: Selection) -> pd.DataFrame:
@@ -20,7 +21,10 @@ def match_topics(first: Selection, second: Selection) -> pd.DataFrame:
     similarity = unit_roots(first, np.flatnonzero(their_ids >= 0)).T @ unit_roots(
         second, their_ids[their_ids >= 0]
     )
-    rows, columns = linear_sum_assignment(similarity, maximize=True)
+    splits = first.fit.part(Splits)
+    held = np.flatnonzero(~np.isin(first.topic_ids, splits.emptied if splits else []))
+    rows, columns = linear_sum_assignment(similarity[held], maximize=True)
+    rows = held[rows]
     matches = {"topic": first.topic_ids[rows], "match": second.topic_ids[columns]}
     return pd.DataFrame(matches).assign(similarity=similarity[rows, columns].astype(float))
 

@@ -1,4 +1,4 @@
-"""Renaming, merging and hiding topics."""
+"""Renaming, merging and hiding topics, and undoing any edit."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,6 +9,7 @@ import pandas as pd
 from stbtm.errors import InputError
 from stbtm.model.edits import Edit
 from stbtm.model.selection import AnyModel, Selection
+from stbtm.model.splits import with_steps
 
 LONGEST_LABEL = 200
 
@@ -114,7 +115,7 @@ def undo(model: AnyModel) -> AnyModel:
     """
     if not model.edits.steps:
         raise InputError("There is no edit to undo.")
-    return replace(model, edits=model.edits.undone())
+    return with_steps(model, model.edits.steps[:-1])
 
 
 class EditSummary(NamedTuple):
