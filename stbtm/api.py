@@ -25,6 +25,7 @@ from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.selection import Selection
 from stbtm.model.settings import as_words, check_whole, choose_settings, with_encoder
+from stbtm.model.splits import Splits
 from stbtm.model.summary import summarize
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
@@ -55,6 +56,7 @@ from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
 from stbtm.topics.repeats import repeat_authors, repeat_posts, repeat_timeline, repeats
 from stbtm.topics.search import search, search_posts
+from stbtm.topics.splitting import split
 from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
 from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
 
@@ -107,6 +109,7 @@ class Model(Selection):
     topic_authors = topic_authors
     rename = rename
     merge = merge
+    split = split
     hide = hide
     show = show
     undo = undo
@@ -446,4 +449,4 @@ def load(path: str | os.PathLike) -> Model:
     >>> model.save("demo.stbtm")
     >>> stbtm.load("demo.stbtm").topics()
     """
-    return Model(*load_model(path, [LabelFacts, Locator, Recommender]))
+    return Model(*load_model(path, [LabelFacts, Locator, Recommender, Splits]))

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from stbtm.commands import dashboard, evaluate, fitting, publishing, results
+from stbtm.commands import dashboard, editing, evaluate, fitting, publishing, results
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
@@ -21,6 +21,7 @@ for command in (
     fitting.inspect,
     fitting.fit,
     results.topics,
+    editing.split,
     results.repeats,
     results.behaviors,
     results.bursts,

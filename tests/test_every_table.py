@@ -45,7 +45,8 @@ FILTERS = {
 
 NO_COUNTS = {
     "gives a model, whose tables are checked": """
-        where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows""",
+        where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows
+        split""",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
     "comes from the sampler's estimates": "estimates topic_drivers run",

@@ -112,14 +112,18 @@ def answer(model: Selection, posts: pd.DataFrame, method: str = "best") -> Itera
         popularity = posts_by_place(model.unfiltered())
         has_words = seen.tokens.below(corpus.vocabulary.size).lengths > 0
         parts = (
-            (rows, equation_40(model.fit.estimates, popularity, seen.take(rows))[0], has_words[rows])
+            (
+                rows,
+                equation_40(model.fit.as_fitted.estimates, popularity, seen.take(rows))[0],
+                has_words[rows],
+            )
             for rows in chunks(np.arange(len(posts)), len(popularity))
         )
     else:
         # "Tower" points to Manhattan, but not in "Eiffel Tower".
         seen = corpus.encode(posts.assign(text=pd.array(list(map(_without, texts, abroad)), "str")))
         named, time = locator.gazetteer.nearness(mentions), utc_times(posts)
-        queries = make_queries(model.fit.inference, seen, corpus.encode_targets(posts), time, named)
+        queries = make_queries(model.fit.as_fitted.inference, seen, corpus.encode_targets(posts), time, named)
         found = locator.log_chances(corpus, queries, is_check_in(posts["text"]))
         parts = ((rows, logs, told >= _TELLING_NATS) for rows, logs, told in found)
     for rows, log_chances, telling in parts:

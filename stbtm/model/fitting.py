@@ -117,7 +117,7 @@ def fit_corpus(
         kind=kind,
         topics=topics,
         schedule=settings.schedule,
-        priors={"word": _WORD_PRIOR_WITH_MEANING} | settings.priors if vectors else settings.priors,
+        priors=priors_for(settings, vectors),
         seed=settings.seed,
         fitted=corpus.status == Status.FITTED,
         vectors=vectors,
@@ -144,6 +144,10 @@ def fit_corpus(
         if part := learn(fit, site, progress):
             fit = fit.with_part(part)
     return fit
+
+
+def priors_for(settings: Settings, vectors: Vectors | None) -> dict[str, float | str]:
+    return {"word": _WORD_PRIOR_WITH_MEANING} | settings.priors if vectors else settings.priors
 
 
 def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> np.ndarray:

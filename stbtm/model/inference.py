@@ -83,18 +83,32 @@ class Inference:
             np.empty(count, bool),
         )
         for rows in self._chunks(posts):
-            if self._word_vectors is None:
-                chances = self.probabilities(posts.take(rows))
-            else:
-                chances, found.likeness[rows] = self._with_meaning(posts.take(rows), own.take(rows))
+            chances, best, found.likeness[rows] = self.weigh(posts.take(rows), own.take(rows))
+            found.topic[rows] = best
+            if self._word_vectors is not None:
                 found.is_readable[rows] |= own.row[rows] >= 0
-            found.topic[rows] = best = chances.argmax(axis=1)
             if into is not None:
                 chances, best = fold_topics(chances, into), into[best]
             found.probability[rows] = chances[np.arange(len(rows)), best]
         found.probability[:] *= expit((found.likeness - _EVEN_LIKENESS) / _LIKENESS_SCALE)
         found.fits[:] = found.is_readable & (found.likeness >= self._estimates.least_likeness[0])
         return found
+
+    def likeliest(self, posts: Observations, own: OwnVectors | None) -> tuple[np.ndarray, np.ndarray]:
+        """Each post's topic and its chance, however unlike it the post is."""
+        own = own or OwnVectors.none(posts.tokens.posts)
+        weighed = (self.weigh(posts.take(rows), own.take(rows)) for rows in self._chunks(posts))
+        found = [(best, chances[np.arange(len(best)), best]) for chances, best, _ in weighed]
+        topic, chance = map(np.concatenate, zip(*found, strict=True))
+        return topic, chance
+
+    def weigh(self, posts: Observations, own: OwnVectors) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Posts by topics; each post's likeliest; and its likeness to that."""
+        if self._word_vectors is None:
+            chances, likeness = self.probabilities(posts), np.full(posts.tokens.posts, np.inf)
+        else:
+            chances, likeness = self._with_meaning(posts, own)
+        return chances, chances.argmax(axis=1), likeness
 
     def _chunks(self, posts: Observations) -> Iterator[np.ndarray]:
         count = posts.tokens.posts

@@ -60,7 +60,11 @@ class LabelFacts:
 
     @classmethod
     def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
-        phrases = _phrase_table(archive.table("phrases"))
+        return cls.checked(archive.table("phrases"), facts)
+
+    @classmethod
+    def checked(cls, phrases: pd.DataFrame, facts: dict[str, Any]) -> Self:
+        phrases = _phrase_table(phrases)
         is_whole = phrases.notna().all(axis=None) and phrases["phrase"].str.strip().ne("").all()
         require_fitting(bool(is_whole), "phrases")
         return cls(phrases, tuple(filter(None, map(str, facts["common"]))), tuple(map(int, facts["mixed"])))
@@ -191,6 +195,19 @@ def label_facts(fit: Fit) -> LabelFacts:
             _holds_leading(fit, rows, leading), fit.post_topic[rows], _LEAST_HOLDING, _OF_THE_USUAL_HOLDING
         )
     return LabelFacts(_phrase_table(phrases), tuple(common), tuple(np.flatnonzero(is_mixed).tolist()))
+
+
+def with_facts_of(fit: Fit, topics: list[int]) -> Fit:
+    """Those topics' phrases and marks are found anew, and the others' stay."""
+    if (old := fit.part(LabelFacts)) is None:
+        return fit
+    new = label_facts(fit)
+    kept, found = (
+        old.phrases[~old.phrases["topic"].isin(topics)],
+        new.phrases[new.phrases["topic"].isin(topics)],
+    )
+    mixed = sorted(set(old.mixed).difference(topics) | set(new.mixed).intersection(topics))
+    return fit.with_part(LabelFacts(_phrase_table(pd.concat([kept, found])), old.common, tuple(mixed)))
 
 
 def _common_words(fit: Fit) -> list[str]:

@@ -30,6 +30,7 @@ from stbtm.model.fit import Fit, Part
 from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import Settings
+from stbtm.model.splits import check_splits
 from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run, without_meaning
 from stbtm.sampling.priors import Priors
@@ -172,6 +173,7 @@ def load_model(path: str | os.PathLike, parts: Iterable[type[Part]]) -> tuple[Fi
         require_fitting(
             all(0 <= topic < edits.topics for step in edits.every_step for topic in step.topics), "edits"
         )
+        check_splits(fit, edits)
         return fit, edits
     except InputError:
         raise

@@ -15,6 +15,7 @@ from stbtm.model.fit import Fit
 from stbtm.model.inference import fold_topics
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.settings import check_choice, check_whole
+from stbtm.model.splits import splits_of
 from stbtm.people.graph import Graph, follow_graph, interaction_graph
 from stbtm.people.neighbours import behavior_index, nearest_followees, set_distances, unit_space
 from stbtm.people.recommender import Recommender, Signals, fit_recommender
@@ -49,7 +50,7 @@ def with_follows(model: AnyModel, follows: Any) -> AnyModel:
     >>> model.with_follows(follows).recommend(users[0])
     """
     graph = follow_graph(model.fit.corpus, read_follows(follows))
-    return replace(model, fit=model.fit.with_part(fit_recommender(model.fit, graph)))
+    return replace(model, fit=model.fit.with_part(fit_recommender(model.fit.as_fitted, graph)))
 
 
 def follow_count(model: Selection) -> int | None:
@@ -80,6 +81,7 @@ def _interactions(fit: Fit) -> Graph:
 
 
 def _recommender(fit: Fit) -> Recommender:
+    fit = fit.as_fitted
     return fit.part(Recommender) or fit.cache.get(
         _recommender, lambda: fit_recommender(fit, _interactions(fit))
     )
@@ -262,7 +264,11 @@ def _reason(model: Selection, signals: Signals, user: int, account: int) -> tupl
         if both := len(np.intersect1d(followers, theirs)):
             shared_followee = f"{_FOLLOWEE}, whom {_USER} {follows}"
             reasons.append(f"{followed} by {both:,} of the {len(theirs):,} {audience} of {shared_followee}")
-    mine, theirs = fold_topics(signals.interests[[user, account]], model.edits.into)[:, model.topic_ids]
+    # Interests go by the topics as fitted, so they do not tell which part of a split topic is shared.
+    interests = np.zeros((2, model.edits.topics), np.float32)
+    interests[:, : signals.interests.shape[1]] = signals.interests[[user, account]]
+    interests[:, [topic for split in splits_of(model.fit) for topic in split.members]] = 0
+    mine, theirs = fold_topics(interests, model.edits.into)[:, model.topic_ids]
     if mine @ theirs >= _ALIKE_INTERESTS and (shared := np.minimum(mine, theirs)).max() > 0:
         reasons.append(f"also writes much on “{model.labels[model.topic_ids[shared.argmax()]]}”")
     if len(reasons) < _MOST_REASONS and len(followers):

@@ -255,7 +255,7 @@ def _data(model: Selection) -> list[str]:
 
 
 def _fit(model: Selection) -> list[str]:
-    settings, run = model.settings, model.fit.run
+    settings, run, topics = model.settings, model.fit.run, model.edits.fitted_topics
     if settings.schedule.sweeps is not None:
         ending = "a number fixed beforehand"
     else:
@@ -266,7 +266,7 @@ def _fit(model: Selection) -> list[str]:
     )
     return [
         f"The model is {_KINDS[settings.kind]}.",
-        f"Gibbs sampling fitted {settings.topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
+        f"Gibbs sampling fitted {topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
         f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
         f"The priors at the end were: {priors}.",
         *_meaning(model),
@@ -325,7 +325,11 @@ def _changes(model: Selection) -> list[str]:
         "hidden": len(model.edits.hidden),
         "named by hand": len(model.edits.names.keys() & model.labels.keys()),
     }
-    sentences = []
+    sentences = [
+        f"Topic {step.topics[0]} was split by the same sampler, run on its posts alone, into topics "
+        f"{', '.join(map(str, step.topics[:-1]))} and {step.topics[-1]}."
+        for step in model.edits.splits
+    ]
     if listed := ", ".join(f"{count} {how}" for how, count in changed.items() if count):
         sentences.append(f"Topics changed after fitting: {listed}.")
     if model.filters:

@@ -158,6 +158,7 @@ def _present_edits(model: Selection, is_kept: np.ndarray, policy: Policy) -> tup
     """Their outcome, without their history."""
     into, labels = model.edits.into, policy.redact(model.labelled()).set_index("topic")["label"]
     edits = [Edit("drop", tuple(np.flatnonzero(~is_kept).tolist()))]
+    edits += [Edit("split", step.topics) for step in model.edits.splits]  # for the report's Methods
     for topic in model.topic_ids.tolist():
         if parts := [part for part in np.flatnonzero(into == topic).tolist() if part != topic]:
             edits.append(Edit("merge", (topic, *parts)))

@@ -25,12 +25,12 @@ def progress_bar(progress: Progress) -> None:
 
 
 @st.fragment(run_every=0.7)
-def watch(job: Job) -> None:
+def watch(job: Job, narrow: bool = False) -> None:
     """Progress and a cancel button. Redraws the whole page when the job ends."""
     if not job.running:
         st.rerun()
     with st.container(border=True):
-        title, bar, button = st.columns([3, 6, 1], vertical_alignment="center")
+        title, bar, button = st.columns([3, 4, 2] if narrow else [3, 6, 1], vertical_alignment="center")
         with title:
             sentence(strong(job.title))
         with bar:

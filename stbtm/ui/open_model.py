@@ -4,7 +4,7 @@ import inspect
 import pickle
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -12,6 +12,7 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
+from stbtm.model.splits import with_steps
 from stbtm.privacy.policy import Policy
 from stbtm.progress import ProgressCallback
 
@@ -64,7 +65,7 @@ class OpenModel:
 
     def unedited(self) -> "OpenModel":
         """For a slow analysis of the posts alone, whose result then outlasts any edit of the topics."""
-        return OpenModel(replace(self._model, edits=self._model.edits.with_steps([])), self._policy)
+        return OpenModel(with_steps(self._model, ()), self._policy)
 
     def _sealed(self, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Sealed[Answer]:
         call = inspect.signature(analysis).bind(self._model, *args, **kwargs)

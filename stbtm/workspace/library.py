@@ -11,13 +11,14 @@ import threading
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import stbtm
+from stbtm.model.edits import read_steps
 from stbtm.model.saved import is_shared_file
+from stbtm.model.splits import with_steps
 from stbtm.workspace.files import safe_file_name, write_text
 
 
@@ -97,6 +98,8 @@ class Library:
         return self._enter(folder.name, path, model, path.stem, str(path))
 
     def keep_edits(self, saved: SavedModel, edited: stbtm.Model) -> SavedModel:
+        if not set(edited.edits.splits) <= set(self.load(saved).edits.splits):
+            return self.rewrite(saved, edited)  # a new split is more than a step
         with self._lock:
             write_text(self._edits_file(saved), json.dumps(edited.edits.steps))
             return self._enter(saved.id, saved.path, edited, saved.name, saved.origin)
@@ -108,7 +111,12 @@ class Library:
         own.mkdir(exist_ok=True)
         changed.save(path, posts_inside=True, overwrite=True)
         # Read again, so that nothing is still mapped from the earlier file.
-        return self._enter(saved.id, path, self._load(path), saved.name, saved.origin)
+        model = self._load(path)
+        with self._lock:
+            saved = self._enter(saved.id, path, model, saved.name, saved.origin)
+            self._edits_file(saved).unlink(missing_ok=True)  # the file now has them all
+            self._loaded = self._version(saved), model
+        return saved
 
     def remove(self, model_id: str) -> None:
         with self._lock:
@@ -131,7 +139,7 @@ class Library:
         file = self._edits_file(saved)
         if not file.exists():
             return model
-        return replace(model, edits=model.edits.with_steps(json.loads(file.read_bytes())))
+        return with_steps(model, read_steps(json.loads(file.read_bytes())))
 
     def _version(self, saved: SavedModel) -> tuple:
         """Another dashboard may have edited the model."""
