@@ -54,6 +54,18 @@ class Vectors:
         components = self.own.table[row, :EMBEDDING_PART] * (row >= 0)[:, None] / (UNIT * EMBEDDING_WEIGHT)
         return (self.centre + components @ self.axes.T).astype(np.float32)
 
+    def products(self, tokens: Tokens, vector: np.ndarray) -> np.ndarray:
+        """Each post's vector times this one, with 1 for `UNIT`. `tokens` are the whole corpus's."""
+        vector = np.asarray(vector, np.float32) / UNIT
+        of_word = np.zeros(max(len(self.words), tokens.words.max(initial=0) + 1), np.float32)
+        of_word[: len(self.words)] = self.words @ vector
+        uses = tokens.counts(len(of_word))
+        lengths = uses @ (np.arange(len(of_word)) < len(self.words)).astype(np.float32)
+        products = uses @ of_word * (np.rint(UNIT / np.sqrt(np.maximum(lengths, 1))) / UNIT)
+        encoded = np.flatnonzero(self.own.row >= 0)
+        products[encoded] = (self.own.table @ vector)[self.own.row[encoded]]
+        return products
+
 
 def word_weights(tokens: Tokens) -> np.ndarray:
     """For each post, the weight of each of its words in its vector. Long posts are not that much surer."""
