@@ -57,6 +57,15 @@ class Selection:
             `{name: values}`, for columns of the file or of the table of authors.
         automated
             False leaves out the accounts that `authors()` marks as automated, and True keeps only those.
+        search
+            Words that must all occur, with `OR`, `-word`, `"a phrase"` and `*` at either end of a word.
+        topics, users
+            One or several topics' ids, or authors' handles.
+        theme
+            A theme's name.
+        exclude
+            `{part: value}`, of these same parts. A post is left out if it meets any one of them. `start` and
+            `end` together are one part.
 
         Returns
         -------
@@ -65,6 +74,7 @@ class Selection:
         Example
         -------
         >>> model.where(behaviors="reply", start="2025-01-10").topics()
+        >>> model.where(search="coffee OR tea*", exclude={"behaviors": "retweet"}).topics()
         """
         return self.filtered(Filter.of(parts))
 
@@ -238,11 +248,14 @@ class Selection:
     @property
     def cache_key(self) -> Hashable:
         """It differs whenever a count would. A filter by column may read the table of authors."""
+        filters = [part for each in self.filters for part in each.with_excluded()]
+        themes = {each.theme for each in filters}
         return (
             self.edits.regroupings,
             self.filters,
             self.settings.counting,
-            any(each.columns for each in self.filters) and self.fit.digest,
+            any(each.columns for each in filters) and self.fit.digest,
+            tuple(theme for theme in self.coding.themes if theme.name in themes),
         )
 
 
@@ -272,7 +285,7 @@ def _posts(model: Selection) -> Posts:
     if not model.filters:
         return Posts(fit.corpus, fit.store, _post_topics(model))
     return _posts(model.unfiltered()).where(
-        np.logical_and.reduce([each.passes(fit) for each in model.filters])
+        np.logical_and.reduce([each.passes(model) for each in model.filters])
     )
 
 

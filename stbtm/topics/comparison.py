@@ -27,8 +27,8 @@ def compare(model: Selection, first: Group, second: Group | None = None, seed: i
     Parameters
     ----------
     first, second
-        Mappings of what `where` takes, such as `{"columns": {"party": "Green"}}`. Without a second, it is all
-        other posts.
+        Mappings of what `where` takes, such as `{"columns": {"party": "Green"}}` or `{"search": "storm*"}`.
+        Without a second, it is all other posts.
     seed
         Of the resampling.
 
@@ -104,7 +104,7 @@ def groupings(model: Selection) -> Groupings:
 
 def _members(model: Selection, first: Group, second: Group | None) -> list[tuple[Posts, Posts]]:
     """For each group, all its posts, and those that are counted."""
-    passing = [Filter.of(group).passes(model.fit) for group in (first, second) if group is not None]
+    passing = [Filter.of(group).passes(model) for group in (first, second) if group is not None]
     members = []
     for name, passes in zip(("first", "second"), [*passing, ~passing[0]], strict=False):
         posts, counted = (each.where(each.of(passes)) for each in (model.posts, model.counted))
