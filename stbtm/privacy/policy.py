@@ -12,7 +12,7 @@ A page that is not presenting passes everything. No door changes a count.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
@@ -27,6 +27,7 @@ import pandas as pd
 from stbtm.corpus.places import is_cell
 from stbtm.model.filters import Filter
 from stbtm.model.fit import Fit
+from stbtm.model.search import QUOTES
 from stbtm.model.selection import Selection
 from stbtm.privacy.masker import MASK, Masker, masker_of
 from stbtm.roles import Role, role_of_name, roles_of
@@ -35,6 +36,7 @@ Answer = TypeVar("Answer")
 
 _RESOLUTION_OF_POINTS = 6  # cells about 7 km across, for a point that belongs to no cell
 _PLAIN_TYPES = (type(None), Number, np.number, np.bool_, np.datetime64, date, timedelta, Enum, type(pd.NA))
+_WORD_OF_A_SEARCH = re.compile(rf"[^\s,*{QUOTES}-][^\s,*{QUOTES}]*")
 _KEPT_APART = {Role.AUTHOR: Role.PLACE, Role.PLACE: Role.AUTHOR}
 
 
@@ -134,8 +136,24 @@ class Policy:
         if not self._masks:
             return chosen
         columns = tuple((self._headings([name])[0], (MASK,) * len(values)) for name, values in chosen.columns)
-        named = {"places": chosen.places, "behaviors": chosen.behaviors}
-        return chosen._replace(**self._fields(named, Role.TEXT, set()), columns=columns)
+        named = {name: getattr(chosen, name) for name in ("places", "behaviors", "users", "theme")}
+        filters = [chosen, self.model.filters if self.model else ()]
+        hidden = {Role.PLACE} if self.presenting and Role.AUTHOR in _roles_named(filters) else set()
+        return chosen._replace(
+            **self._fields(named, Role.TEXT, hidden),
+            columns=columns,
+            search=chosen.search and self._search(chosen.search),
+            exclude=tuple(map(self._filter, chosen.exclude)),
+        )
+
+    def _search(self, search: str) -> str:
+        """Word by word, as its signs are no part of them. An address or a phone number spans words."""
+        shown = _with_each_word(search, self._word_of_a_search)
+        return masker_of(None, self.offensive).text(shown)
+
+    def _word_of_a_search(self, word: str) -> str:
+        shown = self.masker.words([word.lower()])[0]
+        return word if shown == word.lower() else shown
 
     def _headings(self, names: list[Any]) -> list[Any]:
         """They are mostly our own terms, which an account may be called too."""
@@ -199,9 +217,18 @@ class Policy:
             return self.masker.real_place(value)
         if role_of_name(name) is Role.BEHAVIOR:
             return {shown: real for real, shown in self._masked_behaviors.items()}.get(value, value)
-        if role_of_name(name) is Role.WORD:
-            return re.sub(r"[^\s,]+", lambda word: self.masker.real_word(word[0]), value)
+        if role_of_name(name) is Role.WORD or name == "search":
+            return _with_each_word(value, self.masker.real_word)
+        if name == "theme" and self.model:
+            names = [theme.name for theme in self.model.coding.themes]
+            return dict(zip(self.masker.texts(names), names, strict=True)).get(value, value)
         return value
+
+
+def _with_each_word(search: str, change: Callable[[str], str]) -> str:
+    return _WORD_OF_A_SEARCH.sub(
+        lambda word: word[0] if word[0] in ("OR", "AND") else change(word[0]), search
+    )
 
 
 def _roles_named(value: Any, name: str = "") -> set[Role | None]:
