@@ -13,7 +13,8 @@ from stbtm.model.search import matches, parse, positive_words
 from tests.made_up import themed_embeddings, themed_posts
 
 PIECES = """no|No|NO|power|Power!|power's|powerful|#power|#NoPower|@power|@Power_co|no power|no, power|the|(the)|“the”
-|a|I|evacuate|Evacuation.|#evacuate|reevacuate|@evacuate|don't|Don’t|AT&amp;T|at&t|&amp;|911|covid-19|COVID 19|🌀|🙏🏽|🙏
+|a|I|evacuate|Evacuation.|#evacuate|reevacuate|@evacuate|don't|Don’t|AT&amp;T|at&t|&amp;
+|911|covid-19|COVID 19|🌀|🙏🏽|🙏
 |Ураган|ураган|УРАГАНЫ|café|CAFÉ|cafe\u0301|台風が来る|大型台風|iPhoneを|𝐧𝐨|ｐｏｗｅｒ|http://t.co/the/power|Denver
 |…|too|toooo"""
 PIECES = PIECES.replace("\n", "").split("|")
