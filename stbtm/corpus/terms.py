@@ -15,6 +15,7 @@ _BEFORE, _AFTER = r'(?:^|\s)["“(]?', r'[.,!?:;"”)]*(?:\s|$)'
 _NO_LETTER = "[^a-z0-9]"
 _GAP = rf"(?:{_NO_LETTER}|&#?\w+;|['’]s)*"
 _END = "(?:[^a-z0-9'’]|$|['’](?:s|[^a-z]|$))"  # "i" does not end in "i'm"
+_LINK, _HANDLE = r"\bhttps?://[!-~]*", r"\B@[a-z0-9_]+"
 _DOUBLED = re.compile(r"(\w)\1")
 _JOINERS = re.compile("['&]")  # a post may write them as ’ or &amp;
 _SOFT_HYPHEN = "\u00ad"
@@ -74,14 +75,18 @@ class Texts:
         rest, loose = rows[~is_sure], _GAP.join(word.loose_pattern for word in term)
         if spelled.isascii():
             loose = f"(?:^|{_NO_LETTER})" * spelled[0].isalnum() + loose + _END
-        doubtful = np.append(rest[self._match(rest, loose)], np.flatnonzero(disguised))
+        rest = rest[self._match(rest, loose)]
+        rest = rest[self._match(rest, loose, without=_LINK if "@" in spelled else f"{_LINK}|{_HANDLE}")]
+        doubtful = np.append(rest, np.flatnonzero(disguised))
         exact = re.compile(f" {' '.join(word.pattern for word in term)} ")
         texts = self._written.take(doubtful).to_pylist()
         holds = np.array([bool(exact.search(f" {' '.join(every_word(text))} ")) for text in texts], bool)
         return np.append(rows[is_sure], doubtful[holds])
 
-    def _match(self, rows: np.ndarray, pattern: str) -> np.ndarray:
-        return pc.match_substring_regex(self._lower.take(rows), pattern).to_numpy(zero_copy_only=False)
+    def _match(self, rows: np.ndarray, pattern: str, without: str = "") -> np.ndarray:
+        texts = self._lower.take(rows)
+        texts = pc.replace_substring_regex(texts, without, " ") if without else texts
+        return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
     def _containing(self, literal: str) -> np.ndarray:
         """Several times quicker than Arrow's search. It may also mark a text that the literal only starts in."""

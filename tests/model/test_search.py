@@ -102,7 +102,7 @@ def test_real_posts_are_found_as_by_reading_each(real_data):
     posts = stbtm.read_posts(real_data / "sandy" / "posts.csv.gz")[:5000]
     fit = stbtm.fit(posts, topics=2, sweeps=1).fit
     read = [f" {' '.join(every_word(text))} " for text in posts["text"]]
-    for query in ("the", "i", "new", "york", '"new york"', '"in the"', "*ing", "hurric*", "2", "i'm", "soo"):
+    for query in ("the", "i", "new", "york", '"new york"', '"in the"', "*ing", "hurric*", "2", "i'm", "co*"):
         pattern = re.compile(f" {' '.join(word.pattern for word in parse(query).wanted[0][0])} ")
         assert matches(fit, query).tolist() == [bool(pattern.search(text)) for text in read], query
 
