@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from stbtm.corpus.tokenizer import every_word, normalized
 
-_BEFORE, _AFTER = r'(?:^|\s)["“(]?', r'[.,!?:;"”)]*(?:\s|$)'
-_NO_LETTER = "[^a-z0-9]"
+_BEFORE, _AFTER = r'(?:^|\s)["“(]?', r'[.,!?:;…"”)]*(?:\s|$)'
+_NO_LETTER = "[^a-z0-9à-öø-ž]"
 _GAP = rf"(?:{_NO_LETTER}|&#?\w+;|['’]s)*"
-_END = "(?:[^a-z0-9'’]|$|['’](?:s|[^a-z]|$))"  # "i" does not end in "i'm"
+_END = "(?:[^a-z0-9à-öø-ž'’]|$|['’](?:s|[^a-z]|$))"  # "i" does not end in "i'm"
 _LINK, _HANDLE = r"\bhttps?://[!-~]*", r"\B@[a-z0-9_]+"
 _DOUBLED = re.compile(r"(\w)\1")
 _JOINERS = re.compile("['&]")  # a post may write them as ’ or &amp;
-_SOFT_HYPHEN = "\u00ad"
+_SOFT_HYPHEN, _EMOJI_STYLES = "\u00ad", "\ufe0e"
 _RAREST_FIRST = b"zqjxkvbywgpfmcudlhrsnioate"
 
 
@@ -103,6 +103,8 @@ class Texts:
 
         def may_be_part(character: str) -> bool:
             meant = normalized(character)
+            if not meant and character >= _EMOJI_STYLES:
+                return "\u200d" in spelled  # only a joined emoji has skin tones and styles within it
             if not meant or unicodedata.combining(meant[0]):
                 return character == _SOFT_HYPHEN or not spelled.isascii()
             return meant != character and not set(meant).isdisjoint(spelled.replace("'", ""))

@@ -18,7 +18,7 @@ PIECES = """no|No|NO|power|Power!|power's|powerful|#power|#NoPower|@power|@Power
 |Ураган|ураган|УРАГАНЫ|café|CAFÉ|cafe\u0301|台風が来る|大型台風|iPhoneを|𝐧𝐨|ｐｏｗｅｒ|http://t.co/the/power|Denver
 |…|too|toooo"""
 PIECES = PIECES.replace("\n", "").split("|")
-ONCE = ["Evacuatin now", "a zyzzyva", "ÉVACUÉS 🦓", "𝐞𝐯𝐚𝐜𝐮𝐞𝐞", "Шторм", "to @only_once"]
+ONCE = ["Evacuatin now", "a zyzzyva", "ÉVACUÉS 🦓", "𝐞𝐯𝐚𝐜𝐮𝐞𝐞", "Шторм", "👩🏽\u200d🚒", "to @only_once"]
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +69,7 @@ TWINS = {
     '"no pow*"': rf"no{GAP}#?pow\w*",
     "🙏": r"\S*🙏\S*",
     "🦓": "🦓",
+    "👩\u200d🚒": "👩🏽\u200d🚒",
     "ураган": "ураган",
     "Ураган*": r"ураган\w*",
     "шторм": "шторм",
