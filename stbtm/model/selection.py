@@ -255,7 +255,7 @@ class Selection:
             self.filters,
             self.settings.counting,
             any(each.columns for each in filters) and self.fit.digest,
-            tuple(theme for theme in self.coding.themes if theme.name in themes),
+            frozenset(theme for theme in self.coding.themes if theme.name in themes),
         )
 
 

@@ -115,7 +115,8 @@ def similar_posts(model: Selection, text: str, n: int = 10) -> pd.DataFrame:
 
 def _words_asked(corpus: Corpus, asked: Search) -> tuple[str, list[int]]:
     """As a text, and as words of the topics. A stem stands for its commonest words."""
-    said, known = [], []
+    said: list[str] = []
+    known: list[int] = []
     for word in (word for term in asked.wanted_terms for word in term):
         ids = word_ids(corpus, word)[:_WORDS_OF_A_STEM]
         said += corpus.vocabulary.words[ids].tolist() or [word.spelling]
