@@ -55,7 +55,7 @@ from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
 from stbtm.topics.repeats import repeat_authors, repeat_posts, repeat_timeline, repeats
-from stbtm.topics.search import search, search_posts
+from stbtm.topics.search import search, search_posts, similar_posts
 from stbtm.topics.splitting import split
 from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
 from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
@@ -78,6 +78,7 @@ class Model(Selection):
     phrases = phrases
     search = search
     search_posts = search_posts
+    similar_posts = similar_posts
     compare = compare
     repeats = repeats
     repeat_timeline = repeat_timeline

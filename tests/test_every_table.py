@@ -253,6 +253,15 @@ def search_posts(case, verb):
     lists_only(verb("broncos", n=200), case.counted[holds(case.counted, "broncos")])
 
 
+@checks("similar_posts")
+def similar_posts(case, verb):
+    if case.model.fit.corpus.vectors is None:
+        with pytest.raises(stbtm.InputError, match="words alone"):
+            verb("broncos")
+    else:
+        lists_only(verb("broncos", n=200), case.counted[~holds(case.counted, "broncos")])
+
+
 @checks("phrases")
 def phrases(case, verb):
     topic = usual_topic(case.counted, PHRASE)

@@ -31,6 +31,7 @@ _DECORATION = regex.compile(r"[\p{Emoji_Modifier}\ufe0e\ufe0f\u064b-\u0652\u0640
 # NFKC takes the Thai and Lao vowel "am" apart, and Python lowers İ to two characters.
 _RESPELLINGS = {"’": "'", "İ": "i", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_SCRIPT_RUN = regex.compile(rf"(?:{_UNSPACED_SCRIPT.pattern}|ー)+|(?:(?!{_UNSPACED_SCRIPT.pattern}).)+")
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 # Numbers and times, lone letters, and the short runs of hiragana that are Japanese grammar.
 _NO_WORD = regex.compile(r"\p{N}+(?:[ap]m|st|nd|rd|th|s)?|\P{Han}|\p{Hiragana}{1,3}")
@@ -39,18 +40,23 @@ _JUST_A_WORD = re.compile(r"#[a-z]+|(?!.*(.)\1\1)[a-z]{2,}")
 _JUST_A_HANDLE = re.compile(r"@[a-z0-9_]+")
 _OUTER_PUNCTUATION = '!"(),?*[]'
 _REMEMBERED_CHUNKS = 500_000
+UNREAD = "/"  # in the place of a link or an e-mail address
 PLACE_MARK = "@ "  # before the spelling of a place word; no word has a space
 
 
-def tokenize(text: str, keep_handles: bool = False) -> list[str]:
-    """The words of one text, stop words included."""
+def normalized(text: str) -> str:
     text = html.unescape(text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _DECORATION.sub("", text))
         for written, meant in _RESPELLINGS.items():
             text = text.replace(written, meant)
+    return text.lower()
+
+
+def tokenize(text: str, keep_handles: bool = False) -> list[str]:
+    """The words of one text, stop words included."""
     words = []
-    for match in _TOKEN.finditer(text.lower()):
+    for match in _TOKEN.finditer(normalized(text)):
         if match.lastgroup == "word":
             words += _plain_words(match[0])
         elif match.lastgroup and (keep_handles or match.lastgroup != "handle"):
@@ -58,11 +64,28 @@ def tokenize(text: str, keep_handles: bool = False) -> list[str]:
     return words
 
 
+def every_word(text: str) -> list[str]:
+    """As a search reads a text: with handles, numbers and lone letters, and a script without spaces undivided."""
+    words: list[str] = []
+    for match in _TOKEN.finditer(normalized(text)):
+        if match.lastgroup == "word":
+            words += map(_spelling, _SCRIPT_RUN.findall(match[0]) if is_unspaced(match[0]) else [match[0]])
+        else:
+            words.append(match[0] if match.lastgroup else UNREAD)
+    return words
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _UNSPACED_SCRIPT.search(word) is not None
+
+
 def _plain_words(run: str) -> list[str]:
-    unspaced = not run.isascii() and _UNSPACED_SCRIPT.search(run)
-    pieces = WordBreaker(run, "en") if unspaced else [run]
-    words = (_STRETCHED.sub(r"\1\1", piece.removesuffix("'s")) for piece in pieces)
+    words = map(_spelling, WordBreaker(run, "en") if is_unspaced(run) else [run])
     return [word for word in words if not _NO_WORD.fullmatch(word)]
+
+
+def _spelling(word: str) -> str:
+    return _STRETCHED.sub(r"\1\1", word.removesuffix("'s"))
 
 
 class Tokenizer:

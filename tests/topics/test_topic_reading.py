@@ -64,9 +64,9 @@ def test_search_counts_the_posts_that_hold_every_word(themed_model):
     assert set(search_posts(themed_model, "ski frost").index) <= set(holds.index[holds])
 
 
-def test_search_names_a_word_that_the_model_lacks(themed_model):
-    with pytest.raises(stbtm.InputError, match="'zebra'"):
-        search(themed_model, "ski zebra")
+def test_a_search_that_finds_nothing_gives_empty_tables(themed_model):
+    assert search(themed_model, "ski zebra").empty
+    assert search_posts(themed_model, "ski zebra").empty
 
 
 @pytest.mark.parametrize("bundles", [1000, 400])

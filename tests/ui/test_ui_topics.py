@@ -34,8 +34,8 @@ def test_search_opens_the_topic_that_holds_the_word(visit, html_of, themed_model
     assert "<mark>pizza</mark>" in html_of(app)
 
 
-def test_an_unknown_search_word_is_explained(visit, html_of):
-    assert "does not keep" in html_of(view(visit, "search", words="zebra"))
+def test_a_malformed_search_is_explained(visit, html_of):
+    assert "OR needs" in html_of(view(visit, "search", words="zebra OR"))
 
 
 def test_comparing_behaviors_finds_the_topic_of_replies(visit, html_of, themed_model):
