@@ -1,8 +1,9 @@
 from stbtm.ui.choices import switch
 from stbtm.ui.frame import open_page
 from stbtm.ui.topics.comparison import comparison_view
-from stbtm.ui.topics.reading import list_view, map_view, profile_view, search_view
+from stbtm.ui.topics.reading import list_view, map_view, profile_view
 from stbtm.ui.topics.repeats import repeats_view
+from stbtm.ui.topics.search import search_view
 
 VIEWS = {
     "all": ("All topics", list_view),

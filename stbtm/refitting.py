@@ -1,24 +1,34 @@
-"""Fitting a model's posts again with other words, without losing the user's work on it."""
+"""Fitting a model's posts again, all or some, without losing the user's work on it."""
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from stbtm.charts.wording import counted
+from stbtm.errors import InputError
 from stbtm.locate.training import fit_locator
 from stbtm.model.edits import Edit, Edits
 from stbtm.model.fitting import fit_batches
+from stbtm.model.labels import LabelFacts
 from stbtm.model.matching import match_topics
-from stbtm.model.selection import AnyModel
-from stbtm.model.settings import MOST_TOPICS, as_words, check_whole
+from stbtm.model.search import positive_words
+from stbtm.model.selection import AnyModel, Selection
+from stbtm.model.settings import MOST_TOPICS, Origin, Settings, as_words, check_whole, with_encoder
 from stbtm.model.summary import left_out_of
 from stbtm.people.recommend import with_follows
 from stbtm.people.recommender import Recommender
+from stbtm.privacy.policy import Policy
 from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.publishing.sharing import public_name
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 
 _SAME_TOPIC = 0.7
+_POSTS_FOR_A_TOPIC = 50
+SAME_ENCODER = "same"
 
 
 def refit(
@@ -28,6 +38,8 @@ def refit(
     topics: int | None = None,
     progress: ProgressCallback = ignore_progress,
     *,
+    name: str | None = None,
+    encoder: str | os.PathLike | None = SAME_ENCODER,
     checkpoint: str | os.PathLike | None = None,
     checkpoint_every: float = SECONDS_APART,
     resume: bool = False,
@@ -40,27 +52,38 @@ def refit(
     stop_words
         Words to leave out, beside the model's own.
     keep_handles, topics
-        As in `stbtm.fit`. By default, the model's own.
+        As in `stbtm.fit`. By default, the model's own, but no more topics than a filter's posts can bear.
+    name
+        By default, the model's own with a few words added.
+    encoder
+        As in `stbtm.fit`. By default, the model's own. Given one, a model of stbtm 0.1 is also cleaned and counted
+        as a new model is.
     progress, checkpoint, checkpoint_every, resume, memory
         As in `stbtm.fit`.
 
     Returns
     -------
-    A new model of those posts alone; `info["left_out"]` counts the others. It keeps the follow list and the
-    table of authors, and names carry over to the topics that match. Merges and hidden topics do not.
+    A new model of those posts alone; `info["left_out"]` counts the others, and `info["origin"]` says where they
+    came from. A word that a search asked for leads only the topics that it tells apart. It keeps the follow list
+    and the table of authors, and names carry over to the topics that match. Merges and hidden topics do not.
 
     Example
     -------
     >>> model.where(behaviors="reply").refit(topics=4)
     """
     model.fit.require_posts()
-    old = model.settings
+    if len(model.posts) == 0:
+        raise InputError("No post passes the filter, so there is nothing to fit. Widen it.")
+    if not (name is None or (isinstance(name, str) and name.strip())):
+        raise InputError(f"name cannot be {name!r}. Give a few words, or leave it out.")
+    old = model.settings if encoder == SAME_ENCODER else _with_new_encoder(model, encoder)
+    old = replace(old, name=(name or default_name(model)).strip(), origins=(*old.origins, _origin(model)))
     cleaning = replace(
         old.corpus,
         stop_words=tuple(dict.fromkeys((*old.corpus.stop_words, *as_words(stop_words)))),
         keep_handles=old.corpus.keep_handles if keep_handles is None else keep_handles,
     )
-    count = old.topics if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
+    count = default_topics(model) if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
     fitted = fit_batches(
         (batch.reset_index(drop=True) for batch in model.posts.batches()),
         replace(old, corpus=cleaning, topics=count, left_out=left_out_of(model, len(model.posts))),
@@ -68,7 +91,7 @@ def refit(
         checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
         memory=memory,
         learners=[fit_locator],
-        embeddings=model.fit.own_embeddings(model.posts.rows),
+        embeddings=model.fit.own_embeddings(model.posts.rows) if encoder == SAME_ENCODER else None,
     )
     authors = model.fit.author_table
     if authors is not None:
@@ -87,3 +110,48 @@ def refit(
         if topic in model.edits.names
     )
     return replace(new, edits=Edits(count, names))
+
+
+def default_name(model: Selection) -> str:
+    added = counted(len(model.posts), "chosen post") if model.filters else "refitted"
+    return f"{model.settings.name}, {added}" if model.settings.name else added
+
+
+def default_topics(model: Selection) -> int:
+    """4 for 200 different posts, 16 for 1,000, and never more than the model has."""
+    if not model.filters:
+        return model.settings.topics
+    posts = int(np.count_nonzero(~model.posts.of(model.fit.corpus.is_repeat)))
+    return max(2, min(model.settings.topics, posts // _POSTS_FOR_A_TOPIC, round(math.sqrt(posts) / 2)))
+
+
+def predates_meaning(model: Selection) -> bool:
+    """A model of stbtm 0.1 that an encoder could serve."""
+    settings = model.settings
+    return model.fit.part(LabelFacts) is None and settings.kind == "stbtm" and settings.preset != "paper"
+
+
+def _with_new_encoder(model: Selection, encoder: str | os.PathLike | None) -> Settings:
+    settings = with_encoder(model.settings, encoder, has_embeddings=False)
+    if not predates_meaning(model):
+        return settings
+    counting = "all" if settings.corpus.keep_repeats else "fitted"
+    return replace(settings, corpus=replace(settings.corpus, keep_place_names=False), counting=counting)
+
+
+def describe_filters(model: Selection, policy: Policy) -> str:
+    """In words that follow "posts", as the policy lets them be shown."""
+    labels = policy.redact(model.labelled()).set_index("topic")["label"].to_dict()
+    return ", and ".join(policy.redact(each).describe(labels) for each in model.filters)
+
+
+def _origin(model: Selection) -> Origin:
+    policy = Policy.for_publishing(model)
+    searches = [each.search for each in model.filters if each.search]
+    return Origin(
+        model.settings.name,
+        describe_filters(model, Policy(model)),
+        policy.redact(public_name(model)),
+        describe_filters(model, policy),
+        tuple(word for search in searches for word in positive_words(model.fit, search)),
+    )

@@ -8,15 +8,36 @@ import typer
 
 import stbtm
 from stbtm.commands.console import note, progress_bar, show
-from stbtm.commands.options import Cluster, Files, Format, OutputFormat, Seed, Threads, pairs, reads_posts
+from stbtm.commands.options import (
+    Automated,
+    Cluster,
+    Counting,
+    Files,
+    Format,
+    ModelPath,
+    OutputFormat,
+    Seed,
+    Threads,
+    filters_posts,
+    pairs,
+    reads_posts,
+    selected,
+)
 from stbtm.commands.publishing import Overwrite
+
+NewModel = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")]
+StopWords = Annotated[list[str] | None, typer.Option(help="More words to leave out. Repeatable.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with this same fit, which was cut short.")]
+Memory = Annotated[
+    float | None, typer.Option(metavar="GB", help="Refuse a fit that needs more. Default: what is free.")
+]
 
 
 @reads_posts
 def fit(
     reading: dict[str, Any],
     files: Files,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
+    output: NewModel,
     kind: Annotated[str, typer.Option(help="stbtm, blda, tlda or lda.")] = "stbtm",
     topics: Annotated[int | None, typer.Option(help="Default: 20, or the preset's.")] = None,
     sweeps: Annotated[int | None, typer.Option(help="Default: until convergence.")] = None,
@@ -32,7 +53,7 @@ def fit(
     priors: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="As word=0.05 or word=learn. Repeatable.")
     ] = None,
-    stop_words: Annotated[list[str] | None, typer.Option(help="More words to leave out. Repeatable.")] = None,
+    stop_words: StopWords = None,
     keep_handles: Annotated[
         bool, typer.Option("--keep-handles", help="Widely used handles are words.")
     ] = False,
@@ -45,13 +66,9 @@ def fit(
         Path | None, typer.Option(help="A table of follower, followee, to save with it.")
     ] = None,
     cluster: Cluster = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with this same fit, which was cut short.")
-    ] = False,
+    resume: Resume = False,
     checkpoint_every: Annotated[float, typer.Option(metavar="SECONDS", help="Between checkpoints.")] = 30.0,
-    memory: Annotated[
-        float | None, typer.Option(metavar="GB", help="Refuse a fit that needs more. Default: what is free.")
-    ] = None,
+    memory: Memory = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Fit a model to files of posts, and save it."""
@@ -83,6 +100,48 @@ def fit(
         model.save(output, overwrite=overwrite)
     if follow_list is not None:
         model.with_follows(follow_list).save(output)  # a list that names no author must not cost the fit
+    _sum_up(model, output, started)
+
+
+@filters_posts
+def refit(
+    where: dict[str, Any],
+    model: ModelPath,
+    output: NewModel,
+    name: Annotated[str | None, typer.Option(help="Default: the model's, with a few words added.")] = None,
+    topics: Annotated[
+        int | None, typer.Option(help="Default: the model's, or as many as the chosen posts can bear.")
+    ] = None,
+    encoder: Annotated[str, typer.Option(help="same, auto, none, an encoder's name, or a folder.")] = "same",
+    stop_words: StopWords = None,
+    keep_handles: Annotated[
+        bool | None, typer.Option(help="Whether widely used handles are words. Default: the model's.")
+    ] = None,
+    counting: Counting = None,
+    automated: Automated = True,
+    resume: Resume = False,
+    memory: Memory = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Fit a model's posts again, or those that pass a filter, and save the new model."""
+    started = time.perf_counter()
+    _check_output(output, overwrite)
+    chosen = selected(model, counting, automated, where)
+    if not overwrite and output.exists() and output.samefile(model):
+        raise stbtm.InputError(
+            f"The new model would replace {model}. Give -o another name, or add --overwrite."
+        )
+    with _resumable(output, resume) as checkpoint, progress_bar() as progress:
+        new = chosen.refit(
+            stop_words or (), keep_handles, topics, progress,
+            name=name, encoder=encoder, checkpoint=checkpoint, resume=resume, memory=memory,
+        )  # fmt: skip
+        progress(stbtm.Progress("Saving"))
+        new.save(output, overwrite=overwrite)
+    _sum_up(new, output, started)
+
+
+def _sum_up(model: "stbtm.Model", output: Path, started: float) -> None:
     info = model.info
     note(f"Fitted {info['topics']} topics to {info['posts']:,} posts in {info['sweeps']} sweeps.")
     if info["encoder_note"]:
@@ -90,7 +149,8 @@ def fit(
     if info["fit_no_topic"]:
         note(f"  Posts that fit no topic: {info['fit_no_topic']:,}")
     for fate, records in info["left_out"].items():
-        note(f"  Records left out: {records:,} ({fate}); stbtm inspect shows them")
+        where_to_look = "" if info["origin"] else "; stbtm inspect shows them"
+        note(f"  Records left out: {records:,} ({fate}){where_to_look}")
     for reason, posts in info["set_aside"].items():
         if posts:
             note(f"  Posts set aside from fitting: {posts:,} ({reason})")

@@ -1,18 +1,32 @@
 """Arguments and options that several commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
+from typer.models import OptionInfo
 
 from stbtm.errors import InputError
 
 if TYPE_CHECKING:
     from stbtm import Model
+
+Command = Callable[..., None]
+# The filter's options, and what `Model.where` calls them.
+_PARTS = {
+    "search": "search",
+    "topic": "topics",
+    "theme": "theme",
+    "user": "users",
+    "place": "places",
+    "start": "start",
+    "end": "end",
+    "behavior": "behaviors",
+}
 
 
 class Format(StrEnum):
@@ -46,13 +60,18 @@ Automated = Annotated[
 ]
 
 
-def selected(path: Path, counting: str | None, automated: bool) -> "Model":
-    """The saved model, under those two options."""
+def selected(
+    path: Path, counting: str | None, automated: bool, where: dict[str, Any] | None = None
+) -> "Model":
+    """The saved model, under those two options and those of `filters_posts`."""
     from stbtm import load
 
     model = load(path)
     model = model if counting is None else model.counting(counting)
-    return model if automated else model.where(automated=False)
+    model = (model if automated else model.where(automated=False)).where(**where or {})
+    if where and len(model.posts) == 0:
+        raise InputError("No post passes the filter. Widen it.")
+    return model
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:
@@ -82,15 +101,73 @@ def _reading(
     return locals() | {"columns": pairs("--columns", columns)}
 
 
-def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
+def reads_posts(command: Command) -> Command:
     """Give a command the options of `read_posts`. It gets them as one mapping, in its parameter `reading`."""
-    shared = inspect.signature(_reading).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
+    return _with_options(command, "reading", _reading)
+
+
+def _option(flag: str, metavar: str, explanation: str) -> Any:
+    return typer.Option(f"--{flag}", metavar=metavar, help=explanation)
+
+
+def _filter(
+    only_search: Annotated[
+        str | None, _option("search", "QUERY", 'Only the posts found, as by: evacu* OR "no power" -#ad')
+    ] = None,
+    only_topic: Annotated[list[int] | None, _option("topic", "ID", "Only this topic. Repeatable.")] = None,
+    only_theme: Annotated[str | None, _option("theme", "NAME", "Only this theme.")] = None,
+    only_user: Annotated[list[str] | None, _option("user", "HANDLE", "Only this author. Repeatable.")] = None,
+    only_place: Annotated[list[str] | None, _option("place", "NAME", "Only this place. Repeatable.")] = None,
+    only_start: Annotated[str | None, _option("start", "DATE", "Only from this date or time.")] = None,
+    only_end: Annotated[str | None, _option("end", "DATE", "Only until the end of this date.")] = None,
+    only_behavior: Annotated[
+        list[str] | None, _option("behavior", "NAME", "Only this behavior. Repeatable.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        _option("exclude", "PART=VALUE", "Leave out posts, as user=bob or topic=3. Repeatable."),
+    ] = None,
+) -> dict[str, Any]:
+    given = {name.removeprefix("only_"): value for name, value in locals().items()}
+    where = {_PARTS[name]: given[name] for name in _PARTS if given[name] not in (None, [])}
+    return where | {"exclude": [*map(_excluded, exclude)]} if exclude else where
+
+
+def _excluded(pair: str) -> dict[str, Any]:
+    [(part, value)] = pairs("--exclude", [pair]).items()
+    if part not in _PARTS:
+        raise InputError(f"--exclude has no part {part!r}. Use one of: {', '.join(_PARTS)}.")
+    if not value.strip() or (part == "topic" and not value.strip().isdecimal()):
+        raise InputError(f"--exclude {pair} names no {part}. Write it as topic=3 or user=bob.")
+    return {_PARTS[part]: int(value) if part == "topic" else value}
+
+
+def filters_posts(command: Command) -> Command:
+    """Give a command the filter's options, less any whose name it uses for an option of its own.
+
+    It gets the keywords of `Model.where` as one mapping, in its parameter `where`.
+    """
+    own = inspect.signature(command).parameters.values()
+    taken = [
+        f"only_{each.name}"
+        for each in own
+        if any(isinstance(mark, OptionInfo) for mark in get_args(each.annotation))
+    ]
+    return _with_options(command, "where", _filter, without=taken)
+
+
+def _with_options(
+    command: Command, parameter: str, options: Callable[..., dict[str, Any]], without: Collection[str] = ()
+) -> Command:
+    shared = {
+        name: each for name, each in inspect.signature(options).parameters.items() if name not in without
+    }
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
 
     @wraps(command)
     def with_options(**given: Any) -> None:
-        reading = _reading(**{name: given.pop(name) for name in shared})
-        command(reading=reading, **given)
+        gathered = options(**{name: given.pop(name) for name in shared})
+        command(**{parameter: gathered}, **given)
 
     with_options.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in (*own, *shared.values())}

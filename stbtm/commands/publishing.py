@@ -1,18 +1,20 @@
 """Commands that write files for others."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from stbtm.commands.console import note
-from stbtm.commands.options import Automated, Counting, ModelPath, selected
+from stbtm.commands.options import Automated, Counting, ModelPath, filters_posts, selected
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.", show_default=False)]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file, whatever it holds.")]
 
 
+@filters_posts
 def export(
+    where: dict[str, Any],
     model: ModelPath,
     output: Output,
     table: Annotated[
@@ -23,11 +25,13 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a table as .csv, .xlsx or .parquet, or the places as .geojson."""
-    selected(model, counting, automated).export(output, table, overwrite=overwrite)
+    selected(model, counting, automated, where).export(output, table, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
+@filters_posts
 def report(
+    where: dict[str, Any],
     model: ModelPath,
     output: Output,
     quotes: Annotated[
@@ -41,11 +45,13 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a report as one .html file that works offline."""
-    selected(model, counting, automated).report(output, quotes, offensive, overwrite=overwrite)
+    selected(model, counting, automated, where).report(output, quotes, offensive, overwrite=overwrite)
     note(f"Wrote {output}.")
 
 
+@filters_posts
 def share(
+    where: dict[str, Any],
     model: ModelPath,
     output: Output,
     counting: Counting = None,
@@ -53,5 +59,5 @@ def share(
     overwrite: Overwrite = False,
 ) -> None:
     """Save a copy of a model without its posts and authors."""
-    selected(model, counting, automated).shareable().save(output, overwrite=overwrite)
+    selected(model, counting, automated, where).shareable().save(output, overwrite=overwrite)
     note(f"Wrote {output}.")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -19,6 +20,7 @@ from stbtm.commands.options import (
     ModelPath,
     OutputFormat,
     Tau,
+    filters_posts,
     reads_posts,
     selected,
 )
@@ -26,17 +28,53 @@ from stbtm.commands.options import (
 _FILE_NAME = r"(?i)\S+\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|gz|zip)"
 
 
+@filters_posts
 def topics(
+    where: dict[str, Any],
     model: ModelPath,
     counting: Counting = None,
     automated: Automated = True,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List a model's topics."""
-    show(selected(model, counting, automated).topics(), output_format)
+    show(selected(model, counting, automated, where).topics(), output_format)
 
 
+@filters_posts
+def search(
+    where: dict[str, Any],
+    model: ModelPath,
+    query: Annotated[str, typer.Argument(help='As: evacu* OR "no power" -#ad')],
+    table: Annotated[
+        str, typer.Option(help="topics, posts, timeline, places, or similar for posts near in meaning.")
+    ] = "topics",
+    top: Annotated[int | None, typer.Option(min=1, help="Default: every row, or ten posts.")] = None,
+    counting: Counting = None,
+    automated: Automated = True,
+    output_format: OutputFormat = Format.table,
+) -> None:
+    """Find posts, and list their topics, times or places."""
+    from stbtm.model.settings import check_choice
+    from stbtm.topics.found import found_places, found_timeline
+    from stbtm.topics.search import count_found
+
+    tables: dict[str, Callable[[stbtm.Model, str], Any]] = {
+        "topics": stbtm.Model.search,
+        "posts": partial(stbtm.Model.search_posts, n=top or 10),
+        "timeline": found_timeline,
+        "places": found_places,
+        "similar": partial(stbtm.Model.similar_posts, n=top or 10),
+    }
+    check_choice("--table", table, tables)
+    fitted = selected(model, counting, automated, where)
+    if table != "similar":
+        note(f"Posts found: {count_found(fitted, query):,}. Tables hold those that are counted.")
+    show(tables[table](fitted, query).iloc[:top], output_format)
+
+
+@filters_posts
 def repeats(
+    where: dict[str, Any],
     model: ModelPath,
     group: Annotated[int | None, typer.Argument(help="A group's id. Without one, groups are listed.")] = None,
     table: Annotated[str | None, typer.Option(help="Of GROUP: authors (default), timeline or posts.")] = None,
@@ -51,7 +89,7 @@ def repeats(
     if group is None and table is not None:
         raise stbtm.InputError("--table describes one group. Give its id after the model.")
     check_choice("--table", table or "authors", ("authors", "timeline", "posts"))
-    fitted = selected(model, counting, automated)
+    fitted = selected(model, counting, automated, where)
     if group is None:
         result = fitted.repeats(top)
     elif table == "posts":
@@ -61,7 +99,9 @@ def repeats(
     show(result.iloc[:top], output_format)
 
 
+@filters_posts
 def bursts(
+    where: dict[str, Any],
     model: ModelPath,
     top: Annotated[int | None, typer.Option(min=1, help="Default: all of them.")] = None,
     sort: Annotated[str, typer.Option(help="score, or paper_score for Qu's.")] = "score",
@@ -70,7 +110,7 @@ def bursts(
     output_format: OutputFormat = Format.table,
 ) -> None:
     """List the times when a topic suddenly rose, strongest first."""
-    show(selected(model, counting, automated).bursts(sort).iloc[:top], output_format)
+    show(selected(model, counting, automated, where).bursts(sort).iloc[:top], output_format)
 
 
 @reads_posts
@@ -134,7 +174,9 @@ class Table(StrEnum):
     splits = "splits"
 
 
+@filters_posts
 def behaviors(
+    where: dict[str, Any],
     model: ModelPath,
     table: Annotated[Table, typer.Option(help="entropy and splits fit other models first.")] = Table.shares,
     estimate: Annotated[str, typer.Option(help="For shares: posts, fitted or psi.")] = "posts",
@@ -150,7 +192,7 @@ def behaviors(
     from stbtm.behavior.models import entropy_summary
     from stbtm.behavior.tables import behavior_rule
 
-    fitted = selected(model, counting, automated)
+    fitted = selected(model, counting, automated, where)
     with progress_bar() as progress:
         if table == Table.shares:
             result = fitted.behaviors(estimate)
@@ -165,7 +207,9 @@ def behaviors(
     show(result, output_format)
 
 
+@filters_posts
 def authors(
+    where: dict[str, Any],
     model: ModelPath,
     user: Annotated[
         str | None, typer.Argument(help="An author's handle. Without one, authors are listed.")
@@ -221,4 +265,4 @@ def authors(
     if unused := given.keys() - takes:
         raise stbtm.InputError(f"--{min(unused)} does not apply to this table. Leave it out, or see --help.")
     given |= ({} if user is None else {"user": user}) | ({limit: top} if limit else {})
-    show(analysis(selected(model, counting, automated), **given), output_format)
+    show(analysis(selected(model, counting, automated, where), **given), output_format)

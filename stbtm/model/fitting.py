@@ -24,7 +24,7 @@ from stbtm.model.labels import label_facts
 from stbtm.model.memory import allowance, client_bytes, require_room, while_there_is_room, words_bytes
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
-from stbtm.model.word_scores import score_words
+from stbtm.model.word_scores import score_words, without_choosing_words
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.sampling.checkpoints import Checkpoints
 from stbtm.sampling.estimates import Estimates
@@ -137,6 +137,8 @@ def fit_corpus(
     estimates = estimates.with_topics(by_size)
     topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
     scores = score_words(corpus, site, kind, estimates, topic)
+    if choosing := [word for origin in settings.origins for word in origin.words]:
+        scores = without_choosing_words(scores, corpus, choosing)
     cache = Cache(corpus.posts)
     fit = Fit(uuid.uuid4().hex, settings, corpus, posts, estimates, run, scores, topic, probability, cache)
     fit = fit.with_part(label_facts(fit))

@@ -27,6 +27,21 @@ _QU_SCHEDULE = Schedule(sweeps=1000, samples=60, thinning=10, random_start=True)
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The model that a refit took its posts from, and the filter that chose them."""
+
+    model: str
+    filter: str  # in words; empty where it took them all
+    # Masked at the time, as only that model knows the authors who were left out.
+    public_model: str
+    public_filter: str
+    words: tuple[str, ...] = ()  # that its searches asked for
+
+    def public(self) -> "Origin":
+        return replace(self, model=self.public_model, filter=self.public_filter, words=())
+
+
+@dataclass(frozen=True)
 class Settings:
     kind: str = "stbtm"
     topics: int = DEFAULT_TOPICS
@@ -44,6 +59,7 @@ class Settings:
     left_out: dict[str, int] = field(
         default_factory=dict
     )  # records of the source that were no posts, by fate
+    origins: tuple[Origin, ...] = ()  # of a refit: its first ancestor first, and its parent last
 
 
 def choose_settings(

@@ -1,5 +1,6 @@
 """A model's facts at a glance."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from stbtm.corpus.repeats import REASONS, Status
 from stbtm.meaning.embedding import OWN
 from stbtm.model.cache import cached
 from stbtm.model.selection import Selection
+from stbtm.model.settings import Origin
 from stbtm.sampling.layout import SOURCES
 
 
@@ -21,6 +23,8 @@ def summarize(model: Selection) -> dict[str, Any]:
     priors` and `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether
     this is a shared copy, whose `authors` is None. `encoder` is None where the topics go by words alone, and
     `encoder_note` says why, or what else is to be known of the encoder. `counting` is "fitted" or "all".
+    `origin` is None unless this is a refit. Then it has the `model` that the posts came from, the `filter` in
+    words, and that model's own `origin`.
 
     Example
     -------
@@ -32,6 +36,7 @@ def summarize(model: Selection) -> dict[str, Any]:
     by_source = model.estimates.source_topic.sum(axis=1, dtype=float)
     return {
         "name": settings.name,
+        "origin": _nested(settings.origins),
         "synthetic": settings.synthetic,
         "shared": model.is_shared,
         "filtered": bool(model.filters),
@@ -63,6 +68,27 @@ def summarize(model: Selection) -> dict[str, Any]:
         "priors": run.priors._asdict(),
         "sources": dict(zip(SOURCES, (by_source / max(by_source.sum(), 1e-30)).tolist(), strict=True)),
     }
+
+
+def _nested(origins: Sequence[Origin]) -> dict[str, Any] | None:
+    if not origins:
+        return None
+    return {"model": origins[-1].model, "filter": origins[-1].filter, "origin": _nested(origins[:-1])}
+
+
+def origin_in_words(origins: Sequence[Origin]) -> list[str]:
+    """A sentence for each refit, the latest first."""
+    sentences: list[str] = []
+    for origin in reversed(origins):
+        whose = "That model's posts" if sentences else "The posts"
+        parent = f"the model “{origin.model}”" if origin.model else "an earlier model"
+        how = (
+            f"were chosen from {parent}: its posts {origin.filter}"
+            if origin.filter
+            else f"are those of {parent}"
+        )
+        sentences.append(f"{whose} {how}.")
+    return sentences
 
 
 def left_out_of(model: Selection, kept: int) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The words to show for a topic: those that many of its authors use, not those that one of them repeats."""
 
+from collections.abc import Collection
 from functools import partial, reduce
 
 import numpy as np
@@ -13,6 +14,7 @@ from stbtm.sampling.estimates import Estimates
 
 # A topic with this part of a word owns it. To reward more would bring up rare words that never meet.
 _OWNING_PART = 0.5
+_TIMES_AS_COMMON = 4  # as in the other topics, for a word that chose the posts to lead a topic
 
 
 def score_words(
@@ -32,6 +34,19 @@ def score_words(
     summed = reduce(np.add, scores)
     part = summed / np.maximum(summed.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return summed * np.sqrt(np.minimum(part / _OWNING_PART, 1))
+
+
+def without_choosing_words(scores: np.ndarray, corpus: Corpus, words: Collection[str]) -> np.ndarray:
+    """Words that chose the posts keep their score only in a topic that they tell apart from the others.
+
+    After a search for "hurricane OR shelter", "hurricane" is everywhere, but "shelter" still names a topic.
+    """
+    ids = corpus.vocabulary.ids([*words, *(f"#{word}" for word in words)])
+    ids = ids[(ids >= 0) & (ids < len(scores))]
+    own, sizes, scores = scores[ids], scores.sum(axis=0, dtype=float), scores.copy()
+    elsewhere = own.sum(axis=1, keepdims=True) - own
+    scores[ids] *= own * (sizes.sum() - sizes) >= _TIMES_AS_COMMON * elsewhere * sizes
+    return scores
 
 
 def _score_by_post(

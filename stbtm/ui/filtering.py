@@ -4,41 +4,69 @@ import json
 from datetime import date, timedelta
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.charts.wording import counted, posts_with_a_topic
+from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
+from stbtm.corpus.grouping import largest
 from stbtm.model.filters import Filter, own_column, own_columns
-from stbtm.model.fit import Fit
 from stbtm.model.selection import Selection
 from stbtm.model.settings import COUNTINGS, check_choice
 from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
+from stbtm.refitting import describe_filters
 from stbtm.roles import Role, with_roles
 from stbtm.ui.actions import present_model
 from stbtm.ui.choices import choose, chosen_text, unchoose
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
-from stbtm.ui.text import note
+from stbtm.ui.text import note, problem
 
 FILTER = "filter"
+SEARCH_EXAMPLE = 'evacu* OR "no power" -#ad'
 _MOST_OPTIONS = 500  # any other value can be typed
-_NAMED, _NUMBERED = ("places", "behaviors", "column", "values"), "numbered"
+_NOT = "not-"  # before a part whose posts are left out
+_EITHER_WAY = ("search", "topics", "theme", "users")
+_NAMED = ("places", "behaviors", "column", "values", "search", "theme", "users")
+_NUMBERED, _PROBLEM, _WIDTH = "numbered", "filter-problem", 560
 _DAMAGE = (InputError, ValueError, TypeError, AttributeError, LookupError, OverflowError)
 
-# "dates", "places", "behaviors", "column", "values", "automated" and "counting", where they are set.
+# "dates", "places", "behaviors", "column", "values", "automated", "counting", and those of `_EITHER_WAY` with or
+# without `_NOT`, where they are set.
 Parts = dict[str, list[str]]
 
 
 def chosen_filter() -> Filter:
     """The visitor's filter on the model that the page shows. Raises InputError for a damaged link."""
+    return Filter.of(chosen_where())
+
+
+def chosen_where() -> dict[str, Any]:
+    """The same as keywords of `where`, which a waiting fit can keep as JSON."""
     parts = _chosen_parts()
-    start, end = [*sorted(parts.get("dates", ())), None, None][:2]
-    places, values = parts.get("places", []), tuple(parts.get("values", ()))
-    columns = tuple((column, values) for column in parts.get("column", ())[:1] if values)
-    automated = False if "automated" in parts else None
-    return Filter(start, end, tuple(places), tuple(parts.get("behaviors", ())), columns, automated)
+    where: dict[str, Any] = dict(zip(("start", "end"), sorted(parts.get("dates", ())), strict=False))
+    where |= {part: parts[part] for part in ("places", "behaviors") if part in parts}
+    if "column" in parts and "values" in parts:
+        where["columns"] = {parts["column"][0]: parts["values"]}
+    if "automated" in parts:
+        where["automated"] = False
+    for part in _EITHER_WAY:
+        if part in parts:
+            where |= _keyword(part, parts[part])
+        if _NOT + part in parts:
+            where.setdefault("exclude", []).append(_keyword(part, parts[_NOT + part]))
+    return where
+
+
+def _keyword(part: str, values: list[str]) -> dict[str, Any]:
+    return {part: [*map(int, values)] if part == "topics" else values if part == "users" else values[0]}
+
+
+def filter_by_search(query: str) -> None:
+    """`query` is as the page shows it. It takes the place of the filter's earlier search."""
+    _change("search", [query])
 
 
 def chosen_counting(model: Model) -> Model:
@@ -54,10 +82,18 @@ def filter_control(model: Model) -> Model:
         "Filter", icon=":material/filter_alt:", type="primary" if is_on else "tertiary", key="filter-box"
     ):
         policy = Policy(model, is_presenting())
-        named = {part: parts.get(part, []) for part in ("places", "behaviors")}
-        _form(OpenModel(model, policy), parts | policy.redact(named))
-        _switches(model, parts)
+        opened, shown = OpenModel(model, policy), {part: _shown(policy, part, parts[part]) for part in parts}
+        keeping, leaving = st.tabs(["Keep only", "Leave out"], width=_WIDTH)
+        with keeping, st.container(gap="xsmall"):
+            _either_way(opened, _themes(model, policy), shown, "")
+            _form(opened, shown)
+        with leaving, st.container(gap="xsmall"):
+            _either_way(opened, _themes(model, policy), shown, _NOT)
+            _switches(model, parts)
         st.button("Clear the filter", on_click=unchoose, args=(FILTER,), disabled=not is_on)
+    if message := st.session_state.pop(_PROBLEM, None):
+        problem(message)
+    _check(model, parts)
     model = chosen_counting(model).filtered(chosen_filter())
     if not model.filters:
         if "counting" in parts:
@@ -69,26 +105,94 @@ def filter_control(model: Model) -> Model:
     if len(model.counted) == 0:
         why = "only repeats have a topic" if model.posts.has_topic.any() else "none with a topic"
         raise InputError(f"The filter leaves {counted(posts, 'post')}, and {why}. Widen it, or clear it.")
-    note(f"Chosen: {posts_with_a_topic(posts, len(model.counted))}")
     return model
 
 
+def filter_in_words(model: Model) -> None:
+    words = describe_filters(model, Policy(model, is_presenting()))
+    note(f"Chosen: {posts_with_a_topic(len(model.posts), len(model.counted))}. These are the posts {words}.")
+
+
+def _check(model: Model, parts: Parts) -> None:
+    topics = {*map(str, range(len(model.edits.into)))}  # a filter follows a topic into a merge
+    known = {"topics": topics, "theme": {theme.name for theme in model.coding.themes}}
+    for part, names in known.items():
+        if not names.issuperset([*parts.get(part, ()), *parts.get(_NOT + part, ())]):
+            raise InputError(
+                f"The filter names a {part.removesuffix('s')} that is no longer there. Change it, or clear it."
+            )
+    if is_presenting() and "places" in parts and {"users", _NOT + "users"} & parts.keys():
+        raise InputError("While presenting, the filter takes accounts or places, but not both. Take one out.")
+
+
+def _either_way(model: OpenModel, themes: dict[str, str], parts: Parts, side: str) -> None:
+    """The parts by which posts are kept, or with the `side` `_NOT` left out."""
+    nothing = "None" if side else "All"
+    if not model.is_shared:
+        typed = _bound(f"{side}search", parts.get(f"{side}search", [""])[0])
+        st.text_input("Posts that a search finds", placeholder=SEARCH_EXAMPLE, **typed)
+    labels = {str(topic): topic_name(topic, label) for topic, label in model.labels.items()}
+    topics, theme = parts.get(f"{side}topics", []), parts.get(f"{side}theme", [None])[0]
+    st.multiselect(
+        "Topics",
+        [*dict.fromkeys([*labels, *topics])],
+        format_func=lambda topic: labels.get(topic, f"{topic} (merged or hidden)"),
+        placeholder=nothing,
+        **_bound(f"{side}topics", topics),
+    )
+    with st.container(horizontal=True):
+        if themes or theme:
+            st.selectbox(
+                "Theme",
+                [*dict.fromkeys(filter(None, [*themes, theme]))],
+                None,
+                lambda name: themes.get(name, "(gone)"),
+                placeholder=nothing,
+                **_bound(f"{side}theme", theme),
+            )
+        if model.has_authors:
+            _several("Accounts", f"{side}users", model.ask(_busiest_authors)["user"].tolist(), parts, nothing)
+
+
+def _themes(model: Model, policy: Policy) -> dict[str, str]:
+    """Each theme's name, and how it is shown."""
+    names = [theme.name for theme in model.coding.themes]
+    return dict(zip(names, policy.redact(pd.DataFrame({"label": names}, dtype="str"))["label"], strict=True))
+
+
+def _shown(policy: Policy, part: str, values: list[str]) -> list[str]:
+    kind = part.removeprefix(_NOT)
+    if kind == "search":
+        return [policy.redact(Filter(search=values[0])).search or ""]
+    return policy.redact({kind: values})[kind] if kind in ("places", "behaviors", "users") else values
+
+
+def _meant(policy: Policy, part: str, values: list[str]) -> list[str]:
+    """The reverse of `_shown`."""
+    kind = part.removeprefix(_NOT)
+    if kind == "search":
+        return [policy.meant({"filter": Filter(search=query)})["filter"].search for query in values]
+    return policy.meant({kind: values})[kind] if kind in ("places", "behaviors", "users") else values
+
+
 def _form(model: OpenModel, parts: Parts) -> None:
-    if model.has_times:
-        days = sorted(map(date.fromisoformat, parts.get("dates", ())))[:2]
-        allowed = [*days, *model.ask(_first_and_last_day)["day"].dt.date]
-        st.date_input("Dates", [], min(allowed), max(allowed), **_bound("dates", days))
-    if model.has_places:
-        _several("Places", "places", model.ask(_places)["name"].dropna().tolist(), parts)
-    _several("Behaviors", "behaviors", list(model.behaviors), parts)
+    with st.container(horizontal=True):
+        if model.has_times:
+            days = sorted(map(date.fromisoformat, parts.get("dates", ())))[:2]
+            allowed = [*days, *model.ask(_first_and_last_day)["day"].dt.date]
+            st.date_input("Dates", [], min(allowed), max(allowed), **_bound("dates", days))
+        if model.has_places:
+            _several("Places", "places", model.ask(_places)["name"].dropna().tolist(), parts)
     columns = [name for name in model.ask(_columns).get("column", ()) if pd.notna(name) and name != MASK]
-    if columns:
-        column = next((name for name in parts.get("column", ()) if name in columns), None)
-        label = "A column of your file, or of its table of authors"
-        st.selectbox(label, columns, None, width=360, **_bound("column", column))
-        if column is not None:
-            offered = model.ask(Model.column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
-            _several("Its values", "values", offered, parts)
+    column = next((name for name in parts.get("column", ()) if name in columns), None)
+    with st.container(horizontal=True):
+        _several("Behaviors", "behaviors", list(model.behaviors), parts)
+        if columns:
+            explanation = "Or of its table of authors."
+            st.selectbox("A column of your file", columns, None, help=explanation, **_bound("column", column))
+    if column is not None:
+        offered = model.ask(Model.column_values, column)["value"][: _MOST_OPTIONS + 1].tolist()
+        _several("Its values", "values", offered, parts)
 
 
 def _switches(model: Model, parts: Parts) -> None:
@@ -133,15 +237,21 @@ def _places(model: Selection) -> pd.DataFrame:
     return model.fit.corpus.places.table[["name"]][: _MOST_OPTIONS + 1]
 
 
+def _busiest_authors(model: Selection) -> pd.DataFrame:
+    posts = np.bincount(model.posts.author + 1)[1:]
+    busiest = largest(posts, min(len(posts), _MOST_OPTIONS + 1))
+    return pd.DataFrame({"user": model.fit.corpus.author_names[busiest]})
+
+
 def _columns(model: Selection) -> pd.DataFrame:
     return with_roles(pd.DataFrame({"column": own_columns(model.fit)}, dtype="str"), column=Role.UNKNOWN)
 
 
-def _several(label: str, part: str, options: list[str], parts: Parts) -> None:
+def _several(label: str, part: str, options: list[str], parts: Parts, nothing: str = "All") -> None:
     values = parts.get(part, [])
     shown = list(dict.fromkeys([*options[:_MOST_OPTIONS], *values]))
     more = len(options) > _MOST_OPTIONS
-    st.multiselect(label, shown, placeholder="All", accept_new_options=more, **_bound(part, values))
+    st.multiselect(label, shown, placeholder=nothing, accept_new_options=more, **_bound(part, values))
 
 
 def _bound(part: str, value: object) -> dict[str, Any]:
@@ -150,12 +260,19 @@ def _bound(part: str, value: object) -> dict[str, Any]:
     st.session_state[key] = value
 
     def changed() -> None:
-        parts, new = _chosen_parts(), st.session_state[key]
-        if part == "column":
-            parts["values"], new = [], [] if new is None else [new]
-        _record(parts | Policy(present_model()(), is_presenting()).meant({part: list(map(str, new))}))
+        new = st.session_state[key]
+        new = new if isinstance(new, list | tuple) else [new]
+        _change(part, [str(each) for each in new if each is not None and str(each).strip()])
 
     return {"key": key, "on_change": changed}
+
+
+def _change(part: str, shown: list[str]) -> None:
+    parts = _chosen_parts() | {part: _meant(Policy(present_model()(), is_presenting()), part, shown)}
+    try:
+        _record(parts | {"values": []} if part == "column" else parts)
+    except (InputError, KeyError):  # while presenting, a typed name has no position
+        st.session_state[_PROBLEM] = "The model has nothing of that name, so the filter stays as it was."
 
 
 def keep_filter_in_link() -> None:
@@ -172,11 +289,9 @@ def _record(parts: Parts) -> None:
     """While presenting, the link holds each name's position, and not the name."""
     written: dict[str, list] = {part: values for part, values in parts.items() if values}
     if written and is_presenting():
-        fit = present_model()().fit
-        for part in _NAMED:
-            if part in written:
-                find = fit.corpus.place_id if part == "places" else _names(fit, part, parts).get_loc
-                written[part] = [*map(find, parts[part])]
+        model = present_model()()
+        for part in filter(_is_named, written):
+            written[part] = _numbers(model, part, parts)
         written[_NUMBERED] = []
     if written:
         choose(FILTER, json.dumps(written, ensure_ascii=False, separators=(",", ":"), default=int))
@@ -188,21 +303,47 @@ def _read(text: str) -> Parts:
     parts = {part: [*map(str, values)] for part, values in json.loads(text or "{}").items()}
     for day in parts.get("dates", ()):
         date.fromisoformat(day)
+    for part in parts.keys() & {"topics", _NOT + "topics"}:
+        parts[part] = [str(int(topic)) for topic in parts[part]]
     if "counting" in parts:
         check_choice("counting", parts["counting"][0], COUNTINGS)
     if parts.pop(_NUMBERED, None) is not None:
-        fit = present_model()().fit
-        for part in _NAMED:
-            if part in parts:
-                parts[part] = _names(fit, part, parts)[[*map(int, parts[part])]].tolist()
-    return parts
+        model = present_model()()
+        for part in sorted(filter(_is_named, parts)):  # "column" comes before its "values"
+            numbers = [*map(int, parts[part])]
+            is_search = part.endswith("search")
+            parts[part] = (
+                ["".join(map(chr, numbers))] if is_search else [*_names(model, part, parts)[numbers]]
+            )
+    return {part: values for part, values in parts.items() if any(values)}
 
 
-def _names(fit: Fit, part: str, parts: Parts) -> pd.Index:
+def _is_named(part: str) -> bool:
+    return part.removeprefix(_NOT) in _NAMED
+
+
+def _numbers(model: Model, part: str, parts: Parts) -> list[Any]:
+    """A search is on no list, so its letters are numbered."""
+    if part.endswith("search"):
+        return [*map(ord, parts[part][0])]
+    if part == "places":
+        return [*map(model.fit.corpus.place_id, parts[part])]
+    names = (
+        [each.strip().lstrip("@").lower() for each in parts[part]] if part.endswith("users") else parts[part]
+    )
+    return [*map(_names(model, part, parts).get_loc, names)]
+
+
+def _names(model: Model, part: str, parts: Parts) -> pd.Index:
+    fit = model.fit
     if part == "values":
         return own_column(fit, parts["column"][0]).categories
     if part == "places":
         return pd.Index(fit.corpus.places.table["name"])
+    if part.endswith("users"):
+        return fit.corpus.author_names
+    if part.endswith("theme"):
+        return pd.Index([theme.name for theme in model.coding.themes])
     return pd.Index(fit.corpus.behaviors if part == "behaviors" else own_columns(fit))
 
 

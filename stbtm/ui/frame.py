@@ -12,7 +12,8 @@ from stbtm.charts.wording import counted
 from stbtm.privacy.policy import Policy
 from stbtm.ui.background import wait_for, watch
 from stbtm.ui.choices import forget_choices_of_other_models, shown_model_id
-from stbtm.ui.filtering import filter_control, keep_filter_in_link
+from stbtm.ui.filtering import filter_control, filter_in_words, keep_filter_in_link
+from stbtm.ui.fitting_chosen import fit_control
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting, present_switch, presented_name
@@ -30,13 +31,17 @@ def open_frame(question: str, explanation: str) -> Workspace:
 
 def open_page(question: str, explanation: str, filtered: bool = True, needs_posts: bool = False) -> OpenModel:
     """The frame, for a page that shows the open model: by default, under the visitor's filter."""
-    workspace, controls = _frame(question, explanation)
+    workspace, controls, header = _frame(question, explanation)
     try:
         model = open_model(workspace)
         if needs_posts:
             model.fit.require_posts()
         with controls:
             shown = filter_control(model) if filtered else model
+        if shown.filters:
+            with header.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                filter_in_words(shown)
+                fit_control(shown)
         if not shown.filters:
             warm(model)
         return OpenModel(shown, Policy(shown, is_presenting()))
@@ -45,20 +50,21 @@ def open_page(question: str, explanation: str, filtered: bool = True, needs_post
         _stop_with_way_out()
 
 
-def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator]:
+def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator, DeltaGenerator]:
     ensure_routed()
     _spare_the_libraries()
     workspace = current_workspace()
     opened = workspace.opened()
     forget_choices_of_other_models(opened.id if opened else DEMO)
     keep_filter_in_link()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    header = st.container(gap="xxsmall")
+    with header.container(horizontal=True, vertical_alignment="center"):
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
         controls = st.container(horizontal=True, vertical_alignment="center", width="content")
         present_switch()
     _fit_status(workspace)
-    return workspace, controls
+    return workspace, controls, header
 
 
 @cache

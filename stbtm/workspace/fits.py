@@ -24,7 +24,7 @@ from stbtm.workspace.files import write_text
 class UnfinishedFit(NamedTuple):
     folder: Path
     name: str
-    keywords: dict[str, Any]  # of `fit`, or of `refit`
+    keywords: dict[str, Any]  # of `fit`; or of `refit`, with those of `where` under "where", and "counting"
     source: str | None  # the saved model that a refit starts from; None for the demo, and for files
 
     @property

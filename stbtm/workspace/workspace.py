@@ -13,6 +13,7 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -144,10 +145,11 @@ class Workspace:
         return self._run(f"Fitting {name}", lambda: self._fits.begin(name, settings, files))
 
     def start_refit(self, model_id: str | None = None, **changes: Any) -> Job:
-        """As `start_fit`, on a model's posts. That model is kept."""
+        """As `start_fit`, on a model's posts. That model is kept. `changes` are `UnfinishedFit.keywords`."""
         saved = self.find(model_id)
         name, source = (saved.name, saved.id) if saved else ("Demo", None)
-        return self._run(f"Fitting {name} again", lambda: self._fits.begin(name, changes, source=source))
+        title = "Fitting the chosen posts" if changes.get("where") else f"Fitting {name} again"
+        return self._run(title, lambda: self._fits.begin(name, changes, source=source))
 
     def unfinished_fits(self) -> list[UnfinishedFit]:
         """Those that were cancelled, failed, or ended with their server."""
@@ -174,7 +176,7 @@ class Workspace:
                 self._library.remove(fit.id)
                 model = self._fitted(fit, progress)
                 progress(Progress("Saving"))
-                saved = self._add(f"{fit.name}.stbtm", save_whole(model), fit.id)
+                saved = self._add(f"{model.settings.name}.stbtm", save_whole(model), fit.id)
                 fit.remove()
             return saved
 
@@ -190,7 +192,11 @@ class Workspace:
         source = self._library.find(fit.source)
         if fit.source and source is None:
             raise stbtm.InputError(f"The model {fit.name} is no longer listed. Discard its unfinished fit.")
-        return self.model(source).refit(**keywords)
+        model = self.model(source)
+        # It goes by the name under which it is listed.
+        model = replace(model, fit=replace(model.fit, settings=replace(model.settings, name=fit.name)))
+        model = model.counting(keywords.pop("counting", model.settings.counting))
+        return model.where(**keywords.pop("where", {})).refit(**keywords)
 
     def uploads(self) -> list[Path]:
         return sorted(self.folder.glob("upload/[!.]*"))

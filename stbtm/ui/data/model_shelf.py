@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, period_name
 from stbtm.corpus.periods import periods_spanned
+from stbtm.model.summary import origin_in_words
 from stbtm.ui.actions import ignore_second_clicks, present_model
 from stbtm.ui.choices import shown_model_id
 from stbtm.ui.data.publishing import publish_controls
@@ -19,7 +21,7 @@ from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
 from stbtm.ui.navigation import page
-from stbtm.ui.presenting import presented_name, presented_text
+from stbtm.ui.presenting import is_presenting, presented_name, presented_text
 from stbtm.ui.session import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.ui.topics.basis import basis_of_topics
@@ -81,6 +83,10 @@ def _describe(workspace: Workspace, model: Model) -> None:
     places = counted(info["places"], "place") if model.has_places else "no places"
     note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
     note(basis_of_topics(info))
+    if origins := model.settings.origins:
+        if is_presenting():
+            origins = tuple(replace(each.public(), model=presented_name(each.model)) for each in origins)
+        note(*(f"{each} " for each in origin_in_words(origins)))
     if opened and opened.is_link:
         note(f"Read from {presented_name(str(opened.path))}, which is never changed.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -225,6 +231,8 @@ def unfinished_fits(workspace: Workspace) -> None:
 
 def _request(fit: UnfinishedFit) -> str:
     files, topics, words = fit.files, fit.keywords.get("topics"), fit.keywords.get("stop_words")
+    if fit.keywords.get("where"):
+        return f"{counted(topics, 'topic') if topics else 'Topics'} from the posts of a filter."
     if not files:
         return (
             f"It leaves out: {presented_text(', '.join(words))}." if words else "It leaves out no more words."

@@ -1,34 +1,31 @@
-"""The topics as a list, as a map, one at a time, and searched by word."""
+"""The topics as a list, as a map, and one at a time."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 import streamlit as st
 
-from stbtm import InputError, Model
+from stbtm import Model
 from stbtm.behavior.charts import behavior_palette
 from stbtm.behavior.tables import behavior_shares
 from stbtm.bursts.charts import topic_timeline
 from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
-from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
-from stbtm.corpus.tokenizer import tokenize
+from stbtm.charts.wording import counted, percent, posts_with_a_topic
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.charts import named_bars
-from stbtm.privacy.masker import MASK
-from stbtm.topics.charts import MIXED, search_chart, topic_map_chart, topic_overview, word_chart
+from stbtm.topics.charts import MIXED, topic_map_chart, topic_overview, word_chart
 from stbtm.topics.posts import random_posts
-from stbtm.topics.search import count_found, search, search_posts
 from stbtm.topics.tables import count_posts, topic_map
 from stbtm.topics.words import background_words, distinctive_words, phrases
-from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch
+from stbtm.ui.choices import choose, chosen, chosen_topic, switch
 from stbtm.ui.figures import scale_legend, show_chart, show_map, show_topic_rows
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.shaping import topic_controls
-from stbtm.ui.text import Html, note, problem, sentence, strong, topic_mention
+from stbtm.ui.text import Html, note, sentence, strong, topic_mention
 from stbtm.ui.topics.basis import basis_of_topics
 
 _POSTS_FOR_A_TOPIC = 25
@@ -183,52 +180,6 @@ def _places(model: OpenModel, topic: int) -> None:
         scale_legend(overview.scale)
     else:
         place_views.show_place_ranking(model, overview, 10)
-
-
-def search_view(model: OpenModel) -> None:
-    headline = st.container()
-    overview, detail = st.columns([3, 2], gap="medium")
-    with overview:
-        words = model.ask(Model.topics).set_index("topic")["words"][chosen_topic(model)]
-        query = _query(default=next((word for word in words if MASK not in word), ""))
-        try:
-            found = model.ask(search, query)
-        except InputError as error:
-            problem(error)
-            return
-        if found.empty:
-            note("No counted post holds ", strong(query), ". Try fewer words, or a wider filter.")
-            return
-        topics = found["topic"].tolist()
-        topic = chosen("topic", topics, topics[0])
-        show_topic_rows(search_chart(found), "The topics that hold the words", topic, data=found)
-    with headline:
-        sentence(
-            strong(query),
-            f" is in {posts_with_a_topic(model.ask(count_found, query), found['posts'].sum())}, most often in ",
-            topic_mention(model, topics[0]),
-            f" ({percent(found['share'][0])} of those counted).",
-        )
-    with detail, st.container(gap="xsmall"):
-        picker("topic", {each: topic_name(each, model.labels[each]) for each in topics}, topic)
-        posts = model.ask(search_posts, query, topic, POSTS_SHOWN)
-        posts["topical"] = [tokenize(query, keep_handles=True)] * len(posts)
-        post_list(model, "Random posts of this topic that hold it", posts, height=460, marked=True)
-
-
-def _query(default: str) -> str:
-    key = "search-words"
-    query = st.session_state[key] = st.query_params.get("words") or default
-    choose("words", query)  # or a click on a topic would change the default
-    st.text_input(
-        "Words to find",
-        key=key,
-        on_change=lambda: choose("words", st.session_state[key]),
-        placeholder="A word, a hashtag, or several that a post must all hold",
-        icon=":material/search:",
-        label_visibility="collapsed",
-    )
-    return query
 
 
 def _word_list(title: str, words: Iterable[str]) -> None:
