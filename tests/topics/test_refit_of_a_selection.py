@@ -49,6 +49,7 @@ def test_an_author_who_was_left_out_is_not_published(child, tmp_path):
 def test_a_word_that_chose_the_posts_leads_only_a_topic_that_it_tells_apart(child):
     leading = [word for words in child.shown_words.values() for word in words]
     assert "hurricane" not in leading and leading.count("pizza") == 1
+    assert all("hurricane" not in child.top_words(topic)["word"].tolist() for topic in child.topic_ids)
     assert len(child.search("hurricane")) == 3
 
 

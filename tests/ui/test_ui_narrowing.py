@@ -68,3 +68,16 @@ def test_a_filter_that_cannot_be_met_is_explained(visit, html_of, parts, message
 def test_presenting_never_places_an_account(visit, html_of, themed_model):
     parts = {"users": ["author41"], "places": [themed_model.fit.corpus.places.table["name"][0]]}
     assert "but not both" in html_of(visit("topics", filter=json.dumps(parts), present="1"))
+
+
+def test_a_fit_of_chosen_posts_that_broke_off_can_be_resumed(workspace, visit, html_of, themed_model):
+    where = {"search": "pizza OR snow", "exclude": [{"users": ["author41"]}]}
+    workspace.fit_memory = 1e-9
+    assert workspace.start_refit(where=where, counting="all", topics=2).wait(120)
+    workspace.fit_memory = None
+    app = visit("data")
+    assert "2 topics from the posts of a filter" in html_of(app)
+    press(app, "Resume")
+    assert workspace.jobs.latest(FIT).wait(120)
+    info = workspace.model(workspace.opened()).info
+    assert (info["posts"], info["counting"]) == (len(themed_model.where(**where).posts), "all")

@@ -65,7 +65,7 @@ def search_view(model: OpenModel) -> None:
         topic_mention(model, topics[0]),
         f" ({percent(found['share'][0])} of those counted).",
     )
-    what, when, posts = st.columns([5, 4, 5], gap="medium")
+    what, when, posts = st.columns([6, 4, 4], gap="medium")
     with what:
         show_topic_rows(search_chart(found), "The topics that hold the words", topic, data=found)
     with when, st.container(gap="xsmall"):
