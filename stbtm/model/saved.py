@@ -29,7 +29,7 @@ from stbtm.model.edits import Edits, read_steps
 from stbtm.model.fit import Fit, Part
 from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.selection import Selection
-from stbtm.model.settings import Settings
+from stbtm.model.settings import Origin, Settings
 from stbtm.model.splits import check_splits
 from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run, without_meaning
@@ -190,6 +190,8 @@ def _read_model(archive: ArchiveReader, manifest: dict[str, Any], path: Path) ->
     parts = archive.paged_parquets("posts") or read_parts(beside)
     settings, run = manifest["settings"], manifest["run"]
     settings["source_marks"] = tuple(manifest.get("source_marks", ()))
+    origins = settings.get("origins", ())
+    settings["origins"] = tuple(Origin(**each | {"words": tuple(each["words"])}) for each in origins)
     if manifest["version"] == 1:
         settings["counting"], settings["corpus"]["keep_place_names"] = "all", True
     cleaning = CorpusSettings(**settings["corpus"] | {"stop_words": tuple(settings["corpus"]["stop_words"])})

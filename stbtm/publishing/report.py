@@ -24,7 +24,7 @@ from stbtm.files import replacing
 from stbtm.meaning.embedding import MOST_ENCODED, OWN
 from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
-from stbtm.model.summary import summarize
+from stbtm.model.summary import origin_in_words, summarize
 from stbtm.overwriting import check_overwriting, starts_with
 from stbtm.places.charts import painted_by_topic
 from stbtm.places.tables import STANDS_OUT, leading_places
@@ -232,6 +232,7 @@ def _data(model: Selection) -> list[str]:
     posts = counted(info["posts"], "synthetic post" if info["synthetic"] else "post")
     by = f" by {counted(info['authors'], 'author')}" if model.has_authors else ""
     sentences = [f"The data are {posts}{by}."]
+    sentences += origin_in_words([origin.public() for origin in model.settings.origins])
     if model.has_times:
         first, last = (period_name(starts[end], info["period"]) for end in (0, -1))
         sentences.append(

@@ -85,6 +85,7 @@ def shareable(model: AnyModel) -> AnyModel:
             encoder=None,  # it may be a folder of the user's
             corpus=replace(fit.settings.corpus, stop_words=()),
             left_out=left_out_of(model, len(posts)),
+            origins=tuple(origin.public() for origin in fit.settings.origins),
         ),
         corpus=corpus,
         store=_blank_posts(corpus),

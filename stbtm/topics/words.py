@@ -48,6 +48,8 @@ def top_words(
     overall = model.fit.inference.word_given_topic @ model.fit.inference.topic_shares
     with np.errstate(divide="ignore"):
         weight = np.log(score if rank == "voices" else probability)
+    if any(origin.filter for origin in model.settings.origins):
+        weight[score == 0] = -np.inf  # or the words that chose the posts would head every topic
     best = largest(weight - (1 - relevance) * np.log(overall), n)
     best = best[np.isfinite(weight[best])]
     lift = probability[best] / overall[best]

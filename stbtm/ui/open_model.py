@@ -80,5 +80,5 @@ class OpenModel:
 
     @cached_property
     def info(self) -> dict[str, Any]:
-        """`Model.info`, without the model's name."""
-        return {name: value for name, value in self._model.info.items() if name != "name"}
+        """`Model.info`, without the model's name and origin."""
+        return {name: value for name, value in self._model.info.items() if name not in ("name", "origin")}
