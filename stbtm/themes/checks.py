@@ -13,6 +13,7 @@ import pandas as pd
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
+from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.roles import Role, with_roles
@@ -34,19 +35,20 @@ def random_sample(model: Selection, subject: Subject, n: int) -> np.ndarray:
 
 
 def corrected_share(model: Selection, subject: Subject) -> Estimate:
-    """Of the counted posts, with its 95% interval. Without a label among those: the classifier's, and NaN."""
-    return estimates(_tally(model, _known(model, subject))).share
+    """Of its `population`, with its 95% interval. Without a label among those: the classifier's, and NaN."""
+    return estimates(tally_of(model, _known(model, subject))).share
 
 
 def checks(model: Selection) -> pd.DataFrame:
     """How often each checked topic or theme is right, and its share corrected for its errors.
 
-    Every figure is of the counted posts that pass the filter. Intervals hold the truth about 95% of the time.
+    Figures are of the counted posts that pass the filter; for a theme, also of those without a topic.
+    Intervals are at 95%.
 
     Returns
     -------
     A row for each topic or theme that has labels from `with_labels(..., check=True)`. `subject` is its id or name,
-    `labelled` counts its labels, and `used` those of counted posts. `precision` is the part of its posts that are
+    `labelled` counts its labels, and `used` those of such posts. `precision` is the part of its posts that are
     about it, and `recall` the part of the posts about it that it has; each has a `_low` and a `_high`.
     `share, low, high` is the corrected share, and `uncorrected` the share of the posts that it has.
 
@@ -61,7 +63,7 @@ def checks(model: Selection) -> pd.DataFrame:
     rows = []
     for subject, label in labels.items():
         if subject in checked:
-            tally = _tally(model, subject)
+            tally = tally_of(model, subject)
             precision, recall, share = estimates(tally)
             counts = len(_checking(model, subject)), tally.labelled
             rows.append((subject, label, *counts, *precision, *recall, *share, tally.uncorrected))
@@ -95,12 +97,20 @@ def labels_needed(model: Selection, subject: Subject, width: float) -> int:
         raise InputError(
             f"The width is {width!r}. Give a share between 0 and 1, such as 0.05 for five points."
         )
-    tally = _tally(model, subject)
+    tally = tally_of(model, subject)
     if not (used := labels_for_width(tally, float(width))):
         return 0
     # The sample also draws posts that this selection does not count.
     left = model.fit.corpus.posts - len(_teaching(model, subject) | _checking(model, subject))
     return round(used * left / (tally.posts - tally.taught - tally.labelled))
+
+
+def population(model: Selection, subject: Subject) -> Posts:
+    """The posts that its share is of. Those of a theme need no topic."""
+    if not isinstance(subject, str):
+        return model.counted
+    posts = model.posts
+    return posts if model.settings.counting == "all" else posts.where(~posts.of(model.fit.corpus.is_repeat))
 
 
 def _known(model: Selection, subject: Subject) -> Subject:
@@ -123,8 +133,8 @@ def _shuffled(fit: Fit) -> np.ndarray:
     return random.permutation(fit.corpus.posts).astype(np.int32)
 
 
-def _tally(model: Selection, subject: Subject) -> Tally:
-    posts = model.counted
+def tally_of(model: Selection, subject: Subject) -> Tally:
+    posts = population(model, subject)
     if isinstance(subject, str):
         is_member = model.coding.theme(subject).members(model.fit)
     else:
