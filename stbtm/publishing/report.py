@@ -33,6 +33,7 @@ from stbtm.privacy.policy import Policy
 from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.sharing import public_name, public_places, require_selected
+from stbtm.themes.checks import checks, population
 from stbtm.topics.charts import MIXED, topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
@@ -92,7 +93,8 @@ def report(
         *(_quotes(model, policy, labels) if quotes else []),
         _section(
             "Methods",
-            methods(model) + ("" if offensive else f" Offensive words are cut to a letter and {MASK}."),
+            methods(model, offensive)
+            + ("" if offensive else f" Offensive words are cut to a letter and {MASK}."),
         ),
         "</body></html>",
     ]
@@ -223,8 +225,10 @@ def _table(headings: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
     return f"<table><tr>{head}</tr>{body}</table>" if rows else ""
 
 
-def methods(model: Selection) -> str:
-    return " ".join([*_data(model), *_fit(model), *_counting(model), *_changes(model)])
+def methods(model: Selection, offensive: bool = False) -> str:
+    policy = Policy.for_publishing(model, offensive)
+    coding = [*_themes(model, policy), *_checks(model, policy)]
+    return " ".join([*_data(model), *_fit(model), *_counting(model), *coding, *_changes(model)])
 
 
 def _data(model: Selection) -> list[str]:
@@ -318,6 +322,74 @@ def _counting(model: Selection) -> list[str]:
     if any(each.automated is False for each in model.filters):
         sentences.append("Accounts that look automated are left out.")
     return sentences
+
+
+def _themes(model: Selection, policy: Policy) -> list[str]:
+    if not (themes := model.coding.themes):
+        return []
+    sentences = [
+        f"A classifier of the posts' {'words and meaning' if model.fit.vectors else 'words alone'} found those of "
+        f"{counted(len(themes), 'theme')}, which the researcher defined. Themes may overlap, and their shares are "
+        f"of {counted(len(population(model, themes[0].name)), 'post')}, with a topic or without."
+    ]
+    checked = {check.subject for check in model.coding.checks}
+    for theme in themes:
+        given = {kind: theme.as_json()[kind] for kind in ("description", "search")}
+        start = " and ".join(f"the {kind} “{policy.redact(text)}”" for kind, text in given.items() if text)
+        taught = "no labels"
+        if theme.labels:
+            taught = f"{counted(len(theme.labels), 'label')} ({sum(yes for _, yes in theme.labels):,} yes)"
+        sentences.append(
+            f"The theme “{policy.redact(theme.name)}” began with {start}, and {taught} taught it."
+        )
+        if theme.name not in checked:
+            sentences.append(
+                "It is unchecked: its errors are unknown, and its share is not corrected for them."
+            )
+    return sentences
+
+
+def _checks(model: Selection, policy: Policy) -> list[str]:
+    table = checks(model)
+    if table.empty:
+        return []
+    sentences = [
+        "For a check, posts were labelled that taught nothing, and are taken as a uniform random sample of all posts.",
+        "A corrected share weighs the rates of yes among the posts found and among the others by the sizes of "
+        "those two groups, and takes teaching labels as they are.",
+        "Brackets hold 95% intervals, which take the labels to be right.",
+    ]
+    regrouped = {
+        topic
+        for step in model.edits.regroupings
+        if step.action in ("merge", "split")
+        for topic in step.topics
+    }
+    for subject, row in zip(table["subject"], policy.redact(table).itertuples(), strict=True):
+        name = (
+            f"The theme “{row.subject}”"
+            if isinstance(subject, str)
+            else f"Topic {topic_name(subject, row.label)}"
+        )
+        lead = f"{name} was checked on {counted(row.labelled, 'post')}"
+        if not row.used:
+            sentences.append(f"{lead}, none of which is counted here, so its share is not corrected.")
+            continue
+        sentences.append(
+            f"{lead}{f', {row.used:,} of them counted here' * (row.used < row.labelled)}: "
+            f"precision {_estimate(row.precision, row.precision_low, row.precision_high)}, "
+            f"recall {_estimate(row.recall, row.recall_low, row.recall_high)}, and a corrected share of "
+            f"{_estimate(row.share, row.low, row.high)}, against {percent(row.uncorrected)} uncorrected."
+        )
+        if subject in regrouped:
+            sentences.append("That topic was merged or split, and its labels may be of what it was before.")
+    if len(model.labels.keys() - set(table["subject"])):
+        sentences.append("No other topic was checked.")
+    return [*sentences, "All other figures are uncorrected."]
+
+
+def _estimate(value: float, low: float, high: float) -> str:
+    return "unknown" if pd.isna(value) else f"{percent(value)} ({percent(low)} to {percent(high)})"
 
 
 def _changes(model: Selection) -> list[str]:

@@ -17,7 +17,7 @@ from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.roles import Role, with_roles
-from stbtm.themes.correction import Estimate, Stratum, Tally, estimates, labels_for_width
+from stbtm.themes.correction import Estimate, Stratum, Tally, estimates, labels_for_width, share_of
 
 Subject = int | str  # a topic's id, or a theme's name
 _MEASURES = (
@@ -36,7 +36,7 @@ def random_sample(model: Selection, subject: Subject, n: int) -> np.ndarray:
 
 def corrected_share(model: Selection, subject: Subject) -> Estimate:
     """Of its `population`, with its 95% interval. Without a label among those: the classifier's, and NaN."""
-    return estimates(tally_of(model, _known(model, subject))).share
+    return share_of(_tally(model, _known(model, subject)))
 
 
 def checks(model: Selection) -> pd.DataFrame:
@@ -63,7 +63,7 @@ def checks(model: Selection) -> pd.DataFrame:
     rows = []
     for subject, label in labels.items():
         if subject in checked:
-            tally = tally_of(model, subject)
+            tally = _tally(model, subject)
             precision, recall, share = estimates(tally)
             counts = len(_checking(model, subject)), tally.labelled
             rows.append((subject, label, *counts, *precision, *recall, *share, tally.uncorrected))
@@ -71,7 +71,7 @@ def checks(model: Selection) -> pd.DataFrame:
         _MEASURES, float
     )
     table = pd.DataFrame(rows, columns=list(kinds), dtype=object).astype(kinds)
-    return with_roles(table, subject=Role.TEXT, label=Role.TEXT)
+    return with_roles(table, subject=Role.TEXT)
 
 
 def labels_needed(model: Selection, subject: Subject, width: float) -> int:
@@ -97,12 +97,12 @@ def labels_needed(model: Selection, subject: Subject, width: float) -> int:
         raise InputError(
             f"The width is {width!r}. Give a share between 0 and 1, such as 0.05 for five points."
         )
-    tally = tally_of(model, subject)
+    tally = _tally(model, subject)
     if not (used := labels_for_width(tally, float(width))):
         return 0
     # The sample also draws posts that this selection does not count.
     left = model.fit.corpus.posts - len(_teaching(model, subject) | _checking(model, subject))
-    return round(used * left / (tally.posts - tally.taught - tally.labelled))
+    return round(used * left / tally.unlabelled)
 
 
 def population(model: Selection, subject: Subject) -> Posts:
@@ -133,7 +133,7 @@ def _shuffled(fit: Fit) -> np.ndarray:
     return random.permutation(fit.corpus.posts).astype(np.int32)
 
 
-def tally_of(model: Selection, subject: Subject) -> Tally:
+def _tally(model: Selection, subject: Subject) -> Tally:
     posts = population(model, subject)
     if isinstance(subject, str):
         is_member = model.coding.theme(subject).members(model.fit)
