@@ -51,6 +51,7 @@ from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 from stbtm.sampling.estimates import Run
+from stbtm.themes.checks import checks, labels_needed
 from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
@@ -118,6 +119,8 @@ class Model(Selection):
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices
+    checks = checks
+    labels_needed = labels_needed
 
     @property
     def run(self) -> Run:

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from stbtm.commands import dashboard, editing, evaluate, fitting, publishing, results
+from stbtm.commands import checks, dashboard, editing, evaluate, fitting, publishing, results
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
@@ -25,6 +25,7 @@ for command in (
     editing.split,
     results.search,
     results.repeats,
+    checks.checks,
     results.behaviors,
     results.bursts,
     results.locate,

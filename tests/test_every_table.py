@@ -51,6 +51,7 @@ NO_COUNTS = {
         top_words distinctive_words background_words shown_words word_scores""",
     "comes from the sampler's estimates": "estimates topic_drivers run",
     "answers for new posts": "transform locate",
+    "is a forecast": "labels_needed",
     "ranks accounts by their follows": "recommend behavior_indices",
     "is a name, a setting or a key": """
         labels labelled topic_ids check_topic filters span settings digest cache cache_key
@@ -569,6 +570,13 @@ def save(case, verb):
     verb(case.folder / "model.stbtm")
     counted = case.everything.query("counted")
     agrees(stbtm.load(case.folder / "model.stbtm").topics(), "topic", posts=sizes(counted, "topic"))
+
+
+@checks("checks")
+def checked_topics(case, verb):
+    labels = case.model.with_labels(case.topic, dict.fromkeys(case.everything.index, True), check=True)
+    share = shares(case.counted, "topic")[case.topic]
+    agrees(labels.checks(), "subject", used=len(case.counted), share=1, recall=share, uncorrected=share)
 
 
 @checks("refit")
