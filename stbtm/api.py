@@ -25,7 +25,6 @@ from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.selection import Selection
 from stbtm.model.settings import as_words, check_whole, choose_settings, with_encoder
-from stbtm.model.splits import Splits
 from stbtm.model.summary import summarize
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
@@ -51,7 +50,11 @@ from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 from stbtm.sampling.estimates import Run
+from stbtm.themes.as_topic import takes_themes, with_topic_option
 from stbtm.themes.checks import checks, labels_needed
+from stbtm.themes.labelling import coded_posts, to_label, with_labels, without_last_label
+from stbtm.themes.tables import theme_posts, themes
+from stbtm.themes.theme import Theme, with_theme, without_theme
 from stbtm.topics.comparison import compare
 from stbtm.topics.editing import hide, merge, rename, show, undo
 from stbtm.topics.posts import random_posts, typical_posts
@@ -62,6 +65,7 @@ from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
 from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
 
 
+@takes_themes
 class Model(Selection):
     """A fitted topic model. Get one from `fit` or `load`."""
 
@@ -81,28 +85,29 @@ class Model(Selection):
     search_posts = search_posts
     similar_posts = similar_posts
     compare = compare
+    compare = with_topic_option(compare)
     repeats = repeats
     repeat_timeline = repeat_timeline
     repeat_authors = repeat_authors
     repeat_posts = repeat_posts
-    behaviors = behavior_table
+    behaviors = with_topic_option(behavior_table)
     behavior_topics = behavior_topics
     timeline = timeline
     burst_posts = burst_posts
     burst_places = burst_places
     bursts = bursts
-    place_topics = place_topics
+    place_topics = with_topic_option(place_topics)
     leading_places = leading_places
     topic_places = topic_places
-    place_profile = place_profile
+    place_profile = with_topic_option(place_profile)
     place_words = place_words
     place_behaviors = place_behaviors
     place_posts = place_posts
     topic_spread = topic_spread
     topic_drivers = topic_drivers
     authors = authors
-    author_topics = author_topics
-    author_timeline = author_timeline
+    author_topics = with_topic_option(author_topics)
+    author_timeline = with_topic_option(author_timeline)
     author_behaviors = author_behaviors
     author_places = author_places
     author_posts = author_posts
@@ -115,6 +120,14 @@ class Model(Selection):
     hide = hide
     show = show
     undo = undo
+    with_theme = with_theme
+    without_theme = without_theme
+    themes = themes
+    theme_posts = theme_posts
+    to_label = to_label
+    with_labels = with_labels
+    without_last_label = without_last_label
+    coded_posts = coded_posts
     refit = refit
     with_follows = with_follows
     recommend = recommend
@@ -247,7 +260,7 @@ class Model(Selection):
         path
             Its ending sets the format: .csv, .xlsx, .parquet, or .geojson for places.
         table
-            "posts" (the default), "topics", "bursts", "authors" or "places".
+            "posts" (the default), "topics", "bursts", "authors", "places", or "labels" for `coded_posts()`.
         overwrite
             Without it, only an earlier export of that table is replaced.
 
@@ -262,6 +275,38 @@ class Model(Selection):
         from stbtm.publishing.export import export
 
         export(self, path, table, overwrite=overwrite)
+
+    def export_sheet(
+        self,
+        path: str | os.PathLike,
+        subject: int | str,
+        n: int = 100,
+        check: bool = False,
+        *,
+        overwrite: bool = False,
+    ) -> None:
+        """Write posts to label elsewhere. `with_labels` reads the sheet once its column `label` is filled in.
+
+        Parameters
+        ----------
+        path
+            Its ending sets the format: .csv, .xlsx or .parquet.
+        subject, n, check
+            As in `to_label`.
+        overwrite
+            Without it, no file is replaced, as it may hold somebody's labels.
+
+        Returns
+        -------
+        Nothing. The sheet has the columns of `coded_posts`.
+
+        Example
+        -------
+        >>> model.export_sheet("to-check.csv", 0, n=50, check=True)
+        """
+        from stbtm.publishing.export import export_sheet
+
+        export_sheet(self, path, subject, n, check, overwrite=overwrite)
 
     def report(
         self,
@@ -297,7 +342,7 @@ class Model(Selection):
         report(self, path, quotes, offensive, overwrite=overwrite)
 
     def shareable(self) -> "Model":
-        """A copy to hand on, without texts, authors, exact times, small places or rare words.
+        """A copy to hand on, without texts, authors, exact times, small places, rare words, themes or labels.
 
         Returns
         -------
@@ -446,11 +491,12 @@ def load(path: str | os.PathLike) -> Model:
 
     Returns
     -------
-    The `Model`, with its edits and without a filter.
+    The `Model`, with its edits, themes and labels, and without a filter.
 
     Example
     -------
     >>> model.save("demo.stbtm")
     >>> stbtm.load("demo.stbtm").topics()
     """
-    return Model(*load_model(path, [LabelFacts, Locator, Recommender, Splits]))
+    fitted, edits, coding = load_model(path, [LabelFacts, Locator, Recommender], Theme.read)
+    return Model(fitted, edits, coding=coding)

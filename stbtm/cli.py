@@ -24,6 +24,7 @@ for command in (
     results.topics,
     editing.split,
     results.search,
+    themes.themes,
     results.repeats,
     checks.checks,
     results.behaviors,
@@ -37,6 +38,7 @@ for command in (
     publishing.share,
 ):
     app.command()(command)
+app.add_typer(themes.app, name="theme")
 app.add_typer(evaluate.app, name="evaluate")
 
 

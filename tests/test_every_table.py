@@ -46,7 +46,8 @@ FILTERS = {
 NO_COUNTS = {
     "gives a model, whose tables are checked": """
         where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows
-        split""",
+        with_theme without_theme with_labels without_last_label""",
+    "is about the labels, which tests/themes checks": "to_label coded_posts export_sheet coding",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
     "comes from the sampler's estimates": "estimates topic_drivers run",
@@ -282,6 +283,31 @@ def compare(case, verb):
             f"{side}_all_posts": len(case.chosen.query(query)),
         }
         agrees(table, "topic", **expected)
+
+
+# Themes, whose posts need no topic.
+
+
+def with_members(case):
+    model = case.model.with_theme("Team", search="broncos")
+    posts = case.chosen.join(model.theme_posts("Team")["member"])
+    is_repeat = posts["set_aside"].isin(REPEATS) & (posts["behavior"] != "retweet")
+    return model, posts[~is_repeat | (model.settings.counting == "all")]
+
+
+@checks("theme_posts")
+def theme_posts(case, _):
+    members = with_members(case)[0].theme_posts("Team")["member"]
+    assert members.tolist() == holds(case.everything, "broncos").tolist()
+
+
+@checks("themes")
+def themes(case, _):
+    model, posts = with_members(case)
+    agrees(model.themes(), "theme", posts=posts["member"].sum(), share=posts["member"].mean())
+    agrees(
+        model.timeline("Team"), "time", posts=sizes(posts.query("member"), "day"), total=sizes(posts, "day")
+    )
 
 
 # Repeats, which are listed whether they count or not.

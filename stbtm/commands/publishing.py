@@ -18,7 +18,7 @@ def export(
     model: ModelPath,
     output: Output,
     table: Annotated[
-        str | None, typer.Option(help="posts, topics, bursts, authors or places. Default: posts.")
+        str | None, typer.Option(help="posts, topics, bursts, authors, places or labels. Default: posts.")
     ] = None,
     counting: Counting = None,
     automated: Automated = True,

@@ -16,6 +16,9 @@ class Theme(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def labels(self) -> tuple[tuple[int, bool], ...]: ...
+
     def members(self, fit: Fit) -> np.ndarray:
         """For each input post."""
 
@@ -43,13 +46,32 @@ class Coding:
     def as_json(self) -> dict[str, Any]:
         return {"themes": [theme.as_json() for theme in self.themes], "checks": self.checks}
 
+    def checks_of(self, subject: int | str) -> dict[int, bool]:
+        """By row, in the order given."""
+        return {check.row: check.is_member for check in self.checks if check.subject == subject}
+
+    def with_checks(self, subject: int | str, labels: dict[int, bool]) -> "Coding":
+        """In the place of all that the subject had."""
+        others = (check for check in self.checks if check.subject != subject)
+        return replace(self, checks=(*others, *(Check(subject, *each) for each in labels.items())))
+
     def theme(self, name: str) -> Theme:
         for theme in self.themes:
             if theme.name == name:
                 return theme
-        raise InputError(f"The model has no theme {name!r}. themes() lists them.")
+        known = ", ".join(repr(theme.name) for theme in self.themes) or "none"
+        raise InputError(f"The model has no theme {name!r}. Its themes are: {known}.")
 
     def with_theme(self, theme: Theme) -> "Coding":
         """In the place of the one of that name, if there is one."""
         themes = {each.name: each for each in self.themes} | {theme.name: theme}
         return replace(self, themes=tuple(themes.values()))
+
+    def without_theme(self, name: str) -> "Coding":
+        gone = self.theme(name)
+        return replace(self.with_checks(name, {}), themes=tuple(t for t in self.themes if t is not gone))
+
+    def rows(self) -> list[int]:
+        """Of every labelled post."""
+        taught = [row for theme in self.themes for row, _ in theme.labels]
+        return taught + [check.row for check in self.checks]

@@ -3,7 +3,7 @@
 import os
 import struct
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -24,13 +24,13 @@ from stbtm.errors import InputError
 from stbtm.files import real_path, replacing
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import Cache
+from stbtm.model.coding import Coding, Theme
 from stbtm.model.consistency import check_consistency, require_fitting
 from stbtm.model.edits import Edits, read_steps
 from stbtm.model.fit import Fit, Part
 from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import Origin, Settings
-from stbtm.model.splits import check_splits
 from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run, without_meaning
 from stbtm.sampling.priors import Priors
@@ -49,7 +49,7 @@ _DAMAGE = (
 def save_model(
     model: Selection, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
 ) -> None:
-    """Write the model with its edits, its counting and every post, also those outside a filter. `stbtm.load` opens it.
+    """Write the model with its edits, themes, labels and counting, and every post, also those outside a filter.
 
     Parameters
     ----------
@@ -79,6 +79,11 @@ def save_model(
         remove_parts([part for part in beside if part not in _parts_beside(path)])
         raise
     remove_parts([part for part in earlier if part not in beside])
+
+
+def save_in_place(model: Selection, path: Path) -> None:
+    """Over the file that it came from, with its posts where that has them."""
+    save_model(model, path, posts_inside=not _parts_beside(real_path(path)))
 
 
 def check_saving(path: str | os.PathLike, overwrite: bool, *, shared: bool = False) -> None:
@@ -112,6 +117,7 @@ def _write_model(model: Selection, path: Path, posts_inside: bool) -> None:
                 "fit_id": model.fit.fit_id,
                 "edits": model.edits.steps,
                 "fixed_edits": model.edits.fixed,
+                "coding": model.coding.as_json(),
                 "parts_beside": 0 if posts_inside else len(model.fit.store.parts),
                 "has_author_table": model.fit.author_table is not None,
                 "settings": settings,
@@ -145,7 +151,9 @@ def is_saved_model(path: Path) -> bool:
         return False
 
 
-def load_model(path: str | os.PathLike, parts: Iterable[type[Part]]) -> tuple[Fit, Edits]:
+def load_model(
+    path: str | os.PathLike, parts: Iterable[type[Part]], read_theme: Callable[[dict[str, Any]], Theme]
+) -> tuple[Fit, Edits, Coding]:
     """`parts` are the kinds that the file may hold."""
     path = Path(path).expanduser()
     if not path.is_file():
@@ -173,8 +181,9 @@ def load_model(path: str | os.PathLike, parts: Iterable[type[Part]]) -> tuple[Fi
         require_fitting(
             all(0 <= topic < edits.topics for step in edits.every_step for topic in step.topics), "edits"
         )
-        check_splits(fit, edits)
-        return fit, edits
+        coding = Coding.read(manifest.get("coding", {}), read_theme)
+        require_fitting(all(0 <= row < fit.corpus.posts for row in coding.rows()), "labels")
+        return fit, edits, coding
     except InputError:
         raise
     except _DAMAGE as error:

@@ -30,8 +30,11 @@ def score_words(
     if kind == "lda":
         scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:
-        scores = words.map(partial(_score_by_post, estimates), blocks, corpus.author_group, post_topic)
-    summed = reduce(np.add, scores)
+        scores = words.map(partial(score_by_post, estimates), blocks, corpus.author_group, post_topic)
+    return marked_down(reduce(np.add, scores))
+
+
+def marked_down(summed: np.ndarray) -> np.ndarray:
     part = summed / np.maximum(summed.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return summed * np.sqrt(np.minimum(part / _OWNING_PART, 1))
 

@@ -30,9 +30,10 @@ from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.sharing import public_places, require_selected
 from stbtm.publishing.spreadsheets import as_csv, with_zoned_times
 from stbtm.publishing.workbook import check_rows, write_workbook
+from stbtm.themes.labelling import blank_sheet, coded_posts
 from stbtm.topics.tables import post_topics, topic_table
 
-TABLES = ("posts", "topics", "bursts", "authors", "places")
+TABLES = ("posts", "topics", "bursts", "authors", "places", "labels")
 FORMATS = ("csv", "xlsx", "parquet", "geojson")
 _ADDED_TO_POSTS = ("topic", "label", "probability", "set_aside")  # and `counted`, which older exports lack
 _TELLING_COLUMNS = {
@@ -41,7 +42,9 @@ _TELLING_COLUMNS = {
     "bursts": {"burst", "topic", "label", "peak", "paper_score"},
     "authors": {"user", "posts"},
     "places": {"place", "name", "topic", "label", "share", "lift"},
+    "labels": {"subject", "row", "text", "label", "check"},
 }
+_MOST_LABELS_READ = 1_000_000
 _GEOJSON_OPENING = '{"type": "FeatureCollection", "synthetic": '
 
 
@@ -49,9 +52,7 @@ def export(
     model: Selection, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False
 ) -> None:
     """See `Model.export`."""
-    file_format = Path(path).suffix.lower().removeprefix(".")
-    if file_format not in FORMATS:
-        raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(FORMATS)}.")
+    file_format = _format_of(path, FORMATS)
     table = table or ("places" if file_format == "geojson" else "posts")
     check_export(model, table, file_format)
     objection = partial(_objection, model, table, file_format)
@@ -60,12 +61,35 @@ def export(
         if file_format == "geojson":
             file.write(json.dumps(_geojson(model), allow_nan=False).encode())
         else:
-            write = {"csv": _write_csv, "xlsx": write_workbook, "parquet": _write_parquet}[file_format]
-            write(_post_batches(model) if table == "posts" else [_table(model, table)], file)
+            _WRITERS[file_format](_post_batches(model) if table == "posts" else [_table(model, table)], file)
+
+
+def export_sheet(
+    model: Selection,
+    path: str | os.PathLike,
+    subject: int | str,
+    n: int,
+    check: bool,
+    *,
+    overwrite: bool = False,
+) -> None:
+    """See `Model.export_sheet`."""
+    file_format, sheet = _format_of(path, tuple(_WRITERS)), blank_sheet(model, subject, n, check)
+    check_overwriting(path, overwrite, lambda _: "may hold somebody's labels", model.settings.source_marks)
+    with replacing(path) as file:
+        _WRITERS[file_format]([sheet], file)
+
+
+def _format_of(path: str | os.PathLike, formats: tuple[str, ...]) -> str:
+    file_format = Path(path).suffix.lower().removeprefix(".")
+    if file_format not in formats:
+        raise InputError(f"{Path(path).name} names no known format. End it with .{', .'.join(formats)}.")
+    return file_format
 
 
 def tables_of(model: Selection) -> list[str]:
     has = {"bursts": model.has_times, "authors": model.has_authors, "places": model.has_places}
+    has["labels"] = bool(model.coding.rows())
     return [table for table in TABLES if has.get(table, True)]
 
 
@@ -88,6 +112,8 @@ def _table(model: Selection, table: str) -> pd.DataFrame:
         return topic_table(model).merge(behaviors, on="topic", suffixes=("", "_behavior"))
     if table == "places":
         return place_topics(model, grouping=_pooled(model))
+    if table == "labels":
+        return coded_posts(model)
     return bursts(model) if table == "bursts" else authors(model)
 
 
@@ -103,6 +129,7 @@ def _pooled(model: Selection) -> Places:
 
 def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
     assigned, places = post_topics(model), model.fit.corpus.places
+    themes = {f"theme_{theme.name}": theme.members(model.fit) for theme in model.coding.themes}
     for posts in model.posts.batches(
         [name for name in model.fit.store.columns if name not in ("targets", "date_only")]
     ):
@@ -111,6 +138,8 @@ def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
         added.insert(1, "label", added["topic"].map(model.labels).astype("str"))
         if model.has_places:
             added["model_place"] = places.table["name"].reindex(places.of_post[rows]).array
+        for name, is_member in themes.items():
+            added[name] = is_member[rows]
         for name in posts.columns.intersection(added.columns):
             free = f"{name}_input"
             while free in posts:
@@ -143,6 +172,9 @@ def _write_parquet(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table.cast(first.schema))
+
+
+_WRITERS = {"csv": _write_csv, "xlsx": write_workbook, "parquet": _write_parquet}
 
 
 def _geojson(model: Selection) -> dict[str, Any]:
@@ -182,6 +214,10 @@ def _objection(model: Selection, table: str, file_format: str, path: Path) -> st
         return other
     if table == "authors" and columns.isdisjoint(model.fit.corpus.behaviors):
         return other
+    if table == "labels":  # somebody may have gone on coding in it
+        earlier = _head(path, file_format, _MOST_LABELS_READ)
+        if not _answers(earlier) <= _answers(coded_posts(model)):
+            return "holds labels that the model lacks"
     if table == "posts":
         # An export adds its columns to the source's, so a file with none beyond the model's was read, not written.
         if {name for name in columns if name.startswith(_ADDED_TO_POSTS)} <= set(model.fit.store.columns):
@@ -189,6 +225,11 @@ def _objection(model: Selection, table: str, file_format: str, path: Path) -> st
         if model.is_shared and head["text"].fillna("").ne("").any():
             return "holds texts, which a shared model lacks"
     return None
+
+
+def _answers(labels: pd.DataFrame) -> set[tuple[float, str]]:
+    rows = pd.to_numeric(labels["row"], errors="coerce")
+    return set(zip(rows, labels["label"].astype("str").str.lower(), strict=True))
 
 
 def _head(path: Path, file_format: str, rows: int = 100) -> pd.DataFrame:

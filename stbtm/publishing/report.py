@@ -34,6 +34,7 @@ from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.sharing import public_name, public_places, require_selected
 from stbtm.themes.checks import checks, population
+from stbtm.themes.tables import themes
 from stbtm.topics.charts import MIXED, topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
@@ -87,6 +88,7 @@ def report(
         f"<script>{get_plotlyjs()}</script></head><body><h1>{title}</h1>",
         synthetic if model.settings.synthetic else "",
         *_topics(model, topics),
+        *_theme_shares(model, policy),
         *_behavior(model, policy, labels),
         *_bursts(model, policy, labels, pooled),
         *_places(model, policy, labels, pooled),
@@ -122,6 +124,26 @@ def _topics(model: Selection, topics: pd.DataFrame) -> list[str]:
         _chart(topic_overview(topics)),
         _table(("Topic", "Posts", "Words"), rows),
     ]
+
+
+def _theme_shares(model: Selection, policy: Policy) -> list[str]:
+    if not model.coding.themes:
+        return []
+    lead = (
+        "Themes were described by hand, and a classifier found their posts. They may overlap. The share of a checked "
+        "theme is corrected for the classifier's errors, and has a 95% interval. "
+        "That of an unchecked one may be far off."
+    )
+    rows = [
+        (
+            row.theme + " (unchecked)" * (not row.checked),
+            f"{row.posts:,}",
+            percent(row.share) + (f" ({percent(row.low)} to {percent(row.high)})" if row.checked else ""),
+            row.note,
+        )
+        for row in policy.redact(themes(model)).itertuples()
+    ]
+    return [_section("Themes", lead), _table(("Theme", "Posts found", "Share", "Note"), rows)]
 
 
 def _behavior(model: Selection, policy: Policy, labels: Labels) -> list[str]:

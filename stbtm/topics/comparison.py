@@ -104,7 +104,8 @@ def groupings(model: Selection) -> Groupings:
 
 def _members(model: Selection, first: Group, second: Group | None) -> list[tuple[Posts, Posts]]:
     """For each group, all its posts, and those that are counted."""
-    passing = [Filter.of(group).passes(model) for group in (first, second) if group is not None]
+    given = [Filter.of(group) for group in (first, second) if group is not None]
+    passing = [model.unfiltered().filtered(group).posts.spread() for group in given]
     members = []
     for name, passes in zip(("first", "second"), [*passing, ~passing[0]], strict=False):
         posts, counted = (each.where(each.of(passes)) for each in (model.posts, model.counted))

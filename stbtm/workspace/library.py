@@ -3,6 +3,7 @@
 ID/file/NAME     the model, unless it is a link
 ID/summary.json  what the list of models shows; written last, so a model without it is unfinished
 ID/edits.json    its topics' edits, apart so that a click need not write the whole model
+ID/coding.json   its themes and labels, likewise
 """
 
 import json
@@ -16,9 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import stbtm
-from stbtm.model.edits import read_steps
+from stbtm.model.coding import Coding
 from stbtm.model.saved import is_shared_file
-from stbtm.model.splits import with_steps
+from stbtm.themes.theme import Theme
 from stbtm.workspace.files import safe_file_name, write_text
 
 
@@ -84,7 +85,7 @@ class Library:
                 return saved
         for saved in listed:
             # The link to a fit that was overwritten is worth keeping only for the user's work on it.
-            if saved.is_link and saved.path == path and not self._edits_file(saved).exists():
+            if saved.is_link and saved.path == path and not any(self._work(saved)):
                 self.remove(saved.id)
         moved = (
             saved
@@ -101,7 +102,12 @@ class Library:
         if not set(edited.edits.splits) <= set(self.load(saved).edits.splits):
             return self.rewrite(saved, edited)  # a new split is more than a step
         with self._lock:
-            write_text(self._edits_file(saved), json.dumps(edited.edits.steps))
+            # Until the edits or the coding change here, those of a linked file go on showing.
+            before = self.load(saved)
+            if edited.coding != before.coding:
+                write_text(self._coding_file(saved), json.dumps(edited.coding.as_json()))
+            if edited.edits != before.edits:
+                write_text(self._edits_file(saved), json.dumps(edited.edits.steps))
             return self._enter(saved.id, saved.path, edited, saved.name, saved.origin)
 
     def rewrite(self, saved: SavedModel, changed: stbtm.Model) -> SavedModel:
@@ -110,6 +116,7 @@ class Library:
         path = own / safe_file_name(saved.path.name) if saved.is_link else saved.path
         own.mkdir(exist_ok=True)
         changed.save(path, posts_inside=True, overwrite=True)
+        self._coding_file(saved).unlink(missing_ok=True)
         # Read again, so that nothing is still mapped from the earlier file.
         model = self._load(path)
         with self._lock:
@@ -136,15 +143,23 @@ class Library:
         return self._edited(model, saved)
 
     def _edited(self, model: stbtm.Model, saved: SavedModel) -> stbtm.Model:
-        file = self._edits_file(saved)
-        if not file.exists():
-            return model
-        return with_steps(model, read_steps(json.loads(file.read_bytes())))
+        edits, coding = self._work(saved)
+        if edits:
+            model = replace(model, edits=model.edits.with_steps(json.loads(edits)))
+        if coding:
+            model = replace(model, coding=Coding.read(json.loads(coding), Theme.read))
+        return model
 
     def _version(self, saved: SavedModel) -> tuple:
         """Another dashboard may have edited the model."""
-        edits = self._edits_file(saved)
-        return *_file_version(saved), edits.read_bytes() if edits.exists() else None
+        return *_file_version(saved), *self._work(saved)
+
+    def _work(self, saved: SavedModel) -> list[bytes | None]:
+        files = self._edits_file(saved), self._coding_file(saved)
+        return [file.read_bytes() if file.exists() else None for file in files]
+
+    def _coding_file(self, saved: SavedModel) -> Path:
+        return self._folder / saved.id / "coding.json"
 
     def _edits_file(self, saved: SavedModel) -> Path:
         return self._folder / saved.id / "edits.json"

@@ -22,6 +22,7 @@ _CONTENTS = {
     "bursts": "Each burst's time, size, words and place.",
     "authors": "Each author's handle, posts and behaviors.",
     "places": f"Each topic's share in each place. {_POOLING}",
+    "labels": "Each post that you labelled, with its text and your answer, whatever the filter.",
 }
 
 
