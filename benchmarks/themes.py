@@ -1,4 +1,29 @@
-"""Themes against known labels. docs/theme-quality.md gives the method."""
+"""Themes against known labels. docs/theme-quality.md gives the method.
+
+STBTM_DATA=FOLDER python benchmarks/themes.py [--sets airline crises ...] [--words]
+"""
+
+import argparse
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from known_labels import by_hidden_hashtag
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import average_precision_score, f1_score
+
+import stbtm
+from stbtm.corpus.vectors import unit_rows
+from stbtm.meaning.embedding import meaningful_part
+from stbtm.meaning.encoders import ENGLISH, open_encoder
+from stbtm.model.fit import Fit
+from stbtm.progress import ignore_progress
+from stbtm.themes.classifier import next_to_label
+from stbtm.themes.theme import new_theme
+
+ROUNDS, LABELS_A_ROUND = 10, 10
 
 # Written before any result was seen. Never change them.
 DESCRIPTIONS = {
@@ -71,4 +96,80 @@ DESCRIPTIONS = {
     },
 }
 # Subjects that none of the sets is about.
-ABSENT = ("people knitting sweaters", "keeping bees and making honey", "medieval castles", "a visit to the dentist")
+ABSENT = (
+    "people knitting sweaters",
+    "keeping bees and making honey",
+    "medieval castles",
+    "a visit to the dentist",
+)
+
+
+def labelled_posts(name: str) -> pd.DataFrame:
+    folder = Path(os.environ["STBTM_DATA"])
+    if name != "hashtags":
+        return pd.read_csv(folder / "labelled" / f"{name}.csv.gz")
+    posts = pd.read_csv(folder / "congress" / "posts.csv.gz")[["user", "created_at", "text"]]
+    both = pd.concat(each for _, each in by_hidden_hashtag(posts))
+    return both[["text", "label"]].reset_index(drop=True)
+
+
+def score(fit: Fit, description: str, truth: np.ndarray) -> dict[str, float]:
+    theme, rows = new_theme(fit, "theme", description), np.arange(len(truth))
+    before = theme.probability(fit)
+    for _ in range(ROUNDS):
+        asked = next_to_label(fit, theme, rows, LABELS_A_ROUND)
+        theme = replace(
+            theme, labels=(*theme.labels, *zip(asked.tolist(), truth[asked].tolist(), strict=True))
+        )
+    after, rest = theme.probability(fit), np.delete(rows, [*dict(theme.labels)])
+    return {
+        "description": average_precision_score(truth, before),
+        "100 labels": average_precision_score(truth, after),
+        "100 labels, not scored": average_precision_score(truth[rest], after[rest])
+        if truth[rest].any()
+        else np.nan,
+        "F1": f1_score(truth, before >= 0.5),
+        "F1, 100 labels": f1_score(truth, after >= 0.5),
+        "size / true size": np.sum(before >= 0.5) / truth.sum(),
+    }
+
+
+def baselines(texts: pd.Series, descriptions: list[str]) -> dict[str, np.ndarray]:
+    """Descriptions by posts."""
+    words, encoder = TfidfVectorizer(stop_words="english"), open_encoder(ENGLISH, ignore_progress)
+    of_posts = words.fit_transform(texts)
+    posts, described = (
+        unit_rows(encoder.encode([*map(meaningful_part, each)], None, ignore_progress, ""))
+        for each in (texts, descriptions)
+    )
+    return {"keywords": (words.transform(descriptions) @ of_posts.T).toarray(), "cosine": described @ posts.T}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", nargs="+", choices=DESCRIPTIONS, default=list(DESCRIPTIONS))
+    parser.add_argument("--words", action="store_true", help="fit without an encoder")
+    options = parser.parse_args()
+    for name in options.sets:
+        posts = labelled_posts(name)
+        described = {
+            label: text for label, text in DESCRIPTIONS[name].items() if label in set(posts["label"])
+        }
+        fit = stbtm.fit(
+            posts.drop(columns="label"), topics=10, seed=1, encoder=None if options.words else ENGLISH
+        ).fit
+        plain = {} if options.words else baselines(posts["text"], [*described.values()])
+        results = {}
+        for number, (label, description) in enumerate(described.items()):
+            truth = (posts["label"] == label).to_numpy()
+            results[label] = {
+                method: average_precision_score(truth, scores[number]) for method, scores in plain.items()
+            } | score(fit, description, truth)
+        table = pd.DataFrame(results).T
+        table.loc["mean"] = table.mean()
+        absent = [int(new_theme(fit, "absent", text).members(fit).sum()) for text in ABSENT]
+        print(f"{name}\n{table.round(3).to_string()}\nposts of absent subjects: {absent}\n")
+
+
+if __name__ == "__main__":
+    main()

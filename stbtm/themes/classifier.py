@@ -1,18 +1,274 @@
-"""How likely each post is to be about a theme."""
+"""How likely each post is to be about a theme, and which post to ask about next.
+
+A description or a search marks some posts. A logistic regression on words and meaning learns what those have in
+common, which gives each post its log odds at the start. A second one, on the labelled posts, corrects the first.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.special import expit
 
+from stbtm.corpus.repeats import Status, text_signatures
+from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
+from stbtm.corpus.tokenizer import tokenize
+from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART, EMBEDDING_WEIGHT, UNIT, unit_rows, word_weights
+from stbtm.meaning.embedding import meaningful_part
+from stbtm.meaning.encoders import EncoderUnavailable, open_encoder
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.search import matches
+from stbtm.progress import ignore_progress
+
+if TYPE_CHECKING:
+    from stbtm.themes.theme import Theme
+
+_POOL = 6_000  # posts that the start learns from: so many of the likeliest, and so many of the rest
+_MOST_CANDIDATES = 20_000  # likewise, for the next post to label
+_STEM, _ENDING, _WEIGHT_OF_A_FORM = 4, 3, 0.8
+_WEIGHT_OF_WORDS = 0.4  # beside the cosine of the embeddings
+_LEAST_LIKENESS, _PART_OF_THE_BEST, _BEST_POSTS, _SOFTNESS = 0.25, 0.55, 10, 0.12
+_START_SPREADS = 1.0, 1.0, 0.5  # of the weights of words, the embedding and the graph
+_LABEL_SPREADS = 2.0, 3.0, 1.5
+_SPREAD_OF_THE_START, _SPREAD_OF_THE_LEVEL = 0.3, 1.5
+_EMBEDDING_UNIT = 4096
+
+
+class Description(NamedTuple):
+    """With what the encoder said of it, which holds in every fit by that encoder."""
+
+    text: str
+    embedding: tuple[int, ...] = ()
+
+
+class _Weights(NamedTuple):
+    words: np.ndarray
+    vector: np.ndarray
+    level: float = 0.0
+    start: float = 0.0
+
+
+def embed(fit: Fit, description: str | None) -> tuple[str | None, tuple[int, ...]]:
+    """The fit's encoder and what it says of a description, if it is on this computer. Fetches nothing."""
+    if not (description and fit.vectors and fit.vectors.encoder):
+        return None, ()
+    try:
+        encoder = open_encoder(fit.vectors.encoder, None)
+    except EncoderUnavailable:
+        return None, ()
+    [embedding] = unit_rows(encoder.encode([meaningful_part(description)], 1, ignore_progress, ""))
+    return fit.vectors.encoder, tuple(np.rint(embedding * _EMBEDDING_UNIT).astype(int).tolist())
+
+
+def theme_probability(fit: Fit, theme: "Theme") -> np.ndarray:
+    """For each input post."""
+    return _probability(fit, _description(fit, theme), theme.search, theme.labels)
+
+
+def next_to_label(fit: Fit, theme: "Theme", among_rows: np.ndarray, n: int) -> np.ndarray:
+    """Up to `n` of those rows, the most instructive first. None has the words of another, or of a labelled post."""
+    description = _description(fit, theme)
+    start = _start(fit, description, theme.search)
+    labelled = np.array([*dict(theme.labels)], np.int64)
+    is_open = np.zeros(fit.corpus.posts, bool)
+    is_open[among_rows] = True
+    is_open[labelled] = False
+    rows = _pool(np.flatnonzero(is_open), start, max(_MOST_CANDIDATES, n))[0]
+    odds = _log_odds(fit, _taught(fit, description, theme.search, theme.labels), start, rows)
+    rows = np.append(labelled, rows[np.argsort(np.abs(odds), kind="stable")])
+    firsts = np.sort(np.unique(text_signatures(fit.corpus.written(rows).distinct()), return_index=True)[1])
+    return rows[firsts[firsts >= len(labelled)][:n]]
+
+
+def _description(fit: Fit, theme: "Theme") -> Description | None:
+    if not theme.description:
+        return None
+    return Description(theme.description, theme.embedding if theme.is_understood(fit) else ())
 
 
 @cached
-def theme_probability(
-    fit: Fit, description: str | None, search: str | None, labels: tuple[tuple[int, bool], ...]
+def _probability(
+    fit: Fit, description: Description | None, search: str | None, labels: tuple[tuple[int, bool], ...]
 ) -> np.ndarray:
-    """For each input post."""
-    probability = matches(fit, search or description or "").astype(np.float32)
+    odds = _start(fit, description, search)
+    if labels:
+        odds = _log_odds(fit, _taught(fit, description, search, labels), odds)
+    probability = expit(odds).astype(np.float32)
     for row, label in labels:
         probability[row] = label
     return probability
+
+
+@cached
+def _start(fit: Fit, description: Description | None, search: str | None) -> np.ndarray:
+    """Each input post's log odds before any label."""
+    fit.require_posts()
+    marks = np.full(fit.corpus.posts, -8, np.float32) if description is None else _described(fit, description)
+    if search:
+        marks = np.where(matches(fit, search), np.float32(8), marks)
+    rows, stands_for = _pool(_fitted(fit), marks, _POOL)
+    weights = _regression(
+        fit, rows, expit(marks[rows]), stands_for, np.zeros(len(rows)), _START_SPREADS, 0, 10
+    )
+    odds = _log_odds(fit, weights, np.zeros_like(marks))
+    if search:
+        # What the search finds is in. If there is no description, the rest is out.
+        outside = odds if description else -1 - np.logaddexp(0, -odds) / 2
+        odds = np.where(matches(fit, search), 1 + np.logaddexp(0, odds) / 2, outside)
+    return odds.astype(np.float32)
+
+
+@cached
+def _taught(
+    fit: Fit, description: Description | None, search: str | None, labels: tuple[tuple[int, bool], ...]
+) -> _Weights:
+    latest = sorted(dict(labels).items())
+    rows, said = np.array(latest, np.int64).reshape(-1, 2).T
+    start = _start(fit, description, search)[rows]
+    spreads = _LABEL_SPREADS, _SPREAD_OF_THE_START, _SPREAD_OF_THE_LEVEL
+    return _regression(fit, rows, said, np.ones(len(rows)), start, *spreads)
+
+
+def _described(fit: Fit, description: Description) -> np.ndarray:
+    """Log odds by likeness to the description. The bar follows the best posts, but never falls to chance likeness."""
+    words, vector = _description_words(fit, description.text), np.zeros(DIMENSIONS)
+    if description.embedding and fit.vectors:
+        words *= _WEIGHT_OF_WORDS
+        direction = unit_rows(np.array(description.embedding) / _EMBEDDING_UNIT - fit.vectors.centre)
+        vector[:EMBEDDING_PART] = direction @ fit.vectors.axes / EMBEDDING_WEIGHT
+    likeness = _log_odds(fit, _Weights(words, vector), np.zeros(fit.corpus.posts, np.float32))
+    best = np.sort(likeness[_fitted(fit)])[-_BEST_POSTS:].mean()
+    bar = max(_LEAST_LIKENESS, _PART_OF_THE_BEST * best)
+    return (likeness / bar - 1) / _SOFTNESS
+
+
+def _description_words(fit: Fit, text: str) -> np.ndarray:
+    """The description as a unit vector of TF-IDF. A word's other forms count too, such as its plural or hashtag."""
+    known, rarity = fit.corpus.vocabulary.words.str.removeprefix("#"), _rarity(fit)
+    weights, square = np.zeros(len(known)), 0.0
+    for word in dict.fromkeys(each.removeprefix("#") for each in tokenize(text, keep_handles=True)):
+        if word in ENGLISH_STOP_WORDS:
+            continue
+        near = np.flatnonzero(known.str.startswith(word[: max(_STEM, len(word) - _ENDING)]))
+        forms = near[[_is_form_of(word, other) for other in known[near]]]
+        if len(forms):
+            weight = rarity[forms].min()
+            weights[forms] = weight * np.where(known[forms] == word, 1, _WEIGHT_OF_A_FORM)
+            square += weight**2
+        elif len(word) >= _STEM:  # the posts lack it, which makes them less like the description
+            square += np.log(fit.corpus.posts + 1) ** 2
+    return weights / np.sqrt(square or 1)
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    stem = max(_STEM, len(word) - _ENDING, len(other) - _ENDING)
+    return word[:stem] == other[:stem] or other == f"{word}s" or word == f"{other}s"
+
+
+def _fitted(fit: Fit) -> np.ndarray:
+    return np.flatnonzero(fit.corpus.status == Status.FITTED.value)
+
+
+def _pool(rows: np.ndarray, score: np.ndarray, each: int) -> tuple[np.ndarray, np.ndarray]:
+    """Samples of the rows that score highest and of the rest, and how many rows each one stands for."""
+    if len(rows) <= 2 * each:
+        return rows, np.ones(len(rows))
+    of_rows = score[rows]
+    is_high = (of_rows > np.partition(of_rows, -each)[-each]) | (of_rows > 0)
+    parts = rows[is_high], rows[~is_high]
+    samples = [part[np.linspace(0, len(part) - 1, min(each, len(part)), dtype=int)] for part in parts]
+    stands_for = [np.full(len(s), len(part) / max(len(s), 1)) for s, part in zip(samples, parts, strict=True)]
+    return np.concatenate(samples), np.concatenate(stands_for)
+
+
+@cached
+def _rarity(fit: Fit) -> np.ndarray:
+    corpus = fit.corpus
+    uses = np.bincount(corpus.tokens.words, minlength=len(corpus.vocabulary.words))
+    return np.log(1 + corpus.posts / (uses + 1)).astype(np.float32)
+
+
+@cached
+def _lengths(fit: Fit) -> np.ndarray:
+    """Of each post's TF-IDF vector, as if it had one more word, so that no post of one word is a sure thing."""
+    squares = _rarity(fit) ** 2
+    return np.sqrt(fit.corpus.tokens.counts(len(squares)) @ squares + np.median(squares))
+
+
+def _log_odds(fit: Fit, weights: _Weights, start: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """For those input posts, or all."""
+    tokens, at = (fit.corpus.tokens, slice(None)) if rows is None else (fit.corpus.tokens.take(rows), rows)
+    uses = tokens.counts(len(weights.words))
+    odds = uses @ (weights.words * _rarity(fit)).astype(np.float32) / _lengths(fit)[at]
+    if fit.vectors:
+        vector, own = (weights.vector / UNIT).astype(np.float32), fit.vectors.own.row[at]
+        of_words = np.zeros(len(weights.words), np.float32)
+        of_words[: len(fit.vectors.words)] = np.einsum("ij,j->i", fit.vectors.words, vector)
+        meaning = uses @ of_words * _word_weights(fit)[at]
+        meaning[own >= 0] = np.einsum("ij,j->i", fit.vectors.own.table, vector)[own[own >= 0]]
+        odds += meaning
+    return odds + np.float32(weights.level) + np.float32(1 + weights.start) * start[at]
+
+
+@cached
+def _word_weights(fit: Fit) -> np.ndarray:
+    return (word_weights(fit.corpus.tokens.below(fit.corpus.vocabulary.size)) / UNIT).astype(np.float32)
+
+
+def _features(fit: Fit, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """Those posts' TF-IDF rows and their vectors."""
+    tokens: Tokens = fit.corpus.tokens.take(rows)
+    words = tokens.counts(len(_rarity(fit)))
+    words.data = _rarity(fit)[tokens.words] / _lengths(fit)[rows].repeat(tokens.lengths)
+    if not fit.vectors:
+        return words, np.zeros((len(rows), DIMENSIONS), np.float32)
+    size, own = len(fit.vectors.words), fit.vectors.own.row[rows]
+    vectors = tokens.below(size).counts(size) @ fit.vectors.words * _word_weights(fit)[rows, None]
+    vectors[own >= 0] = fit.vectors.own.table[own[own >= 0]]
+    return words, vectors / UNIT
+
+
+def _regression(
+    fit: Fit,
+    rows: np.ndarray,
+    wanted: np.ndarray,
+    stands_for: np.ndarray,
+    start: np.ndarray,
+    spreads: tuple[float, float, float],
+    spread_of_start: float,
+    spread_of_level: float,
+) -> _Weights:
+    """The likeliest weights, under normal priors of those spreads, for log odds that are added to `start`."""
+    from scipy.optimize import minimize
+    from threadpoolctl import threadpool_limits
+
+    words, vectors = _features(fit, rows)
+    used, columns = np.unique(words.indices, return_inverse=True)
+    words = sparse.csr_array((words.data * spreads[0], columns, words.indptr), (len(rows), len(used)))
+    scale = np.append(
+        np.repeat(spreads[1:], [EMBEDDING_PART, DIMENSIONS - EMBEDDING_PART]),
+        [spread_of_level, spread_of_start],
+    )
+    dense = (np.column_stack([vectors, np.ones(len(rows)), start]) * scale).astype(np.float32)
+    by_word = words.T
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        single = weights.astype(np.float32)
+        odds = start.astype(float) + words @ single[: len(used)] + dense @ single[len(used) :]
+        errors = (stands_for * (expit(odds) - wanted)).astype(np.float32)
+        value = stands_for @ (np.logaddexp(0, odds) - wanted * odds) + weights @ weights / 2
+        return value, np.append(by_word @ errors, errors @ dense) + weights
+
+    with threadpool_limits(1, "blas"):  # or the last digits would depend on the machine's cores
+        found = minimize(
+            loss,
+            np.zeros(len(used) + len(scale)),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": 100, "ftol": 1e-6},
+        ).x
+    of_words, rest = np.zeros(len(_rarity(fit))), found[len(used) :] * scale
+    of_words[used] = found[: len(used)] * spreads[0]
+    return _Weights(of_words, rest[:DIMENSIONS], *rest[DIMENSIONS:])
