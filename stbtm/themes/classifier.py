@@ -28,12 +28,25 @@ if TYPE_CHECKING:
 _POOL = 6_000  # posts that the start learns from: so many of the likeliest, and so many of the rest
 _MOST_CANDIDATES = 20_000  # likewise, for the next post to label
 _STEM, _ENDING, _WEIGHT_OF_A_FORM = 4, 3, 0.8
-_WEIGHT_OF_WORDS = 0.4  # beside the cosine of the embeddings
-_LEAST_LIKENESS, _PART_OF_THE_BEST, _BEST_POSTS, _SOFTNESS = 0.25, 0.55, 10, 0.12
-_START_SPREADS = 1.0, 1.0, 0.5  # of the weights of words, the embedding and the graph
-_LABEL_SPREADS = 2.0, 3.0, 1.5
-_SPREAD_OF_THE_START, _SPREAD_OF_THE_LEVEL = 0.3, 1.5
+_WEIGHT_OF_WORDS = 0.5  # beside the cosine of the embeddings
+_BEST_POSTS, _CHANCE_LIKENESS, _SOFTNESS = 10, 0.26, 0.1
+_PARTS_OF_THE_BEST = 0.55, 0.4  # the likeness of a post to learn from, and of one to count
 _EMBEDDING_UNIT = 4096
+_SHARP, _AIM = 1, 0
+
+
+class _Spreads(NamedTuple):
+    """Of the normal priors of a regression's weights."""
+
+    words: float
+    embedding: float
+    graph: float
+    level: float
+    start: float
+
+
+_START_SPREADS = _Spreads(words=0.6, embedding=0.4, graph=0.3, level=10, start=0)
+_LABEL_SPREADS = _Spreads(words=2, embedding=3, graph=1.5, level=1.5, start=0.3)
 
 
 class Description(NamedTuple):
@@ -77,7 +90,7 @@ def next_to_label(fit: Fit, theme: "Theme", among_rows: np.ndarray, n: int) -> n
     is_open[labelled] = False
     rows = _pool(np.flatnonzero(is_open), start, max(_MOST_CANDIDATES, n))[0]
     odds = _log_odds(fit, _taught(fit, description, theme.search, theme.labels), start, rows)
-    rows = np.append(labelled, rows[np.argsort(np.abs(odds), kind="stable")])
+    rows = np.append(labelled, rows[np.argsort(np.abs(odds - _AIM), kind="stable")])
     firsts = np.sort(np.unique(text_signatures(fit.corpus.written(rows).distinct()), return_index=True)[1])
     return rows[firsts[firsts >= len(labelled)][:n]]
 
@@ -105,19 +118,25 @@ def _probability(
 def _start(fit: Fit, description: Description | None, search: str | None) -> np.ndarray:
     """Each input post's log odds before any label."""
     fit.require_posts()
-    marks = np.full(fit.corpus.posts, -8, np.float32) if description is None else _described(fit, description)
-    if search:
-        marks = np.where(matches(fit, search), np.float32(8), marks)
-    rows, stands_for = _pool(_fitted(fit), marks, _POOL)
-    weights = _regression(
-        fit, rows, expit(marks[rows]), stands_for, np.zeros(len(rows)), _START_SPREADS, 0, 10
-    )
-    odds = _log_odds(fit, weights, np.zeros_like(marks))
-    if search:
-        # What the search finds is in. If there is no description, the rest is out.
+    fitted, nothing = _fitted(fit), np.zeros(fit.corpus.posts, np.float32)
+    found = matches(fit, search) if search else nothing > 0
+    likeness = _likeness(fit, description) if description else nothing
+    best = np.sort(likeness[fitted])[-_BEST_POSTS:].mean()
+    # The bars follow the best posts, but rise again where even those are no more alike than by chance.
+    sure, likely = (max(part * best, 2 * _CHANCE_LIKENESS - best) for part in _PARTS_OF_THE_BEST)
+    marks = np.where(found, np.float32(1), likeness / sure - 1) / _SOFTNESS
+    rows, stands_for = _pool(fitted, marks, _POOL)
+    weights = _regression(fit, rows, expit(marks[rows]), stands_for, nothing[rows], _START_SPREADS)
+    odds = _log_odds(fit, weights, nothing)
+    # The regression chooses the posts, and their likeness says how many.
+    members = np.count_nonzero((found | (likeness > likely))[fitted])
+    ranked = np.sort(odds[fitted])[::-1]
+    odds -= ranked[max(members - 1, 0) : members + 1].mean() if members else max(ranked[0] + 1, 0)
+    odds *= _SHARP
+    if search:  # what it finds is in, and without a description the rest is out
         outside = odds if description else -1 - np.logaddexp(0, -odds) / 2
-        odds = np.where(matches(fit, search), 1 + np.logaddexp(0, odds) / 2, outside)
-    return odds.astype(np.float32)
+        odds = np.where(found, 1 + np.logaddexp(0, odds) / 2, outside)
+    return odds
 
 
 @cached
@@ -127,21 +146,17 @@ def _taught(
     latest = sorted(dict(labels).items())
     rows, said = np.array(latest, np.int64).reshape(-1, 2).T
     start = _start(fit, description, search)[rows]
-    spreads = _LABEL_SPREADS, _SPREAD_OF_THE_START, _SPREAD_OF_THE_LEVEL
-    return _regression(fit, rows, said, np.ones(len(rows)), start, *spreads)
+    return _regression(fit, rows, said, np.ones(len(rows)), start, _LABEL_SPREADS)
 
 
-def _described(fit: Fit, description: Description) -> np.ndarray:
-    """Log odds by likeness to the description. The bar follows the best posts, but never falls to chance likeness."""
+def _likeness(fit: Fit, description: Description) -> np.ndarray:
+    """Of each input post to the description: the cosine of their embeddings, and of their words."""
     words, vector = _description_words(fit, description.text), np.zeros(DIMENSIONS)
     if description.embedding and fit.vectors:
         words *= _WEIGHT_OF_WORDS
         direction = unit_rows(np.array(description.embedding) / _EMBEDDING_UNIT - fit.vectors.centre)
         vector[:EMBEDDING_PART] = direction @ fit.vectors.axes / EMBEDDING_WEIGHT
-    likeness = _log_odds(fit, _Weights(words, vector), np.zeros(fit.corpus.posts, np.float32))
-    best = np.sort(likeness[_fitted(fit)])[-_BEST_POSTS:].mean()
-    bar = max(_LEAST_LIKENESS, _PART_OF_THE_BEST * best)
-    return (likeness / bar - 1) / _SOFTNESS
+    return _log_odds(fit, _Weights(words, vector), np.zeros(fit.corpus.posts, np.float32))
 
 
 def _description_words(fit: Fit, text: str) -> np.ndarray:
@@ -236,9 +251,7 @@ def _regression(
     wanted: np.ndarray,
     stands_for: np.ndarray,
     start: np.ndarray,
-    spreads: tuple[float, float, float],
-    spread_of_start: float,
-    spread_of_level: float,
+    spreads: _Spreads,
 ) -> _Weights:
     """The likeliest weights, under normal priors of those spreads, for log odds that are added to `start`."""
     from scipy.optimize import minimize
@@ -246,11 +259,8 @@ def _regression(
 
     words, vectors = _features(fit, rows)
     used, columns = np.unique(words.indices, return_inverse=True)
-    words = sparse.csr_array((words.data * spreads[0], columns, words.indptr), (len(rows), len(used)))
-    scale = np.append(
-        np.repeat(spreads[1:], [EMBEDDING_PART, DIMENSIONS - EMBEDDING_PART]),
-        [spread_of_level, spread_of_start],
-    )
+    words = sparse.csr_array((words.data * spreads.words, columns, words.indptr), (len(rows), len(used)))
+    scale = np.repeat(spreads[1:], [EMBEDDING_PART, DIMENSIONS - EMBEDDING_PART, 1, 1])
     dense = (np.column_stack([vectors, np.ones(len(rows)), start]) * scale).astype(np.float32)
     by_word = words.T
 
@@ -270,5 +280,5 @@ def _regression(
             options={"maxiter": 100, "ftol": 1e-6},
         ).x
     of_words, rest = np.zeros(len(_rarity(fit))), found[len(used) :] * scale
-    of_words[used] = found[: len(used)] * spreads[0]
+    of_words[used] = found[: len(used)] * spreads.words
     return _Weights(of_words, rest[:DIMENSIONS], *rest[DIMENSIONS:])
