@@ -4,11 +4,13 @@ A description or a search marks some posts. A logistic regression on words and m
 common, which gives each post its log odds at the start. A second one, on the labelled posts, corrects the first.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from stbtm.corpus.repeats import Status, text_signatures
 from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
@@ -27,12 +29,25 @@ if TYPE_CHECKING:
 
 _POOL = 6_000  # posts that the start learns from: so many of the likeliest, and so many of the rest
 _MOST_CANDIDATES = 20_000  # likewise, for the next post to label
-_STEM, _ENDING, _WEIGHT_OF_A_FORM = 4, 3, 0.8
-_WEIGHT_OF_WORDS = 0.5  # beside the cosine of the embeddings
-_BEST_POSTS, _CHANCE_LIKENESS, _SOFTNESS = 10, 0.26, 0.1
-_PARTS_OF_THE_BEST = 0.55, 0.4  # the likeness of a post to learn from, and of one to count
+_STEM, _ENDING = 4, 3  # letters that two forms of a word share at least, and differ in at most
+_WEIGHT_OF_A_FORM = 0.8
+_WEIGHT_OF_WORDS = 0.8  # beside the cosine of the embeddings
+_BEST_POSTS, _BEST_PART = 10, 0.001
+_SOFTNESS = 0.1  # of the bar that marks posts, as a part of its height
+_LOWEST_BAR = 0.55  # as a part of chance likeness
+_KEPT_OF_THE_WORDS = 2  # in log odds, or a narrow theme dissolves in the broad subject around it
 _EMBEDDING_UNIT = 4096
-_SHARP, _AIM = 1, 0
+
+
+class _Bars(NamedTuple):
+    """Of likeness to a description. The first two are parts of the best posts' likeness."""
+
+    to_learn_from: float
+    to_count: float
+    chance: float
+
+
+_BY_MEANING, _BY_WORDS = _Bars(0.65, 0.4, 0.28), _Bars(0.55, 0.25, 0.2)
 
 
 class _Spreads(NamedTuple):
@@ -45,8 +60,8 @@ class _Spreads(NamedTuple):
     start: float
 
 
-_START_SPREADS = _Spreads(words=0.6, embedding=0.4, graph=0.3, level=10, start=0)
-_LABEL_SPREADS = _Spreads(words=2, embedding=3, graph=1.5, level=1.5, start=0.3)
+_START_SPREADS = _Spreads(words=0.8, embedding=0.4, graph=0.3, level=10, start=0)
+_LABEL_SPREADS = _Spreads(words=2.5, embedding=2, graph=0.8, level=1.5, start=0.3)
 
 
 class Description(NamedTuple):
@@ -90,8 +105,8 @@ def next_to_label(fit: Fit, theme: "Theme", among_rows: np.ndarray, n: int) -> n
     is_open[labelled] = False
     rows = _pool(np.flatnonzero(is_open), start, max(_MOST_CANDIDATES, n))[0]
     odds = _log_odds(fit, _taught(fit, description, theme.search, theme.labels), start, rows)
-    rows = np.append(labelled, rows[np.argsort(np.abs(odds - _AIM), kind="stable")])
-    firsts = np.sort(np.unique(text_signatures(fit.corpus.written(rows).distinct()), return_index=True)[1])
+    rows = np.append(labelled, rows[np.argsort(np.abs(odds), kind="stable")])
+    firsts = np.sort(np.unique(text_signatures(_words(fit).take(rows)), return_index=True)[1])
     return rows[firsts[firsts >= len(labelled)][:n]]
 
 
@@ -120,19 +135,18 @@ def _start(fit: Fit, description: Description | None, search: str | None) -> np.
     fit.require_posts()
     fitted, nothing = _fitted(fit), np.zeros(fit.corpus.posts, np.float32)
     found = matches(fit, search) if search else nothing > 0
-    likeness = _likeness(fit, description) if description else nothing
-    best = np.sort(likeness[fitted])[-_BEST_POSTS:].mean()
-    # The bars follow the best posts, but rise again where even those are no more alike than by chance.
-    sure, likely = (max(part * best, 2 * _CHANCE_LIKENESS - best) for part in _PARTS_OF_THE_BEST)
+    described = _described(fit, description or Description(""))
+    likeness = _log_odds(fit, described, nothing)
+    sure, likely = _bars(likeness[fitted], _BY_MEANING if described.vector.any() else _BY_WORDS)
     marks = np.where(found, np.float32(1), likeness / sure - 1) / _SOFTNESS
     rows, stands_for = _pool(fitted, marks, _POOL)
     weights = _regression(fit, rows, expit(marks[rows]), stands_for, nothing[rows], _START_SPREADS)
+    weights = weights._replace(words=weights.words + _KEPT_OF_THE_WORDS * described.words)
     odds = _log_odds(fit, weights, nothing)
     # The regression chooses the posts, and their likeness says how many.
     members = np.count_nonzero((found | (likeness > likely))[fitted])
     ranked = np.sort(odds[fitted])[::-1]
     odds -= ranked[max(members - 1, 0) : members + 1].mean() if members else max(ranked[0] + 1, 0)
-    odds *= _SHARP
     if search:  # what it finds is in, and without a description the rest is out
         outside = odds if description else -1 - np.logaddexp(0, -odds) / 2
         odds = np.where(found, 1 + np.logaddexp(0, odds) / 2, outside)
@@ -149,14 +163,23 @@ def _taught(
     return _regression(fit, rows, said, np.ones(len(rows)), start, _LABEL_SPREADS)
 
 
-def _likeness(fit: Fit, description: Description) -> np.ndarray:
-    """Of each input post to the description: the cosine of their embeddings, and of their words."""
+def _bars(likeness: np.ndarray, bars: _Bars) -> tuple[float, float]:
+    """They follow the best posts, but rise again where even the very best are no more alike than by chance."""
+    ranked = np.sort(likeness)[::-1]
+    best = float(ranked[:_BEST_POSTS].mean())
+    good = float(ranked[: max(_BEST_POSTS, int(_BEST_PART * len(ranked)))].mean())
+    least = max(2 * bars.chance - best, _LOWEST_BAR * bars.chance)
+    return max(bars.to_learn_from * best, least), max(bars.to_count * good, least)
+
+
+def _described(fit: Fit, description: Description) -> _Weights:
+    """What gives a post's likeness to the description: the cosine of their embeddings, and of their words."""
     words, vector = _description_words(fit, description.text), np.zeros(DIMENSIONS)
     if description.embedding and fit.vectors:
         words *= _WEIGHT_OF_WORDS
-        direction = unit_rows(np.array(description.embedding) / _EMBEDDING_UNIT - fit.vectors.centre)
+        direction = unit_rows(np.array(description.embedding, float) / _EMBEDDING_UNIT - fit.vectors.centre)
         vector[:EMBEDDING_PART] = direction @ fit.vectors.axes / EMBEDDING_WEIGHT
-    return _log_odds(fit, _Weights(words, vector), np.zeros(fit.corpus.posts, np.float32))
+    return _Weights(words, vector)
 
 
 def _description_words(fit: Fit, text: str) -> np.ndarray:
@@ -199,48 +222,46 @@ def _pool(rows: np.ndarray, score: np.ndarray, each: int) -> tuple[np.ndarray, n
 
 
 @cached
+def _words(fit: Fit) -> Tokens:
+    """Each once, or a post that chants one word would be the surest member of many a theme."""
+    return fit.corpus.tokens.distinct()
+
+
+@cached
 def _rarity(fit: Fit) -> np.ndarray:
-    corpus = fit.corpus
-    uses = np.bincount(corpus.tokens.words, minlength=len(corpus.vocabulary.words))
-    return np.log(1 + corpus.posts / (uses + 1)).astype(np.float32)
+    uses = np.bincount(_words(fit).words, minlength=len(fit.corpus.vocabulary.words))
+    return np.log(1 + fit.corpus.posts / (uses + 1)).astype(np.float32)
 
 
 @cached
 def _lengths(fit: Fit) -> np.ndarray:
     """Of each post's TF-IDF vector, as if it had one more word, so that no post of one word is a sure thing."""
     squares = _rarity(fit) ** 2
-    return np.sqrt(fit.corpus.tokens.counts(len(squares)) @ squares + np.median(squares))
+    return np.sqrt(_words(fit).counts(len(squares)) @ squares + np.median(squares))
 
 
 def _log_odds(fit: Fit, weights: _Weights, start: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
     """For those input posts, or all."""
-    tokens, at = (fit.corpus.tokens, slice(None)) if rows is None else (fit.corpus.tokens.take(rows), rows)
+    tokens, at = (_words(fit), slice(None)) if rows is None else (_words(fit).take(rows), rows)
     uses = tokens.counts(len(weights.words))
     odds = uses @ (weights.words * _rarity(fit)).astype(np.float32) / _lengths(fit)[at]
     if fit.vectors:
-        vector, own = (weights.vector / UNIT).astype(np.float32), fit.vectors.own.row[at]
-        of_words = np.zeros(len(weights.words), np.float32)
-        of_words[: len(fit.vectors.words)] = np.einsum("ij,j->i", fit.vectors.words, vector)
-        meaning = uses @ of_words * _word_weights(fit)[at]
-        meaning[own >= 0] = np.einsum("ij,j->i", fit.vectors.own.table, vector)[own[own >= 0]]
-        odds += meaning
+        vectors = fit.vectors if rows is None else replace(fit.vectors, own=fit.vectors.own.take(rows))
+        with threadpool_limits(1, "blas"):  # or the last digits would depend on the machine's cores
+            odds += vectors.products(tokens, weights.vector)
     return odds + np.float32(weights.level) + np.float32(1 + weights.start) * start[at]
-
-
-@cached
-def _word_weights(fit: Fit) -> np.ndarray:
-    return (word_weights(fit.corpus.tokens.below(fit.corpus.vocabulary.size)) / UNIT).astype(np.float32)
 
 
 def _features(fit: Fit, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     """Those posts' TF-IDF rows and their vectors."""
-    tokens: Tokens = fit.corpus.tokens.take(rows)
+    tokens = _words(fit).take(rows)
     words = tokens.counts(len(_rarity(fit)))
     words.data = _rarity(fit)[tokens.words] / _lengths(fit)[rows].repeat(tokens.lengths)
     if not fit.vectors:
         return words, np.zeros((len(rows), DIMENSIONS), np.float32)
-    size, own = len(fit.vectors.words), fit.vectors.own.row[rows]
-    vectors = tokens.below(size).counts(size) @ fit.vectors.words * _word_weights(fit)[rows, None]
+    of_words, own = fit.vectors.words, fit.vectors.own.row[rows]
+    tokens = tokens.below(len(of_words))
+    vectors = tokens.counts(len(of_words)) @ of_words * (word_weights(tokens)[:, None] / UNIT)
     vectors[own >= 0] = fit.vectors.own.table[own[own >= 0]]
     return words, vectors / UNIT
 
@@ -255,7 +276,6 @@ def _regression(
 ) -> _Weights:
     """The likeliest weights, under normal priors of those spreads, for log odds that are added to `start`."""
     from scipy.optimize import minimize
-    from threadpoolctl import threadpool_limits
 
     words, vectors = _features(fit, rows)
     used, columns = np.unique(words.indices, return_inverse=True)
@@ -271,7 +291,7 @@ def _regression(
         value = stands_for @ (np.logaddexp(0, odds) - wanted * odds) + weights @ weights / 2
         return value, np.append(by_word @ errors, errors @ dense) + weights
 
-    with threadpool_limits(1, "blas"):  # or the last digits would depend on the machine's cores
+    with threadpool_limits(1, "blas"):
         found = minimize(
             loss,
             np.zeros(len(used) + len(scale)),
