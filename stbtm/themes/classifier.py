@@ -8,13 +8,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.repeats import Status, text_signatures
 from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
-from stbtm.corpus.tokenizer import tokenize
+from stbtm.corpus.tokenizer import Tokenizer, tokenize
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART, EMBEDDING_WEIGHT, UNIT, unit_rows, word_weights
 from stbtm.meaning.embedding import meaningful_part
@@ -90,21 +92,27 @@ def embed(fit: Fit, description: str | None) -> tuple[str | None, tuple[int, ...
     return fit.vectors.encoder, tuple(np.rint(embedding * _EMBEDDING_UNIT).astype(int).tolist())
 
 
+@cached
 def theme_probability(fit: Fit, theme: "Theme") -> np.ndarray:
     """For each input post."""
-    return _probability(fit, _description(fit, theme), theme.search, theme.labels)
+    odds = _start(fit, _description(fit, theme), theme.search)
+    if theme.labels or theme.examples:
+        odds = _log_odds(fit, _taught(fit, theme), odds)
+    probability = expit(odds).astype(np.float32)
+    for row, label in theme.labels:
+        probability[row] = label
+    return probability
 
 
 def next_to_label(fit: Fit, theme: "Theme", among_rows: np.ndarray, n: int) -> np.ndarray:
     """Up to `n` of those rows, the most instructive first. None has the words of another, or of a labelled post."""
-    description = _description(fit, theme)
-    start = _start(fit, description, theme.search)
+    start = _start(fit, _description(fit, theme), theme.search)
     labelled = np.array([*dict(theme.labels)], np.int64)
     is_open = np.zeros(fit.corpus.posts, bool)
     is_open[among_rows] = True
     is_open[labelled] = False
     rows = _pool(np.flatnonzero(is_open), start, max(_MOST_CANDIDATES, n))[0]
-    odds = _log_odds(fit, _taught(fit, description, theme.search, theme.labels), start, rows)
+    odds = _log_odds(fit, _taught(fit, theme), start, rows)
     rows = np.append(labelled, rows[np.argsort(np.abs(odds), kind="stable")])
     firsts = np.sort(np.unique(text_signatures(_words(fit).take(rows)), return_index=True)[1])
     return rows[firsts[firsts >= len(labelled)][:n]]
@@ -114,19 +122,6 @@ def _description(fit: Fit, theme: "Theme") -> Description | None:
     if not theme.description:
         return None
     return Description(theme.description, theme.embedding if theme.is_understood(fit) else ())
-
-
-@cached
-def _probability(
-    fit: Fit, description: Description | None, search: str | None, labels: tuple[tuple[int, bool], ...]
-) -> np.ndarray:
-    odds = _start(fit, description, search)
-    if labels:
-        odds = _log_odds(fit, _taught(fit, description, search, labels), odds)
-    probability = expit(odds).astype(np.float32)
-    for row, label in labels:
-        probability[row] = label
-    return probability
 
 
 @cached
@@ -140,7 +135,9 @@ def _start(fit: Fit, description: Description | None, search: str | None) -> np.
     sure, likely = _bars(likeness[fitted], _BY_MEANING if described.vector.any() else _BY_WORDS)
     marks = np.where(found, np.float32(1), likeness / sure - 1) / _SOFTNESS
     rows, stands_for = _pool(fitted, marks, _POOL)
-    weights = _regression(fit, rows, expit(marks[rows]), stands_for, nothing[rows], _START_SPREADS)
+    weights = _regression(
+        *_features(fit, rows), expit(marks[rows]), stands_for, nothing[rows], _START_SPREADS
+    )
     weights = weights._replace(words=weights.words + _KEPT_OF_THE_WORDS * described.words)
     odds = _log_odds(fit, weights, nothing)
     # The regression chooses the posts, and their likeness says how many.
@@ -154,13 +151,19 @@ def _start(fit: Fit, description: Description | None, search: str | None) -> np.
 
 
 @cached
-def _taught(
-    fit: Fit, description: Description | None, search: str | None, labels: tuple[tuple[int, bool], ...]
-) -> _Weights:
-    latest = sorted(dict(labels).items())
-    rows, said = np.array(latest, np.int64).reshape(-1, 2).T
-    start = _start(fit, description, search)[rows]
-    return _regression(fit, rows, said, np.ones(len(rows)), start, _LABEL_SPREADS)
+def _taught(fit: Fit, theme: "Theme") -> _Weights:
+    """Its examples are posts of an earlier fit, and have here only their words' vectors."""
+    rows, said = np.array(sorted(dict(theme.labels).items()), np.int64).reshape(-1, 2).T
+    start = _start(fit, _description(fit, theme), theme.search)[rows]
+    words, vectors = _features(fit, rows)
+    if theme.examples:
+        texts, their_labels, their_start = zip(*theme.examples, strict=True)
+        tokenizer = Tokenizer(keep_handles=True)
+        tokens = tokenizer.encode(arrow_text(pd.Series(texts)))
+        more = _features_of_words(fit, tokens.renumber(fit.corpus.vocabulary.ids(tokenizer.words)).distinct())
+        words, vectors = sparse.vstack([words, more[0]], "csr"), np.vstack([vectors, more[1]])
+        said, start = np.append(said, their_labels), np.append(start, their_start)
+    return _regression(words, vectors, said, np.ones(len(said)), start, _LABEL_SPREADS)
 
 
 def _bars(likeness: np.ndarray, bars: _Bars) -> tuple[float, float]:
@@ -234,17 +237,21 @@ def _rarity(fit: Fit) -> np.ndarray:
 
 
 @cached
-def _lengths(fit: Fit) -> np.ndarray:
+def _all_lengths(fit: Fit) -> np.ndarray:
+    return _lengths(fit, _words(fit))
+
+
+def _lengths(fit: Fit, tokens: Tokens) -> np.ndarray:
     """Of each post's TF-IDF vector, as if it had one more word, so that no post of one word is a sure thing."""
     squares = _rarity(fit) ** 2
-    return np.sqrt(_words(fit).counts(len(squares)) @ squares + np.median(squares))
+    return np.sqrt(tokens.counts(len(squares)) @ squares + np.median(squares))
 
 
 def _log_odds(fit: Fit, weights: _Weights, start: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
     """For those input posts, or all."""
     tokens, at = (_words(fit), slice(None)) if rows is None else (_words(fit).take(rows), rows)
     uses = tokens.counts(len(weights.words))
-    odds = uses @ (weights.words * _rarity(fit)).astype(np.float32) / _lengths(fit)[at]
+    odds = uses @ (weights.words * _rarity(fit)).astype(np.float32) / _all_lengths(fit)[at]
     if fit.vectors:
         vectors = fit.vectors if rows is None else replace(fit.vectors, own=fit.vectors.own.take(rows))
         with threadpool_limits(1, "blas"):  # or the last digits would depend on the machine's cores
@@ -254,21 +261,26 @@ def _log_odds(fit: Fit, weights: _Weights, start: np.ndarray, rows: np.ndarray |
 
 def _features(fit: Fit, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     """Those posts' TF-IDF rows and their vectors."""
-    tokens = _words(fit).take(rows)
+    words, vectors = _features_of_words(fit, _words(fit).take(rows))
+    if fit.vectors:
+        own = fit.vectors.own.take(rows)
+        vectors[own.row >= 0] = own.table / UNIT
+    return words, vectors
+
+
+def _features_of_words(fit: Fit, tokens: Tokens) -> tuple[sparse.csr_array, np.ndarray]:
     words = tokens.counts(len(_rarity(fit)))
-    words.data = _rarity(fit)[tokens.words] / _lengths(fit)[rows].repeat(tokens.lengths)
+    words.data = _rarity(fit)[tokens.words] / _lengths(fit, tokens).repeat(tokens.lengths)
     if not fit.vectors:
-        return words, np.zeros((len(rows), DIMENSIONS), np.float32)
-    of_words, own = fit.vectors.words, fit.vectors.own.row[rows]
+        return words, np.zeros((tokens.posts, DIMENSIONS), np.float32)
+    of_words = fit.vectors.words
     tokens = tokens.below(len(of_words))
-    vectors = tokens.counts(len(of_words)) @ of_words * (word_weights(tokens)[:, None] / UNIT)
-    vectors[own >= 0] = fit.vectors.own.table[own[own >= 0]]
-    return words, vectors / UNIT
+    return words, tokens.counts(len(of_words)) @ of_words * (word_weights(tokens)[:, None] / UNIT**2)
 
 
 def _regression(
-    fit: Fit,
-    rows: np.ndarray,
+    words: sparse.csr_array,
+    vectors: np.ndarray,
     wanted: np.ndarray,
     stands_for: np.ndarray,
     start: np.ndarray,
@@ -277,11 +289,11 @@ def _regression(
     """The likeliest weights, under normal priors of those spreads, for log odds that are added to `start`."""
     from scipy.optimize import minimize
 
-    words, vectors = _features(fit, rows)
+    known = words.shape[1]
     used, columns = np.unique(words.indices, return_inverse=True)
-    words = sparse.csr_array((words.data * spreads.words, columns, words.indptr), (len(rows), len(used)))
+    words = sparse.csr_array((words.data * spreads.words, columns, words.indptr), (len(wanted), len(used)))
     scale = np.repeat(spreads[1:], [EMBEDDING_PART, DIMENSIONS - EMBEDDING_PART, 1, 1])
-    dense = (np.column_stack([vectors, np.ones(len(rows)), start]) * scale).astype(np.float32)
+    dense = (np.column_stack([vectors, np.ones(len(wanted)), start]) * scale).astype(np.float32)
     by_word = words.T
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -299,6 +311,6 @@ def _regression(
             method="L-BFGS-B",
             options={"maxiter": 100, "ftol": 1e-6},
         ).x
-    of_words, rest = np.zeros(len(_rarity(fit))), found[len(used) :] * scale
+    of_words, rest = np.zeros(known), found[len(used) :] * scale
     of_words[used] = found[: len(used)] * spreads.words
     return _Weights(of_words, rest[:DIMENSIONS], *rest[DIMENSIONS:])

@@ -13,7 +13,7 @@ from stbtm.model.cache import Cache
 from stbtm.model.search import matches
 from stbtm.themes import classifier
 from stbtm.themes.classifier import next_to_label
-from stbtm.themes.theme import Theme, new_theme
+from stbtm.themes.theme import Example, Theme, new_theme
 
 POSTS = themed_posts()
 ROWS = np.arange(len(POSTS))
@@ -109,6 +109,13 @@ def test_labels_widen_a_theme(by_words, by_meaning, start):
         theme = Theme("Snow", **start)
         assert theme.members(fit)[IS_SNOW].mean() < 0.5
         assert (taught(fit, theme, IS_SNOW, 5).members(fit) == IS_SNOW).mean() > 0.95
+
+
+def test_labelled_posts_outside_the_fit_teach_too(by_words, by_meaning):
+    others = themed_posts(60, seed=4)
+    examples = tuple(Example(post.text, post.theme == "snow", -2.0) for post in others.itertuples())
+    for fit in by_words, by_meaning:
+        assert (Theme("Snow", search="ski", examples=examples).members(fit) == IS_SNOW).mean() > 0.95
 
 
 def test_a_labelled_post_is_what_its_last_label_says(by_words):
