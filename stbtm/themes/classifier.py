@@ -36,6 +36,7 @@ _WEIGHT_OF_A_FORM = 0.8
 _WEIGHT_OF_WORDS = 0.8  # beside the cosine of the embeddings
 _BEST_POSTS, _BEST_PART = 10, 0.001
 _SOFTNESS = 0.1  # of the bar that marks posts, as a part of its height
+_SMALL_CORPUS, _GROWTH_OF_CHANCE = 10_000, 0.06  # among more posts, some are more alike by chance
 _LOWEST_BAR = 0.55  # as a part of chance likeness
 _KEPT_OF_THE_WORDS = 2  # in log odds, or a narrow theme dissolves in the broad subject around it
 _EMBEDDING_UNIT = 4096
@@ -171,7 +172,8 @@ def _bars(likeness: np.ndarray, bars: _Bars) -> tuple[float, float]:
     ranked = np.sort(likeness)[::-1]
     best = float(ranked[:_BEST_POSTS].mean())
     good = float(ranked[: max(_BEST_POSTS, int(_BEST_PART * len(ranked)))].mean())
-    least = max(2 * bars.chance - best, _LOWEST_BAR * bars.chance)
+    chance = bars.chance * max(1, len(ranked) / _SMALL_CORPUS) ** _GROWTH_OF_CHANCE
+    least = max(2 * chance - best, _LOWEST_BAR * bars.chance)
     return max(bars.to_learn_from * best, least), max(bars.to_count * good, least)
 
 
