@@ -84,7 +84,6 @@ class Model(Selection):
     search = search
     search_posts = search_posts
     similar_posts = similar_posts
-    compare = compare
     compare = with_topic_option(compare)
     repeats = repeats
     repeat_timeline = repeat_timeline
@@ -498,5 +497,5 @@ def load(path: str | os.PathLike) -> Model:
     >>> model.save("demo.stbtm")
     >>> stbtm.load("demo.stbtm").topics()
     """
-    fitted, edits, coding = load_model(path, [LabelFacts, Locator, Recommender], Theme.read)
+    fitted, edits, coding = load_model(path, [LabelFacts, Locator, Recommender, Splits], Theme.read)
     return Model(fitted, edits, coding=coding)

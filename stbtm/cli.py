@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from stbtm.commands import checks, dashboard, editing, evaluate, fitting, publishing, results
+from stbtm.commands import checks, dashboard, editing, evaluate, fitting, publishing, results, themes
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 

@@ -109,7 +109,7 @@ def refit(
         for topic, match in zip(matches["topic"].tolist(), matches["match"].tolist(), strict=True)
         if topic in model.edits.names
     )
-    return replace(new, edits=Edits(count, names))
+    return replace(new, edits=Edits(count, names), coding=carry_coding(model, new.fit))
 
 
 def default_name(model: Selection) -> str:

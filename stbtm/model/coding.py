@@ -31,6 +31,7 @@ class Check(NamedTuple):
     subject: int | str  # a topic's id, or a theme's name
     row: int
     is_member: bool
+    shape: str = ""  # the merges and splits that had made the topic what it was, when the label was given
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,14 @@ class Coding:
 
     @classmethod
     def read(cls, saved: dict[str, Any], read_theme: Callable[[dict[str, Any]], Theme]) -> "Coding":
-        checks = (Check(subject, int(row), bool(label)) for subject, row, label in saved.get("checks", ()))
+        checks = (
+            Check(subject, int(row), bool(label), str(shape))
+            for subject, row, label, shape in saved.get("checks", ())
+        )
         return cls(tuple(map(read_theme, saved.get("themes", ()))), tuple(checks))
 
     def as_json(self) -> dict[str, Any]:
         return {"themes": [theme.as_json() for theme in self.themes], "checks": self.checks}
-
-    def checks_of(self, subject: int | str) -> dict[int, bool]:
-        """By row, in the order given."""
-        return {check.row: check.is_member for check in self.checks if check.subject == subject}
-
-    def with_checks(self, subject: int | str, labels: dict[int, bool]) -> "Coding":
-        """In the place of all that the subject had."""
-        others = (check for check in self.checks if check.subject != subject)
-        return replace(self, checks=(*others, *(Check(subject, *each) for each in labels.items())))
 
     def theme(self, name: str) -> Theme:
         for theme in self.themes:
@@ -69,7 +64,8 @@ class Coding:
 
     def without_theme(self, name: str) -> "Coding":
         gone = self.theme(name)
-        return replace(self.with_checks(name, {}), themes=tuple(t for t in self.themes if t is not gone))
+        checks = tuple(check for check in self.checks if check.subject != name)
+        return Coding(tuple(theme for theme in self.themes if theme is not gone), checks)
 
     def rows(self) -> list[int]:
         """Of every labelled post."""

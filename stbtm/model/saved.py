@@ -181,6 +181,7 @@ def load_model(
         require_fitting(
             all(0 <= topic < edits.topics for step in edits.every_step for topic in step.topics), "edits"
         )
+        check_splits(fit, edits)
         coding = Coding.read(manifest.get("coding", {}), read_theme)
         require_fitting(all(0 <= row < fit.corpus.posts for row in coding.rows()), "labels")
         return fit, edits, coding

@@ -52,7 +52,7 @@ def without_choosing_words(scores: np.ndarray, corpus: Corpus, words: Collection
     return scores
 
 
-def _score_by_post(
+def score_by_post(
     estimates: Estimates, tokens: Tokens, author_group: np.ndarray, post_topic: np.ndarray
 ) -> np.ndarray:
     background, topical = estimates.word_switch

@@ -381,12 +381,6 @@ def _checks(model: Selection, policy: Policy) -> list[str]:
         "those two groups, and takes teaching labels as they are.",
         "Brackets hold 95% intervals, which take the labels to be right.",
     ]
-    regrouped = {
-        topic
-        for step in model.edits.regroupings
-        if step.action in ("merge", "split")
-        for topic in step.topics
-    }
     for subject, row in zip(table["subject"], policy.redact(table).itertuples(), strict=True):
         name = (
             f"The theme “{row.subject}”"
@@ -403,8 +397,6 @@ def _checks(model: Selection, policy: Policy) -> list[str]:
             f"recall {_estimate(row.recall, row.recall_low, row.recall_high)}, and a corrected share of "
             f"{_estimate(row.share, row.low, row.high)}, against {percent(row.uncorrected)} uncorrected."
         )
-        if subject in regrouped:
-            sentences.append("That topic was merged or split, and its labels may be of what it was before.")
     if len(model.labels.keys() - set(table["subject"])):
         sentences.append("No other topic was checked.")
     return [*sentences, "All other figures are uncorrected."]

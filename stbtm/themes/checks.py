@@ -4,6 +4,7 @@ The sample is uniform over all of a model's input posts, whatever the filter, th
 part in any selection is a uniform sample of that selection, and a label needs no record of how it was drawn.
 """
 
+from dataclasses import replace
 from numbers import Real
 from zlib import crc32
 
@@ -12,9 +13,10 @@ import pandas as pd
 
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
+from stbtm.model.coding import Check
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
-from stbtm.model.selection import Selection
+from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.settings import check_whole
 from stbtm.roles import Role, with_roles
 from stbtm.themes.correction import Estimate, Stratum, Tally, estimates, labels_for_width, share_of
@@ -29,7 +31,7 @@ _MEASURES = (
 def random_sample(model: Selection, subject: Subject, n: int) -> np.ndarray:
     """The next rows to label. They stay the same until they are labelled, and none has taught the subject."""
     subject, n = _known(model, subject), check_whole("n", n, 1)
-    done = [*_teaching(model, subject), *_checking(model, subject)]
+    done = [*_teaching(model, subject), *check_labels(model, subject)]
     first = _shuffled(model.fit)[: n + len(done)]
     return first[~np.isin(first, done)][:n].astype(np.int64)
 
@@ -58,14 +60,13 @@ def checks(model: Selection) -> pd.DataFrame:
     >>> answers = dict(zip(sample["row"], sample["text"].str.contains("coffee")))
     >>> model.with_labels(0, answers, check=True).checks()
     """
-    checked = {check.subject for check in model.coding.checks}
     labels = model.labels | {theme.name: theme.name for theme in model.coding.themes}
     rows = []
     for subject, label in labels.items():
-        if subject in checked:
+        if check_labels(model, subject):
             tally = _tally(model, subject)
             precision, recall, share = estimates(tally)
-            counts = len(_checking(model, subject)), tally.labelled
+            counts = len(check_labels(model, subject)), tally.labelled
             rows.append((subject, label, *counts, *precision, *recall, *share, tally.uncorrected))
     kinds = {"subject": object, "label": "str", "labelled": int, "used": int} | dict.fromkeys(
         _MEASURES, float
@@ -101,7 +102,7 @@ def labels_needed(model: Selection, subject: Subject, width: float) -> int:
     if not (used := labels_for_width(tally, float(width))):
         return 0
     # The sample also draws posts that this selection does not count.
-    left = model.fit.corpus.posts - len(_teaching(model, subject) | _checking(model, subject))
+    left = model.fit.corpus.posts - len(_teaching(model, subject) | check_labels(model, subject))
     return round(used * left / tally.unlabelled)
 
 
@@ -121,9 +122,30 @@ def _teaching(model: Selection, subject: Subject) -> dict[int, bool]:
     return dict(model.coding.theme(subject).labels) if isinstance(subject, str) else {}
 
 
-def _checking(model: Selection, subject: Subject) -> dict[int, bool]:
-    """A post's last label holds."""
-    return {check.row: check.is_member for check in model.coding.checks if check.subject == subject}
+def check_labels(model: Selection, subject: Subject) -> dict[int, bool]:
+    """By row, in the order given. A topic that was merged or split since is another subject, until that is undone."""
+    key = subject, _shape(model, subject)
+    return {
+        check.row: check.is_member for check in model.coding.checks if (check.subject, check.shape) == key
+    }
+
+
+def with_check_labels(model: AnyModel, subject: Subject, labels: dict[int, bool]) -> AnyModel:
+    """In the place of all its `check_labels`."""
+    shape = _shape(model, subject)
+    others = (check for check in model.coding.checks if (check.subject, check.shape) != (subject, shape))
+    checks = (*others, *(Check(subject, row, label, shape) for row, label in labels.items()))
+    return replace(model, coding=replace(model.coding, checks=checks))
+
+
+def _shape(model: Selection, subject: Subject) -> str:
+    """The merges and splits that made a topic, the last first."""
+    parts, steps = {subject}, []
+    for step in reversed(model.edits.every_step):
+        if step.action in ("merge", "split") and parts.intersection(step.topics):
+            parts.update(step.topics if step.action == "merge" else step.topics[:1])
+            steps.append(f"{step.action} {sorted(step.topics)}")
+    return "; ".join(steps)
 
 
 @cached
@@ -147,7 +169,7 @@ def _tally(model: Selection, subject: Subject) -> Tally:
 
     taught, taught_yes = counted(_teaching(model, subject))
     is_open[taught] = False
-    rows, says_yes = counted(_checking(model, subject))
+    rows, says_yes = counted(check_labels(model, subject))
     members, others = (
         Stratum(int(np.count_nonzero(within)), int(within[rows].sum()), int(says_yes[within[rows]].sum()))
         for within in (is_open & is_member, is_open & ~is_member)

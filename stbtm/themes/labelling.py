@@ -11,7 +11,7 @@ from stbtm.errors import InputError
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.settings import check_whole
 from stbtm.roles import Role, with_roles
-from stbtm.themes.checks import population, random_sample
+from stbtm.themes.checks import check_labels, population, random_sample, with_check_labels
 from stbtm.themes.classifier import next_to_label
 from stbtm.themes.sheets import as_label, read_sheet
 from stbtm.themes.theme import theme_of, themes_of
@@ -171,12 +171,12 @@ def _checked_subject(model: Selection, subject: int | str, check: bool) -> int |
 
 def _labels(model: Selection, subject: int | str, check: bool) -> dict[int, bool]:
     if check:
-        return model.coding.checks_of(subject)
+        return check_labels(model, subject)
     return dict(model.coding.theme(subject).labels) if isinstance(subject, str) else {}
 
 
 def _with_only(model: AnyModel, subject: int | str, labels: dict[int, bool], check: bool) -> AnyModel:
     if check:
-        return replace(model, coding=model.coding.with_checks(subject, labels))
+        return with_check_labels(model, subject, labels)
     theme = replace(theme_of(model, str(subject)), labels=tuple(labels.items()))
     return replace(model, coding=model.coding.with_theme(theme))

@@ -12,13 +12,13 @@ import threading
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import stbtm
 from stbtm.model.coding import Coding
-from stbtm.model.saved import is_shared_file
 from stbtm.themes.theme import Theme
 from stbtm.workspace.files import safe_file_name, write_text
 
@@ -116,12 +116,12 @@ class Library:
         path = own / safe_file_name(saved.path.name) if saved.is_link else saved.path
         own.mkdir(exist_ok=True)
         changed.save(path, posts_inside=True, overwrite=True)
-        self._coding_file(saved).unlink(missing_ok=True)
         # Read again, so that nothing is still mapped from the earlier file.
         model = self._load(path)
         with self._lock:
             saved = self._enter(saved.id, path, model, saved.name, saved.origin)
-            self._edits_file(saved).unlink(missing_ok=True)  # the file now has them all
+            for file in (self._edits_file(saved), self._coding_file(saved)):
+                file.unlink(missing_ok=True)  # the model's file now holds them
             self._loaded = self._version(saved), model
         return saved
 
@@ -145,7 +145,7 @@ class Library:
     def _edited(self, model: stbtm.Model, saved: SavedModel) -> stbtm.Model:
         edits, coding = self._work(saved)
         if edits:
-            model = replace(model, edits=model.edits.with_steps(json.loads(edits)))
+            model = with_steps(model, read_steps(json.loads(edits)))
         if coding:
             model = replace(model, coding=Coding.read(json.loads(coding), Theme.read))
         return model

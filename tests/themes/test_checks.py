@@ -9,7 +9,6 @@ import pytest
 from made_up import themed_posts, topic_of
 
 import stbtm
-from stbtm.model.coding import Check
 from stbtm.publishing.report import methods
 from stbtm.themes.checks import corrected_share, random_sample
 from stbtm.themes.theme import Theme
@@ -22,8 +21,7 @@ TRUTH = (POSTS["theme"].eq("surf") & ~POSTS["text"].str.contains("wetsuit")) | P
 
 
 def checked(model, subject, rows):
-    new = (Check(subject, int(row), bool(TRUTH[row])) for row in rows)
-    return replace(model, coding=replace(model.coding, checks=(*model.coding.checks, *new)))
+    return model.with_labels(subject, {row: TRUTH[row] for row in rows}, check=True)
 
 
 def with_theme(model, name="Surf", taught=(), **given):
@@ -73,12 +71,15 @@ def test_labelling_every_post_gives_the_truth_however_the_theme_was_taught(theme
     assert model.labels_needed("Surf", 0.001) == 0
 
 
-def test_labels_follow_their_topic_through_edits(themed_model, surf):
-    model = checked(themed_model, surf, POSTS.index)
-    snow = topic_of(model, "snow")
-    before, after = model.checks().iloc[0], model.merge([surf, snow]).checks().iloc[0]
-    assert after["share"] == pytest.approx(before["share"]) and after["precision"] < before["precision"]
-    assert "merged or split" in methods(model.merge([surf, snow]))
+def test_labels_belong_to_a_topic_as_it_was_when_they_were_given(themed_model, surf, tmp_path):
+    model = checked(themed_model, surf, range(100))
+    merged = model.merge([surf, topic_of(model, "snow")])
+    assert merged.checks().empty
+    checked(merged, surf, range(30)).save(tmp_path / "merged.stbtm")
+    merged = stbtm.load(tmp_path / "merged.stbtm")
+    assert merged.checks()["labelled"].tolist() == [30]
+    assert merged.undo().checks().equals(model.checks())
+    assert model.merge([each for each in range(3) if each != surf]).checks().equals(model.checks())
     assert model.hide(surf).checks().empty
     assert model.hide(surf).undo().checks().equals(model.checks())
 

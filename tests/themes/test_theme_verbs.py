@@ -11,6 +11,7 @@ from made_up import THEMES, themed_posts
 
 import stbtm
 from stbtm import InputError
+from stbtm.themes.checks import check_labels
 from stbtm.workspace.workspace import Workspace
 
 
@@ -124,7 +125,7 @@ def test_a_sheet_is_read_as_spreadsheets_save_it(model, saving):
     sheet = pd.read_csv("sheet.csv").assign(label=["Yes", "no ", "1", "0", "TRUE", "False", "", "y"])
     sheet[::-1].to_csv("sheet.csv", index=False, **saving)
     expected = dict(zip(sheet["row"].drop(6), [True, False] * 3 + [True], strict=True))
-    assert model.with_labels("Waves", "sheet.csv").coding.checks_of("Waves") == expected
+    assert check_labels(model.with_labels("Waves", "sheet.csv"), "Waves") == expected
     with pytest.raises(InputError, match="somebody's labels"):
         model.export_sheet("sheet.csv", "Waves")
 
