@@ -25,6 +25,7 @@ from stbtm.model.memory import require_room_to_read
 from stbtm.model.saved import load_model, save_model
 from stbtm.model.selection import Selection
 from stbtm.model.settings import as_words, check_whole, choose_settings, with_encoder
+from stbtm.model.splits import Splits
 from stbtm.model.summary import summarize
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors

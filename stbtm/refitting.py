@@ -25,6 +25,7 @@ from stbtm.privacy.policy import Policy
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.publishing.sharing import public_name
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
+from stbtm.themes.carrying import carry_coding
 
 _SAME_TOPIC = 0.7
 _POSTS_FOR_A_TOPIC = 50

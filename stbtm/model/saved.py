@@ -31,6 +31,7 @@ from stbtm.model.fit import Fit, Part
 from stbtm.model.post_store import PostStore, part_paths, read_parts, remove_parts, write_parts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import Origin, Settings
+from stbtm.model.splits import check_splits
 from stbtm.overwriting import check_overwriting
 from stbtm.sampling.estimates import Estimates, Run, without_meaning
 from stbtm.sampling.priors import Priors

@@ -19,6 +19,9 @@ from typing import NamedTuple
 
 import stbtm
 from stbtm.model.coding import Coding
+from stbtm.model.edits import read_steps
+from stbtm.model.saved import is_shared_file
+from stbtm.model.splits import with_steps
 from stbtm.themes.theme import Theme
 from stbtm.workspace.files import safe_file_name, write_text
 
