@@ -4,6 +4,7 @@ Streamlit's own `bind="query-params"` would put a topic's label there. The id is
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from hashlib import blake2b
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,6 +13,7 @@ from stbtm.charts.wording import topic_name
 from stbtm.ui.open_model import OpenModel
 
 Option = TypeVar("Option")
+_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")  # a run of digits is masked as a phone number
 
 
 def _remembered() -> dict[str, str]:
@@ -92,6 +94,21 @@ def chosen_topic(model: OpenModel, default: int | None = None) -> int:
 
 def topic_picker(model: OpenModel, topic: int) -> None:
     picker("topic", {each: topic_name(each, label) for each, label in model.labels.items()}, topic)
+
+
+def subject_id(subject: int | str) -> str:
+    """Of a topic or a theme, for links and keys, which must not spell out what presenting masks."""
+    if not isinstance(subject, str):
+        return str(subject)
+    return "t" + blake2b(subject.encode(), digest_size=6).hexdigest().translate(_AS_LETTERS)
+
+
+def pick_subject(names: Mapping[Any, str]) -> Any:
+    """Draws a list of themes or topics, and returns the chosen one."""
+    subjects = {subject_id(subject): subject for subject in names}
+    picked = chosen("theme", subjects, next(iter(subjects)))
+    picker("theme", {key: names[subject] for key, subject in subjects.items()}, picked)
+    return subjects[picked]
 
 
 def switch(name: str, labels: Mapping[str, str], default: str) -> str:

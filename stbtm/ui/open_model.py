@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +15,7 @@ from stbtm import Model
 from stbtm.model.splits import with_steps
 from stbtm.privacy.policy import Policy
 from stbtm.progress import ProgressCallback
+from stbtm.themes.as_topic import as_topic
 
 Answer = TypeVar("Answer")
 _POSTS_OF_A_WAIT = 2_000_000
@@ -67,6 +68,12 @@ class OpenModel:
         """For a slow analysis of the posts alone, whose result then outlasts any edit of the topics."""
         return OpenModel(with_steps(self._model, ()), self._policy)
 
+    def as_topic(self, theme: str) -> "OpenModel":
+        """The model whose topics are that theme and the rest, for the views of a topic."""
+        shown = OpenModel(cast(Model, as_topic(self._model, theme)), self._policy)
+        shown.info = self.info
+        return shown
+
     def _sealed(self, analysis: Callable[..., Answer], *args: Any, **kwargs: Any) -> Sealed[Answer]:
         call = inspect.signature(analysis).bind(self._model, *args, **kwargs)
         call.arguments.update(self._policy.meant(call.arguments))
@@ -77,6 +84,13 @@ class OpenModel:
     def labels(self) -> dict[int, str]:
         table = self.ask(Model.labelled)
         return dict(zip(table["topic"].tolist(), table["label"].tolist(), strict=True))
+
+    @cached_property
+    def themes(self) -> dict[str, str]:
+        """By a theme's own name, which is only to ask with, the name to show."""
+        names = [theme.name for theme in self._model.coding.themes]
+        shown = self._policy.masker.distinct_texts(names) if self._policy.presenting and names else names
+        return dict(zip(names, shown, strict=True))
 
     @cached_property
     def info(self) -> dict[str, Any]:

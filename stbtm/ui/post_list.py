@@ -35,6 +35,15 @@ def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, ma
     )
 
 
+def asked_post(model: OpenModel, post: pd.DataFrame) -> None:
+    """One post in large type, to be labelled."""
+    heading = "The post to label" + (" (synthetic)" if model.info["synthetic"] else "")
+    st.html(
+        f'<div class="asked" role="list" tabindex="0" aria-live="polite" aria-label="{heading}">'
+        f"{_post(next(post.itertuples()), False)}</div>"
+    )
+
+
 def marked_text(text: str, words: list[str]) -> str:
     """The text as HTML in which only our marks are markup."""
     return "".join(_marked_chunk(chunk, words) for chunk in re.split(r"(\s+)", text))

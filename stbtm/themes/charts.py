@@ -1,0 +1,40 @@
+"""The themes as a list, and a theme's size as it is taught."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stbtm.charts.colors import NEUTRAL, topic_color
+from stbtm.charts.layout import blank_figure, name_tick, share_bars
+from stbtm.charts.wording import counted, percent
+from stbtm.themes.as_topic import THEME
+
+
+def theme_overview(themes: pd.DataFrame, chosen: str, ids: Sequence[str]) -> go.Figure:
+    """A bar for each of `themes()`. A click gives [id]."""
+    texts = [
+        f"{counted(row.posts, 'post')} · "
+        + (f"corrected share {percent(row.share)}" if pd.notna(row.low) else "unchecked")
+        for row in themes.itertuples()
+    ]
+    ticks = [name_tick(name, 32) for name in themes["theme"]]
+    colors = [topic_color(THEME) if name == chosen else NEUTRAL for name in themes["theme"]]
+    return share_bars(ticks, themes["posts"], texts, colors, ids=ids, room=2.2)
+
+
+def size_chart(sizes: pd.DataFrame) -> go.Figure:
+    """`labels, posts`: how many posts a theme held after so many labels."""
+    figure = blank_figure(170).add_scatter(
+        x=sizes["labels"],
+        y=sizes["posts"],
+        mode="lines+markers",
+        line={"color": topic_color(THEME), "width": 2},
+        marker_size=4,
+        hovertemplate="%{y:,} posts at label %{x}<extra></extra>",
+    )
+    axis = {"automargin": True, "title_font_size": 12, "tickformat": ",d"}
+    return figure.update_layout(
+        xaxis=axis | {"title_text": "labels", "dtick": 1 + len(sizes) // 8},
+        yaxis=axis | {"title_text": "posts", "rangemode": "tozero"},
+    )
