@@ -102,11 +102,15 @@ def test_storm_posts_are_fitted_and_a_theme_taught_and_checked_there_outlives_th
 
 
 def test_fast_and_held_keys_label_no_post_that_was_not_shown(page, start_server, themed_model, tmp_path):
-    themed_model.with_theme("Surf", "surf waves beach").save(tmp_path / "surf.stbtm")
+    themed_model.with_theme("Snow").with_theme("Surf", "surf waves beach").save(tmp_path / "surf.stbtm")
     with start_server([*SERVER, tmp_path / "surf.stbtm"]) as url:
         page.goto(url + "/themes?themes-view=teach")
         expect(page.get_by_text("The theme holds")).to_be_visible()
         settle(page)
+        page.get_by_role("combobox", name="Theme").click()
+        with rerun(page):
+            page.get_by_role("option", name="Surf").click()
+        expect(page.locator(".asked")).to_be_focused()
         with rerun(page):
             page.keyboard.down("y")
         for _ in range(5):
@@ -118,7 +122,8 @@ def test_fast_and_held_keys_label_no_post_that_was_not_shown(page, start_server,
 
         page.evaluate("""() => {
           window.presses = [];
-          const record = (key) => presses.push([document.querySelector(".asked .post-text").textContent, key.key == "y"]);
+          const shown = () => document.querySelector(".asked .post-text").textContent;
+          const record = (key) => presses.push([shown(), key.key == "y"]);
           window.addEventListener("keydown", record, true);
         }""")
         for key in "ynnyn" * 12:

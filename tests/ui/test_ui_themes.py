@@ -92,7 +92,7 @@ def test_the_guess_that_is_scored_is_the_one_from_before_the_label(visit, saved,
         before = saved()
         right += before.theme_posts("Surf")["member"][before.to_label("Surf", 1)["row"][0]] == label
         press(app, "Yes" if label else "No")
-    assert right < 5 and f"guessed {right} of your last 5" in said(app)
+    assert right < 5 and f"right for {right} of the last 5" in said(app)
 
 
 def test_two_answers_to_one_post_make_one_label(visit, saved, surf):

@@ -13,7 +13,8 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import Html, note, sentence, strong
 from stbtm.ui.themes.labelling import ask_next
 
-_MARGINS = [0.5, 1, 2, 3, 5, 10]  # percentage points either way
+_MARGINS = [0.1, 0.2, 0.5, 1, 2, 3, 5, 10]  # percentage points either way
+_RARE = 0.02  # then a hundred labels meet two of its posts
 
 
 def check_view(model: OpenModel, subject: int | str) -> None:
@@ -66,6 +67,11 @@ def _findings(found: pd.Series, noun: str) -> None:
             strong("Corrected share: "),
             _estimate(found, "share", ""),
             f" of the posts are about it. The {noun} itself holds {percent(found['uncorrected'])}.",
+        )
+    if 0 < found["uncorrected"] < _RARE:
+        note(
+            f"Only about 1 post in {1 / found['uncorrected']:,.0f} is in the {noun}, so precision and recall take many "
+            "labels. They come sooner in a model of fewer posts: filter by a wide search, and press Fit these posts."
         )
 
 

@@ -16,6 +16,11 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import asked_post
 from stbtm.ui.text import Html, note, sentence, strong
 
+# Or the keys would type into the list of themes. It runs again when the subject, and so its text, changes.
+_LEAVE_THE_PICKER = """<script>/* {} */
+if (document.activeElement.closest(".st-key-theme-picker")) document.querySelector(".asked")?.focus();
+</script>"""
+
 
 class Step(NamedTuple):
     row: int
@@ -95,6 +100,7 @@ def ask_next(model: OpenModel, subject: int | str, check: bool) -> int | None:
     else:
         note("Press Y or N. Each label is saved with the model at once.")
     _skipped(sitting, check)
+    st.html(_LEAVE_THE_PICKER.format(subject_id(subject)), unsafe_allow_javascript=True)
     return row
 
 

@@ -25,7 +25,7 @@ def first_theme(model: OpenModel) -> None:
             _form(model)
         show_refusal()
         note("Then you can teach it by saying yes or no to posts, and check how often it is right.")
-        st.button("Check a topic instead", type="tertiary", on_click=choose, args=("themes-view", "check"))
+        st.button("Check a topic instead", on_click=choose, args=("themes-view", "check"))
 
 
 def new_theme_button(model: OpenModel) -> None:

@@ -39,7 +39,7 @@ def sheet_controls(model: OpenModel, subject: int | str, check: bool) -> None:
 
     with st.popover("Spreadsheet", icon=":material/table:", key="label-files"), st.container(width=440):
         note(
-            f"To label in a spreadsheet, download posts that {purpose}, write yes or no under ‘label’, and upload it."
+            "To label in a spreadsheet, download the next posts, write yes or no in the column “label”, and upload it."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             n = st.number_input("Posts", 1, _MOST_POSTS, 200 if check else 50, step=50, width=140)

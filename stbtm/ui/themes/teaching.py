@@ -7,7 +7,7 @@ import streamlit as st
 from stbtm import Model
 from stbtm.charts.wording import counted
 from stbtm.themes.charts import size_chart
-from stbtm.themes.theme import theme_population
+from stbtm.themes.checks import population
 from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
@@ -36,7 +36,7 @@ def teach_view(model: OpenModel, theme: str) -> None:
 def _guesses(sitting: Sitting, labels: dict[int, bool]) -> None:
     right = [sitting.guesses[row] == label for row, label in labels.items() if row in sitting.guesses]
     if lately := right[-_LATELY:]:
-        sentence("It had guessed ", strong(f"{sum(lately)} of your last {len(lately)}"), ".")
+        sentence("Its guess was right for ", strong(f"{sum(lately)} of the last {len(lately)}"), ".")
 
 
 def _size(model: OpenModel, theme: str, sitting: Sitting, labels: int) -> None:
@@ -61,4 +61,4 @@ def _holds(model: Model, theme: str, row: int) -> bool:
 
 
 def _count_members(model: Model, theme: str) -> int:
-    return int(np.count_nonzero(theme_population(model).of(model.coding.theme(theme).members(model.fit))))
+    return int(np.count_nonzero(population(model, theme).of(model.coding.theme(theme).members(model.fit))))
