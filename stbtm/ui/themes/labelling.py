@@ -1,5 +1,6 @@
 """One post at a time, yes or no: for teaching and for checking alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, shorten, topic_name
 from stbtm.topics.posts import show_posts
-from stbtm.ui.actions import Turn
+from stbtm.ui.actions import Change, Turn
 from stbtm.ui.choices import shown_model_id, subject_id
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import asked_post
@@ -76,12 +77,19 @@ def ask_next(model: OpenModel, subject: int | str, check: bool) -> int | None:
         sentence("Is this post about ", subject_mention(model, subject), "?")
         asked_post(model, post)
 
-    def button(label: str, shortcut: str, *action: object, disabled: bool = row is None) -> None:
+    def button(
+        label: str,
+        shortcut: str,
+        change: Change | None,
+        then: Callable[[], None],
+        disabled: bool = row is None,
+    ) -> None:
+        def pressed() -> None:
+            turn.take(change, then)
+
         # The key names the post, so a press that comes late finds no button, and never the next post's.
         key = f"once-{label}-{shown_model_id()}-{subject_id(subject)}-{check}-{row}-{sitting.turns}"
-        st.button(
-            label, key, on_click=turn.take, args=action, shortcut=shortcut, disabled=disabled, width=130
-        )
+        st.button(label, key, on_click=pressed, shortcut=shortcut, disabled=disabled, width=130)
 
     with st.container(horizontal=True, gap="xsmall"):
         for name, says_yes in (("Yes", True), ("No", False)):
