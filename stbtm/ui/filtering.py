@@ -1,6 +1,7 @@
 """The filter that every page of results follows. It stands in the URL, so a reload or a link keeps it."""
 
 import json
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Any
 
@@ -353,3 +354,16 @@ def _chosen_parts() -> Parts:
     except _DAMAGE as error:
         unchoose(FILTER)
         raise InputError("The filter in this link is damaged. Reload to see all posts.") from error
+
+
+def filter_by_theme(name: str) -> None:
+    _record(_chosen_parts() | {"theme": [name]})
+
+
+def remove_theme(name: str, remove: Callable[[], bool]) -> None:
+    """The filter lets go of a theme that `remove` removed. A presenter's link numbers the others anew."""
+    parts = _chosen_parts()
+    if remove():
+        _record(
+            {part: values for part, values in parts.items() if not part.endswith("theme") or values != [name]}
+        )

@@ -85,6 +85,12 @@ def serve(chromium, tmp_path):
         yield lambda command: servers.enter_context(running(command, tmp_path))
 
 
+@pytest.fixture
+def start_server(chromium, tmp_path):
+    """As `serve`, for a `with` block, at whose end the server is killed."""
+    return lambda command: running(command, tmp_path)
+
+
 @pytest.fixture(scope="package")
 def shared_server(chromium, tmp_path_factory, themed_file):
     folder = tmp_path_factory.mktemp("server")

@@ -74,6 +74,7 @@ def model(posts):
     follows = themed_follows(36).apply(handle)  # six of these accounts never post
     model = stbtm.fit(posts, topics=3, sweeps=10, places="name", name=NAME).with_follows(follows)
     assert len(model.bursts())
+    model = model.with_theme("bullshit of @secret_2", "surf waves at 12 Zebra Lane, by @secret_2")
     return model.rename(0, "bullshit by @secret_2")
 
 

@@ -1,6 +1,6 @@
 """The topics as a list, as a map, and one at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 import streamlit as st
@@ -26,6 +26,7 @@ from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.shaping import topic_controls
 from stbtm.ui.text import Html, note, sentence, strong, topic_mention
+from stbtm.ui.themes.checking import check_link
 from stbtm.ui.topics.basis import basis_of_topics
 
 _POSTS_FOR_A_TOPIC = 25
@@ -107,16 +108,23 @@ def _relevance_slider() -> float:
 
 def profile_view(model: OpenModel) -> None:
     topics, topic = model.ask(Model.topics), chosen_topic(model)
-    sentence(topic_mention(model, topic), f" has {_size(topics, topic)}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sentence(topic_mention(model, topic), f" has {_size(topics, topic)}.")
+        check_link(model, topic)
     _say_if_mixed(topics, topic)
+    profile(model, topic, topics.set_index("topic")["posts"][topic], lambda: topic_controls(model, topic))
+
+
+def profile(model: OpenModel, topic: int, size: int, controls: Callable[[], None]) -> None:
+    """Of a topic, or of a theme as one. `controls` are drawn above its posts."""
     what, when, posts = st.columns([4, 5, 5], gap="medium")
     with posts, st.container(gap="xsmall"):
-        topic_controls(model, topic)
+        controls()
         _posts(model, topic)
     with what, st.container(gap="xsmall"):
         _word_chart(model, topic, "The topic's most frequent words")
         _word_list("Phrases", model.ask(phrases, topic, 4)["phrase"])
-        if not topics.set_index("topic")["posts"][topic]:
+        if not size:
             return
         _behaviors(model, topic)
         _authors(model, topic)
@@ -131,7 +139,7 @@ def _posts(model: OpenModel, topic: int) -> None:
             title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
         else:
             title, posts = "Random posts", _drawn(model, topic)
-    post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
+    post_list(model, f"{title}, with its words marked", posts, height=420, marked=True)
 
 
 def _drawn(model: OpenModel, topic: int | None) -> pd.DataFrame:
