@@ -10,6 +10,7 @@ import streamlit as st
 
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, shorten, topic_name
+from stbtm.themes.checks import check_labels
 from stbtm.topics.posts import show_posts
 from stbtm.ui.actions import Change, Turn
 from stbtm.ui.choices import shown_model_id, subject_id
@@ -63,7 +64,7 @@ def subject_mention(model: OpenModel, subject: int | str) -> Html:
 
 def labels_given(model: Model, subject: int | str, check: bool) -> dict[int, bool]:
     """By row, in the order given."""
-    return model.coding.checks_of(subject) if check else dict(model.coding.theme(str(subject)).labels)
+    return check_labels(model, subject) if check else dict(model.coding.theme(str(subject)).labels)
 
 
 def ask_next(model: OpenModel, subject: int | str, check: bool) -> int | None:
