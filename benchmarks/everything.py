@@ -58,7 +58,7 @@ def prepare(posts: int, seed: int, work: Path) -> Inputs:
         model = stbtm.fit(inputs.posts, topics=synthetic_lifelike.TOPICS, sweeps=SWEEPS, synthetic=True)
         model.save(inputs.model)
         brief = replace(model.settings, schedule=Schedule(BRIEF_SWEEPS, random_start=True))
-        replace(model, settings=brief).save(inputs.brief)
+        model.of(replace(model.fit, settings=brief)).save(inputs.brief)
     return inputs
 
 
@@ -91,7 +91,9 @@ def time_commands(inputs: Inputs, match: str, clock: str) -> Timings:
             start = now()
             if words == ["app"]:
                 serve_once(line)
-            elif (ended := subprocess.run(line, capture_output=True, check=False)).returncode:
+            elif (
+                ended := subprocess.run(line, input=case.typed, capture_output=True, check=False)
+            ).returncode:
                 yield failed(case, ended.stderr.decode(errors="replace"))
                 continue
             yield title(case), now() - start

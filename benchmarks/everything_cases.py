@@ -1,6 +1,7 @@
 """What `everything.py` times: a case for each public call and each command."""
 
 import inspect
+import shutil
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import attrgetter
@@ -17,6 +18,7 @@ from stbtm.model.filters import Filter
 
 BRIEF_SWEEPS, FEW_FOLLOWS = 2, 3000
 REFITS = f"further fits get {BRIEF_SWEEPS} sweeps from a random start"
+THEME = "a theme"
 FOLLOWEES = f"1 run, 20 topics, {FEW_FOLLOWS:,} follows"
 
 
@@ -60,6 +62,7 @@ class Command(NamedTuple):
     name: str  # as a call's
     arguments: tuple[Any, ...] = ()
     refits: bool = False
+    typed: bytes = b""
 
 
 def public_calls() -> set[str]:
@@ -86,22 +89,46 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
     def after(verb: str, *args: Any) -> Callable[[Model], Model]:
         return lambda model: (getattr(model, verb)(*args), model)[1]
 
+    def themed(model: Model) -> Model:
+        return after("themes")(model.with_theme(THEME, text))
+
+    def taught(model: Model) -> Model:
+        return themed(model).with_labels(THEME, {0: True, 1: False})
+
+    def checked(model: Model) -> Model:
+        rows = model.to_label(0, 100, check=True)["row"]
+        return model.with_labels(0, {row: row % 3 == 0 for row in rows}, check=True)
+
     plain = (
         "topics post_topics topic_map background_words behaviors behavior_topics timeline bursts place_topics "
-        "leading_places topic_drivers authors shareable unfiltered at_any_time span labelled"
+        "leading_places topic_drivers authors shareable unfiltered at_any_time span labelled repeats"
     )
     of_topic = "top_words typical_posts random_posts distinctive_words phrases topic_places topic_spread topic_authors"
     of_place = "place_profile place_words place_behaviors place_posts"
     of_user = "author_topics author_timeline author_behaviors author_places author_posts similar_authors"
+    of_theme = "theme_posts to_label coded_posts without_last_label without_theme"
     properties = inspect.getmembers(Model, lambda member: isinstance(member, property | cached_property))
     exports = ("posts.csv", "posts.parquet", "topics.xlsx", "bursts.csv", "authors.csv", "places.geojson")
     return [
         *(Call(name, attrgetter(name)) for name, _ in properties),
         *(method(name) for name in plain.split()),
-        *(method(name, 0) for name in (*of_topic.split(), "hide", "check_topic")),
+        *(method(name, 0) for name in (*of_topic.split(), "hide", "split", "check_topic")),
         *(method(name, place) for name in of_place.split()),
         *(method(name, user) for name in of_user.split()),
-        *(method(name, word) for name in ("search", "search_posts")),
+        *(method(name, word) for name in ("search", "search_posts", "similar_posts")),
+        *(method(name, 0) for name in ("repeat_authors", "repeat_posts", "repeat_timeline")),
+        Call("with_theme, and its posts", themed),
+        *(method(name, THEME, before=taught) for name in of_theme.split()),
+        method("themes, after two labels", before=taught),
+        method("with_labels", THEME, {0: True}, before=themed),
+        Call(
+            "export_sheet",
+            lambda model: model.export_sheet(inputs.output / "sheet.csv", THEME, overwrite=True),
+            themed,
+        ),
+        method("checks", before=checked),
+        method("labels_needed", 0, 0.02, before=checked),
+        method("counting", "all"),
         *(
             method(f"{name}, after bursts", 0, before=after("bursts"))
             for name in ("burst_posts", "burst_places")
@@ -162,6 +189,11 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
 
 def commands(inputs: Inputs, examples: Examples) -> list[Command]:
     model, brief, output = inputs.model, inputs.brief, inputs.output
+    themed, sheet = shutil.copy(model, output / "themed.stbtm"), output / "theme.csv"
+    labels = output / "labels.csv"
+    stbtm.load(model).with_theme(THEME, examples.text).to_label(THEME).assign(label="no").to_csv(
+        labels, index=False
+    )
     return [
         Command("--help"),
         Command("app, until it answers", (model, "--no-browser")),
@@ -170,7 +202,19 @@ def commands(inputs: Inputs, examples: Examples) -> list[Command]:
             f"fit, {BRIEF_SWEEPS} sweeps",
             (inputs.posts, "-o", output / "fitted.stbtm", "--sweeps", BRIEF_SWEEPS),
         ),
-        *(Command(name, (model,)) for name in ("topics", "behaviors", "bursts", "authors")),
+        *(
+            Command(name, (model,))
+            for name in ("topics", "behaviors", "bursts", "authors", "repeats", "checks")
+        ),
+        Command("search", (model, examples.word)),
+        Command("split", (model, 0, "-o", output / "split.stbtm")),
+        Command("refit", (brief, "-o", output / "refitted.stbtm"), refits=True),
+        Command("theme add", (themed, THEME, examples.text)),
+        Command("themes", (themed,)),
+        Command("theme label, one post", (themed, THEME, "--posts", 1), typed=b"y\n"),
+        Command("theme sheet", (themed, THEME, "-o", sheet, "--overwrite")),
+        Command("theme import", (themed, THEME, labels)),
+        Command("theme remove", (themed, THEME, "--yes")),
         Command("locate", (model, examples.text)),
         Command("recommend, from interactions", (model, examples.user)),
         Command("export, posts.csv", (model, "-o", output / "posts.csv")),

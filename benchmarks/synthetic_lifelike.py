@@ -3,7 +3,8 @@
 python benchmarks/synthetic_lifelike.py POSTS FOLDER [SEED]
 
 A million posts have some 150,000 authors, most with a post or two. Posts hold stop words, links, hashtags, emoji
-and the names of towns; a quarter copy another post as a retweet; and a third lie scattered around real towns.
+and the names of towns; a quarter copy another post as a retweet; one in 200 is a campaign's one text; and a third
+lie scattered around real towns.
 """
 
 import sys
@@ -112,6 +113,7 @@ class World:
         marks = pa.array(MARKS).take(self._ranks(len(MARKS), 1, count))
         words = pc.if_else(self._some(0.12, count), joined(words, marks), words)
         texts = pc.binary_join(pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), words), " ")
+        texts = pc.if_else(np.arange(self.posts) % 200 == 0, texts[int(lengths.argmax())], texts)
         link = joined(texts, " https://t.co/", self._spellings(self.posts))
         return pc.if_else(self._some(0.25), link, texts)
 

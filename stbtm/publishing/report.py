@@ -359,8 +359,8 @@ def _themes(model: Selection, policy: Policy) -> list[str]:
         given = {kind: theme.as_json()[kind] for kind in ("description", "search")}
         start = " and ".join(f"the {kind} “{policy.redact(text)}”" for kind, text in given.items() if text)
         taught = "no labels"
-        if theme.labels:
-            taught = f"{counted(len(theme.labels), 'label')} ({sum(yes for _, yes in theme.labels):,} yes)"
+        if answers := [each[1] for each in (*theme.labels, *theme.examples)]:
+            taught = f"{counted(len(answers), 'label')} ({sum(answers):,} yes)"
         sentences.append(
             f"The theme “{policy.redact(theme.name)}” began with {start}, and {taught} taught it."
         )

@@ -18,7 +18,7 @@ from stbtm.themes.theme import theme_of, themes_of
 
 
 def to_label(model: Selection, subject: int | str, n: int = 10, check: bool = False) -> pd.DataFrame:
-    """The next posts to label, of those that pass the filter and have no label for this subject.
+    """The next posts to label, of those that have no label for this subject.
 
     Parameters
     ----------
@@ -27,7 +27,8 @@ def to_label(model: Selection, subject: int | str, n: int = 10, check: bool = Fa
     n
         The most posts to give.
     check
-        False gives the posts that teach the theme most, and True a random sample.
+        False gives the posts that teach the theme most, of those that pass the filter. True gives a random sample
+        of all posts, whatever the filter.
 
     Returns
     -------

@@ -66,6 +66,8 @@ class OpenModel:
 
     def unedited(self) -> "OpenModel":
         """For a slow analysis of the posts alone, whose result then outlasts any edit of the topics."""
+        if any(part.topics for each in self._model.filters for part in each.with_excluded()):
+            return self  # the edits say which posts those topics have
         return OpenModel(with_steps(self._model, ()), self._policy)
 
     def as_topic(self, theme: str) -> "OpenModel":
