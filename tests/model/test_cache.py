@@ -31,3 +31,12 @@ def test_only_an_edit_that_changes_counts_repeats_a_pass(themed_model):
     for model in (themed_model, themed_model.rename(0, "Mine"), hidden, hidden.rename(0, "Mine")):
         count(model)
     assert passes == [3, 2]
+
+
+def test_leaving_the_edits_out_of_a_slow_analysis_keeps_its_posts(themed_model):
+    def posts(model):
+        return len(model.posts)
+
+    merged = themed_model.merge([0, 1])
+    for model in (merged.where(topics=0), merged.where(exclude={"topics": 0})):
+        assert OpenModel(model, Policy(model)).unedited().ask(posts) == len(model.posts)

@@ -219,4 +219,6 @@ def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
 @pytest.mark.parametrize("command", [commands.export, commands.report, commands.share])
 def test_no_command_writes_over_its_model(themed_file, command):
     with pytest.raises(stbtm.InputError, match=r"End it with|a full model"):
-        command(themed_file, themed_file.parent / ".." / themed_file.parent.name / themed_file.name)
+        command(
+            model=themed_file, output=themed_file.parent / ".." / themed_file.parent.name / themed_file.name
+        )
