@@ -11,6 +11,7 @@ from stbtm.corpus.periods import moment
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
+from stbtm.model.regions import posts_in
 from stbtm.model.repeats import is_automated
 from stbtm.model.search import matches
 from stbtm.reading import POST_COLUMNS
@@ -118,7 +119,7 @@ class Filter(NamedTuple):
         if end:
             passes &= corpus.time <= end.to_datetime64()
         if self.places:
-            passes &= np.isin(corpus.places.of_post, [*map(corpus.place_id, self.places)])
+            passes &= np.logical_or.reduce([posts_in(fit, place) for place in self.places])
         if self.behaviors:
             passes &= np.isin(corpus.behavior, [*map(corpus.behavior_id, self.behaviors)])
         if self.automated is not None:

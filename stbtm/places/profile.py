@@ -7,6 +7,7 @@ from stbtm.corpus.grouping import largest, words_of_groups
 from stbtm.corpus.repeats import Status
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
+from stbtm.model.regions import place_row, places_at
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.places.tables import local_authors, place_mix
@@ -17,7 +18,9 @@ _LIFT_OF_A_WORD = 1.5
 _FEW_POSTS = 0.1  # of all; copying their words costs less than passing over everybody's
 
 
-def place_profile(model: Selection, place: str, estimate: str = "voices") -> pd.DataFrame:
+def place_profile(
+    model: Selection, place: str, estimate: str = "voices", *, level: str | None = None
+) -> pd.DataFrame:
     """A place's topics, largest first. Those with no post there come last.
 
     Parameters
@@ -26,6 +29,8 @@ def place_profile(model: Selection, place: str, estimate: str = "voices") -> pd.
         Its name or its id.
     estimate
         As in `place_topics`.
+    level
+        "city", "state" or "country", where the place is one of those.
 
     Returns
     -------
@@ -35,15 +40,15 @@ def place_profile(model: Selection, place: str, estimate: str = "voices") -> pd.
     -------
     >>> model.place_profile(model.leading_places()["name"][0])
     """
-    places, counts, shares, overall = place_mix(model, estimate)
-    corpus = model.fit.corpus
-    here = (places["place"] == corpus.places.table["place"].iloc[corpus.place_id(place)]).to_numpy()
+    places, counts, shares, overall = place_mix(model, estimate, level=level)
+    ids = places_at(model.fit, level).table["place"]
+    here = (places["place"] == ids.iloc[place_row(model.fit, place, level)]).to_numpy()
     share, posts = shares[here][0] if here.any() else np.nan, counts[here].sum(axis=0)
     table = model.labelled().assign(share=share, lift=share / overall, topic_posts=posts)
     return table.take(np.lexsort((-table["share"], posts == 0))).reset_index(drop=True)
 
 
-def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
+def place_words(model: Selection, place: str, n: int = 10, *, level: str | None = None) -> pd.DataFrame:
     """The words that more of a place's authors use than elsewhere, best first.
 
     Parameters
@@ -52,6 +57,8 @@ def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
         Its name or its id.
     n
         The most words to give.
+    level
+        "city", "state" or "country", where the place is one of those.
 
     Returns
     -------
@@ -61,8 +68,8 @@ def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
     -------
     >>> model.place_words(model.leading_places()["name"][0], n=5)
     """
-    here = _word_authors(model, narrowed(model, model.counted, place=place))
-    everywhere = word_authors_everywhere(model)
+    here = _word_authors(model, _posts_of(model, place, level), level)
+    everywhere = word_authors_everywhere(model, level)
     words = np.flatnonzero(here >= _AUTHORS_OF_A_WORD)
     authors, expected = here[words], everywhere[words] * here.sum() / max(everywhere.sum(), 1)
     lift = authors / expected
@@ -74,13 +81,15 @@ def place_words(model: Selection, place: str, n: int = 10) -> pd.DataFrame:
     )
 
 
-def place_behaviors(model: Selection, place: str) -> pd.DataFrame:
+def place_behaviors(model: Selection, place: str, *, level: str | None = None) -> pd.DataFrame:
     """How a place's posts with a topic divide among the behaviors.
 
     Parameters
     ----------
     place
         Its name or its id.
+    level
+        "city", "state" or "country", where the place is one of those.
 
     Returns
     -------
@@ -91,9 +100,10 @@ def place_behaviors(model: Selection, place: str) -> pd.DataFrame:
     >>> model.place_behaviors(model.leading_places()["name"][0])
     """
     corpus, posts = model.fit.corpus, model.counted
+    of_post = posts.of(places_at(model.fit, level).of_post)
     here, everywhere = (
         pd.Series(np.bincount(posts.behavior[chosen], minlength=len(corpus.behaviors)))
-        for chosen in (posts.place == corpus.place_id(place), posts.place >= 0)
+        for chosen in (of_post == place_row(model.fit, place, level), of_post >= 0)
     )
     shares = {"share": here / here.sum(), "overall": everywhere / everywhere.sum()}
     return pd.DataFrame({"behavior": corpus.behaviors, "posts": here, **shares})
@@ -107,6 +117,8 @@ def place_posts(
     word: str | None = None,
     behavior: str | None = None,
     periods: tuple[int, int] | None = None,
+    *,
+    level: str | None = None,
 ) -> pd.DataFrame:
     """Typical posts of a place.
 
@@ -120,6 +132,8 @@ def place_posts(
         Where given, only posts with that topic, word or behavior are considered.
     periods
         The positions of the first and the last period wanted.
+    level
+        "city", "state" or "country", where the place is one of those.
 
     Returns
     -------
@@ -129,7 +143,7 @@ def place_posts(
     -------
     >>> model.place_posts(model.leading_places()["name"][0], n=3, behavior="reply")
     """
-    posts = narrowed(model, narrowed(model, model.counted, place=place), topic, behavior)
+    posts = narrowed(model, _posts_of(model, place, level), topic, behavior)
     if periods is not None:
         posts = posts.where((posts.period >= periods[0]) & (posts.period <= periods[1]))
     if word is not None:
@@ -140,15 +154,25 @@ def place_posts(
     return show_posts(model, most_typical(model, posts, check_whole("n", n, 1)))
 
 
+def _posts_of(model: Selection, place: str, level: str | None) -> Posts:
+    of_post = model.counted.of(places_at(model.fit, level).of_post)
+    return model.counted.where(of_post == place_row(model.fit, place, level))
+
+
+def word_authors_everywhere(model: Selection, level: str | None = None) -> np.ndarray:
+    return _word_authors_at(model, level)
+
+
 @cached
-def word_authors_everywhere(model: Selection) -> np.ndarray:
-    return _word_authors(model, model.counted)
+def _word_authors_at(model: Selection, level: str | None) -> np.ndarray:
+    return _word_authors(model, model.counted, level)
 
 
-def _word_authors(model: Selection, posts: Posts) -> np.ndarray:
+def _word_authors(model: Selection, posts: Posts, level: str | None) -> np.ndarray:
     """For each word, the local authors who use it in these posts."""
-    corpus, posts = model.fit.corpus, posts.where((posts.place >= 0) & (posts.status != Status.COPY))
-    author, places = local_authors(posts.author_group, posts.place, len(corpus.places.table))
+    corpus, grouping = model.fit.corpus, places_at(model.fit, level)
+    posts = posts.where((posts.of(grouping.of_post) >= 0) & (posts.status != Status.COPY))
+    author, places = local_authors(posts.author_group, posts.of(grouping.of_post), len(grouping.table))
     words = len(corpus.vocabulary.words)
     if len(posts) < _FEW_POSTS * corpus.posts:
         blocks = words_of_groups(posts.tokens(), words, author, len(places))

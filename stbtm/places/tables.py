@@ -9,6 +9,7 @@ from scipy import sparse
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
+from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.topics.periods import periods_within
@@ -33,7 +34,7 @@ class PlaceMix(NamedTuple):
 
 
 def place_topics(
-    model: Selection, estimate: str = "voices", *, grouping: Places | None = None
+    model: Selection, estimate: str = "voices", *, level: str | None = None, grouping: Places | None = None
 ) -> pd.DataFrame:
     """Each topic's share of each place that has a post with a topic.
 
@@ -43,6 +44,8 @@ def place_topics(
         "voices" gives each author of a place one vote, split among the topics of their posts there, and
         "posts" gives each post one. Both are shrunk toward the overall share where a place has few authors.
         "theta" is θ_l, which describes only the posts that the place itself drove.
+    level
+        "city", "state" or "country", in place of the model's own places. A region's `place` is its full name.
     grouping
         Another division of the posts into places, in place of the model's own.
 
@@ -56,13 +59,13 @@ def place_topics(
     -------
     >>> model.place_topics().query("topic_posts > 0").nlargest(5, "lift")
     """
-    places, counts, shares, overall = place_mix(model, estimate, grouping=grouping)
+    places, counts, shares, overall = place_mix(model, estimate, level=level, grouping=grouping)
     pairs = places.merge(model.labelled(), how="cross")
     return pairs.assign(share=shares.ravel(), lift=(shares / overall).ravel(), topic_posts=counts.ravel())
 
 
 def leading_places(
-    model: Selection, estimate: str = "voices", *, grouping: Places | None = None
+    model: Selection, estimate: str = "voices", *, level: str | None = None, grouping: Places | None = None
 ) -> pd.DataFrame:
     """Each place's leading topic: of those with a post there, the one that most exceeds its overall share.
 
@@ -70,7 +73,7 @@ def leading_places(
 
     Parameters
     ----------
-    estimate, grouping
+    estimate, level, grouping
         As in `place_topics`.
 
     Returns
@@ -81,13 +84,18 @@ def leading_places(
     -------
     >>> model.leading_places()
     """
-    mix = _, counts, shares, overall = place_mix(model, estimate, grouping=grouping)
+    mix = _, counts, shares, overall = place_mix(model, estimate, level=level, grouping=grouping)
     excess = shares - overall + (shares >= STANDS_OUT * overall)
     return _one_topic_a_place(model, mix, np.where(counts > 0, excess, -np.inf).argmax(axis=1))
 
 
 def topic_places(
-    model: Selection, topic: int, estimate: str = "voices", *, grouping: Places | None = None
+    model: Selection,
+    topic: int,
+    estimate: str = "voices",
+    *,
+    level: str | None = None,
+    grouping: Places | None = None,
 ) -> pd.DataFrame:
     """One topic's share of each place.
 
@@ -95,7 +103,7 @@ def topic_places(
     ----------
     topic
         A topic's id.
-    estimate, grouping
+    estimate, level, grouping
         As in `place_topics`.
 
     Returns
@@ -107,17 +115,19 @@ def topic_places(
     >>> model.topic_places(0, estimate="posts")
     """
     column = model.topic_ids.tolist().index(model.check_topic(topic))
-    mix = place_mix(model, estimate, grouping=grouping)
+    mix = place_mix(model, estimate, level=level, grouping=grouping)
     return _one_topic_a_place(model, mix, np.full(len(mix.places), column))
 
 
-def topic_spread(model: Selection, topic: int) -> pd.DataFrame:
+def topic_spread(model: Selection, topic: int, *, level: str | None = None) -> pd.DataFrame:
     """Where a topic is written about as time goes by.
 
     Parameters
     ----------
     topic
         A topic's id.
+    level
+        As in `place_topics`.
 
     Returns
     -------
@@ -129,9 +139,10 @@ def topic_spread(model: Selection, topic: int) -> pd.DataFrame:
     >>> model.topic_spread(0)
     """
     posts, steps = model.counted.on_topic(model.check_topic(topic)), time_steps(model)
-    posts, places = posts.where((posts.place >= 0) & (posts.period >= 0)), model.fit.corpus.places.table
+    grouping = places_at(model.fit, level)
+    posts, places = posts.where((posts.of(grouping.of_post) >= 0) & (posts.period >= 0)), grouping.table
     groups = pd.Series(posts.author_group).groupby(
-        [np.searchsorted(steps["last"], posts.period), posts.place]
+        [np.searchsorted(steps["last"], posts.period), posts.of(grouping.of_post)]
     )
     counts = groups.agg(posts="size", authors="nunique").rename_axis(["step", "row"]).reset_index()
     counts["time"] = steps["time"].array[counts["step"].to_numpy()]
@@ -194,18 +205,22 @@ def _one_topic_a_place(model: Selection, mix: PlaceMix, column: np.ndarray) -> p
     )
 
 
-def place_sizes(model: Selection, *, grouping: Places | None = None) -> pd.DataFrame:
+def place_sizes(
+    model: Selection, *, level: str | None = None, grouping: Places | None = None
+) -> pd.DataFrame:
     """`place, name, lat, lon, posts, authors, all_posts`, for each place with a post that has a topic."""
-    return place_mix(model, "voices", grouping=grouping).places
+    return place_mix(model, "voices", level=level, grouping=grouping).places
 
 
-def place_mix(model: Selection, estimate: str, *, grouping: Places | None = None) -> PlaceMix:
+def place_mix(
+    model: Selection, estimate: str, *, level: str | None = None, grouping: Places | None = None
+) -> PlaceMix:
     check_choice("estimate", estimate, ESTIMATES)
-    if estimate == "theta" and (model.settings.kind != "stbtm" or grouping is not None):
+    if estimate == "theta" and (model.settings.kind != "stbtm" or level is not None or grouping is not None):
         raise InputError(
             f'A model of kind "{model.settings.kind}" has no θ_l for these places. Use estimate="voices".'
         )
-    return _own_mix(model, estimate) if grouping is None else _mix(model, estimate, grouping)
+    return _mix_at(model, estimate, level) if grouping is None else _mix(model, estimate, grouping)
 
 
 def local_authors(author_group: np.ndarray, place: np.ndarray, places: int) -> tuple[np.ndarray, np.ndarray]:
@@ -215,8 +230,8 @@ def local_authors(author_group: np.ndarray, place: np.ndarray, places: int) -> t
 
 
 @cached
-def _own_mix(model: Selection, estimate: str) -> PlaceMix:
-    return _mix(model, estimate, model.fit.corpus.places)
+def _mix_at(model: Selection, estimate: str, level: str | None) -> PlaceMix:
+    return _mix(model, estimate, places_at(model.fit, level))
 
 
 def _mix(model: Selection, estimate: str, grouping: Places) -> PlaceMix:

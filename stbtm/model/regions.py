@@ -1,0 +1,212 @@
+"""The city, state and country of a fit's posts, and the posts that a place's name stands for.
+
+All of it comes from the coordinates and names that the fit holds, so a model of any age has them.
+"""
+
+import numpy as np
+import pandas as pd
+
+from stbtm.corpus.globe import is_located
+from stbtm.corpus.places import Places, is_cell
+from stbtm.corpus.regions import (
+    CITY,
+    COUNTRY,
+    DOMINANT,
+    LEVELS,
+    STATE,
+    full_names,
+    names_of,
+    readings,
+    regions_at,
+    regions_named,
+    without_nested,
+    world_regions,
+)
+from stbtm.errors import InputError
+from stbtm.model.cache import cached
+from stbtm.model.fit import Fit
+from stbtm.model.settings import check_choice
+
+_NEARLY_ALL = 0.9  # of a place's posts, for its other posts to be taken to lie there too
+_MOST_OFFERED = 6
+
+
+@cached
+def post_regions(fit: Fit) -> np.ndarray:
+    """Posts by `LEVELS`. A post goes by its coordinates, else its place's name, else that place's other posts."""
+    places = fit.corpus.places
+    if fit.is_shared:
+        return _with_none(rough_place_regions(fit))[places.of_post]
+    posts = fit.store.read(["lat", "lon", "place"])
+    found = _regions_of(
+        posts["lat"].to_numpy(float), posts["lon"].to_numpy(float), posts["place"], exact=True
+    )
+    unknown = (found[:, COUNTRY] < 0) & ~is_located(
+        posts["lat"].to_numpy(float), posts["lon"].to_numpy(float)
+    )
+    if (unknown := unknown & (places.of_post >= 0)).any():
+        found[unknown] = _commonest(places.of_post, len(places.table), found, _NEARLY_ALL)[
+            places.of_post[unknown]
+        ]
+    return found
+
+
+@cached
+def place_regions(fit: Fit) -> np.ndarray:
+    """The model's own places by `LEVELS`: where most of each one's posts lie."""
+    return _commonest(fit.corpus.places.of_post, len(fit.corpus.places.table), post_regions(fit), 0)
+
+
+@cached
+def rough_place_regions(fit: Fit) -> np.ndarray:
+    """The same from each place's middle and name alone, without reading the posts."""
+    table = fit.corpus.places.table
+    return _regions_of(table["lat"].to_numpy(float), table["lon"].to_numpy(float), table["name"], exact=False)
+
+
+def places_at(fit: Fit, level: str | None) -> Places:
+    """The posts divided into cities, states or countries, the busiest first; or for None, the model's own places."""
+    if level is None:
+        return fit.corpus.places
+    check_choice("level", level, LEVELS)
+    return _places_at(fit, LEVELS.index(level))
+
+
+def place_row(fit: Fit, place: str, level: str | None = None) -> int:
+    """The row in `places_at` of a place, given by its id or its name."""
+    if level is None:
+        return fit.corpus.place_id(place)
+    table = places_at(fit, level).table
+    rows = np.flatnonzero((table["place"] == place) | (table["name"] == place))
+    if len(rows) == 0:
+        rows = np.flatnonzero(table["place"] == full_names(np.array([_region_meant(fit, place, level)]))[0])
+    return int(rows[0])
+
+
+def place_meant(fit: Fit, name: str) -> tuple[int | None, int | None]:
+    """The row of the model's own place of that name, and the region that the name stands for. One may be None."""
+    table = fit.corpus.places.table
+    rows = np.flatnonzero((table["place"] == name) | (table["name"] == name))
+    if len(rows) == 0:
+        return None, _region_meant(fit, name)
+    row = int(rows[0])
+    if is_cell(table["place"].iloc[row]):
+        return row, None
+    # A file's "California, USA" holds only the posts that were given no town, and nobody means just those.
+    found = [each for each in readings(name) if "," not in name or _level(each) != CITY]
+    found = _likely(fit, found)
+    if sum(_level(each) != CITY for each in found) > 1:
+        raise _ambiguous(name, found)
+    return row, next((each for each in found if each in place_regions(fit)[row]), None)
+
+
+def posts_in(fit: Fit, name: str) -> np.ndarray:
+    """For each input post, whether it lies in that place, city, state or country."""
+    row, region = place_meant(fit, name)
+    is_own = fit.corpus.places.of_post == (-2 if row is None else row)
+    if region is None:
+        return is_own
+    of_post = post_regions(fit)[:, _level(region)]
+    # A city's limits are a guess, so the file's word stands. At a border, the coordinates decide.
+    return (of_post == region) | (is_own & ((of_post < 0) | (_level(region) == CITY)))
+
+
+def _region_meant(fit: Fit, name: str, level: str | None = None) -> int:
+    found = [each for each in readings(name) if level in (None, LEVELS[_level(each)])]
+    likely = _likely(fit, found)
+    if not likely:
+        raise InputError(
+            f"{'No post lies in' if found else 'The model has no ' + (level or 'place')} {name!r}. Give a city, a "
+            "state or a country by its English name, or one of the model's own places. place_topics() lists them."
+        )
+    if len(likely) > 1:
+        raise _ambiguous(name, likely)
+    if (whole := _whole(likely[0])) != likely[0]:
+        raise InputError(f'{name!r} counts as part of a city. Use "{full_names(np.array([whole]))[0]}".')
+    return likely[0]
+
+
+def _likely(fit: Fit, found: list[int]) -> list[int]:
+    """Of a name's readings, those that have posts. A town gives way to a far larger namesake with more posts."""
+    if not found:
+        return []
+    names, population = world_regions()["name"], world_regions()["population"]
+    posts = {each: _post_counts(fit)[_whole(each)] for each in found}
+    found = [each for each in found if _whole(each) == each or names[_whole(each)] != names[each]]
+    found = without_nested([each for each in found if posts[each]])
+    return [
+        each
+        for each in found
+        if each == found[0]
+        or _level(each) != CITY
+        or DOMINANT * population[each] > population[found[0]]
+        or posts[each] > posts[found[0]]
+    ]
+
+
+def _ambiguous(name: str, found: list[int]) -> InputError:
+    choices = " or ".join(f'"{each}"' for each in full_names(np.array(found[:_MOST_OFFERED])))
+    return InputError(f"Posts lie in {len(found)} places called {name!r}. Say which: {choices}.")
+
+
+def _whole(region: int) -> int:
+    """A district's city, or any other region itself."""
+    return int(world_regions()[LEVELS[_level(region)]].iloc[region])
+
+
+def _level(region: int) -> int:
+    return int(world_regions()["level"].iloc[region])
+
+
+@cached
+def _post_counts(fit: Fit) -> np.ndarray:
+    return np.bincount(post_regions(fit).ravel() + 1, minlength=len(world_regions()) + 1)[1:]
+
+
+@cached
+def _places_at(fit: Fit, level: int) -> Places:
+    world, counts = world_regions(), _post_counts(fit)
+    regions = np.flatnonzero((counts > 0) & (world["level"] == level))
+    regions = regions[np.argsort(-counts[regions], kind="stable")]
+    row = np.full(len(world) + 1, -1, np.int32)
+    row[regions] = np.arange(len(regions))
+    rows, names = world.iloc[regions].reset_index(drop=True), names_of(regions)
+    for outer in (STATE, COUNTRY)[level:]:  # to tell namesakes apart
+        around = (", " + names_of(rows[LEVELS[outer]].to_numpy())).fillna("")
+        names = names.mask(names.duplicated(keep=False), names + around)
+    table = pd.DataFrame(
+        {"place": full_names(regions), "name": names, "lat": rows["lat"], "lon": rows["lon"]}
+    )
+    return Places(table, row[post_regions(fit)[:, level]], LEVELS[level])
+
+
+def _regions_of(lat: np.ndarray, lon: np.ndarray, names: pd.Series, exact: bool) -> np.ndarray:
+    located = is_located(lat, lon)
+    of_name, written = pd.factorize(names.mask(located))
+    named = np.array([*map(regions_named, written.tolist())], np.int32).reshape(-1, len(LEVELS))
+    found = _with_none(named)[of_name]
+    if located.any():
+        found[located] = regions_at(lat[located], lon[located], names[located], exact)
+    return found
+
+
+def _commonest(group: np.ndarray, groups: int, regions: np.ndarray, least_share: float) -> np.ndarray:
+    """Each group's commonest country, the commonest state in that, and the commonest city in that."""
+    found = np.full((groups, len(LEVELS)), -1, np.int32)
+    known = (group >= 0) & (regions[:, COUNTRY] >= 0)
+    counts = (
+        pd.DataFrame(regions[known], columns=LEVELS).assign(group=group[known]).value_counts().reset_index()
+    )
+    totals = np.bincount(group[known], minlength=groups)
+    for level in (COUNTRY, STATE, CITY):
+        sums = counts.groupby(["group", LEVELS[level]], as_index=False)["count"].sum()
+        best = sums.sort_values("count", ascending=False, kind="stable").drop_duplicates("group")
+        best = best[best["count"] >= least_share * totals[best["group"]]]
+        found[best["group"], level] = best[LEVELS[level]]
+        counts = counts[counts[LEVELS[level]] == found[counts["group"], level]]
+    return found
+
+
+def _with_none(regions: np.ndarray) -> np.ndarray:
+    """With a last row for -1 to find."""
+    return np.vstack([regions, np.full(len(LEVELS), -1, np.int32)])
