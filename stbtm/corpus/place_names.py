@@ -50,19 +50,21 @@ def populated_places() -> pd.DataFrame:
     )
 
 
-def name_cells(lat: np.ndarray, lon: np.ndarray, edge_km: float) -> pd.Series:
-    """Name cells by the points where their posts lie. Where two share a town, the earlier keeps its name."""
+def name_cells(lat: np.ndarray, lon: np.ndarray, edge_km: float, town: np.ndarray | None = None) -> pd.Series:
+    """Name cells after a `town` each, or else by their middles. Where two share a town, the earlier keeps its name."""
     points = unit_vectors(lat, lon)
-    towns = populated_places().iloc[_best_towns(points, edge_km)].reset_index(drop=True)
+    if town is None:
+        town = best_towns(*nearby_towns(points), edge_km)
+    towns = populated_places().iloc[town].reset_index(drop=True)
     km = distance_km(points, unit_vectors(towns["lat"].to_numpy(), towns["lon"].to_numpy()))
     direction = _direction(towns["lat"].to_numpy(), towns["lon"].to_numpy(), lat, lon)
     offset = pd.Series(np.maximum(km.round(), 1).astype(int)).astype("str") + " km " + direction
 
-    town = _tell_namesakes_apart(towns)
+    plain = _tell_namesakes_apart(towns)
     remote = km > max(REMOTE_KM, edge_km)
-    names = town.mask(remote, offset + " of " + town)
-    names = names.mask(names.duplicated() & ~remote, town + " (" + direction + ")")
-    names = names.mask(names.duplicated() & ~remote, town + " (" + offset + ")")
+    names = plain.mask(remote, offset + " of " + plain)
+    names = names.mask(names.duplicated() & ~remote, plain + " (" + direction + ")")
+    names = names.mask(names.duplicated() & ~remote, plain + " (" + offset + ")")
     return number_repeats(names)
 
 
@@ -100,12 +102,11 @@ def nearby_towns(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _best_towns(points: np.ndarray, edge_km: float) -> np.ndarray:
+def best_towns(candidates: np.ndarray, km: np.ndarray, edge_km: float) -> np.ndarray:
     """Weigh size against distance on the cell's scale: a wide cell takes a city, a small one a quarter."""
-    candidates, km = nearby_towns(points)
     population = populated_places()["population"].to_numpy()[candidates]
     score = np.log(np.maximum(population, 500)) - (km / min(0.4 * edge_km, REMOTE_KM)) ** 2
-    return candidates[np.arange(len(points)), score.argmax(axis=1)]
+    return candidates[np.arange(len(km)), score.argmax(axis=1)]
 
 
 def _tell_namesakes_apart(towns: pd.DataFrame) -> pd.Series:

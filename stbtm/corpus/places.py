@@ -19,6 +19,7 @@ from stbtm.corpus.globe import (
     wrap_longitude,
 )
 from stbtm.corpus.place_names import name_cells, number_repeats
+from stbtm.corpus.regions import towns_of_cells
 from stbtm.errors import InputError
 
 # Names read better than cells, so they win unless cells are clearly tighter around their posts.
@@ -97,7 +98,8 @@ def _cell_places(lat: np.ndarray, lon: np.ndarray, chosen: np.ndarray, resolutio
     of_post[chosen], cells = cells_at(lat[chosen], lon[chosen], resolution)
     places = _tabulate(of_post, cells, lat, lon, f"h3:{resolution}")
     table = places.table
-    table["name"] = name_cells(table["lat"].to_numpy(), table["lon"].to_numpy(), edge_km(resolution))
+    towns = towns_of_cells(places.of_post[chosen], lat[chosen], lon[chosen], edge_km(resolution))
+    table["name"] = name_cells(table["lat"].to_numpy(), table["lon"].to_numpy(), edge_km(resolution), towns)
     return places
 
 

@@ -6,6 +6,7 @@ and -1 where one is unknown.
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -15,19 +16,23 @@ import pyarrow.compute as pc
 
 from stbtm.corpus.borders import ring_count, rings_at
 from stbtm.corpus.globe import unit_vectors
-from stbtm.corpus.place_names import OFFSHORE_KM, REMOTE_KM, nearby_towns, populated_places
+from stbtm.corpus.place_names import OFFSHORE_KM, REMOTE_KM, best_towns, nearby_towns, populated_places
 from stbtm.resources import DATA
 
 LEVELS = ("city", "state", "country")
 CITY, STATE, COUNTRY = range(3)
 
 _POINTS_A_DEGREE = 100  # points within about 1 km, on one side of a border, share their regions
+_SPOTS_AN_EDGE, _KM_A_DEGREE = 8, 111  # posts this close together vote for a cell's name as one
+_BOROUGH_KM = 15
 _PEOPLE_PER_KM2 = 8000  # in the core of a city
 _KNOWN_TOWN = 20_000  # inhabitants, for a name to mean a town without its state: "Home" is a village too
 DOMINANT = 5  # times the inhabitants of any namesake
 _MOST_OF_A_STATE = 0.4  # of its inhabitants, for "Madrid" to mean the city
 _MARKS, _SIGNS = "[\u0300-\u036f.'’]", "[ -]+"
 _KIND = "^(?:city state|city of|state of|province of) | (?:city|province|region|state|prefecture)$"
+# Alone, "South East" is seldom the district of Botswana.
+_DIRECTIONS = "(?:(?:north|south|east|west)(?:ern)? ?)+|central|centre|capital|coast"
 _LEVEL_NAMED = re.compile(rf"(.*?)\s*(?:\(({'|'.join(LEVELS)})\))?\s*", re.IGNORECASE | re.DOTALL)
 # GeoNames lists these cities' districts as towns, and tells them only by their county.
 _COUNTIES_OF_CITIES = {
@@ -107,8 +112,7 @@ def regions_at(lat: np.ndarray, lon: np.ndarray, names: pd.Series, exact: bool =
             "name": np.append(named, -1)[of_name],
         }
     )
-    alike = points.groupby(list(points), sort=False).ngroup().to_numpy()
-    first = np.unique(alike, return_index=True)[1]
+    alike, first = _alike(points)
     rounded = points.iloc[first]
     towns, km = nearby_towns(
         unit_vectors(*(rounded[each].to_numpy() / _POINTS_A_DEGREE for each in ("lat", "lon")))
@@ -116,18 +120,50 @@ def regions_at(lat: np.ndarray, lon: np.ndarray, names: pd.Series, exact: bool =
     return _regions_among(towns, km, rounded["ring"].to_numpy(), rounded["name"].to_numpy(), exact)[alike]
 
 
+def towns_of_cells(cell: np.ndarray, lat: np.ndarray, lon: np.ndarray, edge_km: float) -> np.ndarray:
+    """From each post's cell and coordinates: for each cell, the town that most of its posts are in, on its scale.
+
+    The middle of the posts would not do, as it may lie between two towns, or nearer to one across a border.
+    """
+    step = edge_km / _SPOTS_AN_EDGE / _KM_A_DEGREE
+    spots = pd.DataFrame({"cell": cell, "lat": np.floor(lat / step), "lon": np.floor(lon / step)})
+    spot, first = _alike(spots)
+    towns, km = nearby_towns(unit_vectors(lat[first], lon[first]))
+    is_own = _on_this_side(towns, rings_at(lat[first], lon[first]))
+    km = np.where(is_own | ~is_own.any(axis=1, keepdims=True), km, np.inf)
+    town = best_towns(towns, km, edge_km)
+    if edge_km < _BOROUGH_KM:  # part of New York City is better called Manhattan or Brooklyn
+        km = np.where((_boroughs()[towns] >= 0) & (_lineage()[towns, CITY] == town[:, None]), km, np.inf)
+        town = np.where(
+            np.isfinite(km.min(axis=1)), _boroughs()[towns[np.arange(len(km)), km.argmin(axis=1)]], town
+        )
+    votes = pd.Series(np.bincount(spot)).groupby([cell[first], town]).sum().rename_axis(["cell", "town"])
+    winners = votes.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("cell")
+    return winners.sort_values("cell")["town"].to_numpy()
+
+
 def readings(name: str) -> list[int]:
     """Every region that "Georgia", "Paris, TX" or "Georgia (country)" may mean, the most populous first."""
     written, level = _LEVEL_NAMED.fullmatch(name).groups()  # type: ignore[union-attr]
-    first, *around = written.split(",")
-    lineage, found = _lineage(), set(_called(written))
-    inner = _called(first) if around else []
-    for part in around:
-        outer = {*_called(part), *_country_codes().get(name_key(part), ())}
-        inner = [region for region in inner if outer.intersection(lineage[region].tolist()) - {region}]
+    parts, lineage = written.split(","), _lineage()
     levels, population = (world_regions()[column].to_numpy() for column in ("level", "population"))
-    wanted = [each for each in found.union(inner) if not level or LEVELS[levels[each]] == level.lower()]
-    return sorted(wanted, key=lambda region: (-population[region], region))
+
+    def within(called: Callable[[str], list[int]]) -> list[int]:
+        inner = _called(parts[0]) if parts[1:] else []
+        for outer in map(set, map(called, parts[1:])):
+            inner = [region for region in inner if outer.intersection(lineage[region].tolist()) - {region}]
+        return inner
+
+    # "Ontario, CA" is in California.
+    found = [*_called(written), *within(_called)] or within(lambda part: _called(part) + _coded(part))
+    if level:
+        # A name may itself hold a comma, and a full name leaves no room for namesakes.
+        starts = np.array(
+            [each for end in range(len(parts)) for each in _called(",".join(parts[: end + 1]))], int
+        )
+        found = starts[full_names(starts) == name].tolist() or found
+        found = [each for each in found if LEVELS[levels[each]] == level.lower()]
+    return sorted(set(found), key=lambda region: (-population[region], region))
 
 
 def regions_named(name: str) -> np.ndarray:
@@ -136,6 +172,8 @@ def regions_named(name: str) -> np.ndarray:
     for start in range(len(parts)):
         found = readings(",".join(parts[start:]))
         if start == len(parts) - 1:
+            if re.fullmatch(_DIRECTIONS, name_key(parts[start])):
+                break
             found = [each for each in found if lineage[each, CITY] < 0 or population[each] >= _KNOWN_TOWN]
         if found := without_nested(found):
             # States and countries are all well known, whatever their size.
@@ -166,19 +204,21 @@ def name_key(name: str) -> str:
     return re.sub(_SIGNS, " ", re.sub(_MARKS, "", unicodedata.normalize("NFD", name.lower()))).strip()
 
 
+def _alike(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group of equal rows, and each group's first row."""
+    group = table.groupby(list(table), sort=False).ngroup().to_numpy()
+    return group, np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
+
+
 def _regions_among(
     towns: np.ndarray, km: np.ndarray, ring: np.ndarray, name: np.ndarray, exact: bool
 ) -> np.ndarray:
     """From each point's nearby towns, the nearest first."""
     lineage, points = _lineage(), np.arange(len(towns))
-    side_of_town, ring_of_town, side_of_ring = _sides()
-    side = side_of_ring[ring]
-    # Outlines are coarse: where one holds the nearest town on the wrong side, as it may Monaco, the town is right.
-    side = np.where((side < 0) | (ring_of_town[towns[:, 0]] == ring), side_of_town[towns[:, 0]], side)
     is_named = np.zeros(towns.shape, bool)
     if (name >= 0).any():
-        is_named = (_keys()[0][towns] == name[:, None]) & (km <= REMOTE_KM)
-    km = np.where((side_of_town[towns] == side[:, None]) | (is_named & (not exact)), km, np.inf)
+        is_named = (_keys()[0][towns] == name[:, None]) & (km <= (REMOTE_KM if exact else OFFSHORE_KM))
+    km = np.where(_on_this_side(towns, ring) | (is_named & (not exact)), km, np.inf)
     is_named &= np.isfinite(km)
     core_km = np.sqrt(world_regions()["population"].to_numpy()[towns] / _PEOPLE_PER_KM2 / np.pi)
     is_near = km <= REMOTE_KM + core_km
@@ -191,8 +231,17 @@ def _regions_among(
     found = lineage[towns[points, np.where(has_city, preference.argmax(axis=1), km.argmin(axis=1))]]
     found[~has_city, CITY] = -1
     far = km.min(axis=1) > np.where(ring < 0, OFFSHORE_KM, 1e6)
-    found[far] = lineage[side_of_ring[ring[far]]]
+    found[far] = lineage[_sides()[2][ring[far]]]
     return found
+
+
+def _on_this_side(towns: np.ndarray, ring: np.ndarray) -> np.ndarray:
+    """Which of each point's nearby towns lie in its country, or its US state."""
+    side_of_town, ring_of_town, side_of_ring = _sides()
+    side, nearest = side_of_ring[ring], towns[:, 0]
+    # Outlines are coarse: where one holds the nearest town on the wrong side, as it may Monaco, the town is right.
+    side = np.where((side < 0) | (ring_of_town[nearest] == ring), side_of_town[nearest], side)
+    return side_of_town[towns] == side[:, None]
 
 
 @cache
@@ -228,6 +277,18 @@ def _cities(towns: pd.DataFrame, state: np.ndarray) -> np.ndarray:
     return city
 
 
+@cache
+def _boroughs() -> np.ndarray:
+    """For each district of a city of several counties, the largest town in its county; or -1."""
+    towns = populated_places()
+    borough = np.full(len(towns), -1)
+    for (_, region), counties in _COUNTIES_OF_CITIES.items():
+        if len(counties) > 1:
+            districts = towns[(towns["region"] == region) & towns["county"].isin(counties)]
+            borough[districts.index] = districts.groupby("county")["population"].transform("idxmax")
+    return borough
+
+
 def _middles(towns: pd.DataFrame, group: np.ndarray) -> pd.DataFrame:
     """Where each group's people live, on average, and how many they are."""
     weighted = unit_vectors(towns["lat"], towns["lon"]).T * (towns["population"].to_numpy() + 1)
@@ -244,7 +305,7 @@ def _middles(towns: pd.DataFrame, group: np.ndarray) -> pd.DataFrame:
 @cache
 def _usual_countries() -> dict[str, str]:
     table = pd.read_csv(DATA / "country_names.csv", dtype="str")
-    return dict(zip(table["formal"], table["usual"], strict=True))
+    return dict(zip(table["other"], table["usual"], strict=True))
 
 
 @cache
@@ -276,13 +337,13 @@ def _called(name: str) -> list[int]:
 
 @cache
 def _other_names() -> dict[str, list[int]]:
-    """By key: abbreviations, formal names, and a state's name without "State of" or "Province"."""
+    """By key: abbreviations, other spellings, and a state's name without "State of" or "Province"."""
     world, others = world_regions(), dict[str, list[int]]()
     level, country, population = (world[column].to_numpy() for column in ("level", "country", "population"))
     names = world["name"].tolist()
     listed = pd.read_csv(DATA / "other_place_names.csv", dtype="str", keep_default_na=False)
     rows = [*zip(listed["names"].str.split("|"), listed["country"], strict=True)]
-    for alike, within in [*rows, *(([usual, formal], "") for formal, usual in _usual_countries().items())]:
+    for alike, within in [*rows, *(([usual, other], "") for other, usual in _usual_countries().items())]:
         found = [region for name in alike for region in _officially_called(name_key(name))]
         if within:
             found = [each for each in found if level[each] == STATE and names[country[each]] == within]
@@ -297,8 +358,12 @@ def _other_names() -> dict[str, list[int]]:
     return others
 
 
+def _coded(code: str) -> list[int]:
+    """A country's code counts only after a comma, as in "Lyon, FR"."""
+    return _country_codes().get(name_key(code), [])
+
+
 @cache
 def _country_codes() -> dict[str, list[int]]:
-    """They count only after a comma, as in "Lyon, FR"."""
     codes = populated_places()["country_code"].drop_duplicates()
     return {code.lower(): [_lineage()[town, COUNTRY]] for town, code in zip(codes.index, codes, strict=True)}

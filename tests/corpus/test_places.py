@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from stbtm.corpus.globe import edge_km
 from stbtm.corpus.place_names import name_cells, populated_places
 from stbtm.corpus.places import assign_places, build_places
 from stbtm.errors import InputError
@@ -75,6 +76,19 @@ def test_a_cell_takes_its_name_and_position_from_its_posts_not_its_centre():
     place = build([TIMES_SQUARE[0]], [TIMES_SQUARE[1]], setting="h3:6").table.iloc[0]
     assert place["name"] in ("Times Square", "Hell's Kitchen", "Manhattan")
     assert (place["lat"], place["lon"]) == TIMES_SQUARE
+
+
+def test_a_cell_is_named_after_the_town_of_most_posts_though_their_middle_lies_elsewhere():
+    towns = [(27.77, -82.68)] * 4 + [(28.02, -82.77)] * 3 + [(27.97, -82.46)] * 3
+    assert len({h3.latlng_to_cell(*town, 3) for town in towns}) == 1
+    table = build(*np.transpose(towns), setting="h3:3").table
+    assert name_cells(table["lat"].to_numpy(), table["lon"].to_numpy(), edge_km(3)).item() != "St. Petersburg"
+    assert table["name"].item() == "St. Petersburg"
+
+
+def test_a_cell_is_not_named_after_a_nearer_town_across_a_border():
+    assert build([40.745], [-74.008], setting="h3:6").table["name"].item() == "Manhattan"
+    assert build([40.745], [-74.03], setting="h3:6").table["name"].item() == "Hoboken"
 
 
 def test_many_cells_in_one_town_have_unique_names():
@@ -150,4 +164,4 @@ def test_a_real_region_gets_cells_the_size_of_its_towns(real_data):
     posts = pd.read_csv(real_data / "sandy" / "posts.csv.gz", usecols=["user", "lat", "lon"])
     places = build(posts["lat"], posts["lon"], authors=pd.factorize(posts["user"])[0])
     assert places.scheme == "h3:6"
-    assert {"Atlantic City", "Toms River", "Hoboken"} <= set(places.table["name"])
+    assert {"Atlantic City", "Toms River", "Manhattan"} <= set(places.table["name"])
