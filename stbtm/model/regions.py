@@ -3,6 +3,8 @@
 All of it comes from the coordinates and names that the fit holds, so a model of any age has them.
 """
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
@@ -29,6 +31,7 @@ from stbtm.model.settings import check_choice
 
 _NEARLY_ALL = 0.9  # of a place's posts, for its other posts to be taken to lie there too
 _MOST_OFFERED = 6
+_BUSIEST_PLACES = 2000
 
 
 @cached
@@ -36,7 +39,7 @@ def post_regions(fit: Fit) -> np.ndarray:
     """Posts by `LEVELS`. A post goes by its coordinates, else its place's name, else that place's other posts."""
     places = fit.corpus.places
     if fit.is_shared:
-        return _with_none(rough_place_regions(fit))[places.of_post]
+        return _with_none(_rough_regions(places.table))[places.of_post]
     posts = fit.store.read(["lat", "lon", "place"])
     found = _regions_of(
         posts["lat"].to_numpy(float), posts["lon"].to_numpy(float), posts["place"], exact=True
@@ -57,10 +60,8 @@ def place_regions(fit: Fit) -> np.ndarray:
     return _commonest(fit.corpus.places.of_post, len(fit.corpus.places.table), post_regions(fit), 0)
 
 
-@cached
-def rough_place_regions(fit: Fit) -> np.ndarray:
-    """The same from each place's middle and name alone, without reading the posts."""
-    table = fit.corpus.places.table
+def _rough_regions(table: pd.DataFrame) -> np.ndarray:
+    """From each place's middle and name alone, without its posts."""
     return _regions_of(table["lat"].to_numpy(float), table["lon"].to_numpy(float), table["name"], exact=False)
 
 
@@ -100,6 +101,24 @@ def place_meant(fit: Fit, name: str) -> tuple[int | None, int | None]:
     return row, next((each for each in found if each in place_regions(fit)[row]), None)
 
 
+def place_number(fit: Fit, name: str) -> int:
+    """For a link that must not show the name. Regions are numbered after the model's own places."""
+    row, region = place_meant(fit, name)
+    return len(fit.corpus.places.table) + cast(int, region) if row is None else row
+
+
+def numbered_place(fit: Fit, number: int) -> str:
+    own = fit.corpus.places.table["name"]
+    return own.iloc[number] if number < len(own) else full_names(np.array([number - len(own)]))[0]
+
+
+def leading_regions(fit: Fit, n: int) -> np.ndarray:
+    """Up to n countries, then n states and n cities, to choose from: those that hold the busiest places."""
+    busiest = _rough_regions(fit.corpus.places.table[:_BUSIEST_PLACES])
+    found = [pd.unique(column[column >= 0])[:n] for column in busiest.T]
+    return np.concatenate(found[::-1])
+
+
 def posts_in(fit: Fit, name: str) -> np.ndarray:
     """For each input post, whether it lies in that place, city, state or country."""
     row, region = place_meant(fit, name)
@@ -117,7 +136,7 @@ def _region_meant(fit: Fit, name: str, level: str | None = None) -> int:
     if not likely:
         raise InputError(
             f"{'No post lies in' if found else 'The model has no ' + (level or 'place')} {name!r}. Give a city, a "
-            "state or a country by its English name, or one of the model's own places. place_topics() lists them."
+            "state or a country by its English name, or one of the model's own places."
         )
     if len(likely) > 1:
         raise _ambiguous(name, likely)

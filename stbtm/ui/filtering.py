@@ -12,7 +12,9 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
 from stbtm.corpus.grouping import largest
+from stbtm.corpus.regions import LEVELS, full_names
 from stbtm.model.filters import Filter, own_column, own_columns
+from stbtm.model.regions import leading_regions, numbered_place, place_meant, place_number
 from stbtm.model.selection import Selection
 from stbtm.model.settings import COUNTINGS, check_choice
 from stbtm.privacy.masker import MASK
@@ -28,6 +30,7 @@ from stbtm.ui.text import note, problem
 FILTER = "filter"
 SEARCH_EXAMPLE = 'evacu* OR "no power" -#ad'
 _MOST_OPTIONS = 500  # any other value can be typed
+_ANY_PLACE = "All, or type a city, state or country"
 _NOT = "not-"  # before a part whose posts are left out
 _EITHER_WAY = ("search", "topics", "theme", "users")
 _NAMED = ("places", "behaviors", "column", "values", "search", "theme", "users")
@@ -183,7 +186,9 @@ def _form(model: OpenModel, parts: Parts) -> None:
             allowed = [*days, *model.ask(_first_and_last_day)["day"].dt.date]
             st.date_input("Dates", [], min(allowed), max(allowed), **_bound("dates", days))
         if model.has_places:
-            _several("Places", "places", model.ask(_places)["name"].dropna().tolist(), parts)
+            _several(
+                "Places", "places", model.ask(_places)["name"].dropna().tolist(), parts, _ANY_PLACE, True
+            )
     columns = [name for name in model.ask(_columns).get("column", ()) if pd.notna(name) and name != MASK]
     column = next((name for name in parts.get("column", ()) if name in columns), None)
     with st.container(horizontal=True):
@@ -235,7 +240,10 @@ def _first_and_last_day(model: Selection) -> pd.DataFrame:
 
 
 def _places(model: Selection) -> pd.DataFrame:
-    return model.fit.corpus.places.table[["name"]][: _MOST_OPTIONS + 1]
+    """The model's own, and the countries, states and cities of the busiest."""
+    own = model.fit.corpus.places.table["name"][: _MOST_OPTIONS // 2]
+    regions = full_names(leading_regions(model.fit, (_MOST_OPTIONS - len(own)) // len(LEVELS)))
+    return pd.DataFrame({"name": pd.concat([regions, own], ignore_index=True)})
 
 
 def _busiest_authors(model: Selection) -> pd.DataFrame:
@@ -248,10 +256,13 @@ def _columns(model: Selection) -> pd.DataFrame:
     return with_roles(pd.DataFrame({"column": own_columns(model.fit)}, dtype="str"), column=Role.UNKNOWN)
 
 
-def _several(label: str, part: str, options: list[str], parts: Parts, nothing: str = "All") -> None:
+def _several(
+    label: str, part: str, options: list[str], parts: Parts, nothing: str = "All", more: bool = False
+) -> None:
+    """With `more`, as with a long list, other values can be typed."""
     values = parts.get(part, [])
     shown = list(dict.fromkeys([*options[:_MOST_OPTIONS], *values]))
-    more = len(options) > _MOST_OPTIONS
+    more = more or len(options) > _MOST_OPTIONS
     st.multiselect(label, shown, placeholder=nothing, accept_new_options=more, **_bound(part, values))
 
 
@@ -269,7 +280,15 @@ def _bound(part: str, value: object) -> dict[str, Any]:
 
 
 def _change(part: str, shown: list[str]) -> None:
-    parts = _chosen_parts() | {part: _meant(Policy(present_model()(), is_presenting()), part, shown)}
+    model, old = present_model()(), _chosen_parts()
+    policy = Policy(model, is_presenting())
+    parts = old | {part: _meant(policy, part, shown)}
+    try:
+        for name in set(parts.get("places", ())).difference(old.get("places", ())):
+            place_meant(model.fit, name)
+    except InputError as error:
+        st.session_state[_PROBLEM] = f"{policy.redact(str(error))} The filter stays as it was."
+        return
     try:
         _record(parts | {"values": []} if part == "column" else parts)
     except (InputError, KeyError):  # while presenting, a typed name has no position
@@ -312,10 +331,12 @@ def _read(text: str) -> Parts:
         model = present_model()()
         for part in sorted(filter(_is_named, parts)):  # "column" comes before its "values"
             numbers = [*map(int, parts[part])]
-            is_search = part.endswith("search")
-            parts[part] = (
-                ["".join(map(chr, numbers))] if is_search else [*_names(model, part, parts)[numbers]]
-            )
+            if part.endswith("search"):
+                parts[part] = ["".join(map(chr, numbers))]
+            elif part == "places":
+                parts[part] = [numbered_place(model.fit, number) for number in numbers]
+            else:
+                parts[part] = [*_names(model, part, parts)[numbers]]
     return {part: values for part, values in parts.items() if any(values)}
 
 
@@ -328,7 +349,7 @@ def _numbers(model: Model, part: str, parts: Parts) -> list[Any]:
     if part.endswith("search"):
         return [*map(ord, parts[part][0])]
     if part == "places":
-        return [*map(model.fit.corpus.place_id, parts[part])]
+        return [place_number(model.fit, name) for name in parts[part]]
     names = (
         [each.strip().lstrip("@").lower() for each in parts[part]] if part.endswith("users") else parts[part]
     )
@@ -339,8 +360,6 @@ def _names(model: Model, part: str, parts: Parts) -> pd.Index:
     fit = model.fit
     if part == "values":
         return own_column(fit, parts["column"][0]).categories
-    if part == "places":
-        return pd.Index(fit.corpus.places.table["name"])
     if part.endswith("users"):
         return fit.corpus.author_names
     if part.endswith("theme"):

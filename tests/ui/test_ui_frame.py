@@ -54,7 +54,7 @@ def test_while_presenting_the_filter_masks_places_and_offers_no_column(workspace
     app = visit("topics", present="1")
     assert "filter-column" not in [box.key for box in app.selectbox]
     places = app.multiselect(key="filter-places")
-    [masked] = set(places.options) - {"Leeds"}
+    [masked] = (name for name in places.options if name != "Leeds" and "United Kingdom" not in name)
     assert "bloggs" not in masked
     assert "Chosen: 300 posts" in html_of(places.select(masked).run())
 
