@@ -125,9 +125,8 @@ def posts_in(fit: Fit, name: str) -> np.ndarray:
     is_own = fit.corpus.places.of_post == (-2 if row is None else row)
     if region is None:
         return is_own
-    of_post = post_regions(fit)[:, _level(region)]
-    # A city's limits are a guess, so the file's word stands. At a border, the coordinates decide.
-    return (of_post == region) | (is_own & ((of_post < 0) | (_level(region) == CITY)))
+    # The file's own "New York" may reach into New Jersey, and keeps those posts.
+    return is_own | (post_regions(fit)[:, _level(region)] == region)
 
 
 def _region_meant(fit: Fit, name: str, level: str | None = None) -> int:

@@ -95,6 +95,12 @@ def test_a_name_that_settles_nothing_says_what_to_write(model, name, message):
         model.where(places=name)
 
 
+def test_a_place_called_after_a_state_keeps_its_posts_across_the_border(posts):
+    model = fitted(posts.replace({"place": {"The river": "New York"}}), "name")
+    assert len(model.where(places="New York").posts) == 300
+    assert len(model.where(places="New York (state)").posts) == 200
+
+
 def test_a_place_on_a_border_goes_where_most_of_its_posts_are(model):
     regions = regions_of_places(model.fit).set_axis(model.fit.corpus.places.table["name"])
     assert regions.loc["The river"].tolist() == ["New York City", "New York", US]
