@@ -117,7 +117,9 @@ def _filter(
     only_topic: Annotated[list[int] | None, _option("topic", "ID", "Only this topic. Repeatable.")] = None,
     only_theme: Annotated[str | None, _option("theme", "NAME", "Only this theme.")] = None,
     only_user: Annotated[list[str] | None, _option("user", "HANDLE", "Only this author. Repeatable.")] = None,
-    only_place: Annotated[list[str] | None, _option("place", "NAME", "Only this place. Repeatable.")] = None,
+    only_place: Annotated[
+        list[str] | None, _option("place", "NAME", "Only this city, state, country or place. Repeatable.")
+    ] = None,
     only_start: Annotated[str | None, _option("start", "DATE", "Only from this date or time.")] = None,
     only_end: Annotated[str | None, _option("end", "DATE", "Only until the end of this date.")] = None,
     only_behavior: Annotated[

@@ -52,7 +52,7 @@ class Selection:
         start, end
             Dates or times on the model's clock. `end` includes the whole of its day, month or year.
         places, behaviors
-            One or several. A place goes by its name or its id.
+            One or several. A place is a city, a state, a country, or one of the model's own by name or id.
         columns
             `{name: values}`, for columns of the file or of the table of authors.
         automated

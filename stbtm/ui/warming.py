@@ -8,9 +8,9 @@ from contextlib import suppress
 from stbtm import InputError, Model
 from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
-from stbtm.corpus.place_names import populated_places
 from stbtm.evaluation.topics import quick_scores
 from stbtm.locate.reasons import example_texts
+from stbtm.model.regions import post_regions
 from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places
 from stbtm.privacy.policy import Policy
@@ -35,7 +35,7 @@ def _start(model: Model) -> None:
     passes: list[tuple[bool, Callable[[Model], object]]] = [
         (model.has_times, timeline),
         (model.has_places, leading_places),
-        (model.has_places, lambda _: populated_places()),
+        (model.has_places, lambda model: post_regions(model.fit)),
         (True, _prepare_presenting),
         (model.has_times, bursts),
         (model.has_places, word_authors_everywhere),
