@@ -1,4 +1,4 @@
-"""The period of each post: an hour, a day or a week in the data's own time zone."""
+"""The period of each post: an hour, a day, a week or a month in the data's own time zone."""
 
 import zoneinfo
 from collections import Counter
@@ -17,7 +17,7 @@ from stbtm.errors import InputError
 
 HOUR = 3600
 DAY = 24 * HOUR
-UNIT_SECONDS = {"hour": HOUR, "day": DAY, "week": 7 * DAY}
+UNIT_SECONDS = {"hour": HOUR, "day": DAY, "week": 7 * DAY, "month": 31 * DAY}
 LONGEST_SPAN_IN_HOURS = 5 * DAY
 LONGEST_SPAN_IN_DAYS = 550 * DAY
 MOST_PERIODS = 20_000
@@ -33,13 +33,13 @@ _PLACEHOLDERS = (("1899-12-29", "1900-01-03"), ("1903-12-31", "1904-01-03"), ("1
 class Periods:
     starts: pd.DatetimeIndex  # from the first period to the last, with empty ones in every gap
     of_post: np.ndarray  # int32 positions in starts; -1 where a post has no time, or an impossible one
-    unit: str  # "hour", "day", "week" (from Monday) or "none"
+    unit: str  # "hour", "day", "week" (from Monday), "month" or "none"
     timezone: str
 
 
 def check_period_setting(unit: str) -> None:
     if unit not in ("auto", *UNIT_SECONDS):
-        raise InputError(f'The period cannot be "{unit}". Use "auto", "hour", "day" or "week".')
+        raise InputError(f'The period cannot be "{unit}". Use "auto", "hour", "day", "week" or "month".')
 
 
 def choose_timezone(lat: ArrayLike, lon: ArrayLike, setting: str = "auto") -> str:
@@ -96,7 +96,7 @@ def build_periods(
     if unit == "auto":
         unit = _choose_unit(seconds, has_dates)
     count = max(_period_count(seconds, unit), _span_of_the_bulk(seconds) // UNIT_SECONDS[unit])
-    if unit != "week" and count > MOST_PERIODS:
+    if unit in ("hour", "day") and count > MOST_PERIODS:
         raise InputError(
             f"The posts span {count:,} {unit}s, and a model holds at most {MOST_PERIODS:,} periods. "
             'Choose a longer period, or "auto".'
@@ -112,6 +112,12 @@ def build_periods(
 def periods_spanned(starts: pd.DatetimeIndex, unit: str) -> int:
     """From the first of these periods to the last, with all of every gap."""
     return len(_starts(starts[0], starts[-1], unit)) if len(starts) else 0
+
+
+def period_bounds(starts: pd.DatetimeIndex, unit: str) -> pd.DatetimeIndex:
+    """These starts, and that of the period after the last."""
+    within_next = starts[-1] + pd.Timedelta(seconds=1.5 * UNIT_SECONDS[unit])
+    return starts.append(_starts(starts[-1], within_next, unit)[-1:])
 
 
 def assign_periods(periods: Periods, times: pd.Series) -> np.ndarray:
@@ -186,15 +192,14 @@ def _starts(first: pd.Timestamp, last: pd.Timestamp, unit: str) -> pd.DatetimeIn
     if unit == "hour":
         return pd.date_range(first - (clock - clock.floor("h")), last, freq="h", unit="us")
     # Days follow the wall clock, so they last 23 or 25 hours when it changes.
-    midnight = clock.normalize() - pd.Timedelta(days=clock.day_of_week if unit == "week" else 0)
-    days = pd.date_range(midnight, last.tz_localize(None), freq="7D" if unit == "week" else "D", unit="us")
+    days_in, step = {"day": (0, "D"), "week": (clock.day_of_week, "7D"), "month": (clock.day - 1, "MS")}[unit]
+    midnight = clock.normalize() - pd.Timedelta(days=days_in)
+    days = pd.date_range(midnight, last.tz_localize(None), freq=step, unit="us")
     return on_clock(days, first.tz).unique()
 
 
 def _positions(starts: pd.DatetimeIndex, unit: str, times: pd.Series) -> np.ndarray:
-    within_next = starts[-1] + pd.Timedelta(seconds=1.5 * UNIT_SECONDS[unit])
-    end = _starts(starts[-1], within_next, unit)[-1:]
-    positions = np.searchsorted(_seconds(starts.append(end)), _seconds(times), side="right") - 1
+    positions = np.searchsorted(_seconds(period_bounds(starts, unit)), _seconds(times), side="right") - 1
     return np.where(positions < len(starts), positions, -1).astype(np.int32)
 
 

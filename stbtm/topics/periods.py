@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.periods import UNIT_SECONDS, Periods
+from stbtm.corpus.periods import Periods, period_bounds
 from stbtm.model.selection import Selection
 
 
@@ -12,7 +12,7 @@ def periods_within(model: Selection, periods: Periods) -> tuple[np.ndarray, np.n
     starts, (first, last) = periods.starts, model.span()
     within, cut_short = np.ones(len(starts), bool), np.zeros(len(starts), bool)
     if len(starts):
-        ends = starts[1:].append(starts[-1:] + pd.Timedelta(seconds=UNIT_SECONDS[periods.unit]))
+        ends = period_bounds(starts, periods.unit)[1:]
         if first:
             within, cut_short = ends > first, starts < first
         if last:

@@ -93,7 +93,7 @@ def test_a_named_time_zone_wins_in_any_case():
 
 @pytest.mark.parametrize(
     ("unit", "zone", "message"),
-    [("month", "UTC", "month"), ("day", "Mars/Olympus", "Mars/Olympus"), ("hour", "UTC", "longer period")],
+    [("year", "UTC", "year"), ("day", "Mars/Olympus", "Mars/Olympus"), ("hour", "UTC", "longer period")],
 )
 def test_a_setting_that_cannot_work_is_an_input_error(unit, zone, message):
     with pytest.raises(InputError, match=message):
