@@ -7,7 +7,7 @@ import sys
 
 import stbtm
 
-COLUMNS = ["start", "peak", "end", "score", "paper_score", "authors", "reach", "words"]
+COLUMNS = ["period", "start", "peak", "end", "score", "paper_score", "authors", "reach", "words"]
 
 if __name__ == "__main__":
     for source in sys.argv[1:]:

@@ -16,7 +16,8 @@ from stbtm.ui.text import note, sentence, strong
 model = open_page(
     "What happened, and when?",
     "A line is a topic over time, scaled to its own peak. A diamond is a burst: far more authors used some "
-    "words than their own last seven periods would predict. Repeats, copies and words that rise every week "
+    "words than their own last seven periods would predict. Hours, days, weeks and months are all searched, and "
+    "an event is shown once, at its own time scale. Repeats, copies and words that rise every week "
     "do not count. Qu's score is the topic's rise in posts over the period before. A share is of the "
     "period's counted posts, and has a 95% interval; θₜ is the "
     "model's mix of topics for the posts that the period itself drove. A break in a line is a gap in the "
@@ -29,7 +30,8 @@ orders = {"score": "Our score", "paper_score": "Qu's score"}
 bursts = model.ask(Model.bursts, chosen("order", orders, "score"))
 by_id = {burst.burst: burst for burst in bursts.itertuples()}
 names = {
-    key: f"{period_name(burst.peak, unit)}: {', '.join(burst.words[:4])}" for key, burst in by_id.items()
+    key: f"{period_name(burst.peak, burst.period)}: {', '.join(burst.words[:4])}"
+    for key, burst in by_id.items()
 }
 first = next(iter(by_id.values()), None)
 if first:
@@ -85,7 +87,9 @@ with detail, st.container(gap="xsmall"):
             note("This topic has no burst.")
         post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=290)
     else:
-        span = " to ".join(dict.fromkeys(period_name(time, unit) for time in (burst.start, burst.end)))
+        span = " to ".join(
+            dict.fromkeys(period_name(time, burst.period) for time in (burst.start, burst.end))
+        )
         reach = "Widespread. " if pd.isna(burst.where) else f"Local, around {burst.where}. "
         note(
             strong(", ".join(burst.words)),

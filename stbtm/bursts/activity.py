@@ -1,4 +1,4 @@
-"""Who was active in each period, and which periods the collection covers."""
+"""The periods of each time scale, who was active in them, and which of them the collection covers."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,9 @@ import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import number_keys
-from stbtm.corpus.periods import LONG_GAP, UNIT_SECONDS, Periods
+from stbtm.corpus.periods import LONG_GAP, UNIT_SECONDS, Periods, build_periods
+from stbtm.model.cache import cached
+from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
 
 _SLOTS = 24
@@ -22,6 +24,27 @@ class AuthorPeriods(NamedTuple):
     of_post: np.ndarray  # -1 for a post without a period
     author_group: np.ndarray
     period: np.ndarray
+
+
+@cached
+def periods_by(fit: Fit, unit: str) -> Periods:
+    """The fit's posts by any unit of time."""
+    own = fit.corpus.periods
+    if unit == own.unit:
+        return own
+    times = pd.Series(fit.corpus.time).dt.tz_localize("UTC").where(own.of_post >= 0)
+    return build_periods(times, unit, own.timezone, bool(fit.corpus.date_only.any()))
+
+
+def units_spanned(fit: Fit, least: int, most: int) -> list[str]:
+    """The model's own unit, and those of which its span holds so many, shortest first. Hours need clocks."""
+    own, has_clocks = fit.corpus.periods, not fit.corpus.date_only.any()
+    seconds = len(own.starts) * UNIT_SECONDS[own.unit]
+    return [
+        unit
+        for unit, length in UNIT_SECONDS.items()
+        if unit == own.unit or (least <= seconds / length <= most and (has_clocks or unit != "hour"))
+    ]
 
 
 def author_periods(posts: Posts, periods: Periods) -> AuthorPeriods:

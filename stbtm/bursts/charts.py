@@ -149,15 +149,25 @@ def _interval_band(periods: pd.DataFrame, color: str) -> go.Scatter:
     return go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=color, opacity=0.25, hoverinfo="skip")
 
 
+def _at_their_peaks(periods: pd.DataFrame, bursts: pd.DataFrame) -> pd.DataFrame:
+    """Each burst with a row of a timeline, whose periods may be longer or shorter: the busiest of its peak."""
+    times, posts = _wall_clock(periods["time"]).to_numpy(), periods["posts"].to_numpy()
+    of_topic, rows = periods.groupby("topic").indices, {}
+    bursts = bursts[bursts["topic"].isin(of_topic)].sort_values("burst", ascending=False)  # strongest on top
+    for position, burst in enumerate(bursts.itertuples()):
+        own, peak = of_topic[burst.topic], burst.peak.tz_localize(None)
+        ends = np.array([peak, peak + pd.DateOffset(**{f"{burst.period}s": 1})], times.dtype)
+        first, last = np.searchsorted(times[own], ends[0], "right") - 1, np.searchsorted(times[own], ends[1])
+        if len(within := own[max(first, 0) : last]):
+            rows[position] = within[np.argmax(posts[within])]
+    at = periods.iloc[list(rows.values())]
+    return bursts.iloc[list(rows)].assign(time=at["time"].array, y=at["y"].array)
+
+
 def _burst_markers(periods: pd.DataFrame, bursts: pd.DataFrame, height: str) -> go.Scatter:
     if bursts.empty:
         return go.Scatter()
-    heights = periods[["topic", "time"]].assign(y=periods[height]).dropna()
-    # The timeline's periods may be longer or shorter than those of the bursts.
-    within = pd.merge_asof(
-        bursts.sort_values("peak"), heights.sort_values("time"), left_on="peak", right_on="time", by="topic"
-    )
-    marked = within.dropna(subset="time").sort_values("burst", ascending=False)  # the strongest lie on top
+    marked = _at_their_peaks(periods.assign(y=periods[height]).dropna(subset="y"), bursts)
     return go.Scatter(
         x=_wall_clock(marked["time"]),
         y=marked["y"],

@@ -1,31 +1,27 @@
-"""Rising words, credited to topics and joined into events."""
+"""Events: the stories of every time scale, each told once."""
 
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from stbtm.bursts.activity import author_periods
-from stbtm.bursts.baseline import past_sum
-from stbtm.bursts.rising import RisingWords, find_rising_words, g_statistic
-from stbtm.corpus.repeats import Status
+from stbtm.bursts.activity import periods_by, units_spanned
+from stbtm.bursts.baseline import HISTORY, LEAST_HISTORY
+from stbtm.bursts.rising import RisingWords, posts_with_words
+from stbtm.bursts.stories import find_stories, is_original
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
-from stbtm.model.repeats import repeat_status
 from stbtm.model.selection import Selection
 
-_LEAST_SCORE = 30
-_LEAST_SHARE_SCORE = 20
-_SHARED_POSTS = 1 / 3
+NAMING_WORDS = 6
+_MOST_SEARCHED = 5_000  # periods
 
 
 class Event(NamedTuple):
     topic: int
-    start: int  # periods
+    unit: str
+    start: int  # periods of that unit
     peak: int
     end: int
     score: float
@@ -34,129 +30,139 @@ class Event(NamedTuple):
     strength: np.ndarray  # for each of those, the scores of its rising words; 0 for a repeat or a copy
 
 
+def units_searched(fit: Fit) -> list[str]:
+    return units_spanned(fit, LEAST_HISTORY, _MOST_SEARCHED)
+
+
 @cached
 def find_events(model: Selection) -> list[Event]:
     """Best first. The search needs the periods before an event, so dates only cut what it found."""
     if not model.has_times or model.is_shared:
         return []
-    words, matches = _joined_words(model.at_any_time())
+    words, matches = _told_once(model.at_any_time())
     position = model.counted.spread(np.arange(len(model.counted), dtype=np.int32), -1)[matches["post"]]
     matches = matches.assign(position=position)[position >= 0]
     words = words[words.index.isin(matches["rise"])]
-    matches = matches.join(words[["event", "score", "home", "leads"]], on="rise", how="inner")
-    matches = matches[matches["leads"] | (matches["topic"] == matches["home"])]
+    matches = matches.join(words[["event", "score"]], on="rise")
     position, weight = matches["position"].to_numpy(), (matches["score"] * matches["original"]).to_numpy()
-    topic, period, word, score = (words[name].to_numpy() for name in ("home", "period", "word", "score"))
-    totals = words.drop_duplicates("story").groupby("event")["total"].sum()
+    totals = words.drop_duplicates(["event", "story"]).groupby("event")["total"].sum()
+    home, units, period, word, score = (
+        words[name].to_numpy() for name in ("home", "unit", "period", "word", "score")
+    )
 
     events, rises_of = [], words.groupby("event").indices
     for number, matched in matches.groupby("event").indices.items():
         rises = rises_of[number]
-        ids, strength_of_word = _sum_by(word[rises], score[rises])
-        ranked = ids[np.argsort(-strength_of_word, kind="stable")]
+        topic, unit, start, end = home[rises[0]], units[rises[0]], period[rises].min(), period[rises].max()
+        peak = start + int(np.argmax(posts_by_period(model, unit)[start : end + 1, topic]))
         posts, strength = _sum_by(position[matched], weight[matched])
-        span = period[rises].min(), period[rises[0]], period[rises].max()
+        ranked = _ranked(word[rises], score[rises])
         events.append(
-            Event(topic[rises[0]], *span, totals[number], ranked, model.counted.where(posts), strength)
+            Event(topic, unit, start, peak, end, totals[number], ranked, model.counted.where(posts), strength)
         )
     return sorted(events, key=lambda event: -event.score)
 
 
 @cached
-def _joined_words(model: Selection) -> RisingWords:
-    """Strongest first, each with its `story`, that story's `total`, its `event` and the event's topic, `home`."""
-    words, matches = _credited_words(model)
-    originals = matches[matches["original"]]
-    words["story"] = _stories(words, originals)
-    words["total"] = _story_scores(words["story"].to_numpy(), words, originals)[words["story"]]
-    words = words[words["total"] >= _LEAST_SCORE].sort_values(
-        ["total", "score"], ascending=False, kind="stable"
+def posts_by_period(model: Selection, unit: str) -> np.ndarray:
+    """Periods by topics: the curves of the timeline."""
+    periods, posts = periods_by(model.fit, unit), model.counted
+    return posts.count_by_topic(posts.of(periods.of_post), len(periods.starts))
+
+
+@cached
+def _told_once(model: Selection) -> RisingWords:
+    """The words of all units, each with its `unit`, its `event` and that event's topic, `home`."""
+    units = units_searched(model.fit)
+    found: list[RisingWords] = []
+    for unit in units:
+        found.append(find_stories(model, unit, found))
+    words, matches = _stacked([_as_events(model, *each) for each in zip(units, found, strict=True)])
+    words["event"] = words.groupby(["unit", "event"]).ngroup()
+    first = words.drop_duplicates("event").set_index("event")
+    words["event"] = words["event"].map(_same_events(model.fit, words, matches))
+    # Another unit counts the same authors again, and so adds nothing.
+    words = words[words["unit"].to_numpy() == first["unit"][words["event"]].to_numpy()]
+    words = words.assign(home=words["event"].map(first["home"]))
+    return RisingWords(words, matches[matches["rise"].isin(words.index)])
+
+
+def _as_events(model: Selection, unit: str, stories: RisingWords) -> RisingWords:
+    """With only the events' own posts, and with the periods after an event in which it still grew."""
+    words, matches = stories
+    words = words.assign(unit=unit, home=words.groupby("event")["topic"].transform("first"))
+    of_match = words.loc[matches["rise"], ["leads", "home"]].set_axis(matches.index)
+    own = matches.loc[
+        of_match["leads"] | (matches["topic"] == of_match["home"]), ["rise", "post", "original"]
+    ]
+    if words.empty:
+        return RisingWords(words, own)
+
+    # A word that climbs for long soon fails to double its own recent past, though its peak is still to come.
+    last = (
+        words[words["leads"]].sort_values("period", ascending=False, kind="stable").drop_duplicates("event")
     )
-    words["leads"] = ~words["story"].duplicated()
-    words["event"] = _join_neighbours(words)
-    words["home"] = words.groupby("event")["topic"].transform("first")
-    return RisingWords(words, matches)
-
-
-def _credited_words(model: Selection) -> RisingWords:
-    """With the `topic` of each post, and of each word: that in which most of its authors used it."""
-    fit, posts = model.fit, model.counted
-    # The search is nearly all the work, and depends only on which posts count, which a merge does not change.
-    key = "rising words", blake2b(np.packbits(posts.spread()).tobytes()).digest()
-    words, matches = fit.cache.get(key, lambda: find_rising_words(fit.corpus, posts, _is_original(fit)))
-    matches = matches.assign(topic=posts.spread(posts.topic)[matches["post"]])
-    authors = matches[matches["original"]].drop_duplicates(["rise", "topic", "author_group"])
-    votes = authors.groupby(["rise", "topic"]).size()
-    leading = votes.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("rise")
-    words = words.assign(topic=leading.set_index("rise")["topic"].astype(np.int64))
-
-    kept, by_returning = ~words.pop("in_template").to_numpy(), words.pop("by_returning").to_numpy()
-    if not by_returning.all():
-        share_rose = _share_scores(model) >= _LEAST_SHARE_SCORE
-        kept &= by_returning | share_rose[words["period"], words["topic"]]
-    matches = matches[kept[matches["rise"]]]
-    renumbered = (np.cumsum(kept) - 1)[matches["rise"]]
-    return RisingWords(words[kept].reset_index(drop=True), matches.assign(rise=renumbered))
-
-
-def _is_original(fit: Fit) -> np.ndarray:
-    """For each input post, whether it is neither a repeat nor a copy."""
-    return repeat_status(fit) == Status.FITTED.value
-
-
-def _share_scores(model: Selection) -> np.ndarray:
-    """Periods by topics: G for a topic's share of authors against its share in the periods before."""
-    periods, topics, posts = model.fit.corpus.periods, model.settings.topics, model.counted
-    posts = posts.where(posts.of(_is_original(model.fit)) & (posts.period >= 0))
-    active = author_periods(posts, periods)
-    pairs = pd.unique(active.of_post.astype(np.int64) * topics + posts.topic)
-    cells = active.period[pairs // topics] * topics + pairs % topics
-    authors = np.bincount(cells, minlength=len(periods.starts) * topics).reshape(-1, topics)
-    past = past_sum(authors)
-    evidence = np.maximum(past.sum(axis=1), 1) / np.maximum(authors.sum(axis=1), 1)
-    return g_statistic(authors, past / evidence[:, None], evidence[:, None])
-
-
-def _stories(words: pd.DataFrame, originals: pd.DataFrame) -> np.ndarray:
-    """A story is the words that rose in one period and topic, with those of other topics that go with them."""
-    group = words.groupby(["period", "topic"]).ngroup().to_numpy()
-    scores = _story_scores(group, words, originals)
-    post, posts = pd.factorize(originals["post"])
-    holds = sparse.csr_array(
-        (np.ones(len(post)), (group[originals["rise"]], post)), (len(scores), len(posts))
+    after = last.merge(pd.DataFrame({"step": np.arange(HISTORY + 1)}), how="cross")
+    after = after.assign(period=after["period"] + after["step"], score=0.0, total=0.0, story=-1)
+    after = after.sort_values("step", kind="stable").drop_duplicates(["word", "period"], ignore_index=True)
+    periods, curves = periods_by(model.fit, unit), posts_by_period(model, unit)
+    held = posts_with_words(model.fit.corpus, periods, model.counted.spread(), after)
+    held["original"] = is_original(model.fit)[held["post"]]
+    period = after["period"].clip(upper=len(curves) - 1)
+    sizes = pd.DataFrame(
+        {
+            "word": np.bincount(held["rise"], held["original"], len(after)),
+            "topic": curves[period, after["home"]],
+        }
     )
-    holds.data[:] = 1
-    shared = (holds @ holds.T).tocoo()
-    weaker, stronger = shared.row, shared.col
-    rank = scores.argsort(kind="stable").argsort()
-    joins = (rank[stronger] > rank[weaker]) & (shared.data >= _SHARED_POSTS * np.diff(holds.indptr)[weaker])
-    story = np.arange(len(scores))
-    # The strongest comes first, and none joins a group that has itself joined another: chains would drift.
-    for pair in np.flatnonzero(joins)[np.argsort(-rank[stronger[joins]], kind="stable")]:
-        if story[stronger[pair]] == stronger[pair] and story[weaker[pair]] == weaker[pair]:
-            story[weaker[pair]] = stronger[pair]
-    return story[group]
+    grows = sizes.groupby(after["event"]).diff().gt(0).all(axis=1) | (after["step"] == 0)
+    after = after[grows.groupby(after["event"]).cummin() & (after["step"] > 0)].drop(columns="step")
+    return _stacked([RisingWords(words, own), RisingWords(after, held[held["rise"].isin(after.index)])])
 
 
-def _story_scores(story_of_rise: np.ndarray, words: pd.DataFrame, originals: pd.DataFrame) -> np.ndarray:
-    """A word's score is shared among its authors, and an author counts once, so a long name is not many words."""
-    uses = originals.drop_duplicates(["rise", "author_group"])
-    rise = uses["rise"].to_numpy()
-    part = pd.Series(words["score"].to_numpy()[rise] / np.bincount(rise)[rise])
-    best = part.groupby([story_of_rise[rise], uses["author_group"].to_numpy()]).max()
-    return np.bincount(best.index.get_level_values(0).to_numpy(int), best.to_numpy())
-
-
-def _join_neighbours(words: pd.DataFrame) -> np.ndarray:
-    """Stories of neighbouring periods are one event if the leading word of either rose in both."""
-    rises = words[["word", "period", "story", "leads"]]
-    pairs = rises.merge(
-        rises.assign(period=rises["period"] - 1), on=["word", "period"], suffixes=("", "_next")
+def _stacked(parts: list[RisingWords]) -> RisingWords:
+    firsts = np.cumsum([0, *(len(words) for words, _ in parts)])
+    matches = [
+        matches.assign(rise=first + words.index.get_indexer(matches["rise"]))
+        for first, (words, matches) in zip(firsts, parts, strict=False)
+    ]
+    return RisingWords(
+        pd.concat([words for words, _ in parts], ignore_index=True), pd.concat(matches, ignore_index=True)
     )
-    pairs = pairs[pairs["leads"] | pairs["leads_next"]]
-    stories = int(words["story"].to_numpy().max(initial=0)) + 1
-    links = sparse.csr_array((np.ones(len(pairs)), (pairs["story"], pairs["story_next"])), (stories, stories))
-    return connected_components(links, directed=False)[1][words["story"]]
+
+
+def _same_events(fit: Fit, words: pd.DataFrame, matches: pd.DataFrame) -> dict[int, int]:
+    """For each event itself, or a stronger one at the same time that shares its leading word or its posts."""
+    event, post = words["event"].to_numpy()[matches["rise"]], matches["post"].to_numpy()
+    totals = words.drop_duplicates(["event", "story"]).groupby("event")["total"].sum()
+    rises_of, matches_of = words.groupby("event").indices, pd.Series(event).groupby(event).indices
+    word, score = words["word"].to_numpy(), words["score"].to_numpy()
+    owner, same = np.full(fit.corpus.posts, -1), {}
+    kept: list[tuple[int, np.datetime64, np.datetime64, list[str]]] = []
+    # None joins an event that has itself joined another: chains would drift.
+    for number in totals.sort_values(ascending=False, kind="stable").index:
+        posts, rises = np.unique(post[matches_of[number]]), rises_of[number]
+        first, last = fit.corpus.time[posts].min(), fit.corpus.time[posts].max()
+        naming = fit.corpus.vocabulary.words[_ranked(word[rises], score[rises])[:NAMING_WORDS]]
+        names = [name.lstrip("#") for name in naming]
+        shared = np.bincount(owner[posts] + 1, minlength=len(totals) + 1)[1:]
+        stronger = (
+            other
+            for other, start, end, others in kept
+            if start <= last
+            and first <= end
+            and (names[0] in others or others[0] in names or 2 * shared[other] > len(posts))
+        )
+        same[number] = next(stronger, number)
+        owner[posts[owner[posts] < 0]] = same[number]
+        if same[number] == number:
+            kept.append((number, first, last, names))
+    return same
+
+
+def _ranked(words: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    ids, strength = _sum_by(words, scores)
+    return ids[np.argsort(-strength, kind="stable")]
 
 
 def _sum_by(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

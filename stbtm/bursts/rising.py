@@ -11,7 +11,8 @@ from stbtm.bursts.activity import author_periods, coverage
 from stbtm.bursts.baseline import HISTORY, LEAST_AUTHORS, Baseline, predict_words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import words_of_groups
-from stbtm.corpus.repeats import WORDS_OF_A_TEXT
+from stbtm.corpus.periods import Periods
+from stbtm.corpus.repeats import WORDS_OF_A_TEXT, text_signatures
 from stbtm.corpus.tokens import sum_rows
 from stbtm.model.posts import Posts
 
@@ -22,16 +23,17 @@ _CYCLES = {"hour": (24, 7 * 24), "day": (7,)}
 _NEARBY_CYCLES = np.array([-3, -2, -1, 1, 2, 3])
 _SHARE_WITH_A_FIXED_WORD = 0.7
 _FIXED_PART_OF_A_TEMPLATE = 0.5
+_FIXED_PART_OF_A_HEADLINE = 0.75  # too short to be a template: say three words and a slot
 
 
 class RisingWords(NamedTuple):
     words: pd.DataFrame  # period, word, score, in_template, by_returning
-    matches: pd.DataFrame  # rise (a row of `words`), post, author_group, original
+    matches: pd.DataFrame  # rise (a row of `words`), post, author_group, original, wording
 
 
-def find_rising_words(corpus: Corpus, posts: Posts, original: np.ndarray) -> RisingWords:
+def find_rising_words(corpus: Corpus, periods: Periods, posts: Posts, original: np.ndarray) -> RisingWords:
     """Among these posts. Only those that `original` marks, among all input posts, make a word rise."""
-    periods, originals = corpus.periods, posts.where(posts.of(original))
+    originals = posts.where(posts.of(original))
     active, vocabulary = author_periods(originals, periods), len(corpus.vocabulary.words)
     blocks = words_of_groups(
         corpus.tokens, vocabulary, originals.spread(active.of_post, -1), len(active.period)
@@ -41,9 +43,12 @@ def find_rising_words(corpus: Corpus, posts: Posts, original: np.ndarray) -> Ris
     baseline = predict_words(uses, active, coverage(corpus, periods) == "whole")
     del uses  # the largest table of the search
     words = _rising_words(baseline, _CYCLES.get(periods.unit, ()))
-    matches = _matches(corpus, posts.spread(), words)
+    words = words[~_names_its_month(corpus, periods, words)].reset_index(drop=True)
+    matches = posts_with_words(corpus, periods, posts.spread(), words)
+    post = matches["post"].to_numpy()
+    texts = corpus.tokens.take(post).distinct()
     matches = matches.assign(
-        author_group=corpus.author_group[matches["post"]], original=original[matches["post"]]
+        author_group=corpus.author_group[post], original=original[post], wording=text_signatures(texts)
     )
     words["in_template"] = _in_templates(corpus, matches[matches["original"]], len(words))
     words["by_returning"] = baseline.by_returning[words["period"]]
@@ -82,6 +87,16 @@ def _rising_words(baseline: Baseline, cycles: tuple[int, ...]) -> pd.DataFrame:
     again = words[words["word"].isin(rose["word"])]
     again = again.assign(expected=again["expected"] * _ordinary_part(baseline, again, rose))
     return beyond_season(again)[["period", "word", "score"]].reset_index(drop=True)
+
+
+def _names_its_month(corpus: Corpus, periods: Periods, words: pd.DataFrame) -> np.ndarray:
+    """The word "April" rises in April and just before, which is no event. A march in June is one."""
+    starts, written = (
+        periods.starts[words["period"]].tz_localize(None),
+        corpus.vocabulary.words[words["word"]],
+    )
+    months = [(starts + pd.DateOffset(months=ahead)).month_name().str.lower() for ahead in (0, 1)]
+    return np.any([name == written for month in months for name in (month, month.str[:3])], axis=0)
 
 
 def _ordinary_part(baseline: Baseline, words: pd.DataFrame, rose: pd.DataFrame) -> np.ndarray:
@@ -125,8 +140,10 @@ def _at(table: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nd
     return values
 
 
-def _matches(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.DataFrame:
-    """`rise, post`: the counted posts that hold a word in the period in which it rose."""
+def posts_with_words(
+    corpus: Corpus, periods: Periods, counted: np.ndarray, words: pd.DataFrame
+) -> pd.DataFrame:
+    """`rise, post`: the counted posts that hold the `word` of a row of `words`, in its `period`."""
     tokens, vocabulary = corpus.tokens, len(corpus.vocabulary.words)
     ever_rose = np.zeros(vocabulary, bool)
     ever_rose[words["word"]] = True
@@ -135,7 +152,7 @@ def _matches(corpus: Corpus, counted: np.ndarray, words: pd.DataFrame) -> pd.Dat
     for start in range(0, max(len(tokens.words), 1), WORDS_AT_ONCE):
         at = start + np.flatnonzero(ever_rose[tokens.words[start : start + WORDS_AT_ONCE]])
         post = np.searchsorted(tokens.offsets, at, "right") - 1
-        period = corpus.periods.of_post[post].astype(np.int64)
+        period = periods.of_post[post].astype(np.int64)
         rise = keys.get_indexer(period * vocabulary + tokens.words[at])
         kept = (rise >= 0) & counted[post]
         blocks.append(pd.DataFrame({"rise": rise[kept], "post": post[kept].astype(np.int32)}))
@@ -151,4 +168,7 @@ def _in_templates(corpus: Corpus, matches: pd.DataFrame, rises: int) -> np.ndarr
     fixed_words = np.bincount(with_word.row, fixed, rises)
     fixed_uses = np.bincount(with_word.row, with_word.data * fixed, rises)
     all_uses = np.bincount(with_word.row, with_word.data, rises)
-    return (fixed_words >= WORDS_OF_A_TEXT) & (fixed_uses >= _FIXED_PART_OF_A_TEMPLATE * all_uses)
+    least_part = np.where(
+        fixed_words >= WORDS_OF_A_TEXT, _FIXED_PART_OF_A_TEMPLATE, _FIXED_PART_OF_A_HEADLINE
+    )
+    return (fixed_words > 1) & (fixed_uses >= least_part * all_uses)

@@ -1,13 +1,15 @@
 """The bursts, and the posts and places of each."""
 
+import re
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
+from stbtm.bursts.activity import periods_by
 from stbtm.bursts.baseline import LEAST_AUTHORS
-from stbtm.bursts.events import Event, find_events
+from stbtm.bursts.events import NAMING_WORDS, Event, find_events, posts_by_period
 from stbtm.corpus.globe import unit_vectors
 from stbtm.corpus.grouping import largest
 from stbtm.errors import InputError
@@ -16,9 +18,11 @@ from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.roles import Role, with_roles
-from stbtm.topics.posts import CANDIDATES, WORDS_OF_A_TELLING_POST, show_posts, varied
+from stbtm.topics.posts import CANDIDATES, show_posts, varied
 
-_WORDS = 6
+_WORDS_OF_A_SENTENCE = 8  # without stop words. A shorter post gains nothing by being short
+_POSTS_READ = 500
+_PLAIN_WORD = re.compile(r"(?!https?:)[^\w#@]*\w")
 _CORE = 2 / 3  # of a burst's authors
 _LEAST_LOCAL_LIFT = 2
 _LEAST_LOCAL_SCORE = 15  # a G statistic; high, because the area is drawn around the burst's own authors
@@ -27,6 +31,7 @@ _LEAST_LOCAL_SCORE = 15  # a G statistic; high, because the area is drawn around
 def bursts(model: Selection, sort: str = "score") -> pd.DataFrame:
     """Runs of periods in which far more authors used some words than their own recent posts would predict.
 
+    Hours, days, weeks and months are all searched, and an event is listed once, at its own time scale.
     A filter's dates cut a burst to the periods and posts within them. Earlier posts still make the prediction.
 
     Parameters
@@ -36,39 +41,47 @@ def bursts(model: Selection, sort: str = "score") -> pd.DataFrame:
 
     Returns
     -------
-    `burst, topic, label, start, peak, end, score, paper_score, posts, authors, words, reach, where`. Times are
-    the starts of periods. `posts` are counted ones, retweets too. Accounts that post the same texts are one of
-    `authors`. `reach` is "local" or "widespread", and
-    `where` names the centre of a local burst.
+    `burst, topic, label, start, peak, end, score, paper_score, posts, authors, words, reach, where, period`.
+    `period` is "hour", "day", "week" or "month", and times are the starts of such periods. At the `peak` the topic
+    has most posts. `posts` are counted ones, retweets too. Accounts that post the same texts are one of `authors`.
+    `reach` is "local" or "widespread", and `where` names the centre of a local burst.
 
     Example
     -------
     >>> model.bursts().head(3)
     """
     check_choice("sort", sort, ("score", "paper_score"))
-    corpus, events, posts = model.fit.corpus, find_events(model), model.at_any_time().counted
-    topic, start, peak, end = np.array([event[:4] for event in events], int).reshape(-1, 4).T
-    counts = posts.count_by_topic(posts.period, len(corpus.periods.starts))
-    now, before = counts[peak, topic], counts[peak - 1, topic]
-    table = model.labelled(topic).assign(
-        start=corpus.periods.starts[start],
-        peak=corpus.periods.starts[peak],
-        end=corpus.periods.starts[end],
+    corpus, events = model.fit.corpus, find_events(model)
+    times = {
+        name: pd.DatetimeIndex(
+            [periods_by(model.fit, event.unit).starts[getattr(event, name)] for event in events],
+            dtype=corpus.periods.starts.dtype,
+        )
+        for name in ("start", "peak", "end")
+    }
+    at_any_time = model.at_any_time()
+    counts = [
+        posts_by_period(at_any_time, each.unit)[[each.peak - 1, each.peak], each.topic] for each in events
+    ]
+    before, now = np.array(counts, int).reshape(-1, 2).T
+    table = model.labelled(np.array([event.topic for event in events], int)).assign(
+        **times,
         score=np.array([event.score for event in events], float),
         paper_score=(now - before + 1) / (before + 1),
         posts=np.array([len(event.posts) for event in events], int),
         authors=np.array([len(pd.unique(event.posts.author_group)) for event in events], int),
         words=pd.Series(
-            [corpus.vocabulary.words[event.words[:_WORDS]].tolist() for event in events], dtype=object
+            [corpus.vocabulary.words[event.words[:NAMING_WORDS]].tolist() for event in events], dtype=object
         ),
     )
     table = table.join(_reaches(model)).reset_index(names="burst")
+    table["period"] = pd.Series([event.unit for event in events], dtype="str")
     table = table.sort_values(sort, ascending=False, kind="stable", ignore_index=True)
-    return with_roles(table, reach=Role.PLAIN, where=Role.PLACE)
+    return with_roles(table, reach=Role.PLAIN, period=Role.PLAIN, where=Role.PLACE)
 
 
 def burst_posts(model: Selection, burst: int, n: int = 10) -> pd.DataFrame:
-    """Posts that hold a burst's rising words, from different authors and without copies.
+    """Posts that tell what happened in a burst, from different authors and without copies.
 
     Parameters
     ----------
@@ -86,10 +99,27 @@ def burst_posts(model: Selection, burst: int, n: int = 10) -> pd.DataFrame:
     >>> model.burst_posts(0, n=5)
     """
     event, n = _event(model, burst), check_whole("n", n, 1)
-    offsets, rows = model.fit.corpus.tokens.offsets, event.posts.rows
-    length = offsets[rows + 1] - offsets[rows]
-    best = largest(event.strength / np.sqrt(length + WORDS_OF_A_TELLING_POST), max(n, CANDIDATES))
-    return show_posts(model, varied(event.posts.where(best), n))
+    strongest = largest(event.strength, max(n, CANDIDATES))
+    posts = event.posts.where(strongest)
+    score = np.sqrt(event.strength[strongest]) * _echo(posts)
+    posts = posts.where(best := largest(score, max(n, _POSTS_READ)))
+    score = score[best] * [_prose(text) for text in posts.read(["text"])["text"]]
+    return show_posts(model, varied(posts.where(np.argsort(-score, kind="stable")), n))
+
+
+def _echo(posts: Posts) -> np.ndarray:
+    """How much of each post other authors say too. One prolific account's own words add nothing."""
+    tokens = posts.tokens().distinct()
+    post = tokens.post_of_word()
+    authors = pd.Series(posts.author_group[post]).groupby(tokens.words).transform("nunique")
+    echo = 1 + np.bincount(post, np.log(authors), len(posts))
+    return echo / np.sqrt(np.maximum(tokens.lengths, _WORDS_OF_A_SENTENCE))
+
+
+def _prose(text: str) -> float:
+    """How much of a text is plain words, and not hashtags, handles, links or rows of dots."""
+    chunks = text.split()
+    return (sum(bool(_PLAIN_WORD.match(chunk)) for chunk in chunks) / max(len(chunks), 1)) ** 2
 
 
 def burst_places(model: Selection, burst: int) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stbtm.bursts.activity import AuthorPeriods, author_periods, coverage
-from stbtm.corpus.periods import UNIT_SECONDS, Periods, build_periods
+from stbtm.bursts.activity import AuthorPeriods, author_periods, coverage, periods_by, units_spanned
+from stbtm.corpus.periods import UNIT_SECONDS
 from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
@@ -29,7 +29,7 @@ def timeline(
     topic
         A topic's id. By default, every topic.
     period
-        "hour", "day" or "week". By default, the model's own.
+        "hour", "day", "week" or "month". By default, the model's own.
     estimate
         "theta" makes the share the fit's θ_t, which has no interval and which no filter changes.
 
@@ -54,7 +54,8 @@ def timeline(
         raise InputError(
             'Only a model of kind "stbtm" has θ_t, and only for its own period. Use estimate="posts".'
         )
-    if model.is_shared and unit != own and UNIT_SECONDS[unit] < UNIT_SECONDS[own]:
+    # A week may lie in two months.
+    if model.is_shared and unit != own and (UNIT_SECONDS[unit] < UNIT_SECONDS[own] or own == "week"):
         raise InputError(
             f"This shared copy knows only the {own} of each post. Open the whole model for {unit}s."
         )
@@ -70,7 +71,7 @@ def timeline(
 @cached
 def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """A row for each period within the dates, and tables of those periods by topics."""
-    periods, posts = _periods(model, unit), model.counted
+    periods, posts = periods_by(model.fit, unit), model.counted
     counts = posts.count_by_topic(posts.of(periods.of_post), len(periods.starts))
     active, totals = author_periods(posts, periods), counts.sum(axis=1, keepdims=True)
     share = counts / np.where(totals > 0, totals, np.nan)
@@ -89,21 +90,8 @@ def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str,
 
 def periods_offered(model: Selection) -> dict[str, int]:
     """The seconds of the model's own period, and of those of which its span holds enough, but not too many."""
-    own, has_clocks = model.fit.corpus.periods, not model.fit.corpus.date_only.any()
-    seconds = 0 if model.is_shared else len(own.starts) * UNIT_SECONDS[own.unit]
-    return {
-        unit: length
-        for unit, length in UNIT_SECONDS.items()
-        if unit == own.unit or (2 <= seconds / length <= _MOST_DRAWN and (has_clocks or unit != "hour"))
-    }
-
-
-def _periods(model: Selection, unit: str) -> Periods:
-    own = model.fit.corpus.periods
-    if unit == own.unit:
-        return own
-    times = pd.Series(model.fit.corpus.time).dt.tz_localize("UTC").where(own.of_post >= 0)
-    return build_periods(times, unit, own.timezone, bool(model.fit.corpus.date_only.any()))
+    units = [model.fit.corpus.periods.unit] if model.is_shared else units_spanned(model.fit, 2, _MOST_DRAWN)
+    return {unit: UNIT_SECONDS[unit] for unit in units}
 
 
 def _effective_posts(

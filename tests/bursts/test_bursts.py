@@ -77,7 +77,7 @@ def test_a_merge_needs_no_new_search_and_gives_what_one_would(model, monkeypatch
     rose = model.bursts()["topic"][0]
     topics = [model.topic_ids[model.topic_ids != rose][0], rose]
     expected = replace(model, fit=replace(model.fit, cache=Cache())).merge(topics).bursts()
-    monkeypatch.delattr("stbtm.bursts.events.find_rising_words")
+    monkeypatch.delattr("stbtm.bursts.stories.find_rising_words")
     pd.testing.assert_frame_equal(model.merge(topics).bursts(), expected)
     assert expected["topic"][0] == topics[0]
 
