@@ -38,6 +38,8 @@ def moment(time: pd.Timestamp, date_only: bool = False) -> str:
 
 
 def period_name(start: pd.Timestamp, unit: str) -> str:
+    if unit == "month":
+        return f"{start:%b %Y}"
     return ("week of " if unit == "week" else "") + moment(start, date_only=unit != "hour")
 
 

@@ -44,7 +44,7 @@ def fit(
     seed: Seed = 0,
     threads: Threads = None,
     places: Annotated[str, typer.Option(help="auto, name, or H3 cells such as h3:6.")] = "auto",
-    period: Annotated[str, typer.Option(help="auto, hour, day or week.")] = "auto",
+    period: Annotated[str, typer.Option(help="auto, hour, day, week or month.")] = "auto",
     timezone: Annotated[str, typer.Option(help="auto, or a zone such as America/New_York.")] = "auto",
     encoder: Annotated[
         str, typer.Option(help="auto, none for words alone, an encoder's name, or a folder.")

@@ -165,7 +165,7 @@ def _bursts(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
     listed = found.assign(area=found["where"].fillna(found["reach"]).fillna("")).head(_ROWS)
     rows = [
         (
-            period_name(row.peak, periods.unit),
+            period_name(row.peak, row.period),
             ", ".join(row.words),
             _name(labels, row.topic),
             row.authors,

@@ -12,6 +12,7 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
 from stbtm.corpus.grouping import largest
+from stbtm.corpus.periods import period_bounds
 from stbtm.corpus.regions import LEVELS, full_names
 from stbtm.model.filters import Filter, own_column, own_columns
 from stbtm.model.regions import leading_regions, numbered_place, place_meant, place_number
@@ -235,8 +236,10 @@ def _switch(label: str, explanation: str, part: str, is_on: bool, values: dict[b
 
 def _first_and_last_day(model: Selection) -> pd.DataFrame:
     periods = model.fit.corpus.periods
-    first, last = (periods.starts[end].date() for end in (0, -1))
-    return pd.DataFrame({"day": pd.to_datetime([first, last + timedelta(6 * (periods.unit == "week"))])})
+    bounds = period_bounds(periods.starts, periods.unit)
+    return pd.DataFrame(
+        {"day": pd.to_datetime([bounds[0].date(), (bounds[-1] - timedelta(seconds=1)).date()])}
+    )
 
 
 def _places(model: Selection) -> pd.DataFrame:

@@ -14,6 +14,8 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note
 
 POSTS_SHOWN = 20
+# Lines that only make room, also with a dot or an invisible character, as on Instagram.
+_EMPTY_LINES = re.compile(r"\n[\s.:•·_\-\u200b\u2063\u2800]*\n")
 
 
 def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, marked: bool = False) -> None:
@@ -44,6 +46,10 @@ def asked_post(model: OpenModel, post: pd.DataFrame) -> None:
     )
 
 
+def without_empty_lines(text: str) -> str:
+    return _EMPTY_LINES.sub("\n", text)
+
+
 def marked_text(text: str, words: list[str]) -> str:
     """The text as HTML in which only our marks are markup."""
     return "".join(_marked_chunk(chunk, words) for chunk in re.split(r"(\s+)", text))
@@ -69,7 +75,8 @@ def _post(post: Any, marked: bool) -> str:
         None if pd.isna(post.time) else moment(post.time, getattr(post, "date_only", False)),
         None if pd.isna(post.place) or post.place == MASK else post.place,
     ]
-    text = marked_text(post.text, post.topical) if marked else html_text(post.text)
+    written = without_empty_lines(post.text)
+    text = marked_text(written, post.topical) if marked else html_text(written)
     byline = " · ".join(f"<bdi>{html_text(detail)}</bdi>" for detail in details if detail)
     return (
         f'<div class="post" role="listitem"><p class="post-text" dir="auto">{text}</p>'

@@ -45,5 +45,6 @@ def test_a_burst_is_marked_on_its_local_day():
     timeline = pd.DataFrame({"topic": 0, "time": days, "posts": [1, 50, 2], "share": 1.0})
     timeline = timeline.assign(low=0.5, high=1.0, authors=40, coverage="whole", total=50, all_posts=50)
     bursts = pd.DataFrame({"burst": [0], "topic": 0, "peak": days[1], "words": [["quake"]], "authors": 40})
+    bursts["period"] = "day"
     marker = topic_timeline(timeline, bursts, 0).data[-1]
     assert (pd.Timestamp(marker.x[0]), marker.y[0]) == (pd.Timestamp("2024-03-02"), 50)

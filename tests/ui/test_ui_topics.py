@@ -1,8 +1,10 @@
+import pandas as pd
 import pytest
 from made_up import themed_posts, topic_of
 from test_ui_pages import open_model_of
 
-from stbtm.ui.post_list import marked_text
+import stbtm
+from stbtm.ui.post_list import marked_text, without_empty_lines
 
 
 def view(visit, name, **query):
@@ -99,3 +101,18 @@ def test_a_shared_model_is_mapped_and_compared_without_authors(workspace, visit,
     assert "Most similar" in html_of(view(visit, "map"))
     page = html_of(view(visit, "compare"))
     assert "no intervals" in page and "95%" not in page and " authors" not in page
+
+
+def test_the_page_says_when_only_the_authors_of_both_periods_are_compared(
+    workspace, visit, html_of, tmp_path
+):
+    posts = themed_posts(1800)
+    late = posts[posts["time"] >= "2024-03-11"]
+    posts = pd.concat([posts, *(late.assign(user=new + late["user"]) for new in "ab")], ignore_index=True)
+    stbtm.fit(posts, topics=3, sweeps=10, timezone="UTC", keep_repeats=True).save(tmp_path / "grown.stbtm")
+    workspace.open_in_place(tmp_path / "grown.stbtm")
+    assert "so only the 60 who wrote in both" in html_of(view(visit, "compare", by="period"))
+
+
+def test_lines_that_only_make_room_are_not_shown():
+    assert without_empty_lines("Easter\n.\n.\n\n \u2063\n#easter\n- one") == "Easter\n#easter\n- one"

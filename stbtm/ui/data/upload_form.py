@@ -60,7 +60,7 @@ _PLACES = {
     "h3:7": "Districts (2.5 km)",
     "h3:8": "Neighborhoods (1 km)",
 }
-_PERIODS = {"auto": "Automatic", "hour": "Hours", "day": "Days", "week": "Weeks"}
+_PERIODS = {"auto": "Automatic", "hour": "Hours", "day": "Days", "week": "Weeks", "month": "Months"}
 
 
 def upload_form(workspace: Workspace) -> None:

@@ -1,6 +1,6 @@
 """Two groups of posts, compared topic by topic."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,16 @@ from stbtm import InputError, Model
 from stbtm.charts.wording import counted, percent, period_name, posts_with_a_topic
 from stbtm.privacy.masker import MASK
 from stbtm.topics.charts import comparison_chart, in_points, is_clear
-from stbtm.topics.comparison import LEAST_AUTHORS, Group, Groupings, compare, compared_posts, groupings
+from stbtm.topics.comparison import (
+    DIFFERENT_AUTHORS,
+    IN_BOTH,
+    LEAST_AUTHORS,
+    Group,
+    Groupings,
+    compare,
+    compared_posts,
+    groupings,
+)
 from stbtm.ui.choices import chosen, chosen_topic, picker
 from stbtm.ui.figures import show_topic_rows
 from stbtm.ui.open_model import OpenModel
@@ -62,6 +71,7 @@ def comparison_view(model: OpenModel) -> None:
             f" and {percent(shares['second'])} in ",
             strong(second.name),
             f": {in_points(row)}.",
+            _who_was_compared(row),
         )
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
@@ -73,6 +83,21 @@ def comparison_view(model: OpenModel) -> None:
                 f"{which.capitalize()}, {side.name} ({size}; {authors}): {shares[f'{which}_posts']:,} on it"
             )
             post_list(model, title, posts, height=205, marked=True)
+
+
+def _who_was_compared(row: Any) -> str:
+    if row.compared == DIFFERENT_AUTHORS:
+        return " Almost nobody wrote in both periods, so this may only show that the authors changed."
+    if row.compared != IN_BOTH:
+        return ""
+    first, second = (
+        row.first_authors + row.first_authors_left_out,
+        row.second_authors + row.second_authors_left_out,
+    )
+    return (
+        f" The authors changed much ({first:,} in the first period, {second:,} in the second), so only the "
+        f"{row.first_authors:,} who wrote in both are compared."
+    )
 
 
 def _caveat(table: pd.DataFrame) -> str:
