@@ -23,7 +23,8 @@ def posts_at(times):
 
 
 def fit(posts, **options):
-    return stbtm.fit(posts, topics=2, sweeps=5, **options)
+    """With so few words, some posts are near-copies by chance."""
+    return stbtm.fit(posts, topics=2, sweeps=5, **options).counting("all")
 
 
 def clock_times(start, days, posts):
