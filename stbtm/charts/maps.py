@@ -1,5 +1,6 @@
-"""Places on a map: hexagons for H3 cells and dots for named places, over bundled outlines."""
+"""Places on a map: hexagons for H3 cells, filled outlines for states and countries, and dots for the rest."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -11,16 +12,24 @@ from numpy.typing import ArrayLike
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
-from stbtm.charts.outlines import land_rings, landmark_towns, lines_in_view
-from stbtm.charts.viewport import HEIGHT, HIGHEST_LATITUDE, View, frame
-from stbtm.corpus.globe import edge_km
+from stbtm.charts.outlines import (
+    Ring,
+    land_rings,
+    landmark_towns,
+    lines_in_view,
+    region_extents,
+    region_polygons,
+)
+from stbtm.charts.viewport import HEIGHT, HIGHEST_LATITUDE, WIDTH, View, frame
+from stbtm.corpus.globe import distance_km, edge_km, unit_vectors
 from stbtm.corpus.places import is_cell
 
-PLACES_LAYER = "places"
+PLACES_LAYER, REGIONS_LAYER = "places", "regions"
 MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
 SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
+SMALLEST_REGION_PIXELS = 6  # across; as are smaller states and countries
 GLIDE_MILLISECONDS = 900
-WIDEST_SURROUNDINGS = 4.0  # degrees
+WIDEST_SURROUNDINGS_KM = 300
 FULL_OPACITY = 215  # of 255, so that street tiles show through
 # deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
 TEXT_GUARD = "\u2060"
@@ -53,37 +62,44 @@ def place_map(
     weights: ArrayLike | None = None,
     labels: pd.DataFrame | None = None,
     marked: str | None = None,
+    width: int = WIDTH,
     height: int = HEIGHT,
 ) -> pydeck.Deck:
     """Draw `places`: `place, name, lat, lon, color` (hex)`, tooltip` (plain text), optionally `opacity`.
 
-    The view frames all of `focus` (`lat, lon`), or else the central 99% of `weights` (one for each place).
+    The view frames all of `focus` (`lat, lon`) and the surroundings of its first point, or else the central 99% of
+    `weights` (one for each place), on a map of `width` by `height` pixels.
     `labels` (`lat, lon, text`) are written on the map. Only `tiles` makes requests to an outside host.
     The place with the id `marked` is ringed. Beyond `MOST_PLACES`, rows that are `essential` (an optional column)
     are drawn first, and then the heaviest. A map that is on the screen glides to a new view.
     """
     palette = DARK if dark else LIGHT
     weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
-    places = _with_coordinates(places.assign(weight=weight))
+    places = _with_coordinates(places.assign(weight=weight)).reset_index(drop=True)
     # The heaviest come last, and so lie on top where dots overlap.
     order = [*places.columns.intersection(["essential"]), "weight"]
     drawn = places.sort_values(order, ascending=False, kind="stable").head(MOST_PLACES)[::-1]
     cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
     cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
-    view = _view(places, focus, cell_km).within(height)
+    view = _view(places, focus, cell_km, width, height)
     as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
 
     labels = _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
-    layers = [_hexagons(cells, palette)]
+    polygons = _polygons(drawn, view)
+    is_filled = drawn["place"].isin(polygons)
+    layers = [_hexagons(cells, palette), _filled(drawn[is_filled], polygons, palette)]
     if not tiles:
         coast = [_coast(view, palette)] if as_hexagons else []
-        towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400)
+        towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400, rise=-14)
         layers = [*_base(view, palette), *layers, *coast, towns]
-    layers.append(_markers(drawn, cell_km, as_hexagons, palette))
-    layers.append(_ring(places[places["place"] == marked], cell_km, as_hexagons, palette))
-    layers.append(_text("labels", labels, palette, size=14, weight=700))
+    layers.append(_markers(drawn[~is_filled], cell_km, as_hexagons, palette))
+    ringed = places[(places["place"] == marked) & (marked not in polygons)]
+    layers.append(_ring(ringed, cell_km, as_hexagons, palette))
+    layers.append(_border(polygons.get(marked or "", []), palette))
+    layers.append(_text("labels", labels, palette, size=14, weight=700, rise=14))
     # Without a provider, pydeck's default style turns tiles off; a style of None would bring them back.
-    street_map = {"map_provider": "carto", "map_style": "dark" if dark else "light"}
+    style = os.environ.get("STBTM_STREET_MAP") or ("dark" if dark else "light")
+    street_map = {"map_provider": "carto", "map_style": style}
     return CompactDeck(
         layers,
         views=[pydeck.View("MapView", controller={"dragRotate": False}, repeat=True)],
@@ -93,19 +109,9 @@ def place_map(
     )
 
 
-def surroundings(places: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame | None:
-    """A `focus` around the place that `wanted` marks, out to its nearest neighbor unless that is far."""
-    if not wanted.any():
-        return None
-    centre = places.loc[wanted, ["lat", "lon"]].iloc[0]
-    nearest = (places.loc[~wanted, ["lat", "lon"]] - centre).abs().max(axis=1).min()
-    reach = np.fmin(nearest, WIDEST_SURROUNDINGS)
-    return pd.DataFrame([centre - reach, centre + reach])
-
-
 def selected_place(selection: Mapping[str, Any]) -> str | None:
     """The id of the place that was clicked, from the `selection` of Streamlit's chart event."""
-    clicked = selection["objects"].get(PLACES_LAYER)
+    clicked = selection["objects"].get(PLACES_LAYER) or selection["objects"].get(REGIONS_LAYER)
     return clicked[0]["place"].removeprefix(TEXT_GUARD) if clicked else None
 
 
@@ -113,19 +119,41 @@ def _with_coordinates(points: pd.DataFrame) -> pd.DataFrame:
     return points.dropna(subset=["lat", "lon"])
 
 
-def _view(places: pd.DataFrame, focus: pd.DataFrame | None, cell_km: float) -> View:
+def _view(places: pd.DataFrame, focus: pd.DataFrame | None, cell_km: float, width: int, height: int) -> View:
     least_km = max(3.0, 14 * cell_km)
     if focus is not None and len(focus := _with_coordinates(focus)):
-        return frame(focus["lat"].to_numpy(float), focus["lon"].to_numpy(float), None, least_km)
-    lat, lon, weight = places[["lat", "lon", "weight"]].to_numpy(float).T
-    return frame(lat, lon, weight, least_km)
+        least_km = max(least_km, 2.4 * _km_to_neighbor(places, focus.iloc[0]))
+        lat, lon = _with_corners(focus)[["lat", "lon"]].to_numpy(float).T
+        return frame(lat, lon, None, least_km, width, height)
+    lat, lon, weight = _with_corners(places)[["lat", "lon", "weight"]].to_numpy(float).T
+    return frame(lat, lon, weight, least_km, width, height)
+
+
+def _with_corners(points: pd.DataFrame) -> pd.DataFrame:
+    """A state or a country stands for two corners of its outline, so that a view holds all of it."""
+    points = points.reset_index(drop=True)
+    if "place" not in points or (extents := region_extents(points["place"])).empty:
+        return points
+    corners = [
+        extents[list(sides)].set_axis(["lat", "lon"], axis=1)
+        for sides in (("south", "west"), ("north", "east"))
+    ]
+    return pd.concat([corner.combine_first(points) for corner in corners])
+
+
+def _km_to_neighbor(places: pd.DataFrame, point: pd.Series) -> float:
+    """A close view of a lone place would show nothing to know it by: no neighbor, coast or large town."""
+    spots = np.vstack([point[["lat", "lon"]].to_numpy(float), places[["lat", "lon"]].to_numpy(float)])
+    vectors = unit_vectors(*spots.T)
+    km = distance_km(vectors, vectors[:1])
+    return float(km[km > 0.01].min(initial=WIDEST_SURROUNDINGS_KM))
 
 
 def _view_state(view: View) -> pydeck.ViewState:
     # Streamlit hands deck.gl only the fields that changed, so each view has a duration of its own.
     duration = GLIDE_MILLISECONDS + hash(view) % 10**6 / 10**6
     return pydeck.ViewState(
-        latitude=view.lat, longitude=view.lon, zoom=view.zoom, transition_duration=duration
+        latitude=view.lat, longitude=view.lon, zoom=view.zoom, min_zoom=-2, transition_duration=duration
     )
 
 
@@ -196,6 +224,44 @@ def _hexagons(cells: pd.DataFrame, palette: Palette) -> pydeck.Layer:
     )
 
 
+def _polygons(places: pd.DataFrame, view: View) -> dict[str, list[list[Ring]]]:
+    extents = region_extents(places["place"])
+    degrees = np.maximum(extents["north"] - extents["south"], extents["east"] - extents["west"])
+    visible = extents.index[degrees >= SMALLEST_REGION_PIXELS * view.degrees_per_pixel]
+    return region_polygons(places.loc[visible, "place"], view)
+
+
+def _filled(regions: pd.DataFrame, polygons: dict[str, list[list[Ring]]], palette: Palette) -> pydeck.Layer:
+    rows = zip(regions["place"].tolist(), _fills(regions), regions["tooltip"].tolist(), strict=True)
+    return pydeck.Layer(
+        "PolygonLayer",
+        [
+            {"place": place, "rings": rings, "fill": fill, "tooltip": _as_text(tooltip)}
+            for place, fill, tooltip in rows
+            for rings in polygons[place]
+        ],
+        id=REGIONS_LAYER,
+        get_polygon="rings",
+        get_line_width=0.7,
+        line_width_units=String("pixels"),
+        pickable=True,
+        **_unfaded({"fill": {"getFillColor": "@@=fill"}, "stroke": {"getColor": palette.border}}),
+    )
+
+
+def _border(polygons: list[list[Ring]], palette: Palette) -> pydeck.Layer:
+    return pydeck.Layer(
+        "PathLayer",
+        [{"line": [*ring, ring[0]]} for rings in polygons for ring in rings],
+        id="marked-region",
+        get_path="line",
+        get_color=palette.text,
+        get_width=2,
+        width_units=String("pixels"),
+        joint_rounded=True,
+    )
+
+
 def _centres(places: pd.DataFrame, as_hexagons: bool) -> list[list[float]]:
     if as_hexagons:
         return [[round(x, 4) for x in h3.cell_to_latlng(cell)[::-1]] for cell in places["place"]]
@@ -252,7 +318,9 @@ def _markers(places: pd.DataFrame, cell_km: float, as_hexagons: bool, palette: P
     )
 
 
-def _text(layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weight: int) -> pydeck.Layer:
+def _text(
+    layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weight: int, rise: int
+) -> pydeck.Layer:
     rows = zip(_positions(labels), labels["text"], strict=True)
     return pydeck.Layer(
         "TextLayer",
@@ -261,7 +329,7 @@ def _text(layer_id: str, labels: pd.DataFrame, palette: Palette, size: int, weig
         get_position="at",
         get_text="text",
         get_size=size,
-        get_pixel_offset=[0, -size],
+        get_pixel_offset=[0, -rise],
         character_set=String("auto"),
         font_family=String("sans-serif"),
         font_weight=weight,

@@ -6,11 +6,10 @@ import numpy as np
 
 from stbtm.corpus.globe import EARTH_RADIUS_KM, wrap_longitude
 
-# The browser's size is unknown here, so a view is fitted to a modest chart.
-WIDTH, HEIGHT = 680, 440
+WIDTH, HEIGHT = 680, 440  # of a map whose size is not known
 WORLD_PIXELS = 512  # at zoom 0
 FRAMED_SHARE = 0.99
-MARGIN = 1.12
+MARGIN = 36  # pixels on each side, for a label and the zoom buttons
 CLOSEST_ZOOM = 14.0
 HIGHEST_LATITUDE = 85.0
 
@@ -19,6 +18,8 @@ class View(NamedTuple):
     lat: float
     lon: float
     zoom: float
+    width: int = WIDTH
+    height: int = HEIGHT
 
     @property
     def degrees_per_pixel(self) -> float:
@@ -28,32 +29,34 @@ class View(NamedTuple):
     def km_per_pixel(self) -> float:
         return float(np.radians(self.degrees_per_pixel) * EARTH_RADIUS_KM * np.cos(np.radians(self.lat)))
 
-    def within(self, height: int) -> "View":
-        """The same area, on a map that may be lower than `HEIGHT`."""
-        return self._replace(zoom=max(0.0, self.zoom + float(np.log2(min(height / HEIGHT, 1)))))
-
     def pixels(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How far points lie east and north of the centre, on the screen."""
         east, north = wrap_longitude(lon - self.lon), _mercator(lat) - _mercator(np.array(self.lat))
         return east / self.degrees_per_pixel, north / self.degrees_per_pixel
 
 
-WHOLE_WORLD = View(25.0, 10.0, 0.4)
-
-
-def frame(lat: np.ndarray, lon: np.ndarray, weights: np.ndarray | None = None, least_km: float = 3) -> View:
+def frame(
+    lat: np.ndarray,
+    lon: np.ndarray,
+    weights: np.ndarray | None = None,
+    least_km: float = 3,
+    width: int = WIDTH,
+    height: int = HEIGHT,
+) -> View:
     """The view that holds the central 99% of the weights (without them, all points) and spans `least_km`."""
+    whole_world = float(np.log2(width / WORLD_PIXELS))
     if not len(lat):
-        return WHOLE_WORLD
+        return View(25.0, 10.0, whole_world, width, height)
     west, east = _bounds(_unbroken(lon, weights), weights)
     south, north = _bounds(_mercator(lat), weights)
     centre_lat = float(np.degrees(np.arctan(np.sinh(np.radians((south + north) / 2)))))
-    widest = View(centre_lat, float(wrap_longitude(np.array((west + east) / 2))), 0)
+    widest = View(centre_lat, float(wrap_longitude(np.array((west + east) / 2))), 0, width, height)
     shown = max(
-        MARGIN * max((east - west) / WIDTH, (north - south) / HEIGHT) / widest.degrees_per_pixel,
-        least_km / HEIGHT / widest.km_per_pixel,
+        (east - west) / (width - 2 * MARGIN) / widest.degrees_per_pixel,
+        (north - south) / (height - 2 * MARGIN) / widest.degrees_per_pixel,
+        least_km / min(width, height) / widest.km_per_pixel,
     )
-    return widest._replace(zoom=float(np.clip(-np.log2(shown), 0, CLOSEST_ZOOM)))
+    return widest._replace(zoom=float(np.clip(-np.log2(shown), min(whole_world, 0), CLOSEST_ZOOM)))
 
 
 def _mercator(lat: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ import streamlit as st
 from stbtm.charts.colors import FAINT
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
+from stbtm.charts.viewport import WIDTH
 from stbtm.places.scales import Scale
 from stbtm.privacy.policy import Door, Policy
 from stbtm.publishing.spreadsheets import as_csv
@@ -21,6 +22,21 @@ from stbtm.workspace.files import safe_file_name
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
 _PAINT = ["color", "opacity", "essential", "tooltip"]
+_NARROWEST_MAP, _WIDEST_MAP = 160, 8000
+# Only the browser knows how wide a map is. Steps of 20 pixels keep a scroll bar from redrawing it.
+_REPORT_WIDTH = """
+export default function ({ data, parentElement, setStateValue }) {
+  let timer;
+  const ruler = parentElement.querySelector("div");
+  const observer = new ResizeObserver(() => {
+    const width = 20 * Math.floor(ruler.clientWidth / 20);
+    clearTimeout(timer);
+    if (width && width !== data) timer = setTimeout(() => setStateValue("pixels", width), 100);
+  });
+  observer.observe(ruler);
+  return () => { clearTimeout(timer); observer.disconnect(); };
+}
+"""
 
 
 @contextmanager
@@ -63,6 +79,7 @@ def show_topic_rows(
     chooses: Sequence[str] = ("topic",),
     *,
     data: pd.DataFrame,
+    on_click: Callable[[], None] = lambda: None,
 ) -> None:
     """A chart with a row a topic, which scrolls where there are many.
 
@@ -74,6 +91,7 @@ def show_topic_rows(
         # A second click on a point empties the selection, and means that point again.
         points = state["clicked-row"] = state[description].selection.points or state.get("clicked-row", [])
         _choose_points(points, chooses)
+        on_click()
 
     order = list(figure.layout.meta)
     row = f":nth-child({order.index(topic) + 1 if topic in order else 0})"
@@ -109,22 +127,36 @@ def _draw(
         )
 
 
+@st.fragment  # so that a new width draws only the map again
 def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
     """A click chooses a place. `options` are those of `place_map`. A visitor downloads the rows without their paint."""
 
     def clicked() -> None:
         if place := selected_place(st.session_state[key].selection):
             choose("place", place)
+            st.session_state["clicked-a-place"] = True
 
-    deck = place_map(
-        places,
-        dark=is_dark(),
-        tiles=st.session_state.get("street-map", False),
-        height=height,
-        **options,
-    )
+    if st.session_state.pop("clicked-a-place", False):
+        st.rerun()  # the whole page follows the place
     with _with_download(f"map of {key}", lambda: places.drop(columns=_PAINT, errors="ignore")):
+        width = _map_width(key)
+        height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
+        tiles = st.session_state.get("street-map", False)
+        deck = place_map(places, dark=is_dark(), tiles=tiles, width=width, height=height, **options)
         st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
+
+
+def _map_width(key: str) -> int:
+    """In pixels, as the browser last reported it. It is kept while the visitor is on other pages."""
+    widths, ruler = st.session_state.setdefault("map-widths", {}), f"width of {key}"
+
+    def measured() -> None:
+        widths[key] = int(st.session_state[ruler]["pixels"])
+
+    st.components.v2.component("ruler", html="<div></div>", js=_REPORT_WIDTH)(
+        key=ruler, data=widths.get(key, 0), height=0, on_pixels_change=measured
+    )
+    return min(max(widths.get(key, WIDTH), _NARROWEST_MAP), _WIDEST_MAP)
 
 
 def is_dark() -> bool:

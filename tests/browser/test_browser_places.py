@@ -47,8 +47,8 @@ def test_a_topic_clicked_in_the_places_panel_is_the_whole_pages(page, dashboard)
 def spot_of(model, place, canvas):
     """Where the map, as it opens, draws a place."""
     places = place_sizes(model).set_index("place")
-    view = frame(*places[["lat", "lon", "posts"]].to_numpy().T)
-    east, north = view.pixels(*places.loc[place, ["lat", "lon"]])
     expect(canvas).to_be_visible()
     box = canvas.bounding_box()
+    view = frame(*places[["lat", "lon", "posts"]].to_numpy().T, width=max(box["width"] // 20 * 20, 160))
+    east, north = view.pixels(*places.loc[place, ["lat", "lon"]])
     return box["x"] + box["width"] / 2 + east, box["y"] + box["height"] / 2 - north

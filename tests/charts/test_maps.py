@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from stbtm.charts import maps
-from stbtm.charts.maps import PLACES_LAYER, place_map, selected_place
-from stbtm.charts.outlines import land_rings
-from stbtm.charts.viewport import HEIGHT, WIDTH, View, frame
+from stbtm.charts.maps import PLACES_LAYER, REGIONS_LAYER, place_map, selected_place
+from stbtm.charts.outlines import land_rings, region_extents
+from stbtm.charts.viewport import View, frame
+from stbtm.corpus.regions import COUNTRY, STATE, full_names, readings, world_regions
 
 SHORE = [(39.36, -74.43), (39.95, -74.2), (40.3, -73.99)]
 WORLD = [(40.7, -74.0), (51.5, -0.1), (-33.9, 151.2), (37.8, -122.4), (19.1, 72.9)]
@@ -97,14 +98,24 @@ def test_the_view_leaves_out_a_light_outlier():
 def test_the_view_moves_to_the_focus():
     view = draw(table(WORLD), focus=table(WORLD[1:2]))[0]["initialViewState"]
     assert (view["latitude"], view["longitude"]) == pytest.approx(WORLD[1])
-    assert view["zoom"] > 10
+    assert view["zoom"] > 4
+
+
+def test_a_lone_answer_is_shown_with_its_coast_and_its_town():
+    sydney = table([(-33.885, 151.21)])
+    spec, layers = draw(table([*WORLD[:2], (-33.885, 151.21)]), focus=sydney, labels=sydney.assign(text="1"))
+    assert "Sydney" in [row["text"] for row in layers["towns"]]
+    view = View(*(spec["initialViewState"][name] for name in ("latitude", "longitude", "zoom")))
+    rings, step = [row["ring"] for row in layers["land"]], 100 * view.degrees_per_pixel
+    assert [on_land(rings, view.lat, view.lon + east) for east in (-step, step)] == [True, False]
 
 
 @pytest.mark.parametrize("points", [SHORE, WORLD, [(-18.1, 178.4), (-13.8, -171.8)]])
-def test_the_view_fits_its_points_closely(points):
+@pytest.mark.parametrize(("width", "height"), [(300, 300), (680, 440), (1000, 280)])
+def test_the_view_fits_its_points_closely(points, width, height):
     lat, lon = np.array(points).T
-    east, north = frame(lat, lon).pixels(lat, lon)
-    assert 0.4 < max(np.abs(east).max() / WIDTH, np.abs(north).max() / HEIGHT) < 0.5
+    east, north = frame(lat, lon, width=width, height=height).pixels(lat, lon)
+    assert 0.35 < max(np.abs(east).max() / width, np.abs(north).max() / height) < 0.48
 
 
 def test_outlines_tell_the_new_jersey_shore_from_its_waters():
@@ -122,3 +133,56 @@ def test_outlines_tell_the_new_jersey_shore_from_its_waters():
 def test_land_lies_on_both_sides_of_the_date_line():
     rings = land_rings(View(66, 180, 3))
     assert [on_land(rings, 67, lon) for lon in (178, -178, 0)] == [True, True, False]
+
+
+def regions(*names):
+    found = np.array([readings(name)[0] for name in names])
+    places = world_regions().iloc[found][["name", "lat", "lon"]].reset_index(drop=True)
+    return places.assign(place=full_names(found), tooltip=places["name"], color="#ff8000")
+
+
+def filled_at(layers, lat, lon):
+    parts = layers[REGIONS_LAYER]
+    return [
+        part["tooltip"]
+        for part in parts
+        if on_land(part["rings"][:1], lat, lon) and not on_land(part["rings"][1:], lat, lon)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "outside"),
+    [
+        ("Florida, US (state)", (30.44, -84.28), (31.58, -84.16)),
+        ("Georgia (country)", (41.72, 44.79), (40.18, 44.51)),
+        ("Bavaria (state)", (49.45, 11.08), (48.78, 9.18)),
+        ("Brittany (state)", (48.11, -1.68), (47.47, -0.55)),
+        ("South Africa (country)", (-26.2, 28.05), (-29.5, 28.2)),  # Lesotho is a hole
+    ],
+)
+def test_a_state_or_country_is_filled_within_its_borders(name, inside, outside):
+    places = regions(name)
+    layers = draw(places)[1]
+    assert filled_at(layers, *inside) == [places["name"][0]] and not filled_at(layers, *outside)
+    assert not layers[PLACES_LAYER]
+    assert selected_place({"objects": {REGIONS_LAYER: layers[REGIONS_LAYER][:1]}}) == places["place"][0]
+
+
+def test_the_view_holds_a_whole_state():
+    spec, layers = draw(regions("Texas (state)"), width=300, height=300)
+    view = View(*(spec["initialViewState"][name] for name in ("latitude", "longitude", "zoom")))
+    lon, lat = np.vstack([part["rings"][0] for part in layers[REGIONS_LAYER]]).T
+    assert 100 < np.abs(view.pixels(lat, lon)).max() < 150
+
+
+def test_cities_and_countries_too_small_to_see_are_dots():
+    layers = draw(regions("Brazil (country)", "China (country)", "Singapore (country)", "Paris (city)"))[1]
+    assert {row["tooltip"] for row in layers[PLACES_LAYER]} == {"Singapore", "Paris"}
+    assert {row["tooltip"] for row in layers[REGIONS_LAYER]} == {"Brazil", "China"}
+
+
+@pytest.mark.parametrize("level", [STATE, COUNTRY])
+def test_most_people_live_in_a_region_with_an_outline(level):
+    world = world_regions()[world_regions()["level"] == level]
+    outlined = region_extents(full_names(world.index.to_numpy())).index
+    assert world["population"].iloc[outlined].sum() > 0.9 * world["population"].sum()

@@ -7,7 +7,6 @@ from made_up import THEMES, themed_posts, topic_of
 
 import stbtm
 from stbtm.charts import maps
-from stbtm.charts.viewport import HEIGHT, View
 from stbtm.corpus.places import Places
 from stbtm.places import tables
 from stbtm.places.charts import painted_by_scale, painted_by_step, ranked_places
@@ -177,11 +176,6 @@ def test_a_quiet_place_that_the_topic_reaches_stays_on_a_crowded_map(monkeypatch
     painted = painted_by_step(places, places.tail(1), count_scale("#3f90da", False, 2), "author")
     layers = {layer.id: layer.data for layer in maps.place_map(painted, weights=places["posts"]).layers}
     assert [row["place"] for row in layers[maps.PLACES_LAYER]] == ["b"]
-
-
-def test_a_map_of_half_the_height_zooms_out_by_one():
-    assert View(0, 0, 5).within(HEIGHT // 2).zoom == 4
-    assert View(0, 0, 5).within(HEIGHT * 2).zoom == 5
 
 
 def test_a_filter_leaves_only_its_places_and_steps(model):
