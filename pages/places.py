@@ -2,7 +2,7 @@ import streamlit as st
 
 from stbtm.places.charts import driver_chart
 from stbtm.places.tables import drivers_of, leading_places, topic_drivers
-from stbtm.ui.choices import choose, chosen, chosen_topic, switch, topic_picker
+from stbtm.ui.choices import choose, chosen, chosen_topic, switch
 from stbtm.ui.figures import show_topic_rows, street_map_switch
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.places import views as place_views
@@ -19,14 +19,19 @@ model = open_page(
 )
 if not model.has_places:
     missing("These posts have no places, so there is no map.", "Fit a file with coordinates or place names.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    headline = st.container()
+    level = place_views.level_switch()
+has_map = model.has_coordinates or level is not None  # a region is known by its name alone
 estimates = {"posts": "Posts"} if model.is_shared else {"voices": "Authors", "posts": "Posts"}
-if model.info["kind"] == "stbtm" and not model.filters:  # θ_l cannot follow a filter
+if model.info["kind"] == "stbtm" and not model.filters and not level:  # θ_l is of the fit's own places
     estimates["theta"] = "θ_l"
 estimate = chosen("estimate", estimates, next(iter(estimates)))
-leading = model.ask(leading_places, estimate)
+leading = model.ask(leading_places, estimate, level=level)
 if leading.empty:
     missing(
-        "None of the chosen posts has both a place and a topic.", "Widen the filter, or show more topics."
+        f"None of the chosen posts has both a {level or 'place'} and a topic.",
+        "Choose another level above." if level else "Widen the filter, or show more topics.",
     )
 place = chosen(
     "place",
@@ -35,7 +40,6 @@ place = chosen(
 )
 here = leading[leading["place"] == place].iloc[0]
 topic = chosen_topic(model, default=here["topic"])
-headline = st.container()
 
 left, right = st.columns([3, 2], gap="medium")
 with left, st.container(gap="xsmall"):
@@ -43,36 +47,37 @@ with left, st.container(gap="xsmall"):
         view = switch("map", place_views.views_of(model), "leading")
         if view != "leading":
             choose("topic", topic)  # or a click on a place would swap the mapped topic for that place's own
-        topic_picker(model, topic)
+        place_views.pick_topic(model, topic, view)
         with st.popover("Options"):
             note("Shares count")
             switch("estimate", estimates, next(iter(estimates)))
-            if model.has_coordinates:
+            if has_map:
                 street_map_switch()
     # The slider's container is always there, so that the map keeps its position and the user's zoom.
     with st.container(gap="xsmall"):
-        step = place_views.step_slider(model, topic) if view == "spread" else None
+        step = place_views.step_slider(model, topic, level) if view == "spread" else None
     if step:
-        overview = place_views.spread_overview(model, leading, topic, step)
+        overview = place_views.spread_overview(model, leading, topic, step, level)
     elif view == "leading":
         overview = place_views.leading_overview(model, leading)
     else:
-        overview = place_views.topic_overview(model, topic, view, estimate)
+        overview = place_views.topic_overview(model, topic, view, estimate, level)
     with st.container(gap="xsmall"):
-        if model.has_coordinates:
+        if has_map:
             place_views.show_place_map(model, overview, place)
-            if st.session_state.get(place_views.FOCUS):
+            if (leading["place"] == st.session_state.get(place_views.FOCUS)).any():
                 st.button(
                     "Show the whole area", on_click=st.session_state.pop, args=(place_views.FOCUS, None)
                 )
         else:
             place_views.show_place_ranking(model, overview)
             st.info("These places have names but no coordinates, so there is no map.", icon=":material/info:")
+        place_views.note_posts_without_place(model, level)
 with headline:
-    place_views.lead_sentence(model, overview, here, topic, step)
+    place_views.lead_sentence(model, overview, here, topic, step, level)
 with right, st.container(gap="xsmall"):
     place_picker(leading, here)
-    place_panel(model, here, topic, estimate, step)
+    place_panel(model, here, topic, estimate, step, level)
 
 left, right = st.columns([3, 2], gap="medium")
 if model.ask(drivers_of):
@@ -87,8 +92,11 @@ if model.ask(drivers_of):
         whole = " This describes the whole fit, whatever the filter." if model.filters else ""
         note("Compared with the other topics. The topics that places drive most come first.", whole)
         table = model.ask(topic_drivers).dropna().sort_values("places", ascending=False)
-        show_topic_rows(driver_chart(table, model.labels), "What drives each topic", topic, data=table)
-if model.has_coordinates:
+        chart = driver_chart(table, model.labels)
+        show_topic_rows(
+            chart, "What drives each topic", topic, data=table, on_click=place_views.map_the_topic
+        )
+if has_map:
     with right:
         st.subheader("Places in order", anchor=False)
         place_views.show_place_ranking(model, overview)

@@ -23,14 +23,26 @@ from stbtm.charts.wording import counted, percent, posts_by, shorten, topic_name
 from stbtm.places.scales import BLANK, FAINTEST, Scale
 from stbtm.places.tables import DRIVERS, STANDS_OUT
 
+MOST_COLORS = 6  # that the eye can tell apart on a map
+OTHER_TOPIC_OPACITY = 0.45
+
+
+def colored_topics(rows: pd.DataFrame) -> list[int]:
+    """The few topics of `leading_places()` that matter: they draw the most authors beyond their overall share."""
+    leads = rows[rows["lift"] >= STANDS_OUT]
+    size = leads.get("authors", leads["posts"]).fillna(leads["posts"])  # a shared copy knows no authors
+    excess = size * leads["share"] * (1 - 1 / leads["lift"])
+    return excess.groupby(leads["topic"]).sum().nlargest(MOST_COLORS).index.tolist()
+
 
 def painted_by_topic(rows: pd.DataFrame, labels: Mapping[int, str], strength: pd.Series) -> pd.DataFrame:
-    """One row a place, in its topic's colour if that stands out, more solid where `strength` is higher."""
+    """One row a place, in its topic's colour if it is among `colored_topics`, more solid with more `strength`."""
     stands_out = rows["lift"] >= STANDS_OUT
-    colors = rows["topic"].map({topic: topic_color(topic) for topic in labels})
+    colors = rows["topic"].map({topic: topic_color(topic) for topic in colored_topics(rows)})
+    opacity = _opacity(strength).where(colors.notna(), OTHER_TOPIC_OPACITY)
     return rows.assign(
-        color=colors.where(stands_out, NEUTRAL),
-        opacity=_opacity(strength).where(stands_out, FAINTEST),
+        color=colors.where(stands_out & colors.notna(), NEUTRAL),
+        opacity=opacity.where(stands_out, FAINTEST),
         tooltip=_share_tooltips(rows, labels).where(stands_out, _headings(rows) + "No topic stands out"),
     )
 

@@ -1,9 +1,12 @@
 import json
 
+import pandas as pd
 import pytest
 from made_up import THEMES, themed_posts, topic_of
 
 import stbtm
+from stbtm.charts.colors import NEUTRAL, topic_color
+from stbtm.places import charts
 from stbtm.ui import figures
 from stbtm.ui.places import panel as place_panel
 
@@ -120,3 +123,66 @@ def test_a_maps_download_holds_no_paint(visit, monkeypatch):
     visit("places")
     columns = set(tables["map of places"])
     assert {"name", "posts", "share"} <= columns and not columns & {"tooltip", "color", "opacity"}
+
+
+@pytest.mark.parametrize(("view", "legend"), [("leading", "Share"), ("lift", "Times the overall share")])
+def test_choosing_a_topic_maps_it_at_once(visit, html_of, themed_model, view, legend):
+    app = visit("places", map=view)
+    assert (app.selectbox(key="topic-picker").value is None) == (view == "leading")
+    page = html_of(app.selectbox(key="topic-picker").set_value(topic_of(themed_model, "surf")).run())
+    assert f"<b>{legend}</b>" in page and "stands out most in <b><bdi>Honolulu" in page
+
+
+def test_posts_without_a_place_are_counted(open_posts, visit, html_of):
+    posts = themed_posts()
+    posts.loc[posts.index[:37], ["lat", "lon"]] = None
+    open_posts(posts)
+    assert f"lack of a place: 37 of {len(posts):,} posts" in html_of(visit("places"))
+
+
+def test_only_the_topics_that_matter_have_a_color(monkeypatch):
+    monkeypatch.setattr(charts, "MOST_COLORS", 1)
+    # Topic 1 leads in more places and by more, but among few authors.
+    rows = pd.DataFrame({"topic": [0, 1, 1, 0], "authors": [900, 3, 4, 50], "lift": [2, 5, 5, 1.1]})
+    rows = rows.assign(name="Town", share=0.3, posts=1000, all_posts=1000, topic_posts=300)
+    painted = charts.painted_by_topic(rows, {0: "rain", 1: "snow"}, rows["lift"])
+    assert painted["color"].tolist() == [topic_color(0), NEUTRAL, NEUTRAL, NEUTRAL]
+    assert "snow" in painted["tooltip"][1] and painted["opacity"][1] > painted["opacity"][3]
+
+
+def layers_of(app):
+    layers = json.loads(app.get("deck_gl_json_chart")[0].proto.json)["layers"]
+    return {layer["id"]: layer.get("data", []) for layer in layers}
+
+
+@pytest.mark.parametrize("present", ["0", "1"])
+@pytest.mark.parametrize(
+    ("view", "facet"), [("leading", "words"), ("lift", "behaviors"), ("spread", "topics")]
+)
+def test_the_whole_page_follows_the_level(visit, html_of, view, facet, present):
+    colorado = "Colorado, United States (state)"
+    app = visit(
+        "places", level="state", map=view, facet=facet, place=colorado, estimate="theta", present=present
+    )
+    assert colorado in {row["place"] for row in layers_of(app)["regions"]}
+    assert layers_of(app)["marked-region"] and app.selectbox(key="place-picker").value == colorado
+    if view != "spread":
+        assert html_of(app).count("Denver") >= html_of(app).count('class="post-text"') > 0
+
+
+def test_names_alone_are_mapped_as_regions_and_the_unknown_are_counted(open_posts, visit, html_of):
+    posts = themed_posts()
+    names = posts["theme"].map({"surf": "Miami, FL", "snow": "Florida, USA"}).fillna("my sofa")
+    open_posts(posts[["user", "text"]].assign(place=names))
+    app = visit("places", level="state")
+    assert {row["place"] for row in layers_of(app)["regions"]} == {"Florida, United States (state)"}
+    assert "come from 1 state." in html_of(app)
+    assert f"lack of a state: {(names == 'my sofa').sum():,} of" in html_of(app)
+
+
+def test_a_level_without_any_post_can_be_left(open_posts, visit):
+    posts = themed_posts()
+    open_posts(posts[["user", "text"]].assign(place="room " + posts["theme"]))
+    app = visit("places", level="country")
+    assert "both a country and a topic" in app.info[0].value
+    assert app.button_group(key="level-switch").set_value("own").run().selectbox(key="place-picker")

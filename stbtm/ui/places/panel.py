@@ -11,7 +11,7 @@ from stbtm.places.profile import place_behaviors, place_posts, place_profile, pl
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch
 from stbtm.ui.figures import show_chart
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.places.views import FOCUS, Step
+from stbtm.ui.places.views import FOCUS, Step, map_the_topic
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note
 
@@ -40,9 +40,12 @@ def place_picker(places: pd.DataFrame, here: pd.Series) -> None:
 
 
 @st.fragment  # so that its own clicks do not draw the map again
-def place_panel(model: OpenModel, here: pd.Series, topic: int, estimate: str, step: Step | None) -> None:
+def place_panel(
+    model: OpenModel, here: pd.Series, topic: int, estimate: str, step: Step | None, level: str | None
+) -> None:
     """A click on a topic, word or behavior lists its posts. `step` limits those of the topic."""
     if chosen_topic(model, default=topic) != topic:
+        map_the_topic()
         st.rerun()  # the whole page follows the topic
     place = here["place"]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,17 +54,17 @@ def place_panel(model: OpenModel, here: pd.Series, topic: int, estimate: str, st
         by = "" if pd.isna(here["authors"]) else f", by {counted(int(here['authors']), 'author')}"
         note(posts_with_a_topic(here["all_posts"], here["posts"]) + by)
     if facet == "topics":
-        title, wanted = _topics(model, place, topic, estimate, step)
+        title, wanted = _topics(model, place, topic, estimate, step, level)
     else:
-        title, wanted = _words(model, place) if facet == "words" else _behaviors(model, place)
-    posts = model.ask(place_posts, place, POSTS_SHOWN, **wanted)
+        title, wanted = _words(model, place, level) if facet == "words" else _behaviors(model, place, level)
+    posts = model.ask(place_posts, place, POSTS_SHOWN, level=level, **wanted)
     post_list(model, title, posts, height=265)
 
 
 def _topics(
-    model: OpenModel, place: str, topic: int, estimate: str, step: Step | None
+    model: OpenModel, place: str, topic: int, estimate: str, step: Step | None, level: str | None
 ) -> tuple[str, dict[str, Any]]:
-    largest = model.ask(place_profile, place, estimate).query("topic_posts > 0").head(_BARS)
+    largest = model.ask(place_profile, place, estimate, level=level).query("topic_posts > 0").head(_BARS)
     show_chart(
         place_topic_chart(largest, model.labels), "The place's largest topics", ["topic"], data=largest
     )
@@ -71,8 +74,8 @@ def _topics(
     return f"{title}, {step.name}", {"topic": topic, "periods": step.periods}
 
 
-def _words(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
-    words = model.ask(place_words, place, _BARS)
+def _words(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[str, Any]]:
+    words = model.ask(place_words, place, _BARS, level=level)
     if words.empty:
         note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
         return "Posts from here", {}
@@ -81,8 +84,8 @@ def _words(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
     return f"Posts from here with “{word}”", {"word": word}
 
 
-def _behaviors(model: OpenModel, place: str) -> tuple[str, dict[str, Any]]:
-    table = model.ask(place_behaviors, place)
+def _behaviors(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[str, Any]]:
+    table = model.ask(place_behaviors, place, level=level)
     show_chart(place_behavior_chart(table), "The place's behaviors", ["behavior"], data=table)
     behavior = chosen("behavior", table["behavior"], table["behavior"][table["posts"].idxmax()])
     return f"Posts from here of the kind “{behavior}”", {"behavior": behavior}
