@@ -27,7 +27,7 @@ from stbtm.corpus.places import is_cell
 PLACES_LAYER, REGIONS_LAYER = "places", "regions"
 MOST_PLACES = 5_000  # more would take the browser seconds to receive and draw
 SMALLEST_HEXAGON_PIXELS = 2.5  # of an edge; smaller cells are marked with a dot
-SMALLEST_REGION_PIXELS = 6  # across; as are smaller states and countries
+SMALLEST_REGION_PIXELS = 3  # across; as are smaller states and countries
 GLIDE_MILLISECONDS = 900
 WIDEST_SURROUNDINGS_KM = 300
 FULL_OPACITY = 215  # of 255, so that street tiles show through

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stbtm.charts.viewport import View
+from stbtm.charts.viewport import MARGIN, View
 from stbtm.corpus.place_names import populated_places
 from stbtm.resources import DATA
 
@@ -85,7 +85,9 @@ def landmark_towns(view: View, taken: pd.DataFrame) -> pd.DataFrame:
     """
     towns = populated_places()
     east, north = view.pixels(towns["lat"].to_numpy(), towns["lon"].to_numpy())
-    rows = np.flatnonzero((np.abs(east) < 0.5 * view.width) & (np.abs(north) < 0.5 * view.height))
+    rows = np.flatnonzero(
+        (np.abs(east) < view.width / 2 - MARGIN) & (np.abs(north) < view.height / 2 - MARGIN)
+    )
     population = towns["population"].to_numpy()
 
     def clear_of(rows: np.ndarray, x: float, y: float) -> np.ndarray:
