@@ -26,7 +26,7 @@ from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
 from stbtm.model.summary import origin_in_words, summarize
 from stbtm.overwriting import check_overwriting, starts_with
-from stbtm.places.charts import painted_by_topic
+from stbtm.places.charts import colored_topics, painted_by_topic
 from stbtm.places.tables import STANDS_OUT, leading_places
 from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
@@ -207,11 +207,12 @@ def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
     table = _table(("Place", *map(str.capitalize, sizes), "Topic that stands out"), rows)
     if places["lat"].isna().all():
         return [_section("Places", lead + "Without coordinates there is no map."), table]
-    lead += "A diamond is a pool, at the centre of its area. In grey places no topic stands out."
+    lead += "A diamond is a pool, at the centre of its area. "
+    lead += "In darker grey places another topic stands out, and in pale ones none."
     legend = "".join(
         f'<span><span class="swatch" style="background:{topic_color(topic)}"></span>'
         f"{html_text(_name(labels, topic))}</span>"
-        for topic in sorted(set(places["topic"][leads]))
+        for topic in colored_topics(places)
     )
     chart = _chart(flat_map(painted_by_topic(places, labels, places[sizes[0]] ** 0.5)), tools=True)
     return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
