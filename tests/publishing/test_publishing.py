@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from dataclasses import replace
 
@@ -10,7 +11,6 @@ import pytest
 from made_up import themed_posts
 
 import stbtm
-from stbtm.commands import publishing as commands
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.places.tables import place_sizes
 from stbtm.publishing.export import export
@@ -216,9 +216,10 @@ def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
     assert quotes[0] == quotes[1]
 
 
-@pytest.mark.parametrize("command", [commands.export, commands.report, commands.share])
-def test_no_command_writes_over_its_model(themed_file, command):
-    with pytest.raises(stbtm.InputError, match=r"End it with|a full model"):
+@pytest.mark.parametrize("name", ["export", "report", "share"])
+def test_no_command_writes_over_its_model(themed_file, command, capsys, name):
+    with pytest.raises(SystemExit):
         command(
-            model=themed_file, output=themed_file.parent / ".." / themed_file.parent.name / themed_file.name
+            name, themed_file, "-o", themed_file.parent / ".." / themed_file.parent.name / themed_file.name
         )
+    assert re.search("End it with|a full model", capsys.readouterr().err)
