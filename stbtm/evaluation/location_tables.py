@@ -6,7 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stbtm.evaluation.ranks import calibration_bins, calibration_error, paired_wilcoxon, rank_metrics
+from stbtm.evaluation.ranks import (
+    calibration_bins,
+    calibration_error,
+    hit_interval,
+    paired_wilcoxon,
+    rank_metrics,
+)
 from stbtm.roles import Role, with_roles
 
 NEAR_KM = 161  # 100 miles, the usual mark in studies of geolocation
@@ -25,8 +31,14 @@ class LocationScores:
 
     @cached_property
     def methods(self) -> pd.DataFrame:
-        """Qu's Table 4."""
-        return _scores(self._by_subset(), ["subset", "method"])
+        """Qu's Table 4, with an interval for `top_1`."""
+        outcomes, by = self._by_subset(), ["subset", "method"]
+        table, groups = _scores(outcomes, by), outcomes.groupby(by)
+        margins = [_margins(groups.get_group(key)) for key in table[by].itertuples(index=False, name=None)]
+        bounds = (table[["top_1"]].to_numpy() + margins).clip(0, 1)
+        for at, name in enumerate(("top_1_low", "top_1_high")):
+            table.insert(list(table).index("top_1") + 1 + at, name, bounds[:, at])
+        return table
 
     @cached_property
     def confidence(self) -> pd.DataFrame:
@@ -44,7 +56,7 @@ class LocationScores:
         """An author's posts are not independent, so each test is also made on the authors' mean ranks."""
         by_post = self.outcomes.pivot(index=["author_group", "post"], columns="method", values="rank")
         by_author, rows = by_post.groupby(level="author_group").mean(), []
-        for method in by_post.columns.intersection(["equation_40", "ours"]):
+        for method in by_post.columns.intersection(["equation_40", "ours_text", "ours"]):
             for other in by_post.columns.drop(method):
                 posts, authors = (
                     paired_wilcoxon(ranks[method].to_numpy(), ranks[other].to_numpy())
@@ -80,6 +92,12 @@ def _scores(outcomes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     )
     groups = folds.astype({"method": outcomes["method"].dtype}).groupby(by, sort=False)
     return with_roles(groups.mean().assign(posts=groups["posts"].sum()).reset_index(), **_TERMS)
+
+
+def _margins(rows: pd.DataFrame) -> np.ndarray:
+    """From the share of hits to its bounds, over all folds together."""
+    hit = (rows["rank"] == 1).to_numpy()
+    return np.array(hit_interval(hit, rows["author_group"].to_numpy())) - hit.mean()
 
 
 def _measures(rows: pd.DataFrame) -> dict[str, float]:

@@ -34,6 +34,20 @@ def rank_metrics(ranks: np.ndarray, candidates: np.ndarray | int) -> dict[str, f
     }
 
 
+def hit_interval(hit: np.ndarray, author: np.ndarray) -> tuple[float, float]:
+    """Wilson's 95% interval of the share of hits, for as many independent posts as these are worth.
+
+    An author's posts are alike, so their worth follows from how much the authors differ.
+    """
+    share, group = float(hit.mean()), np.unique(author, return_inverse=True)[1]
+    authors = int(group.max()) + 1
+    variance = np.sum((np.bincount(group, hit - share) / len(hit)) ** 2) * authors / max(authors - 1, 1)
+    worth = min(share * (1 - share) / variance, len(hit)) if variance > 0 and authors > 1 else authors
+    size = max(round(worth), 1)
+    low, high = stats.binomtest(round(share * size), size).proportion_ci(method="wilson")
+    return min(float(low), share), max(float(high), share)
+
+
 def paired_wilcoxon(first: np.ndarray, second: np.ndarray) -> Comparison:
     """The signed-rank test of two rankers' ranks for the same cases. Cases in which they agree are dropped."""
     lead = (second - first)[second != first]

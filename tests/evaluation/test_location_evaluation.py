@@ -12,7 +12,7 @@ from stbtm.corpus.tokens import Tokens
 from stbtm.evaluation import evaluate_locations, location_baselines, locations
 from stbtm.evaluation.location_baselines import JaccardClusters, NaiveBayes, tune_naive_bayes
 from stbtm.evaluation.location_tables import LocationScores
-from stbtm.evaluation.ranks import calibration_error, paired_wilcoxon, rank_metrics, true_ranks
+from stbtm.evaluation.ranks import calibration_error, hit_interval, paired_wilcoxon, rank_metrics, true_ranks
 
 
 def tokens_of(posts):
@@ -59,6 +59,13 @@ def test_calibration_errors_of_different_bins_do_not_cancel():
     assert calibration_error(stated, right) == pytest.approx((0.5 + 0.75) / 4)
 
 
+def test_the_interval_counts_posts_that_are_alike_as_one():
+    hit, wilson = np.arange(200) < 60, stats.binomtest(60, 200).proportion_ci(method="wilson")
+    assert hit_interval(hit, np.arange(200)) == pytest.approx(wilson, abs=0.003)
+    assert hit_interval(hit.repeat(30), np.arange(200).repeat(30)) == pytest.approx(wilson, abs=0.003)
+    assert hit_interval(np.ones(500, bool), np.arange(500) % 3)[0] < 0.5
+
+
 def test_naive_bayes_matches_its_definition():
     posts, asked, place = random_posts(40, 8, 0), random_posts(10, 10, 1), np.arange(40) % 4 - 1
     counts = [np.bincount(np.concatenate(posts[at + 1 :: 4]), minlength=8) + 0.3 for at in range(3)]
@@ -93,6 +100,7 @@ def test_words_beat_popularity_but_cannot_place_posts_off_their_theme(by_author)
     assert methods["top_1"][["random", "majority"]].max() < 0.45
     telling = methods.drop(["random", "majority"])
     assert telling["top_1"].between(0.8, 0.94).all() and (telling["median_km"] < 1).all()
+    assert ((methods["top_1_low"] < methods["top_1"]) & (methods["top_1"] < methods["top_1_high"])).all()
     test = by_author.tests.set_index(["method", "against"]).loc["ours", "majority"]
     assert test["effect"] > 0.5 and test["p"] < test["author_p"] < 0.001
 
@@ -129,7 +137,9 @@ def test_under_a_filter_only_its_posts_are_learned_and_tested(themed_model):
 def test_tables_separate_check_ins_and_the_surest_posts():
     outcomes = pd.DataFrame(
         {"rank": [1.0] + [2.0] * 9, "confidence": -np.arange(10), "check_in": np.arange(10) < 2}
-    ).assign(method="ours", fold=0, places=4, km=[161] + [162] * 9, probability=0.5, right=False)
+    ).assign(
+        method="ours", fold=0, places=4, author_group=0, km=[161] + [162] * 9, probability=0.5, right=False
+    )
     scores = LocationScores(outcomes, pd.DataFrame(), pd.DataFrame())
     assert scores.methods.set_index("subset")["mrr"].to_dict() == pytest.approx(
         {"all": 0.55, "no_check_ins": 0.5, "check_ins": 0.75}

@@ -15,13 +15,14 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
 
+_TYPED = "ours_text"  # the method that gets no more than a typed text does
 _SPLITS = {"author": "Unseen authors", "post": "Random posts", "time": "Latest posts"}
 _HELD_OUT = {
     "author": "a fifth of the authors, which is the fair test for a text that you type",
     "post": "a fifth of the posts at random. This is the paper's way, and it rewards knowing an author's habits",
     "time": "the latest fifth of the posts",
 }
-_SUBSETS = {"all": "All posts", "no_check_ins": "Without check-ins", "check_ins": "Only check-ins"}
+_SUBSETS = {"no_check_ins": "Without check-ins", "all": "All posts", "check_ins": "Only check-ins"}
 _DETAILS = {
     "methods": "All measures",
     "confidence": "By confidence",
@@ -29,6 +30,7 @@ _DETAILS = {
     "posts": "Posts",
 }
 _EFFECT = "From −1 to 1. Above 0, the method ranks the true place ahead of the other."
+_INTERVAL = "The 95% interval, which allows for an author's posts being alike."
 # Each column's heading, format and help.
 _COLUMNS = {
     "surest": (
@@ -45,6 +47,8 @@ _COLUMNS = {
     "median_rank": ("Median rank", "%.3f", "The median of the same."),
     "mrr": ("MRR", "%.3f", "The mean of 1 / rank. Higher is better."),
     "top_1": ("Top-1", "%.3f", "The share of posts whose true place comes first."),
+    "top_1_low": ("Top-1, low", "%.3f", _INTERVAL),
+    "top_1_high": ("Top-1, high", "%.3f", _INTERVAL),
     "median_km": ("Median km", "%.1f", "From the post to the top place."),
     "within_161_km": ("Within 161 km", "%.3f", "The share of posts that close to the top place."),
     "calibration_error": (
@@ -65,7 +69,7 @@ def show_locations(model: OpenModel) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
         split = switch("split", splits, "author")
-        subset = switch("subset", _SUBSETS, "all")
+        subset = switch("subset", _SUBSETS, "no_check_ins")
         priors = model.info["kind"] == "stbtm" and st.toggle(
             "Search the priors",
             key="search-priors",
@@ -89,20 +93,28 @@ def show_locations(model: OpenModel) -> None:
         note("Mean reciprocal rank: 1 if the true place always comes first, ½ if always second.")
         show_chart(method_chart(methods), "Each method's mean reciprocal rank", data=methods)
     with calibration:
-        note("On the dotted line, our top place is right as often as it says.")
-        bins = _of_subset(scores.calibration, subset).query("method == 'ours'")
+        note("On the dotted line, the top place for a text alone is right as often as it says.")
+        bins = _of_subset(scores.calibration, subset).query("method == @_TYPED")
         show_chart(calibration_chart(bins), "Stated probability and hit rate", data=bins)
     _details(model, scores, methods)
 
 
 def _verdict(methods: pd.DataFrame) -> None:
-    ours, bayes, majority = (methods.loc[name] for name in ("ours", "naive_bayes", "majority"))
+    ours, bayes, majority = (methods.loc[name] for name in (_TYPED, "naive_bayes_handles", "majority"))
     sentence(
-        f"Of {counted(int(ours['posts']), 'held-out post')} with a place, the model puts ",
+        "From the text alone, as if you typed it, the model puts ",
         strong(percent(ours["top_1"])),
-        f" in the right place without knowing the author. Naive Bayes gets {percent(bayes['top_1'])}, and always "
-        f"naming the busiest place {percent(majority['top_1'])}.",
+        f" of {counted(int(ours['posts']), 'held-out post')} in the right place (95% interval: "
+        f"{percent(ours['top_1_low'])} to {percent(ours['top_1_high'])}). Always naming the busiest place gets ",
+        strong(percent(majority["top_1"])),
+        f", and naive Bayes {percent(bayes['top_1'])}.",
     )
+    if pd.notna(ours["median_km"]) and pd.notna(majority["median_km"]):
+        note(
+            f"Half of its answers lie within {ours['median_km']:,.0f} km of the post, and "
+            f"{percent(ours['within_161_km'])} within 161 km (100 miles). For the busiest place, those are "
+            f"{majority['median_km']:,.0f} km and {percent(majority['within_161_km'])}."
+        )
 
 
 def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) -> None:
@@ -120,7 +132,7 @@ def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) ->
 
 
 def _surest_posts(model: OpenModel, outcomes: pd.DataFrame) -> None:
-    ours = outcomes[(outcomes["method"] == "ours") & ~outcomes["check_in"]]
+    ours = outcomes[(outcomes["method"] == _TYPED) & ~outcomes["check_in"]]
     ours = ours.sort_values("probability", ascending=False).drop_duplicates(["author_group", "right"])
     for column, right in zip(st.columns(2, gap="medium"), (True, False), strict=True):
         rows = ours.loc[ours["right"] == right, "post"].to_numpy()[:POSTS_SHOWN]
