@@ -1,19 +1,21 @@
 """What the training posts say about places, and the features that this gives a query."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial import KDTree
 from scipy.special import softmax
 
 from stbtm.corpus.corpus import Corpus
-from stbtm.corpus.globe import FINEST, cells_at
+from stbtm.corpus.globe import EARTH_RADIUS_KM, FINEST, cells_at, unit_vectors
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.periods import Periods
 from stbtm.corpus.tokens import PlaceWords, Tokens, marks, sum_rows
+from stbtm.corpus.vectors import DIMENSIONS, UNIT, word_weights
 from stbtm.model.fit import Fit
 
 _TOPIC_VOTES_OF_PRIOR = 50
@@ -29,6 +31,11 @@ _STRENGTHS = np.array([0.5, 2, 8, 32, 128, 512, np.inf], np.float32)
 _LOG_PRIOR = np.log(np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.31, 0.31], np.float32))
 _NEGLIGIBLE = 0.02
 _WORTH_OF_A_VOTE = (0.3, 0.4, 0.4)  # by level, against popularity's 1
+_NEAR_PLACES, _PLACE_AT_REACH, _LONGEST_REACH_KM = 20, 5, 50  # nearness fades over the way to the fifth place
+_SMALL_CIRCLE = 8  # authors; more who name one handle need not know each other
+_MEANING_VOTES_OF_PRIOR = 200
+_MEANING_RIDGE = 0.1  # of the mean variance
+_POSTS_FOR_COVARIANCE = 20_000
 
 
 class Queries(NamedTuple):
@@ -48,7 +55,9 @@ class Evidence:
     popularity: np.ndarray  # log of the sum over authors of the square root of their posts
     topic_lift: np.ndarray  # places by topics
     pairs: np.ndarray
-    ratios: dict[str, sparse.csr_array]  # terms by regions, under the name of their feature
+    ratios: dict[str, sparse.csr_array]  # terms by regions, by feature; `nearby`; and the `circles`
+    # Places by a direction and a level, as `meaning_by_place` gives them. Empty where the fit has no vectors.
+    meaning: np.ndarray = field(default_factory=lambda: np.zeros((0, DIMENSIONS + 1), np.float32))
 
     @cached_property
     def _pair_index(self) -> pd.Index:
@@ -59,10 +68,17 @@ class Evidence:
         has_words = (tokens.below(corpus.vocabulary.size).lengths > 0)[:, None]
         features = {"topics": np.log(queries.topics @ self.topic_lift.T) * has_words}
         terms = word_terms(tokens, len(corpus.vocabulary.words), self._pair_index)
+        if len(self.meaning) and corpus.vectors:
+            vectors = weighted_uses(tokens, len(corpus.vectors.words)) @ corpus.vectors.words
+            features["meaning"] = (vectors @ self.meaning[:, :-1].T + self.meaning[:, -1]) * has_words
+        named = queries.targets.counts(len(corpus.handles))
+        if "nearby" in self.ratios:  # a locator of format 1 has none
+            features["words nearby"] = self._words_nearby(terms, tokens.distinct().lengths)
+            features["handles nearby"] = self._handles_nearby(named)
         # A post's words say much the same, so a long one is not that much surer than a short one.
         terms.data /= np.sqrt(tokens.lengths.repeat(np.diff(terms.indptr)))
         votes = [self.ratios[f"handles {level}"] for level in range(len(self.regions))]
-        handles = handle_features(queries.targets.counts(len(corpus.handles)), votes, self.regions)
+        handles = handle_features(named, votes, self.regions)
         for level, region in enumerate(self.regions):
             by_region = (terms @ self.ratios[f"words {level}"]).toarray()
             features[f"words {level}"] = by_region.take(region, axis=1) if level else by_region
@@ -70,6 +86,17 @@ class Evidence:
         # Where the posts have taught a town's name as a word, it must not count twice.
         features["named places"] = np.minimum(queries.named.toarray(), 1) / (1 + features["words 0"] / 2)
         return features
+
+    def _words_nearby(self, terms: sparse.csr_array, words: np.ndarray) -> np.ndarray:
+        """A mixture, so that one telling word among many idle ones can decide. `words` counts each post's."""
+        used = np.unique(terms.indices)
+        mixture = terms[:, used] @ self.ratios["words 0"][used].expm1() @ self.ratios["nearby"]
+        return np.log1p(mixture.toarray() / np.maximum(words, 1).astype(np.float32)[:, None])
+
+    def _handles_nearby(self, named: sparse.csr_array) -> np.ndarray:
+        used, ratios = np.unique(named.indices), self.ratios
+        authors = ratios["namers"][used] + ratios["small circles"][used] @ ratios["friends"]
+        return np.log1p((named[:, used] @ (authors @ ratios["homes"]) @ ratios["nearby"]).toarray())
 
     def local_pull(self, corpus: Corpus, names: list[str]) -> np.ndarray:
         """The `term_pulls` of names of one or two words."""
@@ -120,7 +147,14 @@ class TrainingPosts(NamedTuple):
         return self._replace(periods=replace(self.periods, of_post=self.periods.of_post[rows]), **taken)
 
 
-def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: TrainingPosts) -> Evidence:
+def gather_evidence(
+    topics: int,
+    regions: np.ndarray,
+    near: sparse.csr_array,
+    word_vectors: np.ndarray | None,
+    tokens: Tokens,
+    posts: TrainingPosts,
+) -> Evidence:
     """From posts that all have a place. A visit is all of one author's posts in one place."""
     places, tokens = regions.shape[1], posts.place_words.put_back(tokens)
     visit, visits = pd.factorize(posts.author_group.astype(np.int64) * places + posts.place)
@@ -139,21 +173,102 @@ def gather_evidence(topics: int, regions: np.ndarray, tokens: Tokens, posts: Tra
     pairs, signed = common_pairs(tokens, posts.author_group), posts.author >= 0
     words = by_visit(word_terms(tokens, posts.words, pd.Index(pairs)))
     own_handle = marks(post[signed], posts.author[signed], (len(post), posts.handles))
-    handles = by_visit(posts.targets.counts(posts.handles) + own_handle)
-    ratios = {}
-    for level, votes in enumerate(handle_votes(handles, author_group, place, regions, softmax(popularity))):
+    named = posts.targets.counts(posts.handles)
+    handles, shares = by_visit(named + own_handle), softmax(popularity)
+    ratios = circles(named, own_handle, posts.author_group, posts.place, shares)
+    ratios["nearby"] = _as_shares(near @ sparse.diags_array(shares)).T.tocsr()
+    for level, votes in enumerate(handle_votes(handles, author_group, place, regions, shares)):
         ratios[f"words {level}"] = log_ratios(
             words, author_group, regions[level][place], regions[level].max() + 1
         )
         ratios[f"handles {level}"] = votes
     times = by_visit(time_terms(posts.time, posts.periods.of_post, posts.periods))
-    return Evidence(
+    evidence = Evidence(
         regions=regions,
         popularity=popularity,
         topic_lift=(mixed / mixed.sum(axis=1, keepdims=True) / overall).astype(np.float32),
         pairs=pairs,
         ratios=ratios | {"time": log_ratios(times, author_group, place, places)},
     )
+    if word_vectors is None:
+        return evidence
+    in_visit = np.bincount(visit).astype(np.float32)
+    votes = (np.log2(1 + in_visit) / in_visit)[visit]
+    return replace(evidence, meaning=meaning_by_place(tokens, word_vectors, posts.place, votes, places))
+
+
+def weighted_uses(tokens: Tokens, words: int) -> sparse.csr_array:
+    """Posts by words. Times the words' vectors, it gives the posts' vectors, with 1 for `UNIT`."""
+    tokens = tokens.below(words)
+    return sparse.diags_array(word_weights(tokens).astype(np.float32) / UNIT**2) @ tokens.counts(words)
+
+
+def meaning_by_place(
+    tokens: Tokens, word_vectors: np.ndarray, place: np.ndarray, votes: np.ndarray, places: int
+) -> np.ndarray:
+    """A linear discriminant: a post's vector and a 1, times a place's row, is log p(vector | place) / p(vector).
+
+    Every post has here the vector of its words, as a typed text does, so that locating needs no encoder.
+    A place's mean is drawn toward that of all posts.
+    """
+    uses, of_words = weighted_uses(tokens, len(word_vectors)), word_vectors.astype(np.float32)
+    sums = sum_rows(sparse.diags_array(votes) @ uses, place, places) @ of_words
+    in_place = np.bincount(place, votes, places)[:, None]
+    centre = sums.sum(axis=0) / in_place.sum()
+    shifts = (sums - in_place * centre) / (in_place + _MEANING_VOTES_OF_PRIOR)
+    covariance = np.cov((uses[:: 1 + tokens.posts // _POSTS_FOR_COVARIANCE] @ of_words).T, bias=True)
+    ridge = _MEANING_RIDGE * np.trace(covariance) / DIMENSIONS + 1e-6
+    directions = np.linalg.solve(covariance + ridge * np.eye(DIMENSIONS), shifts.T).T
+    levels = -np.sum(directions * (centre + shifts / 2), axis=1)
+    return np.column_stack([directions, levels]).astype(np.float32)
+
+
+def circles(
+    named: sparse.csr_array,
+    own_handle: sparse.csr_array,
+    author_group: np.ndarray,
+    place: np.ndarray,
+    popularity: np.ndarray,
+) -> dict[str, sparse.csr_array]:
+    """The steps from a handle to places. Their product would be far larger. The first two are posts by handles.
+
+    `namers` and `small circles` lead from a handle to its owner and the authors who name it, `friends` from an
+    author to those who share a small circle with them, and `homes` to where an author posts, over its popularity.
+    """
+    author, authors = pd.factorize(author_group)
+    namers = sum_rows(named, author, len(authors)).log1p() / np.float32(np.log(2))
+    namers = (namers + sum_rows(own_handle, author, len(authors)).sign()).T.tocsr().astype(np.float32)
+    size = np.diff(namers.indptr)
+    small = (
+        sparse.diags_array(((size <= _SMALL_CIRCLE) / np.maximum(size, 1)).astype(np.float32)) @ namers.sign()
+    )
+    friends = namers.sign().T.tocsr() @ small
+    friends -= sparse.diags_array(friends.diagonal())
+    homes = sum_rows(marks(np.arange(len(place)), place, (len(place), len(popularity))), author, len(authors))
+    return {
+        "namers": namers,
+        "small circles": small,
+        "friends": _as_shares(friends, prior=1),
+        "homes": _as_shares(homes) @ sparse.diags_array(_WORTH_OF_A_VOTE[0] / popularity),
+    }
+
+
+def _as_shares(table: sparse.csr_array, prior: float = 0) -> sparse.csr_array:
+    return (sparse.diags_array(1 / (table.sum(axis=1) + prior)) @ table).astype(np.float32).tocsr()
+
+
+def near_places(places: pd.DataFrame) -> sparse.csr_array:
+    """Places by places: 1 for a place itself, fading with distance. One without coordinates is near no other."""
+    located = np.flatnonzero(places["lat"].notna())
+    itself = sparse.eye_array(len(places), dtype=np.float32, format="csr")
+    if len(located) == 0:
+        return itself
+    points = unit_vectors(places["lat"].to_numpy()[located], places["lon"].to_numpy()[located])
+    distance, nearest = KDTree(points).query(points, np.arange(min(_NEAR_PLACES, len(located))) + 1)
+    reach = distance[:, : _PLACE_AT_REACH + 1].max(axis=1).clip(1e-7, _LONGEST_REACH_KM / EARTH_RADIUS_KM)
+    fading = np.exp(-distance / reach[:, None]).astype(np.float32)
+    cells = located.repeat(nearest.shape[1]).astype(np.int32), located[nearest].ravel().astype(np.int32)
+    return sparse.csr_array((fading.ravel(), cells), itself.shape).maximum(itself)
 
 
 def nested_regions(places: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The default way to locate a post: a calibrated blend of its topics, words, named places, time and author."""
+"""The default way to locate a post: a calibrated blend of its words, meaning, named places, time and author."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from scipy.special import log_softmax, softmax
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.tokens import Tokens, marks, sum_rows
+from stbtm.corpus.vectors import DIMENSIONS
 from stbtm.errors import InputError
 from stbtm.locate.evidence import TIMES_OF_WEEK, Evidence, Features, Queries, time_of_week
 from stbtm.locate.gazetteer import Gazetteer
@@ -23,7 +24,7 @@ from stbtm.model.fit import Fit
 from stbtm.model.inference import Inference
 
 _CELLS_AT_ONCE = 300_000
-_EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs")
+_EVIDENCE_ARRAYS = ("regions", "popularity", "topic_lift", "pairs", "meaning")
 _NEIGHBOURS = 6  # posts on each side in time
 _FADING_HOURS = {"within the hour": 0.5, "that day": 12.0}
 _SURE = 0.25  # lower probabilities hold as they are
@@ -65,6 +66,7 @@ class Locator:
         require_fitting(
             evidence.regions.shape[1:] == evidence.popularity.shape == (sizes.places,)
             and within(evidence.regions, 0, sizes.places + 1)
+            and evidence.meaning.shape in {(0, DIMENSIONS + 1), (sizes.places, DIMENSIONS + 1)}
             and within(held_out, 0, corpus.posts)
             and ratios["time"].shape == (TIMES_OF_WEEK + sizes.periods, sizes.places),
             "locator",

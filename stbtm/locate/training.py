@@ -10,7 +10,15 @@ from stbtm.corpus.blocks import Words
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.repeats import Status
-from stbtm.locate.evidence import LEVELS, Evidence, Queries, TrainingPosts, gather_evidence, nested_regions
+from stbtm.locate.evidence import (
+    LEVELS,
+    Evidence,
+    Queries,
+    TrainingPosts,
+    gather_evidence,
+    near_places,
+    nested_regions,
+)
 from stbtm.locate.gazetteer import Gazetteer, build_gazetteer
 from stbtm.locate.locator import AuthorHistory, Locator, chunks, fit_shrinkage, make_queries
 from stbtm.model.blend import Examples, fit_weights, make_examples
@@ -19,7 +27,7 @@ from stbtm.model.memory import MOST_POSTS_LEARNED
 from stbtm.progress import Progress, ProgressCallback
 
 _PARTS, _MOST_ROUNDS = 4, 2  # each round holds out one part of the authors
-_EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
+EXAMPLES_PER_AUTHOR = 25  # so that prolific accounts do not set the weights
 _MOST_EXAMPLES, _FEWEST_EXAMPLES = 8000, 1000  # by unseen authors; half as many by known ones
 _MOST_CELLS = 40_000_000  # examples by places
 _SHARE_TO_TRY, _MOST_TO_TRY = 0.02, 200
@@ -28,9 +36,9 @@ _PULL_OF_A_LOCAL_NAME = 3
 # Where fitting starts, and stays when there is little to learn from.
 _TEXT_WEIGHTS = {
     f"{name} {level}": weight
-    for name, weight in (("words", 0.4), ("handles", 1.0))
+    for name, weight in (("words", 0.3), ("handles", 0.5))
     for level in range(LEVELS)
-}
+} | {"words nearby": 0.8, "handles nearby": 0.7, "meaning": 0.15}
 _WEIGHTS = {"popularity": 1.0, "topics": 0.7, "named places": 3.0, "time": 0.1, **_TEXT_WEIGHTS}
 _KNOWN_AUTHOR_WEIGHTS = {name: weight / 2 for name, weight in _WEIGHTS.items()} | {
     "been there": 2.0,
@@ -49,6 +57,11 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
     progress(Progress("Learning to locate posts"))
     random = np.random.default_rng([fit.settings.seed, 1])
     regions, gazetteer = nested_regions(corpus.places.table), build_gazetteer(corpus.places.table)
+    near, word_vectors = near_places(corpus.places.table), fit.vectors.words if fit.vectors else None
+    start, known_start = (
+        {name: weight for name, weight in weights.items() if name != "meaning" or fit.vectors}
+        for weights in (_WEIGHTS, _KNOWN_AUTHOR_WEIGHTS)
+    )
     placed = np.flatnonzero(corpus.places.of_post >= 0)
     held_out = _some_of_each_author(corpus, placed, _SHARE_TO_TRY, _MOST_TO_TRY, random)
     pool = np.sort(
@@ -58,7 +71,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
     part = random.integers(_PARTS, size=corpus.author_group.max() + 1)[corpus.author_group]
 
     def evidence_from(rows: np.ndarray) -> Evidence:
-        gather = partial(gather_evidence, len(inference.topic_shares), regions)
+        gather = partial(gather_evidence, len(inference.topic_shares), regions, near, word_vectors)
         [evidence] = words.map(gather, [rows], TrainingPosts.of(fit))
         return evidence
 
@@ -79,9 +92,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
             some = queries.take(rows)
             features = evidence.text_features(corpus, some) | evidence.other_features(corpus, some)
             features |= history.features(some) if history else {}
-            yield make_examples(
-                features, _KNOWN_AUTHOR_WEIGHTS if history else _WEIGHTS, some.posts.place, random
-            )
+            yield make_examples(features, known_start if history else start, some.posts.place, random)
 
     unseen: list[Examples] = []
     known: list[Examples] = []
@@ -104,7 +115,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
     # Where many posts from one place say "Taj Mahal", it is a casino or a restaurant there.
     borrowed = ~names["inside"] & (evidence.local_pull(corpus, names["key"].tolist()) > _PULL_OF_A_LOCAL_NAME)
     gazetteer = Gazetteer(names[~borrowed].reset_index(drop=True), corpus.places.table)
-    weights = fit_weights(unseen, _WEIGHTS), fit_weights(known, _KNOWN_AUTHOR_WEIGHTS)
+    weights = fit_weights(unseen, start), fit_weights(known, known_start)
     return Locator(evidence, gazetteer, *weights, fit_shrinkage(unseen, weights[0]), held_out)
 
 
@@ -114,4 +125,4 @@ def _some_of_each_author(
     """At most that share and that many of the rows, without repeats, and only a few from any one author."""
     rows = random.permutation(rows[corpus.status[rows] == Status.FITTED])[: int(share * len(rows))]
     turn = pd.Series(rows).groupby(corpus.author_group[rows]).cumcount().to_numpy()
-    return np.sort(random.permutation(rows[turn < _EXAMPLES_PER_AUTHOR])[:most])
+    return np.sort(random.permutation(rows[turn < EXAMPLES_PER_AUTHOR])[:most])
