@@ -25,7 +25,7 @@ from stbtm.evaluation.ranks import rank_metrics, true_ranks
 from stbtm.evaluation.refit import as_stage, check_test, refit, refit_with, selected_corpus
 from stbtm.locate.locator import chunks
 from stbtm.locate.tables import answer, equation_40, posts_by_place
-from stbtm.locate.training import fit_locator
+from stbtm.locate.training import EXAMPLES_PER_AUTHOR, fit_locator
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
@@ -255,10 +255,11 @@ def _run(
     if plan.priors:
         tuned, grid = search_priors(for_qu.trained, *development, threads, plan.search_cluster, progress)
         methods["equation_40_tuned"] = partial(for_qu.equation_40, tuned)
+    tuned_on = development[0], _as_typed(trained, development[1], random)
     for name, handles in (("naive_bayes", False), ("naive_bayes_handles", True)):
         progress(Progress("Tuning naive Bayes", int(handles), 2))
         terms = bayes_terms(corpus, corpus.written(), corpus.targets, handles)
-        tuning = tune_naive_bayes(terms, corpus.places.of_post, trial.places, *development)
+        tuning = tune_naive_bayes(terms, corpus.places.of_post, trial.places, *tuned_on)
         methods[name] = partial(trial.naive_bayes, tuning, handles)
         facts |= {f"{name}_{part}": getattr(tuning, part) for part in (*tuning._fields, "at_edge")}
     methods |= {"ours_text": trial.ours_from_text, "ours": partial(trial.ours, author=False)}
@@ -281,6 +282,14 @@ def _development(
     return _divide(
         corpus.places.of_post, fold, _DEVELOPMENT_PARTS - 1, split, _MOST_DEVELOPMENT_POSTS, random
     )
+
+
+def _as_typed(fit: Fit, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Posts like those that set the locator's weights: only a few of each author, and no check-in unless all are."""
+    typed = ~is_check_in(fit.store.take(rows, ["text"])["text"])
+    rows = random.permutation(rows[typed] if typed.any() else rows)
+    turn = pd.Series(rows).groupby(fit.corpus.author_group[rows]).cumcount().to_numpy()
+    return np.sort(rows[turn < EXAMPLES_PER_AUTHOR])
 
 
 def _divide(

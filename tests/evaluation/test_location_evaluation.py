@@ -83,6 +83,15 @@ def test_tuning_trusts_the_prior_where_words_are_noise():
     assert np.mean(scores.argmax(axis=1) == place[200:]) >= 0.9
 
 
+def test_naive_bayes_is_tuned_on_posts_like_the_locators():
+    posts = themed_posts().assign(user=np.where(np.arange(900) < 800, "busy", "quiet"))
+    posts.loc[810:, "text"] += " (@ Cafe)"
+    trained, random = fit(posts).fit, np.random.default_rng(0)
+    rows = locations._as_typed(trained, np.arange(900), random)
+    assert (rows < 800).sum() == 25 and rows[25:].tolist() == [*range(800, 810)]
+    assert len(locations._as_typed(trained, np.arange(810, 900), random)) == 25
+
+
 def test_clustering_is_the_mean_jaccard_index(monkeypatch):
     monkeypatch.setattr(location_baselines, "_QUERIES_AT_ONCE", 4)
     posts, asked = random_posts(30, 8, 0), random_posts(10, 8, 1)
