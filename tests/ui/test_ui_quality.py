@@ -44,7 +44,7 @@ def test_the_headline_is_what_a_typed_text_gets_beside_the_busiest_place(monkeyp
         ["ours", "ours_text", "majority", "naive_bayes_handles"],
     ).assign(posts=90, top_1_low=0.33, top_1_high=0.55, within_161_km=0.7)
     locations._verdict(methods)
-    assert all(part in said[0] for part in ("puts 44%", "33% to 55%", "place gets 45%", "Bayes 41%"))
+    assert all(part in said[0] for part in ("puts 44%", "33% to 55%", "place gets 45%", "handles 41%"))
     assert "58%" not in said[0] and "within 20 km" in said[1] and "30 km and 70%" in said[1]
     locations._verdict(methods.assign(median_km=float("nan")))
     assert len(said) == 3

@@ -107,13 +107,13 @@ def _verdict(methods: pd.DataFrame) -> None:
         f" of {counted(int(ours['posts']), 'held-out post')} in the right place (95% interval: "
         f"{percent(ours['top_1_low'])} to {percent(ours['top_1_high'])}). Always naming the busiest place gets ",
         strong(percent(majority["top_1"])),
-        f", and naive Bayes {percent(bayes['top_1'])}.",
+        f", and naive Bayes with handles {percent(bayes['top_1'])}.",
     )
     if pd.notna(ours["median_km"]) and pd.notna(majority["median_km"]):
         note(
-            f"Half of its answers lie within {ours['median_km']:,.0f} km of the post, and "
+            f"Half of its answers lie within {max(ours['median_km'], 1):,.0f} km of the post, and "
             f"{percent(ours['within_161_km'])} within 161 km (100 miles). For the busiest place, those are "
-            f"{majority['median_km']:,.0f} km and {percent(majority['within_161_km'])}."
+            f"{max(majority['median_km'], 1):,.0f} km and {percent(majority['within_161_km'])}."
         )
 
 
