@@ -46,7 +46,7 @@ class _Splits(Part, Protocol):
 
 
 AnyPart = TypeVar("AnyPart", bound=Part)
-SPLITS = "splits"
+SPLITS, LABELS = "splits", "labels"  # the keys of the parts that say what its topics are
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,7 +79,8 @@ class Fit:
 
     def lean(self) -> "Fit":
         """Without what no further fit needs, for sending to a cluster."""
-        return replace(self, parts={SPLITS: self._splits} if self._splits else {}, author_table=None)
+        parts = {key: part for key, part in self.parts.items() if key in (SPLITS, LABELS)}
+        return replace(self, parts=parts, author_table=None)
 
     @property
     def as_fitted(self) -> "Fit":

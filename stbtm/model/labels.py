@@ -24,7 +24,7 @@ from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import require_fitting
-from stbtm.model.fit import Fit
+from stbtm.model.fit import LABELS, Fit
 
 CANDIDATES = 30  # of a topic's leading words
 _TERMS, _LONG_LABEL = 3, 26  # characters, after which two terms will do
@@ -48,7 +48,7 @@ class LabelFacts:
     common: tuple[str, ...]  # words that lead many topics, and so tell none apart
     mixed: tuple[int, ...]
 
-    key: ClassVar[str] = "labels"
+    key: ClassVar[str] = LABELS
 
     @cached_property
     def digest(self) -> str:

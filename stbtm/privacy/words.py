@@ -104,8 +104,8 @@ def public_phrases(fit: Fit, posts: Posts, phrases: list[str]) -> list[str]:
     )
     holds = holds[posts.rows].tocsc()
     candidates = []
-    for pair in ends.reshape(-1, 2):
-        both = np.intersect1d(*(holds[:, [word]].indices for word in pair), assume_unique=True)
+    for first, last in ends.reshape(-1, 2):
+        both = np.intersect1d(holds[:, [first]].indices, holds[:, [last]].indices, assume_unique=True)
         turn = pd.Series(both).groupby(origin[both]).cumcount().to_numpy()
         candidates.append(both[np.argsort(turn, kind="stable")[:_POSTS_READ_FOR_A_PHRASE]])
     read = np.unique(np.concatenate(candidates))

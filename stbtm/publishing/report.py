@@ -35,6 +35,7 @@ from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.sharing import public_name, public_places, require_selected
 from stbtm.themes.checks import checks, population
 from stbtm.themes.tables import themes
+from stbtm.themes.theme import themes_of
 from stbtm.topics.charts import MIXED, topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
@@ -348,7 +349,7 @@ def _counting(model: Selection) -> list[str]:
 
 
 def _themes(model: Selection, policy: Policy) -> list[str]:
-    if not (themes := model.coding.themes):
+    if not (themes := themes_of(model)):
         return []
     sentences = [
         f"A classifier of the posts' {'words and meaning' if model.fit.vectors else 'words alone'} found those of "

@@ -136,7 +136,9 @@ def coded_posts(model: Selection, subject: int | str | None = None) -> pd.DataFr
     >>> row = model.to_label(0, n=1, check=True)["row"][0]
     >>> model.with_labels(0, {row: True}, check=True).coded_posts()
     """
-    labels = [(theme.name, *each, False) for theme in themes_of(model) for each in theme.labels]
+    labels: list[tuple[int | str, int, bool, bool]] = [
+        (theme.name, *each, False) for theme in themes_of(model) for each in theme.labels
+    ]
     labels += [(*check[:3], True) for check in model.coding.checks]
     if subject is not None:
         subject = _checked_subject(model, subject, check=True)

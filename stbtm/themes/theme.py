@@ -38,7 +38,7 @@ class Theme:
             Example(str(text), bool(yes), float(start)) for text, yes, start in saved["examples"]
         )
         embedding = tuple(map(int, saved["embedding"]))
-        return cls(**saved | {"labels": labels, "embedding": embedding, "examples": examples})
+        return replace(cls(**saved), labels=labels, embedding=embedding, examples=examples)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -8,8 +8,6 @@ from scipy.stats import entropy
 import stbtm
 from stbtm.behavior.models import behavior_entropy, behavior_splits, divergences, entropy_summary, split_posts
 from stbtm.behavior.tables import behavior_rule, behavior_topics
-from stbtm.commands.options import Format
-from stbtm.commands.results import Table, behaviors
 from stbtm.model.comparison_models import as_kind
 
 
@@ -99,9 +97,9 @@ def test_one_behavior_is_refused_before_any_fit():
         behavior_entropy(stbtm.fit(themed_posts()[["text"]], topics=3, sweeps=5))
 
 
-def test_the_command_prints_a_row_a_model(themed_file, capsys):
-    behaviors(themed_file, Table.entropy, output_format=Format.json)
-    assert [row["kind"] for row in json.loads(capsys.readouterr().out)] == ["lda", "tlda", "blda", "stbtm"]
+def test_the_command_prints_a_row_a_model(themed_file, command):
+    printed = command("behaviors", themed_file, "--table", "entropy", "--format", "json").out
+    assert [row["kind"] for row in json.loads(printed)] == ["lda", "tlda", "blda", "stbtm"]
 
 
 @pytest.mark.parametrize("estimate", ["posts", "fitted", "psi"])

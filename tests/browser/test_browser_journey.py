@@ -178,4 +178,6 @@ def test_a_filter_outlives_a_change_of_page_and_a_reload(page, dashboard, themed
     go_to(page, "People", "Who is this author")
     page.reload()
     posts = themed_model.where(start=day, end=day, behaviors="reply").topic_posts.sum()
-    expect(page.get_by_text(f"Chosen: {posts} posts", exact=True)).to_be_visible()
+    expect(
+        page.get_by_text(f"Chosen: {posts} posts. These are the posts of the behavior reply")
+    ).to_be_visible()

@@ -125,7 +125,7 @@ def test_place_words_go_back_where_they_stood(posts, model):
 
 
 def test_search_and_locate_still_know_place_words(model):
-    assert model.search("san diego")["posts"].sum() == 200
+    assert model.counting("all").search("san diego")["posts"].sum() == 200
     assert model.locate(["diego", "houston"], top=1)["name"].tolist() == ["San Diego, CA", "Houston, TX"]
 
 

@@ -49,7 +49,7 @@ def test_a_post_that_fits_no_topic_gets_none_and_says_so(with_strays):
     assert unfit[570:].all() and not unfit[:570].any()
     assert table["topic"].isna().equals(unfit) and table["probability"].isna().equals(unfit)
     assert with_strays.info["fit_no_topic"] == 30
-    assert with_strays.topics()["posts"].sum() == 570
+    assert with_strays.counting("all").topics()["posts"].sum() == 570
 
 
 def test_hiding_merging_and_sharing_keep_the_reason(with_strays):
