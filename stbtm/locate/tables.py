@@ -70,6 +70,16 @@ def locate_in_batches(
     return pd.concat(parts, ignore_index=True)
 
 
+def places_outside(model: Selection, text: str) -> pd.DataFrame:
+    """`name, lat, lon` of the places outside the model's area that a text names, as it writes them."""
+    found = [each for each in locator_of(model.fit).gazetteer.find(text) if not each.inside]
+    table = pd.DataFrame(
+        [(each.written, each.lat, each.lon) for each in found], columns=["name", "lat", "lon"]
+    )
+    table = table.astype({"name": "str", "lat": float, "lon": float})
+    return with_roles(table.drop_duplicates("name", ignore_index=True), name=Role.TEXT)
+
+
 def posts_by_place(model: Selection) -> np.ndarray:
     return np.bincount(model.posts.place + 1, minlength=model.fit.corpus.sizes.places + 1)[1:]
 

@@ -122,7 +122,7 @@ def gazetteer():
         ("Nice day for reading about turkey", []),
         ("at Lincoln Center", []),
         ("thanks @London", []),
-        ("back in Jersey", []),
+        ("back in Jersey", [("Jersey", True)]),
     ],
 )
 def test_names_in_a_text(gazetteer, text, found):

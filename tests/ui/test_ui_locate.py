@@ -1,3 +1,5 @@
+import json
+
 from made_up import themed_posts
 
 from stbtm.locate.locator import locator_of
@@ -29,8 +31,15 @@ def test_a_text_that_tells_nothing_names_no_place(visit, html_of):
     assert "Most likely" not in page
 
 
-def test_a_place_outside_the_area_is_said_to_be(visit, html_of):
-    page = html_of(typed(visit, "by the Eiffel Tower"))
+def test_a_place_outside_the_area_is_said_to_be_and_is_on_the_map(visit, html_of):
+    app = typed(visit, "by the Eiffel Tower")
+    layers = {
+        layer["id"]: layer["data"]
+        for layer in json.loads(app.get("deck_gl_json_chart")[0].proto.json)["layers"]
+    }
+    assert layers["labels"] == [{"at": [2.294, 48.858], "text": "Eiffel Tower"}]
+    assert [2.294, 48.858] in [dot["at"] for dot in layers["places"]]
+    page = html_of(app)
     assert "Eiffel Tower</bdi></b> lies outside" in page
     assert "Most likely" not in page
 

@@ -7,6 +7,7 @@ from stbtm import Model
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.locate.reasons import covered_area, distance_between, knows_author, pointing_words, text_topics
+from stbtm.locate.tables import places_outside
 from stbtm.ui.choices import chosen
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
@@ -15,6 +16,7 @@ from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
 
 _PLACES_SHOWN, _WORDS_SHOWN = 6, 5
+_OUTSIDE_COLOR = "#832db6"
 
 
 def show_answer(model: OpenModel, question: Question) -> None:
@@ -24,7 +26,7 @@ def show_answer(model: OpenModel, question: Question) -> None:
     _verdict(model, question, ranked.iloc[0], is_known)
     overview, detail = st.columns([5, 4], gap="medium")
     with overview, st.container(gap="xsmall"):
-        _map(model, ranked if is_finding else ranked[:0], question.true_place)
+        _map(model, ranked if is_finding else ranked[:0], question)
     with detail, st.container(gap="xsmall"):
         _methods(model, question, ranked, is_finding)
         _reasons(model, question, ranked, is_finding)
@@ -38,7 +40,11 @@ def _ranked(model: OpenModel, question: Question, method: str) -> pd.DataFrame:
 def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bool) -> None:
     parts: list[str] = []
     if pd.notna(best["outside"]):
-        parts += [strong(best["outside"]), " lies outside the area that this model covers. "]
+        parts += [
+            swatch(_OUTSIDE_COLOR),
+            strong(best["outside"]),
+            " lies outside the area that this model covers. ",
+        ]
     if best["informative"] or is_known:
         lead = "Most likely " if best["informative"] else "The text tells nothing, but its author suggests "
         parts += [lead, strong(best["name"]), f" ({percent(best['probability'])}). "]
@@ -55,18 +61,24 @@ def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bo
     sentence(*parts)
 
 
-def _map(model: OpenModel, ranked: pd.DataFrame, true_place: pd.DataFrame) -> None:
+def _map(model: OpenModel, ranked: pd.DataFrame, question: Question) -> None:
     if not model.has_coordinates:
         st.info("These places have no coordinates, so there is no map.", icon=":material/info:")
         return
-    painted = painted_answer(model.ask(covered_area), ranked, true_place[["place", "name", "lat", "lon"]])
+    area, true_place = model.ask(covered_area), question.true_place[["place", "name", "lat", "lon"]]
+    painted = painted_answer(area, ranked, true_place)
     likely = ranked[ranked["probability"] >= ranked["probability"].max() / 10].dropna(subset=["lat"])
-    focus = None
-    if len(likely) and not st.session_state.get("whole-area"):
-        focus = pd.concat([likely, true_place])[["lat", "lon"]].dropna()
-    ranks = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
+    labels = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
+    framed = [likely, true_place] if len(likely) and not st.session_state.get("whole-area") else []
+    if len(outside := model.ask(places_outside, question.text).dropna()):
+        tooltip = outside["name"] + ": outside the model's area"
+        outside = outside.assign(place=tooltip, color=_OUTSIDE_COLOR, opacity=1.0, tooltip=tooltip)
+        painted = pd.concat([outside, painted], ignore_index=True)
+        labels = pd.concat([labels, outside[["lat", "lon"]].assign(text=outside["name"])])
+        framed = [*(framed or [area]), outside]
+    focus = pd.concat(framed)[["lat", "lon"]].dropna() if framed else None
     weights = painted["posts"].fillna(painted["posts"].max())  # a quiet place in the answer stays visible
-    show_map(painted, "likely places", 395, focus=focus, labels=ranks, weights=weights)
+    show_map(painted, "likely places", 395, focus=focus, labels=labels, weights=weights)
     with st.container(horizontal=True, vertical_alignment="center"):
         note(swatch(COVERED_COLOR), f"The model can name only its {counted(model.info['places'], 'place')}.")
         st.toggle("Whole area", key="whole-area")
