@@ -2,7 +2,9 @@ import json
 
 from made_up import themed_posts
 
+import stbtm
 from stbtm.locate.locator import locator_of
+from stbtm.locate.reasons import held_out_post
 
 
 def typed(visit, text):
@@ -50,6 +52,37 @@ def test_a_held_out_tweet_reveals_its_true_place(visit, html_of, themed_model):
     assert app.text_input[0].value in held_out["text"].tolist()
     assert "It was written in" in html_of(app)
     assert "It was written in" not in html_of(app.text_input[0].set_value("surf").run())
+
+
+def test_no_held_out_tweet_comes_twice_before_all_have_come():
+    posts = themed_posts()
+    posts.loc[::2, "text"] += " (@ The Diner)"
+    model = stbtm.fit(posts, topics=3, sweeps=20)
+    held_out = posts["text"][locator_of(model.fit).held_out]
+    ordinary = sorted(held_out[held_out.index % 2 == 1])
+    assert 1 < len(ordinary) < len(held_out)
+    drawn = [held_out_post(model, number)["text"].item() for number in range(2 * len(ordinary))]
+    assert sorted(drawn[: len(ordinary)]) == sorted(drawn[len(ordinary) :]) == ordinary
+
+
+def test_reasons_are_the_answers_own_until_another_place_is_clicked_for_this_text(
+    visit, html_of, themed_model
+):
+    chicago = themed_model.fit.corpus.places.table.set_index("name")["place"]["Chicago"]
+    app = visit("locate", place=chicago).text_input[0].set_value("my glacier").run()
+    assert "Posts from Denver" in html_of(app)
+    app.query_params["reasons"] = chicago
+    assert "Posts from Chicago" in html_of(app.run())
+    assert "Posts from Honolulu" in html_of(app.text_input[0].set_value("salty reef").run())
+
+
+def test_an_author_and_a_time_are_named_for_as_long_as_they_count(visit, html_of):
+    app = visit("locate").text_input(key="tweet-author").set_value("author1").run()
+    app = app.text_input(key="tweet-time").set_value("2024-03-05").run()
+    page = html_of(app.text_input[0].set_value("salty reef").run())
+    assert "the author to be <b><bdi>author1" in page
+    assert "taken to be <b><bdi>2024-03-05" in page
+    assert "to be <b>" not in html_of(app.selectbox(key="example").set_value(0).run())
 
 
 def test_presenting_offers_no_author_and_forgets_a_typed_one(visit, html_of):

@@ -8,7 +8,7 @@ from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.locate.reasons import covered_area, distance_between, knows_author, pointing_words, text_topics
 from stbtm.locate.tables import places_outside
-from stbtm.ui.choices import chosen
+from stbtm.ui.choices import chosen, unchoose
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
 from stbtm.ui.open_model import OpenModel
@@ -16,10 +16,15 @@ from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
 
 _PLACES_SHOWN, _WORDS_SHOWN = 6, 5
+# A choice of its own, as a city that was clicked on Places, or for another text, is not the one asked about.
+_EXPLAINED = "reasons"
 _OUTSIDE_COLOR = "#832db6"
 
 
 def show_answer(model: OpenModel, question: Question) -> None:
+    if st.session_state.get("reasons-are-for") != question[:4]:
+        st.session_state["reasons-are-for"] = question[:4]
+        unchoose(_EXPLAINED)
     ranked = _ranked(model, question, "best")
     is_known = question.user is not None and model.ask(knows_author, question.user)
     is_finding = bool(ranked["informative"].iloc[0]) or is_known
@@ -50,8 +55,12 @@ def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bo
         parts += [lead, strong(best["name"]), f" ({percent(best['probability'])}). "]
     elif pd.isna(best["outside"]):
         parts += ["Nothing in this text points to a place. "]
-    if question.user and not is_known:
-        parts += ["The model does not know the author ", strong(question.user), ". "]
+    # These are typed in a pop-over, which is closed by now.
+    if question.user:
+        lead = "This takes the author to be " if is_known else "The model does not know the author "
+        parts += [lead, strong(question.user), ". "]
+    if question.time:
+        parts += ["The time is taken to be ", strong(question.time), ". "]
     for place, name in question.true_place[["place", "name"]].to_numpy():
         parts += ["It was written in ", swatch(TRUE_COLOR), strong(name)]
         km, hit = model.ask(distance_between, (best["place"], place)), best["place"] == place
@@ -78,7 +87,7 @@ def _map(model: OpenModel, ranked: pd.DataFrame, question: Question) -> None:
         framed = [*(framed or [area]), outside]
     focus = pd.concat(framed)[["lat", "lon"]].dropna() if framed else None
     weights = painted["posts"].fillna(painted["posts"].max())  # a quiet place in the answer stays visible
-    show_map(painted, "likely places", 395, focus=focus, labels=labels, weights=weights)
+    show_map(painted, "likely places", 395, _EXPLAINED, focus=focus, labels=labels, weights=weights)
     with st.container(horizontal=True, vertical_alignment="center"):
         note(swatch(COVERED_COLOR), f"The model can name only its {counted(model.info['places'], 'place')}.")
         st.toggle("Whole area", key="whole-area")
@@ -90,7 +99,7 @@ def _methods(model: OpenModel, question: Question, ranked: pd.DataFrame, is_find
     with ours, st.container(gap="xsmall"):
         note("Likeliest places" if is_finding else "Little more than the busiest places")
         chart = ranked_place_chart(ranked, LIKELY_COLOR if is_finding else COVERED_COLOR)
-        show_chart(chart, "The likeliest places", chooses=["place"], data=ranked)
+        show_chart(chart, "The likeliest places", chooses=[_EXPLAINED], data=ranked)
     with papers, st.container(gap="xsmall"):
         if model.info["kind"] != "stbtm":
             note("The paper's equation 40 needs the space-time model.")
@@ -101,7 +110,7 @@ def _methods(model: OpenModel, question: Question, ranked: pd.DataFrame, is_find
 
 
 def _reasons(model: OpenModel, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
-    place = chosen("place", ranked["place"], ranked["place"].iloc[0])
+    place = chosen(_EXPLAINED, ranked["place"], ranked["place"].iloc[0])
     name = ranked.loc[ranked["place"] == place, "name"].iloc[0]
     words = model.ask(pointing_words, question.text, place, question.behavior).head(_WORDS_SHOWN)
     if is_finding and len(words):

@@ -28,14 +28,18 @@ def ask_question(model: OpenModel) -> Question:
     text_key, drawn_key = f"tweet-{shown_model_id()}-{presenting}", f"drawn-{shown_model_id()}"
     state.setdefault(text_key, examples[0] if examples else "")
 
+    def forget_author_and_time() -> None:
+        state["tweet-author"] = state["tweet-time"] = ""
+
     def pick_example() -> None:
         if state["example"] is not None:
             state[text_key], state["example"] = examples[state["example"]], None
+            forget_author_and_time()
 
     def draw() -> None:
         state[drawn_key] = state.get(drawn_key, -1) + 1
         state[text_key] = _one_line(model.ask(held_out_post, state[drawn_key]))
-        state["tweet-author"] = state["tweet-time"] = ""
+        forget_author_and_time()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = st.text_input("Type a tweet", key=text_key, persist_state="session", max_chars=2000)
