@@ -7,14 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from stbtm.corpus.corpus import as_handle, utc_times
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.periods import moment
+from stbtm.corpus.regions import LEVELS, full_names, names_of, world_regions
+from stbtm.corpus.tokens import marks
 from stbtm.errors import InputError
 from stbtm.locate.gazetteer import Mention
 from stbtm.locate.locator import chunks, locator_of, make_queries
+from stbtm.model.cache import cached
+from stbtm.model.fit import Fit
+from stbtm.model.regions import place_regions
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.progress import Progress, ProgressCallback
@@ -24,8 +30,13 @@ from stbtm.roles import Role, with_roles
 from stbtm.sampling.estimates import Estimates
 
 METHODS = ("best", "paper")
+ANSWER_LEVELS = ("place", *LEVELS)  # the narrowest first
+# A text supports an answer that is more likely than not, and a region only if it also doubles its odds:
+# "the United States, 99%" says nothing where all posts are from there.
+_LIKELY, _RAISED_ODDS = 0.5, 2
 _TELLING_NATS = 0.2
 _ROWS_AT_ONCE = 100_000
+_MOST_WITHIN = 500
 _CLOCK = re.compile(r":|\dT\d|\S{8} \d")
 
 
@@ -38,34 +49,126 @@ class Answers(NamedTuple):
     outside: list[str | None]  # a place outside the model's area that the text names
 
 
-def locate(model: Selection, posts: pd.DataFrame, top: int = 10, method: str = "best") -> pd.DataFrame:
-    """`top` rows a post, or one for each place if there are fewer, in rank order."""
-    places = model.fit.corpus.places.table
-    top = min(check_whole("top", top, 1), len(places))
-    best, chances = np.zeros((len(posts), top), np.int64), np.zeros((len(posts), top))
+class _Division(NamedTuple):
+    """The model's places, grouped at one level."""
+
+    level: str
+    table: pd.DataFrame  # place, name, lat, lon
+    members: sparse.csr_array | None  # places by rows of the table; None for the places themselves
+
+    def chances(self, of_places: np.ndarray) -> np.ndarray:
+        return of_places if self.members is None else np.minimum(of_places @ self.members, 1)
+
+
+def locate(
+    model: Selection, posts: pd.DataFrame, top: int = 10, method: str = "best", level: str = "place"
+) -> pd.DataFrame:
+    """`top` rows a post, or one for each place or region if there are fewer, in rank order."""
+    top = check_whole("top", top, 1)
+    check_choice("level", level, (*ANSWER_LEVELS, "auto"))
+    locator_of(model.fit)
+    divisions = _divisions(model.fit, ANSWER_LEVELS if level == "auto" else (level,))
+    if not divisions:
+        raise InputError(f'The {level} of none of this model\'s places is known. Use level="place".')
+    top = min(top, max(len(each.table) for each in divisions))
+    starts = np.cumsum([0, *(len(each.table) for each in divisions)])
+    best, chances = np.full((len(posts), top), -1), np.zeros((len(posts), top))
     informative, outside = np.zeros(len(posts), bool), np.full(len(posts), None)
+    usual = _without_a_text(model, method, divisions) if level == "auto" else []
     for answers in answer(model, posts, method):
-        rows, logs = answers.rows, answers.log_chances
-        leading = np.sort(np.argpartition(-logs, top - 1, axis=1)[:, :top], axis=1)
-        order = np.argsort(-np.take_along_axis(logs, leading, 1), axis=1, kind="stable")
-        best[rows] = np.take_along_axis(leading, order, 1)
-        chances[rows] = np.exp(np.take_along_axis(logs, best[rows], 1))
-        informative[rows], outside[rows] = answers.informative, answers.outside
-    query, rank = np.divmod(np.arange(best.size), top)
-    table = pd.DataFrame({"query": query, "rank": rank + 1}).join(
-        places.take(best.ravel()).reset_index(drop=True)
+        of_places = np.exp(answers.log_chances, dtype=float)
+        by_level = [each.chances(of_places) for each in divisions]
+        chosen = _supported_level(by_level, usual) if usual else np.zeros(len(of_places), int)
+        for number in np.unique(chosen):
+            rows, own = answers.rows[chosen == number], by_level[number][chosen == number]
+            leading = _leading(own, min(top, own.shape[1]))
+            best[rows, : leading.shape[1]] = starts[number] + leading
+            chances[rows, : leading.shape[1]] = np.take_along_axis(own, leading, 1)
+        informative[answers.rows], outside[answers.rows] = answers.informative, answers.outside
+    query, rank = np.nonzero(best >= 0)
+    named = pd.concat([each.table for each in divisions]).take(best[query, rank]).reset_index(drop=True)
+    table = pd.DataFrame({"query": query, "rank": rank + 1}).join(named)
+    table = table.assign(probability=chances[query, rank], informative=informative[query])
+    table = with_roles(table.assign(outside=pd.array(outside, "str").take(query)), outside=Role.TEXT)
+    if level == "place":
+        return table
+    levels = pd.array([each.level for each in divisions], "str")
+    return with_roles(
+        table.assign(level=levels.take(starts.searchsorted(best[query, rank], "right") - 1)), level=Role.PLAIN
     )
-    table = table.assign(probability=chances.ravel(), informative=informative[query])
-    return with_roles(table.assign(outside=pd.array(outside, "str").take(query)), outside=Role.TEXT)
+
+
+def _leading(chances: np.ndarray, top: int) -> np.ndarray:
+    """Each row's `top` columns, the likeliest first."""
+    leading = np.sort(np.argpartition(-chances, top - 1, axis=1)[:, :top], axis=1)
+    order = np.argsort(-np.take_along_axis(chances, leading, 1), axis=1, kind="stable")
+    return np.take_along_axis(leading, order, 1)
+
+
+def _supported_level(by_level: list[np.ndarray], usual: list[np.ndarray]) -> np.ndarray:
+    """For each post, the narrowest level whose first answer its text supports; the places where none is."""
+    supported = [by_level[0].max(axis=1) >= _LIKELY]
+    for chances, without in zip(by_level[1:], usual[1:], strict=True):
+        first, before = chances.max(axis=1), without[chances.argmax(axis=1)]
+        raised = first * (1 - before) >= _RAISED_ODDS * before * (1 - first)
+        supported.append((first >= _LIKELY) & raised & (first - before > 0.01))  # beyond rounding, near 100%
+    return np.argmax(supported, axis=0)
+
+
+def _without_a_text(model: Selection, method: str, divisions: list[_Division]) -> list[np.ndarray]:
+    [nothing] = answer(model, as_queries(model, ""), method)
+    return [each.chances(np.exp(nothing.log_chances, dtype=float))[0] for each in divisions]
+
+
+def _divisions(fit: Fit, levels: tuple[str, ...]) -> list[_Division]:
+    """Without the levels at which no place is known."""
+    return [division for level in levels if len((division := _division(fit, level)).table)]
+
+
+@cached
+def _division(fit: Fit, level: str) -> _Division:
+    if level == "place":
+        return _Division(level, fit.corpus.places.table, None)
+    of_place = place_regions(fit)[:, LEVELS.index(level)]
+    known = np.flatnonzero(of_place >= 0)
+    column, regions = pd.factorize(of_place[known])
+    table = world_regions()[["lat", "lon"]].take(regions).reset_index(drop=True)
+    table = pd.DataFrame({"place": full_names(regions), "name": names_of(regions)}).join(table)
+    table["name"] = table["name"].mask(
+        table["name"].duplicated(keep=False), table["place"].str.removesuffix(f" ({level})")
+    )
+    return _Division(level, table, marks(known, column, (len(of_place), len(regions))))
+
+
+def best_regions(
+    model: Selection, text: str, user: str | None, behavior: str | None, time: Any
+) -> pd.DataFrame:
+    """The likeliest city, state and country, of each of which the model has several."""
+    posts, divisions = as_queries(model, text, user, behavior, time), _divisions(model.fit, LEVELS)
+    firsts = [locate(model, posts, 1, level=each.level) for each in divisions if len(each.table) > 1]
+    return pd.concat(firsts, ignore_index=True) if firsts else pd.DataFrame()
+
+
+def places_within(
+    model: Selection, text: str, user: str | None, behavior: str | None, time: Any
+) -> pd.DataFrame:
+    """`locate` for the places of the region that the text supports; no row if it supports none."""
+    posts = as_queries(model, text, user, behavior, time)
+    [(level, region)] = locate(model, posts, 1, level="auto")[["level", "place"]].to_numpy()
+    ranked, division = locate(model, posts, model.fit.corpus.sizes.places), _division(model.fit, level)
+    if division.members is None:
+        return ranked[:0]
+    rows = np.flatnonzero(division.members @ (division.table["place"] == region).to_numpy(float))
+    return ranked[ranked["place"].isin(model.fit.corpus.places.table["place"].take(rows))].head(_MOST_WITHIN)
 
 
 def locate_in_batches(
-    model: Selection, posts: pd.DataFrame, top: int, progress: ProgressCallback
+    model: Selection, posts: pd.DataFrame, top: int, progress: ProgressCallback, level: str = "place"
 ) -> pd.DataFrame:
     parts = []
     for start in range(0, len(posts), _ROWS_AT_ONCE):
         progress(Progress("Posts located", start, len(posts)))
-        part = locate(model, as_queries(model, posts[start : start + _ROWS_AT_ONCE]), top)
+        part = locate(model, as_queries(model, posts[start : start + _ROWS_AT_ONCE]), top, level=level)
         parts.append(part.assign(query=part["query"] + start))
     return pd.concat(parts, ignore_index=True)
 

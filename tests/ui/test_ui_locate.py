@@ -1,6 +1,7 @@
 import json
 
 from made_up import themed_posts
+from spread_posts import posts_across_states
 
 import stbtm
 from stbtm.locate.locator import locator_of
@@ -121,3 +122,19 @@ def test_presenting_hides_the_own_columns_of_a_located_file(visit):
     shown = app.toggle(key="present-switch").set_value(True).run().dataframe[0].value
     assert len(shown) == 3
     assert "kettle" not in shown.to_csv()
+
+
+def test_a_file_is_located_at_a_level(visit):
+    app = visit("locate")
+    app.file_uploader[0].set_value(("new.csv", b"text\nfresh powder snow\nsalty reef\n", "text/csv")).run()
+    next(box for box in app.selectbox if box.label == "Answer with").set_value("state").run()
+    assert app.dataframe[0].value["name"].tolist() == ["Colorado", "Hawaii"]
+
+
+def test_a_text_that_tells_only_the_state_is_answered_with_it(visit, html_of, workspace, tmp_path):
+    stbtm.fit(posts_across_states(), topics=3, sweeps=20).save(tmp_path / "states.stbtm")
+    workspace.open_in_place(tmp_path / "states.stbtm")
+    app = typed(visit, "salty reef waves")
+    assert "Most likely somewhere in <b><bdi>Texas" in html_of(app)
+    assert "state <b><bdi>Texas" in html_of(app)
+    assert "somewhere" not in html_of(app.text_input[0].set_value("icy glacier slope").run())

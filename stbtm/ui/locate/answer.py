@@ -7,7 +7,7 @@ from stbtm import Model
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.locate.reasons import covered_area, distance_between, knows_author, pointing_words, text_topics
-from stbtm.locate.tables import places_outside
+from stbtm.locate.tables import best_regions, places_outside, places_within
 from stbtm.ui.choices import chosen, unchoose
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
@@ -34,6 +34,8 @@ def show_answer(model: OpenModel, question: Question) -> None:
         _map(model, ranked if is_finding else ranked[:0], question)
     with detail, st.container(gap="xsmall"):
         _methods(model, question, ranked, is_finding)
+        if is_finding:
+            _regions(model, question)
         _reasons(model, question, ranked, is_finding)
 
 
@@ -51,8 +53,13 @@ def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bo
             " lies outside the area that this model covers. ",
         ]
     if best["informative"] or is_known:
-        lead = "Most likely " if best["informative"] else "The text tells nothing, but its author suggests "
-        parts += [lead, strong(best["name"]), f" ({percent(best['probability'])}). "]
+        parts += [
+            "Most likely " if best["informative"] else "The text tells nothing, but its author suggests "
+        ]
+        supported = model.ask(Model.locate, *question[:4], top=1, level="auto").iloc[0]
+        if supported["level"] != "place":
+            parts += ["somewhere in ", *_with_chance(supported), ". The likeliest single place is "]
+        parts += [*_with_chance(best), ". "]
     elif pd.isna(best["outside"]):
         parts += ["Nothing in this text points to a place. "]
     # These are typed in a pop-over, which is closed by now.
@@ -70,14 +77,31 @@ def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bo
     sentence(*parts)
 
 
+def _with_chance(row: pd.Series) -> list[str]:
+    return [strong(row["name"]), f" ({percent(row['probability'])})"]
+
+
+def _regions(model: OpenModel, question: Question) -> None:
+    regions = model.ask(best_regions, *question[:4]).iterrows()
+    if parts := [part for _, row in regions for part in (", ", f"{row['level']} ", *_with_chance(row))]:
+        note("Likeliest ", *parts[1:])
+
+
 def _map(model: OpenModel, ranked: pd.DataFrame, question: Question) -> None:
     if not model.has_coordinates:
         st.info("These places have no coordinates, so there is no map.", icon=":material/info:")
         return
     area, true_place = model.ask(covered_area), question.true_place[["place", "name", "lat", "lon"]]
-    painted = painted_answer(area, ranked, true_place)
     likely = ranked[ranked["probability"] >= ranked["probability"].max() / 10].dropna(subset=["lat"])
     labels = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
+    if len(ranked) and len(within := model.ask(places_within, *question[:4])):
+        ranked = pd.concat([ranked, within])
+        # Far places with a trace of a chance would shrink the region to a dot.
+        likely = within[
+            within["probability"].cumsum().shift(fill_value=0) < 0.9 * within["probability"].sum()
+        ]
+        likely = pd.concat([ranked[:1], likely])
+    painted = painted_answer(area, ranked, true_place)
     framed = [likely, true_place] if len(likely) and not st.session_state.get("whole-area") else []
     if len(outside := model.ask(places_outside, question.text).dropna()):
         tooltip = outside["name"] + ": outside the model's area"

@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError
 from stbtm.charts.wording import counted, percent
-from stbtm.locate.tables import beside_rows, locate_in_batches
+from stbtm.locate.tables import ANSWER_LEVELS, beside_rows, locate_in_batches
 from stbtm.progress import ProgressCallback
 from stbtm.publishing.spreadsheets import as_csv
 from stbtm.reading import Ledger, preview
@@ -26,6 +26,7 @@ from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence
 
 _LOCATING = "locating"
+_LEVELS = {level: f"a {level}" for level in ANSWER_LEVELS} | {"auto": "what each text supports"}
 
 _Located = tuple[Rows, pd.DataFrame]  # the rows and their places
 
@@ -40,7 +41,8 @@ def locate_file(model: OpenModel) -> None:
             columns = _columns(upload, upload.file_id, **reading)
             text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
             top = st.number_input("Places for each post", 1, 10, 1)
-        rows, places = _located(model, upload, text, top, reading)
+            level = st.selectbox("Answer with", _LEVELS, format_func=_LEVELS.__getitem__)
+        rows, places = _located(model, upload, text, top, level, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), upload.file_id)
@@ -78,7 +80,7 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
 
 
 def _located(
-    model: OpenModel, upload: UploadedFile, text: str | None, top: int, reading: dict[str, Any]
+    model: OpenModel, upload: UploadedFile, text: str | None, top: int, level: str, reading: dict[str, Any]
 ) -> _Located:
     """As a job, so that a visitor's file waits its turn in the server's queue."""
     ignored = {"user": None} if is_presenting() else {}  # an author would give their own places away
@@ -87,9 +89,11 @@ def _located(
     def work(progress: ProgressCallback) -> _Located:
         with _saved(upload) as path:
             rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
-        return rows, model.opened(model.work(locate_in_batches, posts=rows.posts, top=top)(progress))
+        return rows, model.opened(
+            model.work(locate_in_batches, posts=rows.posts, top=top, level=level)(progress)
+        )
 
-    jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {reading}"
+    jobs, key = current_workspace().jobs, f"{model.digest} {upload.file_id} {columns} {top} {level} {reading}"
     job = jobs.latest(_LOCATING)
     if job is None or job.key != key:
         job = jobs.replace(_LOCATING, "Locating the posts", work, key)
