@@ -29,7 +29,6 @@ _FAMOUS = 1_000_000  # inhabitants, for a name to count without its capital lett
 # A reading weighs as much as its inhabitants, times these.
 _FOR_INSIDE, _FOR_A_NAMED_AREA = 10, 20
 _NEAREST_PLACES = 12
-_NEARNESS_OF_AN_AREA = 0.5
 _LEAST_COVER_KM = 30
 
 
@@ -233,7 +232,8 @@ class Gazetteer:
             return np.array(mention.places), np.ones(len(mention.places))
         if mention.area >= 0:
             places = np.flatnonzero((cover.state == mention.area) | (cover.country == mention.area))
-            return places, np.full(len(places), _NEARNESS_OF_AN_AREA)
+            # It tells the less, the more places it has: 1 for a single one, and 0 for all.
+            return places, np.full(len(places), 1 - np.log(len(places)) / np.log(max(len(self._places), 2)))
         ranks = np.arange(min(_NEAREST_PLACES, len(cover.located))) + 1
         distance, nearest = cover.tree.query(unit_vectors(mention.lat, mention.lon), ranks)
         # A city spreads further than a village, whose name points to one cell.

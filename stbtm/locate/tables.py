@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +67,12 @@ def locate(
     """`top` rows a post, or one for each place or region if there are fewer, in rank order."""
     top = check_whole("top", top, 1)
     check_choice("level", level, (*ANSWER_LEVELS, "auto"))
+    return _ranked(model, posts, answer(model, posts, method), top, method, level)
+
+
+def _ranked(
+    model: Selection, posts: pd.DataFrame, parts: Iterable[Answers], top: int, method: str, level: str
+) -> pd.DataFrame:
     locator_of(model.fit)
     divisions = _divisions(model.fit, ANSWER_LEVELS if level == "auto" else (level,))
     if not divisions:
@@ -74,8 +81,8 @@ def locate(
     starts = np.cumsum([0, *(len(each.table) for each in divisions)])
     best, chances = np.full((len(posts), top), -1), np.zeros((len(posts), top))
     informative, outside = np.zeros(len(posts), bool), np.full(len(posts), None)
-    usual = _without_a_text(model, method, divisions) if level == "auto" else []
-    for answers in answer(model, posts, method):
+    usual = [each.chances(_without_a_text(model, method))[0] for each in divisions] if level == "auto" else []
+    for answers in parts:
         of_places = np.exp(answers.log_chances, dtype=float)
         by_level = [each.chances(of_places) for each in divisions]
         chosen = _supported_level(by_level, usual) if usual else np.zeros(len(of_places), int)
@@ -85,6 +92,11 @@ def locate(
             best[rows, : leading.shape[1]] = starts[number] + leading
             chances[rows, : leading.shape[1]] = np.take_along_axis(own, leading, 1)
         informative[answers.rows], outside[answers.rows] = answers.informative, answers.outside
+    if usual:  # a text may settle the state, and yet move no one place by much
+        is_region = best[:, 0] >= starts[1]
+        informative |= (
+            is_region & pd.isna(outside) & ~posts["user"].isin(model.fit.corpus.author_names).to_numpy()
+        )
     query, rank = np.nonzero(best >= 0)
     named = pd.concat([each.table for each in divisions]).take(best[query, rank]).reset_index(drop=True)
     table = pd.DataFrame({"query": query, "rank": rank + 1}).join(named)
@@ -115,9 +127,10 @@ def _supported_level(by_level: list[np.ndarray], usual: list[np.ndarray]) -> np.
     return np.argmax(supported, axis=0)
 
 
-def _without_a_text(model: Selection, method: str, divisions: list[_Division]) -> list[np.ndarray]:
+@cached
+def _without_a_text(model: Selection, method: str) -> np.ndarray:
     [nothing] = answer(model, as_queries(model, ""), method)
-    return [each.chances(np.exp(nothing.log_chances, dtype=float))[0] for each in divisions]
+    return np.exp(nothing.log_chances, dtype=float)
 
 
 def _divisions(fit: Fit, levels: tuple[str, ...]) -> list[_Division]:
@@ -140,26 +153,29 @@ def _division(fit: Fit, level: str) -> _Division:
     return _Division(level, table, marks(known, column, (len(of_place), len(regions))))
 
 
-def best_regions(
-    model: Selection, text: str, user: str | None, behavior: str | None, time: Any
-) -> pd.DataFrame:
-    """The likeliest city, state and country, of each of which the model has several."""
-    posts, divisions = as_queries(model, text, user, behavior, time), _divisions(model.fit, LEVELS)
-    firsts = [locate(model, posts, 1, level=each.level) for each in divisions if len(each.table) > 1]
-    return pd.concat(firsts, ignore_index=True) if firsts else pd.DataFrame()
+class Levels(NamedTuple):
+    """Rows of `locate`, for one text."""
+
+    supported: pd.DataFrame  # the first answer under level="auto"
+    within: pd.DataFrame  # if that is a region, its likeliest places
+    firsts: list[
+        pd.DataFrame
+    ]  # the likeliest city, state and country, of each of which the model has several
 
 
-def places_within(
-    model: Selection, text: str, user: str | None, behavior: str | None, time: Any
-) -> pd.DataFrame:
-    """`locate` for the places of the region that the text supports; no row if it supports none."""
-    posts = as_queries(model, text, user, behavior, time)
-    [(level, region)] = locate(model, posts, 1, level="auto")[["level", "place"]].to_numpy()
-    ranked, division = locate(model, posts, model.fit.corpus.sizes.places), _division(model.fit, level)
-    if division.members is None:
-        return ranked[:0]
-    rows = np.flatnonzero(division.members @ (division.table["place"] == region).to_numpy(float))
-    return ranked[ranked["place"].isin(model.fit.corpus.places.table["place"].take(rows))].head(_MOST_WITHIN)
+def answer_by_level(model: Selection, text: str, user: str | None, behavior: str | None, time: Any) -> Levels:
+    posts, places = as_queries(model, text, user, behavior, time), model.fit.corpus.places.table
+    ranked = partial(_ranked, model, posts, list(answer(model, posts)), method="best")
+    supported, inside = ranked(top=1, level="auto"), np.zeros(len(places), bool)
+    division = _division(model.fit, supported["level"].item())
+    if division.members is not None:
+        inside = division.members @ (division.table["place"] == supported["place"].item()).to_numpy(float) > 0
+    within = ranked(top=len(places), level="place")
+    return Levels(
+        supported,
+        within[within["place"].isin(places["place"][inside])].head(_MOST_WITHIN),
+        [ranked(top=1, level=each.level) for each in _divisions(model.fit, LEVELS) if len(each.table) > 1],
+    )
 
 
 def locate_in_batches(

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import stbtm
 from stbtm.cli import app
-from stbtm.locate.tables import places_within
+from stbtm.locate.tables import answer_by_level
 from stbtm.places.regions import regions_of_places
 
 TEXTS = ["salty reef waves", "icy glacier slope", "hello there"]
@@ -45,7 +45,7 @@ def test_each_text_is_answered_at_the_level_that_it_supports(model):
 def test_an_answer_selects_its_posts_and_has_its_places(model):
     texas = model.locate(TEXTS[0], top=1, level="auto").iloc[0]
     assert len(model.where(places=texas["place"]).posts) == (posts_across_states()["lat"] < 33).sum()
-    within = places_within(model, TEXTS[0], None, None, None)
+    within = answer_by_level(model, TEXTS[0], None, None, None).within
     assert len(within) == 5
     assert within["probability"].sum() == pytest.approx(texas["probability"], abs=1e-5)
 

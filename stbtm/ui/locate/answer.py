@@ -7,7 +7,7 @@ from stbtm import Model
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
 from stbtm.locate.reasons import covered_area, distance_between, knows_author, pointing_words, text_topics
-from stbtm.locate.tables import best_regions, places_outside, places_within
+from stbtm.locate.tables import Levels, answer_by_level, places_outside
 from stbtm.ui.choices import chosen, unchoose
 from stbtm.ui.figures import show_chart, show_map, street_map_switch
 from stbtm.ui.locate.question import Question
@@ -27,15 +27,16 @@ def show_answer(model: OpenModel, question: Question) -> None:
         unchoose(_EXPLAINED)
     ranked = _ranked(model, question, "best")
     is_known = question.user is not None and model.ask(knows_author, question.user)
-    is_finding = bool(ranked["informative"].iloc[0]) or is_known
-    _verdict(model, question, ranked.iloc[0], is_known)
+    levels = model.ask(answer_by_level, *question[:4])
+    is_finding = bool(levels.supported["informative"].iloc[0]) or is_known
+    _verdict(model, question, ranked.iloc[0], levels.supported.iloc[0], is_known)
     overview, detail = st.columns([5, 4], gap="medium")
     with overview, st.container(gap="xsmall"):
-        _map(model, ranked if is_finding else ranked[:0], question)
+        _map(model, ranked if is_finding else ranked[:0], levels.within, question)
     with detail, st.container(gap="xsmall"):
         _methods(model, question, ranked, is_finding)
         if is_finding:
-            _regions(model, question)
+            _regions(levels)
         _reasons(model, question, ranked, is_finding)
 
 
@@ -44,7 +45,9 @@ def _ranked(model: OpenModel, question: Question, method: str) -> pd.DataFrame:
     return model.ask(Model.locate, text, user, behavior, time, _PLACES_SHOWN, method)
 
 
-def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bool) -> None:
+def _verdict(
+    model: OpenModel, question: Question, best: pd.Series, supported: pd.Series, is_known: bool
+) -> None:
     parts: list[str] = []
     if pd.notna(best["outside"]):
         parts += [
@@ -52,11 +55,10 @@ def _verdict(model: OpenModel, question: Question, best: pd.Series, is_known: bo
             strong(best["outside"]),
             " lies outside the area that this model covers. ",
         ]
-    if best["informative"] or is_known:
+    if supported["informative"] or is_known:
         parts += [
-            "Most likely " if best["informative"] else "The text tells nothing, but its author suggests "
+            "Most likely " if supported["informative"] else "The text tells nothing, but its author suggests "
         ]
-        supported = model.ask(Model.locate, *question[:4], top=1, level="auto").iloc[0]
         if supported["level"] != "place":
             parts += ["somewhere in ", *_with_chance(supported), ". The likeliest single place is "]
         parts += [*_with_chance(best), ". "]
@@ -81,20 +83,20 @@ def _with_chance(row: pd.Series) -> list[str]:
     return [strong(row["name"]), f" ({percent(row['probability'])})"]
 
 
-def _regions(model: OpenModel, question: Question) -> None:
-    regions = model.ask(best_regions, *question[:4]).iterrows()
-    if parts := [part for _, row in regions for part in (", ", f"{row['level']} ", *_with_chance(row))]:
+def _regions(levels: Levels) -> None:
+    regions = [first.iloc[0] for first in levels.firsts]
+    if parts := [part for row in regions for part in (", ", f"{row['level']} ", *_with_chance(row))]:
         note("Likeliest ", *parts[1:])
 
 
-def _map(model: OpenModel, ranked: pd.DataFrame, question: Question) -> None:
+def _map(model: OpenModel, ranked: pd.DataFrame, within: pd.DataFrame, question: Question) -> None:
     if not model.has_coordinates:
         st.info("These places have no coordinates, so there is no map.", icon=":material/info:")
         return
     area, true_place = model.ask(covered_area), question.true_place[["place", "name", "lat", "lon"]]
     likely = ranked[ranked["probability"] >= ranked["probability"].max() / 10].dropna(subset=["lat"])
     labels = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
-    if len(ranked) and len(within := model.ask(places_within, *question[:4])):
+    if len(ranked) and len(within):
         ranked = pd.concat([ranked, within])
         # Far places with a trace of a chance would shrink the region to a dot.
         likely = within[
