@@ -93,10 +93,8 @@ def _ranked(
             chances[rows, : leading.shape[1]] = np.take_along_axis(own, leading, 1)
         informative[answers.rows], outside[answers.rows] = answers.informative, answers.outside
     if usual:  # a text may settle the state, and yet move no one place by much
-        is_region = best[:, 0] >= starts[1]
-        informative |= (
-            is_region & pd.isna(outside) & ~posts["user"].isin(model.fit.corpus.author_names).to_numpy()
-        )
+        by_stranger = model.fit.corpus.author_names.get_indexer(posts["user"]) < 0
+        informative |= (best[:, 0] >= starts[1]) & pd.isna(outside) & by_stranger
     query, rank = np.nonzero(best >= 0)
     named = pd.concat([each.table for each in divisions]).take(best[query, rank]).reset_index(drop=True)
     table = pd.DataFrame({"query": query, "rank": rank + 1}).join(named)
@@ -173,7 +171,7 @@ def answer_by_level(model: Selection, text: str, user: str | None, behavior: str
     within = ranked(top=len(places), level="place")
     return Levels(
         supported,
-        within[within["place"].isin(places["place"][inside])].head(_MOST_WITHIN),
+        within[inside[pd.Index(places["place"]).get_indexer(within["place"])]].head(_MOST_WITHIN),
         [ranked(top=1, level=each.level) for each in _divisions(model.fit, LEVELS) if len(each.table) > 1],
     )
 
