@@ -226,6 +226,7 @@ class Model(Selection):
         time: Any = None,
         top: int = 10,
         method: str = "best",
+        level: str = "place",
     ) -> pd.DataFrame:
         """The likeliest places for a text. All the fitted posts teach the answer, whatever the filter.
 
@@ -239,6 +240,9 @@ class Model(Selection):
             How many places to give for each post.
         method
             "best", or "paper" for equation 40 of Qu et al.
+        level
+            "place" for the model's own places, "city", "state" or "country"; or "auto" for the narrowest of
+            these that each text supports. Any but "place" adds the column `level`.
 
         Returns
         -------
@@ -248,7 +252,7 @@ class Model(Selection):
         -------
         >>> model.locate("stuck on the subway again", top=3)
         """
-        return locate(self, as_queries(self, text, user, behavior, time), top, method)
+        return locate(self, as_queries(self, text, user, behavior, time), top, method, level)
 
     # Publishing draws charts, so it is imported only when asked for.
 

@@ -123,6 +123,10 @@ def locate(
     time: Annotated[str | None, typer.Option(help="When it was written, as 2024-03-31T18:30.")] = None,
     top: Annotated[int, typer.Option(help="How many places to list.")] = 10,
     method: Annotated[str, typer.Option(help="best, or paper for equation 40.")] = "best",
+    level: Annotated[
+        str,
+        typer.Option(help="place, city, state, country, or auto for the narrowest that the text supports."),
+    ] = "place",
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Rank the places where a post, or each post of a file, was likely written."""
@@ -131,14 +135,14 @@ def locate(
 
     if os.path.exists(text):  # noqa: PTH110 (Path raises on a text too long to be a name)
         rows = read_rows(text, **reading)
-        places = stbtm.load(model).locate(rows.posts, user, behavior, time, top, method)
+        places = stbtm.load(model).locate(rows.posts, user, behavior, time, top, method, level)
         show(beside_rows(places, rows), output_format)
         return
     if re.fullmatch(_FILE_NAME, text):
         raise stbtm.InputError(
             f"There is no file at {text}. Give the path of a file of posts, or a post's text."
         )
-    places = stbtm.load(model).locate(text, user, behavior, time, top, method)
+    places = stbtm.load(model).locate(text, user, behavior, time, top, method, level)
     if places["outside"].notna().any():
         note("The text names a place outside the area that this model covers.")
     if not places["informative"].any():

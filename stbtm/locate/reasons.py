@@ -69,14 +69,19 @@ def example_texts(model: Selection) -> list[str]:
 
 
 def held_out_post(model: Selection, number: int) -> pd.DataFrame:
-    """`text` and the place of a post that the locator never saw, and no check-in; no row if there is none."""
-    rows = np.random.default_rng(0).permutation(locator_of(model.fit).held_out)
-    posts, places = model.unfiltered().posts, model.fit.corpus.places.table
-    for row in np.roll(rows, -number):
-        text = posts.where(np.array([row])).read(["text"])["text"]
-        if not is_check_in(text)[0]:
-            return places.iloc[[posts.place[row]]].assign(text=text.array)
-    return places[:0]
+    """`text` and the place of a post that the locator never saw; no row if there is none.
+
+    No text comes again before all have had their turn.
+    """
+    posts = _held_out_posts(model)
+    return posts.iloc[[number % len(posts)]] if len(posts) else posts
+
+
+@cached
+def _held_out_posts(model: Selection) -> pd.DataFrame:
+    posts = model.unfiltered().posts.where(np.sort(locator_of(model.fit).held_out))
+    table = model.fit.corpus.places.table.iloc[posts.place].assign(text=posts.read(["text"])["text"].array)
+    return table[~is_check_in(table["text"])].drop_duplicates("text").sample(frac=1, random_state=0)
 
 
 def knows_author(model: Selection, user: str) -> bool:

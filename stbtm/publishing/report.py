@@ -361,7 +361,7 @@ def _themes(model: Selection, policy: Policy) -> list[str]:
         given = {kind: theme.as_json()[kind] for kind in ("description", "search")}
         start = " and ".join(f"the {kind} “{policy.redact(text)}”" for kind, text in given.items() if text)
         taught = "no labels"
-        if answers := [each[1] for each in (*theme.labels, *theme.examples)]:
+        if answers := [yes for _, yes in theme.labels] + [each.label for each in theme.examples]:
             taught = f"{counted(len(answers), 'label')} ({sum(answers):,} yes)"
         sentences.append(
             f"The theme “{policy.redact(theme.name)}” began with {start}, and {taught} taught it."

@@ -128,12 +128,12 @@ def _draw(
 
 
 @st.fragment  # so that a new width draws only the map again
-def show_map(places: pd.DataFrame, key: str, height: int, **options: Any) -> None:
-    """A click chooses a place. `options` are those of `place_map`. A visitor downloads the rows without their paint."""
+def show_map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
+    """A click sets `chooses`. `options` are those of `place_map`. A visitor downloads the rows without their paint."""
 
     def clicked() -> None:
         if place := selected_place(st.session_state[key].selection):
-            choose("place", place)
+            choose(chooses, place)
             st.session_state["clicked-a-place"] = True
 
     if st.session_state.pop("clicked-a-place", False):
