@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,14 +16,12 @@ from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
-from stbtm.charts.wording import counted, left_off, percent, period_name, topic_name
+from stbtm.charts.wording import counted, percent, period_name, topic_name
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.files import replacing
-from stbtm.meaning.embedding import MOST_ENCODED, OWN
-from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
-from stbtm.model.summary import origin_in_words, summarize
+from stbtm.model.summary import summarize
 from stbtm.overwriting import check_overwriting, starts_with
 from stbtm.places.charts import colored_topics, painted_by_topic
 from stbtm.places.tables import STANDS_OUT, leading_places
@@ -32,10 +29,9 @@ from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
 from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.flat_map import flat_map
+from stbtm.publishing.methods import methods
 from stbtm.publishing.sharing import public_name, public_places, require_selected
-from stbtm.themes.checks import checks, population
 from stbtm.themes.tables import themes
-from stbtm.themes.theme import themes_of
 from stbtm.topics.charts import MIXED, topic_overview
 from stbtm.topics.posts import typical_posts
 from stbtm.topics.tables import topic_table
@@ -50,12 +46,6 @@ _OPENING = (  # by which an earlier report is known
     '<!doctype html><html lang="en"><head><meta charset="utf-8">\n'
     f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">'
 )
-_KINDS = {
-    "stbtm": "ST-BTM, in which each post has one topic, drawn from its author, its place or its period",
-    "blda": "B-LDA, in which each post has one topic, drawn from its author, and each topic has its behaviors",
-    "tlda": "Twitter-LDA, in which each post has one topic, drawn from its author",
-    "lda": "LDA, in which each word has a topic, drawn from its author",
-}
 
 
 def report(
@@ -247,185 +237,3 @@ def _table(headings: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
     head = "".join(f"<th>{heading}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{html_text(cell)}</td>' for cell in row)}</tr>" for row in rows)
     return f"<table><tr>{head}</tr>{body}</table>" if rows else ""
-
-
-def methods(model: Selection, offensive: bool = False) -> str:
-    policy = Policy.for_publishing(model, offensive)
-    coding = [*_themes(model, policy), *_checks(model, policy)]
-    return " ".join([*_data(model), *_fit(model), *_counting(model), *coding, *_changes(model)])
-
-
-def _data(model: Selection) -> list[str]:
-    info, starts = summarize(model.unfiltered()), model.fit.corpus.periods.starts
-    posts = counted(info["posts"], "synthetic post" if info["synthetic"] else "post")
-    by = f" by {counted(info['authors'], 'author')}" if model.has_authors else ""
-    sentences = [f"The data are {posts}{by}."]
-    sentences += origin_in_words([origin.public() for origin in model.settings.origins])
-    if model.has_times:
-        first, last = (period_name(starts[end], info["period"]) for end in (0, -1))
-        sentences.append(
-            f"They were grouped by {info['period']} ({info['timezone']}), from {first} to {last}."
-        )
-    if info["off_timeline"]:
-        sentences.append(left_off(info["off_timeline"]))
-    if model.has_places:
-        scheme = info["place_scheme"]
-        kind = "by name" if scheme == "name" else f"as H3 cells of resolution {scheme.removeprefix('h3:')}"
-        sentences.append(f"Their {counted(info['places'], 'place')} were taken {kind}.")
-    for lead, counts in (
-        ("Records left out", "left_out"),
-        ("Posts set aside in fitting", "set_aside"),
-    ):
-        if listed := "; ".join(f"{count:,} ({why})" for why, count in info[counts].items() if count):
-            sentences.append(f"{lead}: {listed}.")
-    own = len(model.settings.corpus.stop_words)
-    stop_words = f"Stop words{f', with {own:,} added by hand,' if own else ''} and rare words were removed"
-    return [*sentences, f"{stop_words}, which left a vocabulary of {counted(info['vocabulary'], 'word')}."]
-
-
-def _fit(model: Selection) -> list[str]:
-    settings, run, topics = model.settings, model.fit.run, model.edits.fitted_topics
-    if settings.schedule.sweeps is not None:
-        ending = "a number fixed beforehand"
-    else:
-        ending = "stopping at convergence" if run.converged else "stopping at the limit, before convergence"
-    unused = () if settings.kind == "stbtm" else ("place", "time", "source")
-    priors = ", ".join(
-        f"{name} {value:.3g}" for name, value in run.priors._asdict().items() if name not in unused
-    )
-    return [
-        f"The model is {_KINDS[settings.kind]}.",
-        f"Gibbs sampling fitted {topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
-        f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
-        f"The priors at the end were: {priors}.",
-        *_meaning(model),
-    ]
-
-
-def _meaning(model: Selection) -> list[str]:
-    info = summarize(model.unfiltered())
-    if info["encoder"] is None:
-        return [
-            "The topics go by words alone.",
-            "Each post with a usable word was then given its likeliest topic.",
-        ]
-    # An encoder may be a folder of the user's.
-    name = Path(info["encoder"]).name
-    source = "supplied with the posts" if info["encoder"] == OWN else f"from the sentence encoder {name}"
-    return [
-        f"Beside its words, each post contributed an embedding of its meaning, {source}.",
-        *(
-            [
-                "The encoder read a sample of the posts, and the others' embeddings were estimated from their words."
-            ]
-            if info["encoder"] != OWN and info["all_posts"] > MOST_ENCODED
-            else []
-        ),
-        "Each post was then given its likeliest topic, unless the cosine of its embedding with that topic's was "
-        f"under {model.estimates.least_likeness[0]:.2g}.",
-        f"That left {counted(info['fit_no_topic'], 'post')} ({percent(info['fit_no_topic'] / info['posts'])}) "
-        "fitting no topic, and shares leave them out.",
-    ]
-
-
-def _counting(model: Selection) -> list[str]:
-    if model.settings.counting == "all" or model.settings.corpus.keep_repeats:
-        sentences = ["Shares count every post with a topic, repeats and copies too."]
-    else:
-        repeats = int(model.posts.has_topic.sum()) - len(model.counted)
-        sentences = [
-            "Shares count a template or a copied text only as often as it was fitted, and retweets in full, "
-            f"which leaves out {counted(repeats, 'post')} with a topic."
-        ]
-    sizes = joined_accounts(model.fit)
-    if len(joined := sizes[sizes > 1]):
-        sentences.append(
-            f"Elsewhere than in the total above, {len(joined):,} accounts that post the same texts count as "
-            f"{counted(round((1 / joined).sum()), 'author')}."
-        )
-    if any(each.automated is False for each in model.filters):
-        sentences.append("Accounts that look automated are left out.")
-    return sentences
-
-
-def _themes(model: Selection, policy: Policy) -> list[str]:
-    if not (themes := themes_of(model)):
-        return []
-    sentences = [
-        f"A classifier of the posts' {'words and meaning' if model.fit.vectors else 'words alone'} found those of "
-        f"{counted(len(themes), 'theme')}, which the researcher defined. Themes may overlap, and their shares are "
-        f"of {counted(len(population(model, themes[0].name)), 'post')}, with a topic or without."
-    ]
-    checked = {check.subject for check in model.coding.checks}
-    for theme in themes:
-        given = {kind: theme.as_json()[kind] for kind in ("description", "search")}
-        start = " and ".join(f"the {kind} “{policy.redact(text)}”" for kind, text in given.items() if text)
-        taught = "no labels"
-        if answers := [yes for _, yes in theme.labels] + [each.label for each in theme.examples]:
-            taught = f"{counted(len(answers), 'label')} ({sum(answers):,} yes)"
-        sentences.append(
-            f"The theme “{policy.redact(theme.name)}” began with {start}, and {taught} taught it."
-        )
-        if theme.name not in checked:
-            sentences.append(
-                "It is unchecked: its errors are unknown, and its share is not corrected for them."
-            )
-    return sentences
-
-
-def _checks(model: Selection, policy: Policy) -> list[str]:
-    table = checks(model)
-    if table.empty:
-        return []
-    sentences = [
-        "For a check, posts were labelled that taught nothing, and are taken as a uniform random sample of all posts.",
-        "A corrected share weighs the rates of yes among the posts found and among the others by the sizes of "
-        "those two groups, and takes teaching labels as they are.",
-        "Brackets hold 95% intervals, which take the labels to be right.",
-    ]
-    for subject, row in zip(table["subject"], policy.redact(table).itertuples(), strict=True):
-        name = (
-            f"The theme “{row.subject}”"
-            if isinstance(subject, str)
-            else f"Topic {topic_name(subject, row.label)}"
-        )
-        lead = f"{name} was checked on {counted(row.labelled, 'post')}"
-        if not row.used:
-            sentences.append(f"{lead}, none of which is counted here, so its share is not corrected.")
-            continue
-        sentences.append(
-            f"{lead}{f', {row.used:,} of them counted here' * (row.used < row.labelled)}: "
-            f"precision {_estimate(row.precision, row.precision_low, row.precision_high)}, "
-            f"recall {_estimate(row.recall, row.recall_low, row.recall_high)}, and a corrected share of "
-            f"{_estimate(row.share, row.low, row.high)}, against {percent(row.uncorrected)} uncorrected."
-        )
-    if len(model.labels.keys() - set(table["subject"])):
-        sentences.append("No other topic was checked.")
-    return [*sentences, "All other figures are uncorrected."]
-
-
-def _estimate(value: float, low: float, high: float) -> str:
-    return "unknown" if pd.isna(value) else f"{percent(value)} ({percent(low)} to {percent(high)})"
-
-
-def _changes(model: Selection) -> list[str]:
-    changed = {
-        "merged into others": model.settings.topics - len(set(model.edits.into.tolist())),
-        "hidden": len(model.edits.hidden),
-        "named by hand": len(model.edits.names.keys() & model.labels.keys()),
-    }
-    sentences = [
-        f"Topic {step.topics[0]} was split by the same sampler, run on its posts alone, into topics "
-        f"{', '.join(map(str, step.topics[:-1]))} and {step.topics[-1]}."
-        for step in model.edits.splits
-    ]
-    if listed := ", ".join(f"{count} {how}" for how, count in changed.items() if count):
-        sentences.append(f"Topics changed after fitting: {listed}.")
-    if model.filters:
-        sentences.append(f"The figures count only the {counted(len(model.posts), 'post')} of a filter.")
-    if model.is_shared:
-        sentences.append(
-            "The report was made from a shared copy of the model, which has fewer words and places than the "
-            "fit had, which knows no authors, and in which the posts of quiet places trade periods."
-        )
-    return [*sentences, f"The report was written by stbtm {version('stbtm')}."]

@@ -10,7 +10,7 @@ from stbtm.bursts.timeline import periods_offered
 from stbtm.corpus.periods import written_times
 from stbtm.inspection.tables import findings
 from stbtm.locate.tables import as_queries
-from stbtm.publishing.report import methods
+from stbtm.publishing.methods import methods
 
 NEW_YORK = "America/New_York"
 

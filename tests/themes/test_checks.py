@@ -9,7 +9,7 @@ import pytest
 from made_up import themed_posts, topic_of
 
 import stbtm
-from stbtm.publishing.report import methods
+from stbtm.publishing.methods import methods
 from stbtm.themes.checks import corrected_share, random_sample
 from stbtm.themes.theme import Theme
 

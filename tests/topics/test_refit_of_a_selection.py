@@ -9,7 +9,7 @@ from made_up import themed_posts
 
 import stbtm
 from stbtm.model.word_scores import without_choosing_words
-from stbtm.publishing.report import methods
+from stbtm.publishing.methods import methods
 from stbtm.refitting import default_topics
 
 

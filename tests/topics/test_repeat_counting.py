@@ -10,7 +10,7 @@ import pytest
 from planted_repeats import COPIED, repeated_posts
 
 import stbtm
-from stbtm.publishing.report import methods
+from stbtm.publishing.methods import methods
 
 POSTS = repeated_posts()
 PUPPETS = {f"puppet{number}" for number in range(8)}
