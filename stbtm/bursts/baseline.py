@@ -58,7 +58,7 @@ def predict_words(uses: sparse.csr_array, active: AuthorPeriods, whole: np.ndarr
     observed = product(members(np.where(compared, period, -1), count), uses)
 
     # An author's past counts for as much as that author writes now.
-    kept = by_returning[period[later]]
+    kept = by_returning[period[later]] & returns[later]
     later, earlier = later[kept], earlier[kept]
     target = period[later]
     weight = np.minimum(size[later] / past_size[later], _MOST_WEIGHT)

@@ -62,7 +62,8 @@ def example_texts(model: Selection) -> list[str]:
     has_local_word = np.bincount(tokens.post_of_word(), local[tokens.words], len(posts)) > 0
     order = np.lexsort((np.random.default_rng(0).random(len(posts)), ~has_local_word))
     texts = posts.where(order[:_EXAMPLE_CANDIDATES]).read(["text"])["text"]
-    texts = texts[~is_check_in(texts) & ~texts.str.contains(r"@|http|\n") & texts.str.len().between(15, 140)]
+    texts = texts[~is_check_in(texts)].str.replace(r"\s*https?://\S+", "", regex=True)
+    texts = texts[~texts.str.contains(r"@|\n") & texts.str.len().between(15, 140)]
     best = locate(model, as_queries(model, texts), top=1).query("informative")
     clearest = best.sort_values("probability", ascending=False).drop_duplicates("place").head(_EXAMPLES)
     return texts.iloc[clearest["query"]].tolist()

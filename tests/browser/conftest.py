@@ -110,3 +110,15 @@ def dashboard(shared_server, themed_file):
         return url
 
     return open_model
+
+
+@pytest.fixture
+def click_map(page):
+    """deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software."""
+
+    def click(x, y):
+        page.evaluate("() => { const now = Date.now(); window.clock = Date.now; Date.now = () => now }")
+        page.mouse.click(x, y)
+        page.evaluate("() => { Date.now = window.clock }")  # the page's own timers need it
+
+    return click

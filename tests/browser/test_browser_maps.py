@@ -131,12 +131,10 @@ def test_the_street_map_switch_fetches_tiles_only_while_it_is_on(
     assert eventually(page, lambda: covered_by(TILE_COLOR) == 0 and covered_by(LIKELY_COLOR) > 0)
 
 
-def test_a_click_inside_a_state_opens_it(page, dashboard, two_coasts):
+def test_a_click_inside_a_state_opens_it(page, dashboard, two_coasts, click_map):
     page.add_init_script("window.drawsMaps = true")
     page.goto(f"{dashboard(two_coasts)}/places?level=state")
     expect(page.locator(".sentence").first).to_contain_text("3 states. In California")
-    # deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software.
-    page.evaluate("() => { const now = Date.now(); Date.now = () => now }")
     places = stbtm.load(two_coasts).leading_places(level="state")
     extents, nudges = region_extents(places["place"]), itertools.cycle((0, 1))
     lat, lon = extents[["south", "north"]].to_numpy().ravel(), extents[["west", "east"]].to_numpy().ravel()
@@ -147,7 +145,7 @@ def test_a_click_inside_a_state_opens_it(page, dashboard, two_coasts):
         spot = box["x"] + box["width"] / 2 + east + next(nudges), box["y"] + box["height"] / 2 - north
         page.mouse.move(*spot)
         if "Colorado" in "".join(page.locator(".deck-tooltip").all_inner_texts()):
-            page.mouse.click(*spot)
+            click_map(*spot)
             page.wait_for_timeout(2000)
         return "Colorado" in page.url
 

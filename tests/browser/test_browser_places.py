@@ -1,5 +1,6 @@
 from contextlib import suppress
 
+import h3
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
@@ -9,7 +10,7 @@ from stbtm.places.tables import place_sizes
 TRIES = 300
 
 
-def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
+def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model, click_map):
     places = themed_model.fit.corpus.places.table.set_index("name")["place"]
     honolulu, denver = (places.filter(like=town).iloc[0] for town in ("Honolulu", "Denver"))
     page.add_init_script("window.drawsMaps = true")
@@ -17,14 +18,12 @@ def test_a_click_on_a_map_cell_opens_its_place(page, dashboard, themed_model):
     expect(page.locator(".post").first).to_contain_text("Honolulu")
 
     canvas = page.get_by_test_id("stDeckGlJsonChart").locator("canvas").first
-    # deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software.
-    page.evaluate("() => { const now = Date.now(); Date.now = () => now }")
     for attempt in range(TRIES):  # the map answers the pointer only once it has drawn
         x, y = spot_of(themed_model, denver, canvas)  # the canvas gets its size some time after it appears
         page.mouse.move(x + attempt % 2, y)
         page.wait_for_timeout(200)
         if "Denver" in "".join(page.locator(".deck-tooltip").all_inner_texts()):
-            page.mouse.click(x, y)
+            click_map(x, y)
             with suppress(PlaywrightTimeout):
                 page.wait_for_function("place => location.search.includes(place)", arg=denver, timeout=5000)
                 break
@@ -50,5 +49,5 @@ def spot_of(model, place, canvas):
     expect(canvas).to_be_visible()
     box = canvas.bounding_box()
     view = frame(*places[["lat", "lon", "posts"]].to_numpy().T, width=max(box["width"] // 20 * 20, 160))
-    east, north = view.pixels(*places.loc[place, ["lat", "lon"]])
+    east, north = view.pixels(*h3.cell_to_latlng(place))
     return box["x"] + box["width"] / 2 + east, box["y"] + box["height"] / 2 - north

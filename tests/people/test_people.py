@@ -73,18 +73,15 @@ def test_an_unknown_author_place_or_time_is_named(model, bad):
         people_compared.similar_authors(model, **{"user": "author0"} | bad)
 
 
-def test_the_command_prints_the_chosen_table_and_refuses_idle_options(
-    themed_file, themed_model, command, capsys
-):
+def test_the_command_prints_the_chosen_table_and_refuses_idle_options(themed_file, themed_model, command):
     options = ["--table", "posts", "--behavior", "reply", "--top", 2, "--format", "json"]
     printed = pd.read_json(io.StringIO(command("authors", themed_file, "author2", *options).out))
     assert (
         printed["text"].tolist()
         == people.author_posts(themed_model, "author2", 2, None, "reply")["text"].tolist()
     )
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit, match="--place"):
         command("authors", themed_file, "author2", "--place", "Denver")
-    assert "--place" in capsys.readouterr().err
 
 
 def test_posts_without_a_topic_are_counted_beside_those_with_one(model, posts):

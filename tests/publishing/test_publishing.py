@@ -1,5 +1,4 @@
 import json
-import re
 import zipfile
 from dataclasses import replace
 
@@ -217,9 +216,8 @@ def test_a_model_whose_posts_are_in_parts_publishes_the_same(model, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["export", "report", "share"])
-def test_no_command_writes_over_its_model(themed_file, command, capsys, name):
-    with pytest.raises(SystemExit):
+def test_no_command_writes_over_its_model(themed_file, command, name):
+    with pytest.raises(SystemExit, match=r"End it with|a full model"):
         command(
             name, themed_file, "-o", themed_file.parent / ".." / themed_file.parent.name / themed_file.name
         )
-    assert re.search("End it with|a full model", capsys.readouterr().err)
