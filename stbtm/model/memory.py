@@ -23,6 +23,7 @@ from stbtm.sampling.shards import shard_count
 GB = 10**9
 MOST_POSTS_LEARNED = 2_000_000  # from which the locator gathers its evidence
 _BYTES_AT_REST = 500_000_000
+_BYTES_OF_MEANING = 500_000_000  # what a fit with meaning takes more, at every size measured
 _BYTES_PER_POST = 80
 _BYTES_PER_WORD = 9
 _EVIDENCE_BYTES_PER_WORD = 30  # of those that the locator learns from
@@ -67,7 +68,8 @@ def words_bytes(corpus: Corpus, kind: str, topics: int) -> int:
 def client_bytes(corpus: Corpus, kind: str, topics: int) -> int:
     """What a fit takes beside `words_bytes`."""
     tables = _TABLES_BESIDE_THE_SHARDS * _table_bytes(corpus.sizes, kind, topics)
-    return facts_bytes(corpus.posts) + tables + _EVIDENCE_BYTES_PER_WORD * _locator_words(corpus)
+    meaning = _BYTES_OF_MEANING * bool(corpus.vectors)
+    return facts_bytes(corpus.posts) + meaning + tables + _EVIDENCE_BYTES_PER_WORD * _locator_words(corpus)
 
 
 def require_room(needed: float, allowed: float, what: str) -> None:
