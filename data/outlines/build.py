@@ -72,19 +72,23 @@ def cut_at_date_line(ring: np.ndarray) -> Iterator[np.ndarray]:
             yield part[inside | crossing]
 
 
+def packed(rings: list[np.ndarray]) -> dict[str, np.ndarray]:
+    """Rings of longitude, latitude and prominence, as the arrays that the maps read."""
+    vertices = np.vstack(rings)
+    grid = np.round(vertices[:, :2].T * STEPS_PER_DEGREE).astype(np.int32)
+    return {
+        "steps": np.diff(grid, prepend=0).astype(np.int32),
+        "prominence": vertices[:, 2].astype(np.float16),
+        "ring_sizes": np.array([len(ring) for ring in rings], np.int32),
+    }
+
+
 def main(modules: Path) -> None:
     found = [
         *rings(modules / "world-atlas/countries-10m.json", "countries", {"Antarctica", *FROM_THE_CENSUS}),
         *rings(modules / "us-atlas/counties-10m.json", "states", set()),
     ]
-    vertices = np.vstack(found)
-    grid = np.round(vertices[:, :2].T * STEPS_PER_DEGREE).astype(np.int32)
-    np.savez_compressed(
-        OUTLINES_FILE,
-        steps=np.diff(grid, prepend=0).astype(np.int32),
-        prominence=vertices[:, 2].astype(np.float16),
-        ring_sizes=np.array([len(ring) for ring in found], np.int32),
-    )
+    np.savez_compressed(OUTLINES_FILE, **packed(found))
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import shapefile
 import shapely
-from build import prominence
+from build import packed, prominence
 
-from stbtm.charts.outlines import REGIONS_FILE, STEPS_PER_DEGREE
+from stbtm.charts.outlines import REGIONS_FILE
 from stbtm.corpus.regions import CITY, full_names, world_regions
 
 MAJORITY = 0.6  # a shape whose towns agree less spans several states, and would mislead
@@ -65,13 +65,9 @@ def main(path: Path) -> None:
                 rings.append(np.column_stack([points, prominence(points)])[:-1])
                 of_ring.append(number)
                 is_hole.append(position > 0)
-    vertices = np.vstack(rings)
-    grid = np.round(vertices[:, :2].T * STEPS_PER_DEGREE).astype(np.int32)
     np.savez_compressed(
         REGIONS_FILE,
-        steps=np.diff(grid, prepend=0).astype(np.int32),
-        prominence=vertices[:, 2].astype(np.float16),
-        ring_sizes=np.array([len(ring) for ring in rings], np.int32),
+        **packed(rings),
         region_of_ring=np.array(of_ring, np.int32),
         is_hole=np.array(is_hole),
         places=np.array(full_names(np.array(regions, int)).tolist()),
