@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -64,6 +64,9 @@ from stbtm.topics.search import search, search_posts, similar_posts
 from stbtm.topics.splitting import split
 from stbtm.topics.tables import post_topics, topic_map, topic_table, transform
 from stbtm.topics.words import background_words, distinctive_words, phrases, top_words
+
+if TYPE_CHECKING:
+    from stbtm.plotting import Plot
 
 
 @takes_themes
@@ -254,7 +257,23 @@ class Model(Selection):
         """
         return locate(self, as_queries(self, text, user, behavior, time), top, method, level)
 
-    # Publishing draws charts, so it is imported only when asked for.
+    # Charts are slow to import, so what draws them is imported only when asked for.
+
+    @property
+    def plot(self) -> "Plot":
+        """Every chart and map of the dashboard, of the posts that pass the filter.
+
+        Returns
+        -------
+        An object with a method for each figure, which gives a plotly figure.
+
+        Example
+        -------
+        >>> model.plot.topics()
+        """
+        from stbtm.plotting import Plot
+
+        return Plot(self)
 
     def export(self, path: str | os.PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
         """Write a table of the posts that pass the filter.

@@ -16,6 +16,7 @@ from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
+from stbtm.charts.flat_map import flat_map
 from stbtm.charts.wording import counted, percent, period_name, topic_name
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
@@ -27,8 +28,8 @@ from stbtm.places.charts import colored_topics, painted_by_topic
 from stbtm.places.tables import STANDS_OUT, leading_places
 from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
+from stbtm.privacy.pooling import POOLED
 from stbtm.privacy.words import LEAST_AUTHORS
-from stbtm.publishing.flat_map import flat_map
 from stbtm.publishing.methods import methods
 from stbtm.publishing.sharing import public_name, public_places, require_selected
 from stbtm.themes.tables import themes
@@ -205,6 +206,7 @@ def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
         f"{html_text(_name(labels, topic))}</span>"
         for topic in colored_topics(places)
     )
+    places["pooled"] = places["name"].str.startswith(POOLED)
     chart = _chart(flat_map(painted_by_topic(places, labels, places[sizes[0]] ** 0.5)), tools=True)
     return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
 

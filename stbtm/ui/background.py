@@ -5,8 +5,9 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
+from stbtm.privacy.answers import Sealed
 from stbtm.progress import Progress
-from stbtm.ui.open_model import OpenModel, Sealed
+from stbtm.ui.open_model import OpenModel
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.jobs import Job

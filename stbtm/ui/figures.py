@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stbtm.charts.colors import FAINT
+from stbtm.charts.drawing import Drawing, Figure, Map, draw
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.charts.viewport import WIDTH
@@ -17,6 +18,7 @@ from stbtm.places.scales import Scale
 from stbtm.privacy.policy import Door, Policy
 from stbtm.publishing.spreadsheets import as_csv
 from stbtm.ui.choices import choose
+from stbtm.ui.open_model import OpenModel
 from stbtm.workspace.files import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
@@ -37,6 +39,48 @@ export default function ({ data, parentElement, setStateValue }) {
   return () => { clearTimeout(timer); observer.disconnect(); };
 }
 """
+
+
+def show_figure(
+    model: OpenModel,
+    figure: Figure,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    chooses: Sequence[str] = (),
+    height: int | None = None,
+    shaded: int | None = None,
+    on_click: Callable[[], None] = lambda: None,
+    key: str = "",
+) -> Drawing:
+    """Draws `model.plot.<figure>(**arguments)` for the page. `key` tells apart two of one kind."""
+    drawing = draw(model, figure, **(arguments or {}))
+    show_drawing(
+        drawing, key or figure.__name__, chooses=chooses, height=height, shaded=shaded, on_click=on_click
+    )
+    return drawing
+
+
+def show_drawing(
+    drawing: Drawing,
+    key: str,
+    *,
+    chooses: Sequence[str] = (),
+    height: int | None = None,
+    shaded: int | None = None,
+    on_click: Callable[[], None] = lambda: None,
+) -> None:
+    """For a drawing without a model, as of an upload."""
+    chart = drawing.chart
+    if isinstance(chart, Map):
+        show_map(chart.places, key, height or 400, *chooses[:1], **chart.options)
+        if chart.legend:
+            scale_legend(chart.legend)  # type: ignore[arg-type]
+    elif shaded is not None:
+        show_topic_rows(chart, key, shaded, chooses or ["topic"], data=drawing.table, on_click=on_click)
+    else:
+        show_chart(
+            chart.update_layout(height=height or chart.layout.height), key, chooses, data=drawing.table
+        )
 
 
 @contextmanager

@@ -15,12 +15,13 @@ from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import counted, percent, posts_with_a_topic
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.charts import named_bars
-from stbtm.topics.charts import MIXED, topic_map_chart, topic_overview, word_chart
+from stbtm.topics import figures
+from stbtm.topics.charts import MIXED, topic_map_chart, word_chart
 from stbtm.topics.posts import random_posts
 from stbtm.topics.tables import count_posts, topic_map
 from stbtm.topics.words import background_words, distinctive_words, phrases
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch
-from stbtm.ui.figures import scale_legend, show_chart, show_map, show_topic_rows
+from stbtm.ui.figures import scale_legend, show_chart, show_figure, show_map
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
@@ -48,7 +49,7 @@ def list_view(model: OpenModel) -> None:
         note("So few posts make these topics little more than chance. Fit fewer topics, or more posts.")
     overview, detail = st.columns([3, 2], gap="medium")
     with overview:
-        show_topic_rows(topic_overview(topics), "Each topic's share and words", topic, data=topics)
+        show_figure(model, figures.topics, shaded=topic)
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
         _say_if_mixed(topics, topic)

@@ -11,7 +11,6 @@ from stbtm.charts.maps import LIGHT
 from stbtm.charts.outlines import land_rings, landmark_towns
 from stbtm.charts.viewport import HEIGHT, WIDTH, View, frame
 from stbtm.corpus.places import is_cell
-from stbtm.privacy.pooling import POOLED
 
 _LEAST_KM = 50
 _BREAK = [[np.nan, np.nan]]
@@ -24,7 +23,7 @@ def flat_map(places: pd.DataFrame) -> go.Figure:
     view = frame(lat, lon, places["posts"].to_numpy(float), _LEAST_KM)
     figure = blank_figure(600).update_layout(plot_bgcolor=_rgb(LIGHT.water), dragmode="pan")
     _fill(figure, _land(view), _rgb(LIGHT.land), _rgb(LIGHT.border), 1)
-    pooled = places["name"].str.startswith(POOLED)
+    pooled = places.get("pooled", pd.Series(False, places.index))
     hexagon = places["place"].map(is_cell) & ~pooled
     for (color, opacity), cells in places[hexagon].groupby(["color", places["opacity"].round(1)]):
         corners = (np.array(h3.cell_to_boundary(cell)).T for cell in cells["place"])
