@@ -14,12 +14,6 @@ from stbtm.cluster.connection import connected, explained, worker_threads
 from stbtm.cluster.executor import executor_for
 
 
-@pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
-    monkeypatch.setattr(connection, "WORKER_SECONDS", 0.2)
-
-
 def assert_refused(cluster, message):
     with pytest.raises(InputError, match=message), connected(cluster):
         pass
@@ -45,14 +39,16 @@ def test_what_is_no_address_is_refused(given):
     assert_refused(given, "tcp://")
 
 
-def test_an_address_that_does_not_answer_is_named():
+def test_an_address_that_does_not_answer_is_named(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert_refused(address, f"No Dask scheduler answers at {address}")
 
 
-def test_a_scheduler_without_workers_is_refused():
+def test_a_scheduler_without_workers_is_refused(monkeypatch):
+    monkeypatch.setattr(connection, "WORKER_SECONDS", 0.2)
     with cluster_in_process(workers=0) as empty:
         assert_refused(empty.scheduler_address, "has no workers")
 

@@ -118,7 +118,7 @@ def nap(shared, seconds, threads, progress):
 
 
 def test_results_keep_their_order_and_each_worker_gets_the_data_once(cluster):
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=120)
     naps = executor_for(cluster)(nap, [1, 2, 3], [0.3, 0.0, 0.02, 0.01], threads=8)
     assert [each["seconds"] for each in naps] == [0.3, 0.0, 0.02, 0.01]
     assert len({each["data"] for each in naps}) == 2
@@ -182,6 +182,6 @@ def test_a_killed_worker_costs_time_but_not_the_result(model, cluster):
                 psutil.Process(pid).kill()
 
     table = choose_topics(slow, [2, 4], rounds=2, cluster=cluster, progress=kill_every_fitting_worker_once)
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=120)
     assert killed and not set(killed) & set(cluster.run(os.getpid).values())
     assert_frame_equal(table, choose_topics(slow, [2, 4], rounds=2), check_exact=True)

@@ -55,7 +55,7 @@ def kill_at(cluster, moments):
     def progress(step):
         if (step.stage, step.done) in moments:
             moments.remove((step.stage, step.done))
-            cluster.wait_for_workers(2)
+            cluster.wait_for_workers(2, timeout=120)
             psutil.Process(min(cluster.run(lambda: psutil.Process().pid).values())).kill()
 
     return progress
@@ -78,7 +78,7 @@ def test_a_model_with_meaning_is_the_local_one_though_a_worker_is_lost(parts, cl
     spread = stbtm.fit(parts, cluster=cluster, progress=kill_at(cluster, moments), **options)
     assert moments == []
     assert_same_model(spread, stbtm.fit(parts, **options))
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=120)
 
 
 def test_the_client_reads_and_tokenizes_nothing(parts, cluster, local, monkeypatch):

@@ -2,6 +2,8 @@
 
 import hashlib
 import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
@@ -16,7 +18,7 @@ from made_up import assert_same_model, themed_posts
 import stbtm
 from stbtm.meaning import embedding, encoders
 from stbtm.meaning.embedding import meaningful_part
-from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL, EncoderUnavailable, open_encoder
+from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL, open_encoder
 from stbtm.progress import ignore_progress
 
 # Synthetic. A subject's things each occur once with each remark, so words tell nothing of the subject.
@@ -38,13 +40,28 @@ SPANISH = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def encoder(monkeypatch):
-    monkeypatch.delenv("STBTM_ENCODER")
+FETCH = "from stbtm.meaning.encoders import *; open_encoder(ENGLISH, lambda step: None)"
+FETCH_SECONDS = 200
+
+
+@pytest.fixture(scope="module")
+def fetched():
+    """In a process that can be stopped, as the hub's client may be set to wait without end."""
     try:
-        return open_encoder(ENGLISH, ignore_progress)
-    except EncoderUnavailable as error:
-        pytest.skip(str(error))
+        done = subprocess.run(
+            [sys.executable, "-c", FETCH], capture_output=True, text=True, timeout=FETCH_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        pytest.skip(f"The encoder did not arrive in {FETCH_SECONDS} seconds.")
+    if "EncoderUnavailable" in done.stderr:
+        pytest.skip(done.stderr.splitlines()[-1])
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(autouse=True)
+def encoder(fetched, monkeypatch):
+    monkeypatch.delenv("STBTM_ENCODER")
+    return open_encoder(ENGLISH, None)
 
 
 @pytest.fixture
