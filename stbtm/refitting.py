@@ -66,7 +66,7 @@ def refit(
     -------
     A new model of those posts alone; `info["left_out"]` counts the others, and `info["origin"]` says where they
     came from. A word that a search asked for leads only the topics that it tells apart. It keeps the follow list
-    and the table of authors, and names carry over to the topics that match. Merges and hidden topics do not.
+    and the table of authors, and names carry over to the topics that match. Merges, hidden topics and pins do not.
 
     Example
     -------

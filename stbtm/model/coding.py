@@ -1,13 +1,14 @@
-"""The researcher's own work on the posts: themes, and the labels that check a theme or a topic."""
+"""The researcher's own work: themes, the labels that check a theme or a topic, and pinned figures."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from stbtm.errors import InputError
 from stbtm.model.fit import Fit
+from stbtm.model.pins import Pin
 
 
 class Theme(Protocol):
@@ -38,6 +39,7 @@ class Check(NamedTuple):
 class Coding:
     themes: tuple[Theme, ...] = ()
     checks: tuple[Check, ...] = ()  # in the order given
+    pins: tuple[Pin, ...] = field(default=(), repr=False)  # no part of a digest, as they change no result
 
     @classmethod
     def read(cls, saved: dict[str, Any], read_theme: Callable[[dict[str, Any]], Theme]) -> "Coding":
@@ -45,10 +47,15 @@ class Coding:
             Check(subject, int(row), bool(label), str(shape))
             for subject, row, label, shape in saved.get("checks", ())
         )
-        return cls(tuple(map(read_theme, saved.get("themes", ()))), tuple(checks))
+        themes, pins = map(read_theme, saved.get("themes", ())), map(Pin.read, saved.get("pins", ()))
+        return cls(tuple(themes), tuple(checks), tuple(pins))
 
     def as_json(self) -> dict[str, Any]:
-        return {"themes": [theme.as_json() for theme in self.themes], "checks": self.checks}
+        return {
+            "themes": [theme.as_json() for theme in self.themes],
+            "checks": self.checks,
+            "pins": [pin.as_json() for pin in self.pins],
+        }
 
     def theme(self, name: str) -> Theme:
         for theme in self.themes:
@@ -65,7 +72,7 @@ class Coding:
     def without_theme(self, name: str) -> "Coding":
         gone = self.theme(name)
         checks = tuple(check for check in self.checks if check.subject != name)
-        return Coding(tuple(theme for theme in self.themes if theme is not gone), checks)
+        return replace(self, themes=tuple(theme for theme in self.themes if theme is not gone), checks=checks)
 
     def rows(self) -> list[int]:
         """Of every labelled post."""

@@ -50,7 +50,7 @@ _DAMAGE = (
 def save_model(
     model: Selection, path: str | os.PathLike, *, posts_inside: bool = False, overwrite: bool = False
 ) -> None:
-    """Write the model with its edits, themes, labels and counting, and every post, also those outside a filter.
+    """Write the model with its edits, themes, labels, pins and counting, and every post, whatever the filter.
 
     Parameters
     ----------

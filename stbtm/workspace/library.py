@@ -3,7 +3,7 @@
 ID/file/NAME     the model, unless it is a link
 ID/summary.json  what the list of models shows; written last, so a model without it is unfinished
 ID/edits.json    its topics' edits, apart so that a click need not write the whole model
-ID/coding.json   its themes and labels, likewise
+ID/coding.json   its themes, labels and pins, likewise
 """
 
 import json
