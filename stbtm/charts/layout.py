@@ -1,5 +1,6 @@
 """What the figures share: margins, and the layout of one row a topic."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from stbtm.charts.escaping import plotly_text
 from stbtm.charts.wording import shorten, topic_name
 
 ROW_HEIGHT = 26
+LINE_HEIGHT, LETTER_WIDTH = 16, 7  # of a label, in pixels
 LEGEND_ON_TOP = {
     "orientation": "h",
     "x": 0,
@@ -37,6 +39,11 @@ def blank_figure(height: int) -> go.Figure:
             "hoverlabel": {"align": "left"},
         }
     )
+
+
+def wrap(text: str, letters: int) -> str:
+    """Plain text for plotly, whole, in lines of at most so many letters."""
+    return "<br>".join(map(plotly_text, textwrap.wrap(text, letters, break_on_hyphens=False)))
 
 
 def name_tick(name: str, length: int) -> str:
