@@ -27,6 +27,7 @@ from stbtm.model.selection import Selection
 from stbtm.model.settings import as_words, check_whole, choose_settings, with_encoder
 from stbtm.model.splits import Splits
 from stbtm.model.summary import summarize
+from stbtm.notebook import shown_progress, summary_html
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
 from stbtm.people.recommend import behavior_indices, recommend, with_follows
@@ -47,6 +48,7 @@ from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row
 from stbtm.reading.files import explained
 from stbtm.reading.ledger import LEFT_OUT, Ledger
+from stbtm.reading.texts import as_source
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
@@ -75,6 +77,7 @@ class Model(Selection):
 
     info = property(summarize)
     save = save_model
+    _repr_html_ = summary_html
 
     topics = topic_table
     top_words = top_words
@@ -206,7 +209,7 @@ class Model(Selection):
         Parameters
         ----------
         posts, **reading
-            As for `read_posts`.
+            A list or a Series of texts, or as for `read_posts`.
         embeddings
             For a model fitted with your own: those of the new posts. Without them, their words stand in.
 
@@ -216,10 +219,10 @@ class Model(Selection):
 
         Example
         -------
-        >>> model.transform(pd.DataFrame({"text": ["huge waves at the beach this morning"]}))
+        >>> model.transform(["huge waves at the beach this morning"])
         """
         given = None if embeddings is None else check_embeddings(embeddings)
-        return transform(self, posts_by_row(posts, **reading), given)
+        return transform(self, posts_by_row(as_source(posts), **reading), given)
 
     def locate(
         self,
@@ -412,7 +415,7 @@ def fit(
     memory: float | None = None,
     name: str = "",
     synthetic: bool = False,
-    progress: ProgressCallback = ignore_progress,
+    progress: ProgressCallback | None = None,
     **reading: Any,
 ) -> Model:
     """Fit a topic model to posts. docs/python.md has every option's values and default.
@@ -420,7 +423,7 @@ def fit(
     Parameters
     ----------
     posts
-        A DataFrame, a path, a folder or a list of paths.
+        A DataFrame, a path, a folder, a list of paths, or a list or a Series of texts.
     kind, topics
         "stbtm", "blda", "tlda" or "lda", and how many topics: 20, unless the preset says otherwise.
     sweeps, seed, threads
@@ -443,7 +446,7 @@ def fit(
     name, synthetic
         What the dashboard calls the model, and whether it marks it as synthetic.
     progress
-        Called with a `Progress`. Raise `Cancelled` in it to stop.
+        Called with a `Progress`. Raise `Cancelled` in it to stop. Without it, a notebook shows a bar.
     **reading
         Options of `read_posts`, such as `columns`.
 
@@ -453,8 +456,7 @@ def fit(
 
     Example
     -------
-    >>> posts = pd.DataFrame({"text": ["big waves at the beach", "deep snow on the hills"] * 20})
-    >>> stbtm.fit(posts, topics=2).topics()
+    >>> stbtm.fit(["big waves at the beach", "deep snow on the hills"] * 20, topics=2).topics()
     """
     cleaning = CorpusSettings(
         places,
@@ -479,14 +481,15 @@ def fit(
         "embeddings": None if embeddings is None else check_embeddings(embeddings),
         "learners": [fit_locator],
     }
+    posts = as_source(posts)
     require_room_to_read(posts, memory)
     marks = _source_marks(posts)
-    if cluster is None:
-        fitted = fit_batches(
-            read_batches(posts, ledger=ledger, **reading), settings, threads, progress, **limits
-        )
-    else:
-        fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, progress, **limits)
+    with shown_progress(progress) as shown:
+        if cluster is None:
+            batches = read_batches(posts, ledger=ledger, **reading)
+            fitted = fit_batches(batches, settings, threads, shown, **limits)
+        else:
+            fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, shown, **limits)
     if given_ledger is None:
         warn_of_losses(ledger)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}

@@ -62,6 +62,10 @@ def list_files(found: Iterable[tuple[Path, str]], held: ExitStack) -> Iterator[F
         yield from _unpacked(file, held, 0)
 
 
+def is_named_as_posts(name: str) -> bool:
+    return name.lower().endswith((*_SUFFIXES, ".txt", ".gz", ".zip"))
+
+
 def files_at(path: Path) -> list[tuple[Path, str]]:
     """The file, or the files with posts in the folder, each with the name that messages give it."""
     with explained(str(path)):
