@@ -1,81 +1,187 @@
-"""A map as a plain plotly figure, which needs neither WebGL nor any host."""
+"""A map for paper: a plain plotly figure, which needs neither WebGL nor any host."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import h3
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
+from stbtm.charts.drawing import Legend, Map
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import blank_figure
-from stbtm.charts.maps import LIGHT
-from stbtm.charts.outlines import land_rings, landmark_towns
-from stbtm.charts.viewport import HEIGHT, WIDTH, View, frame
+from stbtm.charts.maps import HATCHED, LIGHT, arrange, located_labels
+from stbtm.charts.outlines import Ring, land_rings, landmark_towns
+from stbtm.charts.viewport import View
 from stbtm.corpus.places import is_cell
 
-_LEAST_KM = 50
+_WIDTH, _HEIGHT, _LEGEND_HEIGHT = 720, 440, 70
+_WATER, _LAND, _BORDER, _INK = "#e9f0f6", "#ffffff", "#96a0aa", f"#{bytes(LIGHT.text).hex()}"
+_HATCHING = {"shape": "/", "size": 4, "solidity": 0.3, "fgcolor": HATCHED[0], "bgcolor": _LAND}
+_MARK_PIXELS = 17  # that the number on a place keeps to itself
 _BREAK = [[np.nan, np.nan]]
 
 
-def flat_map(places: pd.DataFrame) -> go.Figure:
-    """`places` are painted as for `place_map`. Cells are hexagons, names dots, and pooled places diamonds."""
-    places = places.dropna(subset=["lat", "lon"]).sort_values("posts")
-    lat, lon = places["lat"].to_numpy(), places["lon"].to_numpy()
-    view = frame(lat, lon, places["posts"].to_numpy(float), _LEAST_KM)
-    figure = blank_figure(600).update_layout(plot_bgcolor=_rgb(LIGHT.water), dragmode="pan")
-    _fill(figure, _land(view), _rgb(LIGHT.land), _rgb(LIGHT.border), 1)
-    pooled = places.get("pooled", pd.Series(False, places.index))
-    hexagon = places["place"].map(is_cell) & ~pooled
-    for (color, opacity), cells in places[hexagon].groupby(["color", places["opacity"].round(1)]):
-        corners = (np.array(h3.cell_to_boundary(cell)).T for cell in cells["place"])
-        _fill(figure, [np.column_stack(view.pixels(*each)) for each in corners], color, "white", opacity)
-    east, north = view.pixels(lat, lon)
-    figure.add_scatter(
-        x=east,
-        y=north,
-        mode="markers",
-        marker={
-            "color": places["color"],
-            "size": np.where(hexagon, 4, 11),
-            "symbol": np.where(pooled, "diamond", "circle"),
-            "line": {"color": "white", "width": np.where(hexagon, 0, 1)},
-        },
-        hovertext=["<br>".join(map(plotly_text, tooltip.split("\n"))) for tooltip in places["tooltip"]],
-        hoverinfo="text",
+def flat_map(chart: Map) -> go.Figure:
+    """What `place_map` draws, with the legend below it.
+
+    Two more columns are optional: `mark` is a short text to write on a place where it fits, and a place that is
+    `pooled` is a diamond.
+    """
+    options = chart.options
+    places = pd.DataFrame({"opacity": 1.0, "mark": "", "pooled": False}, chart.places.index)
+    places = places.drop(columns=chart.places.columns, errors="ignore")
+    places = pd.concat([chart.places, places], axis=1)
+    drawn, view, _, as_hexagons, polygons = arrange(
+        places, options.get("focus"), options.get("weights"), _WIDTH, _HEIGHT
     )
-    towns = landmark_towns(view, places.iloc[:0])
-    east, north = view.pixels(towns["lat"].to_numpy(), towns["lon"].to_numpy())
-    figure.add_scatter(x=east, y=north, mode="text", text=towns["text"].map(plotly_text), hoverinfo="skip")
-    figure.update_xaxes(visible=False, fixedrange=False, range=[-WIDTH / 2, WIDTH / 2])
-    return figure.update_yaxes(
-        visible=False, fixedrange=False, range=[-HEIGHT / 2, HEIGHT / 2], scaleanchor="x"
-    )
+    east, north = view.pixels(drawn["lat"].to_numpy(float), drawn["lon"].to_numpy(float))
+    drawn = drawn.assign(x=east, y=north, opacity=drawn["opacity"].fillna(0).round(2))
+    shapes = {place: [ring for part in parts for ring in part] for place, parts in polygons.items()}
+    if as_hexagons:
+        drawn = drawn[(abs(east) < _WIDTH) & (abs(north) < _HEIGHT)]
+        cells = drawn.loc[drawn["place"].map(is_cell).astype(bool) & ~drawn["pooled"], "place"]
+        shapes |= {cell: [[[lon, lat] for lat, lon in h3.cell_to_boundary(cell)]] for cell in cells}
+    is_filled = drawn["place"].isin(shapes)
+
+    figure = blank_figure(_HEIGHT + (_LEGEND_HEIGHT if chart.legend else 0))
+    frame = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [_WIDTH / 2, _HEIGHT / 2]
+    _trace(figure, [frame], _BORDER, fill="toself", fillcolor=_WATER)
+    land = _on_screen(land_rings(view), view)
+    _trace(figure, land, _BORDER, fill="toself", fillcolor=_LAND)
+    for paint, filled in drawn[is_filled].groupby(["color", "opacity"]):
+        rings = _on_screen((ring for place in filled["place"] for ring in shapes[place]), view)
+        _trace(figure, rings, _LAND if as_hexagons else _BORDER, **_filling(*paint))
+    if as_hexagons:
+        _trace(figure, land, "rgba(45, 52, 62, 0.4)")
+    _add_points(figure, drawn, is_filled.to_numpy())
+    _add_words(figure, drawn, located_labels(options.get("labels")), view)
+    if chart.legend:
+        _add_legend(figure, chart.legend, as_dots=not is_filled.any())
+    fixed = {"visible": False, "constrain": "domain"}
+    figure.update_xaxes(range=[-_WIDTH / 2, _WIDTH / 2], **fixed)
+    return figure.update_yaxes(range=[-_HEIGHT / 2, _HEIGHT / 2], scaleanchor="x", **fixed)
 
 
-def _land(view: View) -> list[np.ndarray]:
-    """Rings are shifted whole, because wrapping their points one by one would tear them."""
-    rings = []
-    for ring in land_rings(view):
+def _on_screen(rings: Iterable[Ring], view: View) -> list[np.ndarray]:
+    """In pixels, and cut off just outside the frame.
+
+    Rings are shifted whole, because wrapping their points one by one would tear them.
+    """
+    reach, seen = np.array([_WIDTH, _HEIGHT]) / 2, []
+    for ring in rings:
         lon, lat = np.array(ring).T
+        north = view.pixels(lat, lon)[1]
         for turn in (-360, 0, 360):
-            east = (lon + turn - view.lon) / view.degrees_per_pixel
-            if east.min() < 2 * WIDTH and east.max() > -2 * WIDTH:
-                rings.append(np.column_stack([east, view.pixels(lat, lon)[1]]))
-    return rings
+            points = np.column_stack([(lon + turn - view.lon) / view.degrees_per_pixel, north])
+            if (points.min(axis=0) < reach).all() and (points.max(axis=0) > -reach).all():
+                side = np.sign(points) * (abs(points) > reach)
+                as_before, as_after = (side == np.roll(side, turn, axis=0) for turn in (1, -1))
+                seen.append(points[~((as_before & as_after).all(axis=1) & side.any(axis=1))])
+    return [ring for ring in seen if len(ring) >= 3]
 
 
-def _fill(figure: go.Figure, rings: list[np.ndarray], color: str, border: str, opacity: float) -> None:
-    east, north = np.vstack([_BREAK, *(np.vstack([ring, ring[:1], _BREAK]) for ring in rings)]).T
-    figure.add_scatter(
-        x=east.astype(np.float32),
-        y=north.astype(np.float32),
-        mode="lines",
-        fill="toself",
-        fillcolor=color,
-        line={"color": border, "width": 0.7},
-        opacity=opacity,
-        hoverinfo="skip",
+def _trace(figure: go.Figure, rings: list[np.ndarray], border: str, **looks: Any) -> None:
+    if rings:
+        east, north = np.vstack([np.vstack([ring, ring[:1], _BREAK]) for ring in rings]).astype(np.float32).T
+        line = {"color": border, "width": 0.5, "simplify": False}
+        figure.add_scatter(
+            x=east, y=north, mode="lines", line=line, hoverinfo="skip", showlegend=False, **looks
+        )
+
+
+def _solid(color: str, opacity: float) -> str:
+    """As it looks on land, so that it matches the legend over water too."""
+    return "#" + bytes(round(255 + (part - 255) * opacity) for part in hex_to_rgb(color[:7])).hex()
+
+
+def _filling(color: str, opacity: float) -> dict[str, Any]:
+    if (color, opacity) == HATCHED:
+        return {"fill": "toself", "fillcolor": _LAND, "fillpattern": _HATCHING}
+    return {"fill": "toself", "fillcolor": _solid(color, opacity)}
+
+
+def _dot(color: str, opacity: float) -> tuple[str, str]:
+    """Its colour and symbol."""
+    return (_LAND, "circle-x") if (color, opacity) == HATCHED else (_solid(color, opacity), "circle")
+
+
+def _add_points(figure: go.Figure, places: pd.DataFrame, is_filled: np.ndarray) -> None:
+    """The dots, and for the pointer unseen ones on the filled places."""
+    size = 11 if (~is_filled).sum() <= 300 else 5
+    for rows, is_seen in ((places[is_filled], False), (places[~is_filled], True)):
+        rows = rows[(rows["x"].abs() < _WIDTH / 2) & (rows["y"].abs() < _HEIGHT / 2)]
+        dots = pd.DataFrame(map(_dot, rows["color"], rows["opacity"]), rows.index, ["color", "symbol"])
+        looks = {
+            "color": dots["color"].tolist(),
+            "symbol": dots["symbol"].mask(rows["pooled"], "diamond").tolist(),
+            "size": size,
+            "line": {"color": "#5a6470", "width": 0.5},
+        }
+        figure.add_scatter(
+            x=rows["x"].to_numpy(np.float32),
+            y=rows["y"].to_numpy(np.float32),
+            mode="markers" if is_seen else "none",
+            marker=looks if is_seen else None,
+            hovertext=[plotly_text(tooltip).replace("\n", "<br>") for tooltip in rows["tooltip"]],
+            hoverinfo="text",
+            showlegend=False,
+        )
+
+
+def _add_words(figure: go.Figure, places: pd.DataFrame, labels: pd.DataFrame, view: View) -> None:
+    def write(rows: pd.DataFrame, position: str, **font: Any) -> None:
+        east, north = view.pixels(rows["lat"].to_numpy(float), rows["lon"].to_numpy(float))
+        figure.add_scatter(
+            x=east,
+            y=north + {"top": 5, "middle": 0, "bottom": -5}[position],
+            mode="text",
+            text=[plotly_text(text) for text in rows["text"]],
+            textposition=f"{position} center",
+            textfont={"color": _INK, "shadow": ", ".join(["0 0 2px white"] * 4), **font},
+            hoverinfo="skip",
+            showlegend=False,
+        )
+
+    write(landmark_towns(view, labels), "bottom", size=11)
+    write(_marks_that_fit(places), "middle", size=11, weight=700)
+    write(labels, "top", size=14, weight=700)
+
+
+def _marks_that_fit(places: pd.DataFrame) -> pd.DataFrame:
+    """The heaviest places' first."""
+    marked = places[places["mark"].fillna("") != ""][::-1]
+    spots = marked[["x", "y"]].to_numpy()
+    free, kept = (abs(spots) < [_WIDTH / 2, _HEIGHT / 2]).all(axis=1), []
+    while free.any():
+        kept.append(free.argmax())
+        free &= abs(spots - spots[kept[-1]]).max(axis=1) > _MARK_PIXELS
+    return marked.iloc[kept].rename(columns={"mark": "text"})
+
+
+def _add_legend(figure: go.Figure, legend: Legend, as_dots: bool) -> None:
+    border = {"color": "#5a6470", "width": 0.5}
+    for name, paint in zip(legend.names, legend.paints, strict=True):
+        entry = {"x": [None], "y": [None], "name": plotly_text(name), "hoverinfo": "skip", "showlegend": True}
+        if as_dots:
+            color, symbol = _dot(*paint)
+            marker = {"color": color, "symbol": symbol, "size": 11, "line": border}
+            figure.add_scatter(mode="markers", marker=marker, **entry)
+        else:
+            pattern = _HATCHING if tuple(paint) == HATCHED else None
+            figure.add_bar(marker={"color": _solid(*paint), "pattern": pattern, "line": border}, **entry)
+    figure.update_layout(
+        showlegend=True,
+        legend={
+            "title": {"text": plotly_text(legend.title), "side": "top"},
+            "orientation": "h",
+            "x": 0,
+            "y": 0,
+            "yanchor": "top",
+            "traceorder": "normal",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
     )
-
-
-def _rgb(color: list[int]) -> str:
-    return f"#{bytes(color).hex()}"

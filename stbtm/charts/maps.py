@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
+from stbtm.charts.colors import NEUTRAL
 from stbtm.charts.outlines import (
     Ring,
     land_rings,
@@ -31,6 +32,7 @@ SMALLEST_REGION_PIXELS = 3  # across; as are smaller states and countries
 GLIDE_MILLISECONDS = 900
 WIDEST_SURROUNDINGS_KM = 300
 FULL_OPACITY = 215  # of 255, so that street tiles show through
+HATCHED = (NEUTRAL, 0.5)  # the paint that paper hatches, as in greyscale it would pass for a colour
 # deck.gl evaluates any string that starts with "@@". This invisible character in front keeps it text.
 TEXT_GUARD = "\u2060"
 
@@ -44,6 +46,14 @@ class Palette(NamedTuple):
 
 LIGHT = Palette([214, 226, 236], [250, 249, 246], [150, 160, 170], [45, 52, 62])
 DARK = Palette([14, 20, 30], [40, 45, 54], [98, 108, 122], [226, 230, 236])
+
+
+class Arrangement(NamedTuple):
+    drawn: pd.DataFrame  # the heaviest last
+    view: View
+    cell_km: float
+    as_hexagons: bool
+    polygons: dict[str, list[list[Ring]]]  # of the states and countries that are filled
 
 
 class CompactDeck(pydeck.Deck):
@@ -74,18 +84,9 @@ def place_map(
     are drawn first, and then the heaviest. A map that is on the screen glides to a new view.
     """
     palette = DARK if dark else LIGHT
-    weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
-    places = _with_coordinates(places.assign(weight=weight)).reset_index(drop=True)
-    # The heaviest come last, and so lie on top where dots overlap.
-    order = [*places.columns.intersection(["essential"]), "weight"]
-    drawn = places.sort_values(order, ascending=False, kind="stable").head(MOST_PLACES)[::-1]
-    cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
-    cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
-    view = _view(places, focus, cell_km, width, height)
-    as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
-
-    labels = _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
-    polygons = _polygons(drawn, view)
+    drawn, view, cell_km, as_hexagons, polygons = arrange(places, focus, weights, width, height)
+    cells = drawn[drawn["place"].map(is_cell).astype(bool)]
+    labels = located_labels(labels)
     is_filled = drawn["place"].isin(polygons)
     layers = [_hexagons(cells, palette), _filled(drawn[is_filled], polygons, palette)]
     if not tiles:
@@ -93,7 +94,7 @@ def place_map(
         towns = _text("towns", landmark_towns(view, labels), palette, size=12, weight=400, rise=-14)
         layers = [*_base(view, palette), *layers, *coast, towns]
     layers.append(_markers(drawn[~is_filled], cell_km, as_hexagons, palette))
-    ringed = places[(places["place"] == marked) & (marked not in polygons)]
+    ringed = _with_coordinates(places[(places["place"] == marked) & (marked not in polygons)])
     layers.append(_ring(ringed, cell_km, as_hexagons, palette))
     layers.append(_border(polygons.get(marked or "", []), palette))
     layers.append(_text("labels", labels, palette, size=14, weight=700, rise=14))
@@ -107,6 +108,26 @@ def place_map(
         tooltip={"text": "{tooltip}", "style": {"color": "white", "fontSize": "13px", "borderRadius": "6px"}},
         **(street_map if tiles else {"map_provider": None}),
     )
+
+
+def arrange(
+    places: pd.DataFrame, focus: pd.DataFrame | None, weights: ArrayLike | None, width: int, height: int
+) -> Arrangement:
+    """What a map shows and in which shape, for a page and for paper alike. See `place_map`."""
+    weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
+    places = _with_coordinates(places.assign(weight=weight)).reset_index(drop=True)
+    # The heaviest come last, and so lie on top where dots overlap.
+    order = [*places.columns.intersection(["essential"]), "weight"]
+    drawn = places.sort_values(order, ascending=False, kind="stable").head(MOST_PLACES)[::-1]
+    cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
+    cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
+    view = _view(places, focus, cell_km, width, height)
+    as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
+    return Arrangement(drawn, view, cell_km, as_hexagons, _polygons(drawn, view))
+
+
+def located_labels(labels: pd.DataFrame | None) -> pd.DataFrame:
+    return _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
 
 
 def selected_place(selection: Mapping[str, Any]) -> str | None:

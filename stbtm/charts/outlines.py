@@ -18,6 +18,7 @@ STEPS_PER_DEGREE = 1000
 MOST_VERTICES, MOST_VERTICES_OF_REGIONS = 6_000, 20_000
 COARSEST_DEGREES = 0.8
 MOST_TOWNS = 14
+LEAST_PEOPLE = 20_000  # of a town that is named, for each km that a pixel spans
 LABEL_WIDTH, LABEL_HEIGHT = 110, 45  # the pixels that a label keeps to itself
 
 Ring = list[list[float]]  # of [lon, lat]
@@ -95,6 +96,7 @@ def landmark_towns(view: View, taken: pd.DataFrame) -> pd.DataFrame:
 
     # The largest town says where the map is, so it is named whatever is near.
     chosen: list[int] = [rows[population[rows].argmax()]] if len(rows) else []
+    rows = rows[population[rows] >= LEAST_PEOPLE * view.km_per_pixel]
     spots = zip(*view.pixels(taken["lat"].to_numpy(float), taken["lon"].to_numpy(float)), strict=True)
     for x, y in [*spots, *zip(east[chosen], north[chosen], strict=True)]:
         rows = clear_of(rows, x, y)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pandas.api.extensions import ExtensionArray
 
 from stbtm.charts.colors import CLEAR, NEUTRAL, behavior_color, topic_color
+from stbtm.charts.drawing import Legend
 from stbtm.charts.layout import (
     blank_figure,
     name_tick,
@@ -19,12 +20,12 @@ from stbtm.charts.layout import (
     topic_rows,
     topic_tick,
 )
+from stbtm.charts.maps import HATCHED
 from stbtm.charts.wording import counted, percent, posts_by, shorten, topic_name
 from stbtm.places.scales import BLANK, FAINTEST, Scale
 from stbtm.places.tables import DRIVERS, STANDS_OUT
 
 MOST_COLORS = 6  # that the eye can tell apart on a map
-OTHER_TOPIC_OPACITY = 0.45
 
 
 def colored_topics(rows: pd.DataFrame) -> list[int]:
@@ -39,12 +40,24 @@ def painted_by_topic(rows: pd.DataFrame, labels: Mapping[int, str], strength: pd
     """One row a place, in its topic's colour if it is among `colored_topics`, more solid with more `strength`."""
     stands_out = rows["lift"] >= STANDS_OUT
     colors = rows["topic"].map({topic: topic_color(topic) for topic in colored_topics(rows)})
-    opacity = _opacity(strength).where(colors.notna(), OTHER_TOPIC_OPACITY)
+    opacity = _opacity(strength).where(colors.notna(), HATCHED[1])
     return rows.assign(
         color=colors.where(stands_out & colors.notna(), NEUTRAL),
         opacity=opacity.where(stands_out, FAINTEST),
+        mark=rows["topic"].astype(str).where(stands_out & colors.notna(), ""),
         tooltip=_share_tooltips(rows, labels).where(stands_out, _headings(rows) + "No topic stands out"),
     )
+
+
+def topic_legend(rows: pd.DataFrame, labels: Mapping[int, str]) -> Legend:
+    """For `painted_by_topic`."""
+    topics, stands_out = colored_topics(rows), rows["lift"] >= STANDS_OUT
+    paints = {topic_name(topic, labels[topic]): (topic_color(topic), 1.0) for topic in topics}
+    if others := rows.loc[stands_out, "topic"].nunique() - len(topics):
+        paints[counted(others, "other topic")] = HATCHED
+    if not stands_out.all():
+        paints["none"] = (NEUTRAL, FAINTEST)
+    return Legend("Topic that stands out", list(paints), list(paints.values()))
 
 
 def painted_by_scale(

@@ -1,26 +1,33 @@
 """Classes of values and their colours, shared by a map and its legend."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from plotly.colors import hex_to_rgb
 
 from stbtm.charts.colors import NEUTRAL
+from stbtm.charts.drawing import Legend
+from stbtm.charts.maps import HATCHED
 from stbtm.places.tables import STANDS_OUT
 
 FAINTEST = 0.12
 BLANK, _NO_POST = (NEUTRAL, 0.0), "blank: no post"
+_LUMA = np.array([0.299, 0.587, 0.114])  # what red, green and blue give to a grey
+
+Paint = tuple[str, float]  # colour and opacity
 
 
-class Scale(NamedTuple):
-    """Class `i` holds the values from `breaks[i - 1]` up to, but without, `breaks[i]`."""
+class Scale(Legend):
+    """A legend of values. Class `i` holds those from `breaks[i - 1]` up to, but without, `breaks[i]`."""
 
-    title: str
     breaks: list[float]
-    names: list[str]
-    paints: list[tuple[str, float]]  # colour and opacity
+
+    def __new__(cls, title: str, breaks: list[float], names: list[str], paints: list[Paint]) -> Self:
+        scale = super().__new__(cls, title, names, paints)
+        scale.breaks = breaks
+        return scale
 
     def paint(self, rows: pd.DataFrame, column: str) -> pd.DataFrame:
         classes = np.searchsorted(self.breaks, rows[column].to_numpy(), side="right")
@@ -31,7 +38,7 @@ class Scale(NamedTuple):
 def lift_scale(color: str, dark: bool) -> Scale:
     """The same classes for every topic. Grey is below the overall share."""
     breaks = [1 / STANDS_OUT, STANDS_OUT, 1.5, 2, 4]
-    paints = [(NEUTRAL, 0.55), (NEUTRAL, FAINTEST), *_ramp(color, 4, dark)]
+    paints = [HATCHED, (NEUTRAL, FAINTEST), *_ramp(color, 4, dark)]
     return Scale("Times the overall share", breaks, _names(breaks, "×"), [*paints, BLANK])
 
 
@@ -62,11 +69,13 @@ def _names(breaks: list[float], unit: str) -> list[str]:
     return [f"<{breaks[0]:g}{unit}", *between, f"≥{breaks[-1]:g}{unit}", _NO_POST]
 
 
-def _ramp(color: str, classes: int, dark: bool) -> list[tuple[str, float]]:
-    """From a faint wash to the full colour, and on away from the background, so that pale hues have range."""
+def _ramp(color: str, classes: int, dark: bool) -> list[Paint]:
+    """From a faint wash to a deep colour, in even steps of grey whatever the hue."""
+    parts, ground = np.array(hex_to_rgb(color)) / 255, float(not dark)
+    own = abs(parts @ _LUMA - ground)
     paints = []
-    for strength in np.linspace(0.35, 1.35, classes):
-        beyond = max(strength - 1, 0)
-        parts = (round(part + (255 * dark - part) * beyond) for part in hex_to_rgb(color))
-        paints.append(("#" + bytes(parts).hex(), float(min(strength, 1))))
+    for contrast in np.linspace(0.85, 0.22, classes)[::-1]:
+        beyond = max(contrast - own, 0) / (1 - own)
+        deepened = np.rint(255 * (parts + (1 - ground - parts) * beyond)).astype(np.uint8)
+        paints.append(("#" + bytes(deepened).hex(), float(min(contrast / own, 1))))
     return paints

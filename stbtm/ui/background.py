@@ -60,8 +60,8 @@ def on_request(
     """`analysis(model, progress=..., **options)` once it has run. Until then None, and a button or the progress.
 
     `title` labels the button, so it is never users' text. `cost` tells what the wait is for. Options are small
-    plain values. The latest results are kept,
-    also through a rename unless they hold the model's labels.
+    plain values. The latest results are kept, also through a rename unless they hold the model's labels.
+    A figure that asks `model` for the same analysis then gets this result.
     """
     jobs = current_workspace().jobs
     digest = model.digest if has_labels else model.counts_digest
@@ -71,7 +71,7 @@ def on_request(
         watch(job)
         return None
     if job and job.state == "done":
-        return model.opened(cast(Sealed[Answer], job.result))
+        return model.finish(cast(Sealed[Answer], job.result), analysis, **options)
     if job and job.problem:
         problem(job.problem)
 
