@@ -63,6 +63,7 @@ class Drawing(NamedTuple):
     note: str  # how many posts and authors, what a share is of, and what lines and bands mean
     x_title: str = ""  # with the unit
     y_title: str = ""
+    scope: str = ""  # which posts these are; `draw` fills it in
 
 
 Figure = Callable[..., Drawing]
@@ -82,4 +83,15 @@ def draw(source: Source, figure: Figure, /, **arguments: Any) -> Drawing:
     if isinstance(theme := arguments.get("topic"), str):
         source = source.as_topic(theme)
         arguments["topic"] = int(source.topic_ids[0])
-    return figure(source, **arguments)
+    return figure(source, **arguments)._replace(scope=_scope(source))
+
+
+def _scope(source: Source) -> str:
+    labels = None if source.theme or not source.filters else source.labels  # a theme has topics of its own
+    chosen = ", and ".join(each.describe(labels) for each in source.filters)
+    sentences: list[Any] = [
+        chosen and f"Only posts {chosen}.",
+        source.info["counting"] == "all" and "Repeats count in full.",
+        source.info["synthetic"] and "Synthetic data.",
+    ]
+    return " ".join(filter(None, sentences))
