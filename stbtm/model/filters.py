@@ -15,6 +15,7 @@ from stbtm.model.regions import posts_in
 from stbtm.model.repeats import is_automated
 from stbtm.model.search import matches
 from stbtm.reading import POST_COLUMNS
+from stbtm.reading.numbers import as_numbers
 from stbtm.reading.side_tables import as_handles
 
 if TYPE_CHECKING:
@@ -190,6 +191,13 @@ def own_column(fit: Fit, name: str) -> pd.Categorical:
     if fit.author_table is not None and name in fit.author_table:
         return pd.Categorical(fit.author_table[name]).take(fit.corpus.author, allow_fill=True)
     return _stored_column(fit, name)
+
+
+def own_numbers(fit: Fit, name: str) -> np.ndarray | None:
+    """For each input post, NaN where it has none. None unless the column holds numbers."""
+    column = own_column(fit, name)
+    numbers = as_numbers(name, column.categories)
+    return None if numbers is None else np.append(numbers, np.nan)[column.codes]
 
 
 @cached
