@@ -1,8 +1,7 @@
 """Draws figures, and turns clicks on them into choices."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,16 +9,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stbtm.charts.colors import FAINT
-from stbtm.charts.drawing import Drawing, Figure, Map, draw
+from stbtm.charts.drawing import Drawing, Figure, Legend, Map, draw
 from stbtm.charts.escaping import html_text
 from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
 from stbtm.charts.viewport import WIDTH
-from stbtm.places.scales import Scale
-from stbtm.privacy.policy import Door, Policy
-from stbtm.publishing.spreadsheets import as_csv
 from stbtm.ui.choices import choose
+from stbtm.ui.figure_dialog import Recipe, export_button
 from stbtm.ui.open_model import OpenModel
-from stbtm.workspace.files import safe_file_name
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
@@ -52,68 +48,51 @@ def show_figure(
     on_click: Callable[[], None] = lambda: None,
     key: str = "",
 ) -> Drawing:
-    """Draws `model.plot.<figure>(**arguments)` for the page. `key` tells apart two of one kind."""
-    drawing = draw(model, figure, **(arguments or {}))
-    show_drawing(
-        drawing, key or figure.__name__, chooses=chooses, height=height, shaded=shaded, on_click=on_click
-    )
+    """Draws `model.plot.<figure>(**arguments)` for the page. `key` tells apart two of one kind.
+
+    `chooses` names the choices that a clicked point's customdata holds, in order. `shaded` is the topic whose row
+    is shaded, in a chart with a row a topic.
+    """
+    recipe = Recipe(model, figure, dict(arguments or {}))
+    drawing = draw(model, figure, **recipe.arguments)
+    _show(drawing, recipe, key or figure.__name__, chooses, height, shaded, on_click)
     return drawing
 
 
 def show_drawing(
-    drawing: Drawing,
-    key: str,
-    *,
-    chooses: Sequence[str] = (),
-    height: int | None = None,
-    shaded: int | None = None,
-    on_click: Callable[[], None] = lambda: None,
+    drawing: Drawing, key: str, *, chooses: Sequence[str] = (), height: int | None = None
 ) -> None:
     """For a drawing without a model, as of an upload."""
+    _show(drawing, drawing, key, chooses, height, None, lambda: None)
+
+
+def _show(
+    drawing: Drawing,
+    source: Recipe | Drawing,
+    key: str,
+    chooses: Sequence[str],
+    height: int | None,
+    shaded: int | None,
+    on_click: Callable[[], None],
+) -> None:
     chart = drawing.chart
-    if isinstance(chart, Map):
-        show_map(chart.places, key, height or 400, *chooses[:1], **chart.options)
-        if chart.legend:
-            scale_legend(chart.legend)  # type: ignore[arg-type]
-    elif shaded is not None:
-        show_topic_rows(chart, key, shaded, chooses or ["topic"], data=drawing.table, on_click=on_click)
-    else:
-        show_chart(
-            chart.update_layout(height=height or chart.layout.height), key, chooses, data=drawing.table
-        )
-
-
-@contextmanager
-def _with_download(name: str, table: Callable[[], pd.DataFrame]) -> Iterator[None]:
+    name = f"map of {key}" if isinstance(chart, Map) else key
     with st.container(key=f"figure-{name}", gap=None):
-        yield
-        st.download_button(
-            "CSV",
-            lambda: as_csv(Policy(None, door=Door.DOWNLOAD).redact(table())),
-            safe_file_name(f"{name}.csv"),
-            "text/csv",
-            key=f"data-of-{name}",
-            on_click="ignore",
-            icon=":material/table:",
-        )
+        if isinstance(chart, Map):
+            _map(chart.places, key, height or 400, *chooses[:1], **chart.options)
+            if chart.legend:
+                scale_legend(chart.legend)
+        elif shaded is not None:
+            _topic_rows(chart, key, shaded, chooses or ["topic"], on_click)
+        else:
+            _chart(chart.update_layout(height=height or chart.layout.height), key, chooses)
+        export_button(name, source)
 
 
 def show_chart(
     figure: go.Figure, description: str, chooses: Sequence[str] = (), *, data: pd.DataFrame
 ) -> None:
-    """`chooses` names the choices that a clicked point's customdata holds, in order.
-
-    `data` is the table that the chart was drawn from, and what a visitor downloads.
-    """
-    # A chart keeps its selection while its key stands: it would stay dimmed, and a second click would undo it.
-    clicks = st.session_state.setdefault("chart-clicks", Counter())
-    key = f"{description}-{clicks[description]}"
-
-    def clicked() -> None:
-        clicks[description] += 1
-        _choose_points(st.session_state[key].selection.points, chooses)
-
-    _draw(figure, description, key, clicked if chooses else None, data)
+    show_drawing(Drawing(figure, data, description, ""), description, chooses=chooses)
 
 
 def show_topic_rows(
@@ -124,6 +103,30 @@ def show_topic_rows(
     *,
     data: pd.DataFrame,
     on_click: Callable[[], None] = lambda: None,
+) -> None:
+    drawing = Drawing(figure, data, description, "")
+    _show(drawing, drawing, description, chooses, None, topic, on_click)
+
+
+def show_map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
+    drawing = Drawing(Map(places, None, options), places.drop(columns=_PAINT, errors="ignore"), key, "")
+    show_drawing(drawing, key, chooses=[chooses], height=height)
+
+
+def _chart(figure: go.Figure, description: str, chooses: Sequence[str]) -> None:
+    # A chart keeps its selection while its key stands: it would stay dimmed, and a second click would undo it.
+    clicks = st.session_state.setdefault("chart-clicks", Counter())
+    key = f"{description}-{clicks[description]}"
+
+    def clicked() -> None:
+        clicks[description] += 1
+        _choose_points(st.session_state[key].selection.points, chooses)
+
+    _draw(figure, description, key, clicked if chooses else None)
+
+
+def _topic_rows(
+    figure: go.Figure, description: str, topic: int, chooses: Sequence[str], on_click: Callable[[], None]
 ) -> None:
     """A chart with a row a topic, which scrolls where there are many.
 
@@ -144,7 +147,7 @@ def show_topic_rows(
     )
     scrolls = figure.layout.height > PANEL_HEIGHT
     with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False, key="topic-rows"):
-        _draw(figure, description, description, clicked, data)
+        _draw(figure, description, description, clicked)
 
 
 def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
@@ -153,27 +156,20 @@ def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) ->
             choose(name, value)
 
 
-def _draw(
-    figure: go.Figure,
-    description: str,
-    key: str,
-    clicked: Callable[[], None] | None,
-    data: pd.DataFrame,
-) -> None:
-    with _with_download(description, lambda: data):
-        st.plotly_chart(
-            figure,
-            key=key,
-            on_select=clicked or "ignore",
-            selection_mode="points",
-            config={"displayModeBar": False},
-            alt=description,
-        )
+def _draw(figure: go.Figure, description: str, key: str, clicked: Callable[[], None] | None) -> None:
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked or "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False},
+        alt=description,
+    )
 
 
 @st.fragment  # so that a new width draws only the map again
-def show_map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
-    """A click sets `chooses`. `options` are those of `place_map`. A visitor downloads the rows without their paint."""
+def _map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
+    """A click sets `chooses`. `options` are those of `place_map`."""
 
     def clicked() -> None:
         if place := selected_place(st.session_state[key].selection):
@@ -182,7 +178,7 @@ def show_map(places: pd.DataFrame, key: str, height: int, chooses: str = "place"
 
     if st.session_state.pop("clicked-a-place", False):
         st.rerun()  # the whole page follows the place
-    with _with_download(f"map of {key}", lambda: places.drop(columns=_PAINT, errors="ignore")):
+    with st.container(gap=None):
         width = _map_width(key)
         height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
         tiles = st.session_state.get("street-map", False)
@@ -207,7 +203,7 @@ def is_dark() -> bool:
     return st.context.theme.type == "dark"
 
 
-def scale_legend(scale: Scale) -> None:
+def scale_legend(scale: Legend) -> None:
     entries = "".join(
         f'<span><span class="swatch" style="background:{color};opacity:{opacity * FULL_OPACITY / 255:.2f};'
         f'width:1.5em;border-radius:2px"></span>{html_text(name)}</span>'
