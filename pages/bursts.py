@@ -1,17 +1,9 @@
-import pandas as pd
-import streamlit as st
-
-from stbtm import Model
-from stbtm.bursts.baseline import LEAST_HISTORY
-from stbtm.bursts.charts import all_timelines, busiest_places, painted_by_authors, topic_timeline
-from stbtm.bursts.tables import burst_places
-from stbtm.bursts.timeline import periods_offered
-from stbtm.charts.wording import counted, left_off, period_name, posts_by
-from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch, topic_picker
-from stbtm.ui.figures import show_chart, show_map, show_topic_rows
+from stbtm.ui.bursts.each_topic import bursts_view
+from stbtm.ui.bursts.together import together_view
+from stbtm.ui.choices import switch
 from stbtm.ui.frame import missing, open_page
-from stbtm.ui.post_list import POSTS_SHOWN, post_list
-from stbtm.ui.text import note, sentence, strong
+
+VIEWS = {"bursts": ("Bursts", bursts_view), "together": ("Topics together", together_view)}
 
 model = open_page(
     "What happened, and when?",
@@ -25,86 +17,5 @@ model = open_page(
 )
 if not model.has_times:
     missing("These posts have no times, so they have no timeline.", "Fit a file with a column of times.")
-unit, zone = model.info["period"], model.info["timezone"]
-orders = {"score": "Our score", "paper_score": "Qu's score"}
-bursts = model.ask(Model.bursts, chosen("order", orders, "score"))
-by_id = {burst.burst: burst for burst in bursts.itertuples()}
-names = {
-    key: f"{period_name(burst.peak, burst.period)}: {', '.join(burst.words[:4])}"
-    for key, burst in by_id.items()
-}
-first = next(iter(by_id.values()), None)
-if first:
-    sentence(
-        f"{counted(len(bursts), 'burst')} found, in {zone} time. The strongest is ",
-        strong(names[first.burst]),
-        ". Click a diamond to read its posts.",
-    )
-elif model.info["periods"] <= LEAST_HISTORY:
-    sentence(
-        f"A burst needs {LEAST_HISTORY} earlier {unit}s to stand out from, and these posts span too few."
-    )
-elif model.is_shared:
-    sentence("This model was saved for sharing, without its posts' words, so it has timelines but no bursts.")
-else:
-    sentence(f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time.")
-if model.info["off_timeline"]:
-    sentence(left_off(model.info["off_timeline"]))
-
-linked = by_id.get(chosen("burst", by_id, None), first)
-topic = chosen_topic(model, default=linked.topic if linked else None)
-of_topic = [key for key, burst in by_id.items() if burst.topic == topic]
-burst = by_id.get(chosen("burst", of_topic, next(iter(of_topic), None)))
-overview, detail = st.columns([5, 4], gap="medium")
-
-with overview, st.container(gap="xsmall"):
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        measures = {"posts": "Posts", "share": "Share"} | (
-            {"theta": "θₜ"} if model.info["kind"] == "stbtm" and not model.filters else {}
-        )
-        shown = switch("measure", measures, "posts")
-        offered = [unit] if shown == "theta" else model.ask(periods_offered)
-        period = switch("period", {each: each.capitalize() for each in offered}, unit)
-        if by_id:
-            switch("order", orders, "score")
-    measure = "posts" if shown == "posts" else "share"
-    timeline = model.ask(Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts")
-    if timeline.empty:
-        missing("No period lies within the filter's dates.", "Widen the filter.")
-    chart = all_timelines(timeline, bursts, model.labels, measure)
-    show_topic_rows(chart, "Each topic's timeline", topic, chooses=["topic", "burst"], data=timeline)
-
-with detail, st.container(gap="xsmall"):
-    with st.container(horizontal=True, gap="xsmall"):
-        topic_picker(model, topic)
-        if by_id:
-            picked = burst.burst if burst else None
-            picker("burst", names, picked, on_pick=lambda key: choose("topic", by_id[key].topic))
-    chart = topic_timeline(timeline, bursts, topic, measure)
-    show_chart(chart, "The topic's timeline", ["topic", "burst"], data=timeline[timeline["topic"] == topic])
-    if burst is None:
-        if not model.is_shared:
-            note("This topic has no burst.")
-        post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=290)
-    else:
-        span = " to ".join(
-            dict.fromkeys(period_name(time, burst.period) for time in (burst.start, burst.end))
-        )
-        reach = "Widespread. " if pd.isna(burst.where) else f"Local, around {burst.where}. "
-        note(
-            strong(", ".join(burst.words)),
-            f". {span}. {'' if pd.isna(burst.reach) else reach}",
-            f"Score {burst.score:,.0f}; Qu's score {burst.paper_score:,.1f}.",
-        )
-        places = model.ask(burst_places, burst.burst)
-        reading, mapped = (st.container(), None) if places.empty else st.columns(2, gap="xsmall")
-        with reading:
-            title = f"From the burst's {posts_by(burst.posts, burst.authors)}"
-            post_list(model, title, model.ask(Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
-        if mapped is not None:
-            with mapped:
-                if places["lat"].notna().any():
-                    painted = painted_by_authors(places, topic)
-                    show_map(painted, "the burst", 280, weights=places["share"])
-                else:
-                    show_chart(busiest_places(places, topic), "The burst's busiest places", data=places)
+view = switch("bursts-view", {name: label for name, (label, _) in VIEWS.items()}, "bursts")
+VIEWS[view][1](model)

@@ -17,11 +17,15 @@ from stbtm.charts.layout import (
     blank_figure,
     label_rows,
     labelled_rows,
+    name_tick,
     row_targets,
+    share_bars,
     stacked_bars,
     topic_rows,
+    words_that_fit,
+    wrap,
 )
-from stbtm.charts.wording import counted, percent, shorten, topic_name
+from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.reading import BEHAVIORS
 from stbtm.sampling.kinds import KINDS
 
@@ -45,6 +49,13 @@ def behavior_chart(shares: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure
     return _stack_behaviors(figure, shares, shares.index.tolist())
 
 
+def behavior_bars(shares: pd.DataFrame, behaviors: Sequence[str]) -> go.Figure:
+    """`behavior, share`, for some of `behaviors`."""
+    names, palette = shares["behavior"].tolist(), behavior_palette(behaviors)
+    ticks, colors = [name_tick(name, 32) for name in names], [palette[name] for name in names]
+    return share_bars(ticks, shares["share"], map(percent, shares["share"]), colors)
+
+
 def leaders_chart(leaders: pd.DataFrame, color: str) -> go.Figure:
     """One behavior's rows of `behavior_topics()`, with their words. A click gives [topic, behavior]."""
     figure = labelled_rows(leaders)
@@ -63,7 +74,7 @@ def leaders_chart(leaders: pd.DataFrame, color: str) -> go.Figure:
         mode="text",
         textposition="middle right",
         text=[
-            f"<b>{percent(share)}</b>  {plotly_text(shorten(', '.join(words), 48))}"
+            f"<b>{percent(share)}</b>  {plotly_text(words_that_fit(words, 44))}"
             for share, words in zip(leaders["share"], leaders["words"], strict=True)
         ],
         hoverinfo="skip",
@@ -113,7 +124,7 @@ def corner_behaviors(overall: pd.Series) -> list[str]:
 
 
 def behavior_space(
-    shares: pd.DataFrame, overall: pd.Series, posts: pd.Series, labels: Mapping[int, str], chosen: int
+    shares: pd.DataFrame, overall: pd.Series, posts: pd.Series, labels: Mapping[int, str], marked: int | None
 ) -> go.Figure:
     """Qiu's Figure 5: a triangle, or with two behaviors one's share against topic size. A click gives [topic]."""
     shares = shares.dropna()
@@ -139,13 +150,13 @@ def behavior_space(
         x=x,
         y=y,
         mode="markers+text",
-        text=[f"<b>{topic}</b>" if topic == chosen else str(topic) for topic in ids],
+        text=[f"<b>{topic}</b>" if topic == marked else str(topic) for topic in ids],
         textposition="top center",
         marker={
             "color": [topic_color(topic) for topic in ids],
             "size": 7 + 15 * np.sqrt(sizes / sizes.max()),
             "opacity": 0.85,
-            "line": {"color": NEUTRAL, "width": [4 if topic == chosen else 0 for topic in ids]},
+            "line": {"color": NEUTRAL, "width": [4 if topic == marked else 0 for topic in ids]},
         },
         customdata=[[topic] for topic in ids],
         hovertext=hover,
@@ -164,7 +175,7 @@ def _draw_triangle(figure: go.Figure, corners: list[str], overall: np.ndarray) -
             (x0, y0), (x1, y1) = (share * here + (1 - share) * other for other in others)
             line = {"color": FAINT if share else NEUTRAL, "width": 1}
             figure.add_shape(type="line", x0=x0, y0=y0, x1=x1, y1=y1, line=line, layer="below")
-        text = f"<b>{plotly_text(shorten(name, 20))}</b>"
+        text = f"<b>{wrap(name, 20)}</b>"
         figure.add_annotation(x=here[0], y=here[1], text=text, showarrow=False, yshift=30 if here[1] else -20)
     x, y = _placed(overall)
     figure.add_annotation(x=x, y=y, text="✚", showarrow=False, font_size=16)
@@ -204,7 +215,7 @@ def split_chart(group: pd.DataFrame, shares: pd.DataFrame) -> go.Figure:
     """One group of `behavior_splits()`, and its shares under the behaviors' names. A click gives [row, behavior]."""
     figure = blank_figure(2 * ROW_HEIGHT * len(group) + 38)
     ticks = [
-        f"<b>{KINDS[kind]} {topic}</b> <br>{plotly_text(shorten(', '.join(words), 46))} "
+        f"<b>{KINDS[kind]} {topic}</b> <br>{plotly_text(words_that_fit(words, 46))} "
         for kind, topic, words in zip(group["kind"], group["topic"], group["words"], strict=True)
     ]
     label_rows(figure, ticks)

@@ -59,6 +59,11 @@ def share_columns(behaviors: Sequence[str]) -> list[str]:
     return headings
 
 
+def named_shares(table: pd.DataFrame, behaviors: Sequence[str]) -> pd.DataFrame:
+    """A table's shares, under the behaviors' own names."""
+    return table[share_columns(behaviors)].set_axis(list(behaviors), axis="columns")
+
+
 def with_shares(table: pd.DataFrame, headings: Sequence[str]) -> pd.DataFrame:
     """Declares the columns of shares, as a user's behavior may be called "text" or "place"."""
     roles = roles_of(table)

@@ -1,4 +1,4 @@
-"""Topics over time, with their bursts marked, and where a burst was written."""
+"""Topics over time, with their bursts marked."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, share_bars, topic_rows
-from stbtm.charts.wording import counted, percent, posts_by, posts_with_a_topic, shorten
+from stbtm.charts.layout import blank_figure, topic_rows
+from stbtm.charts.lines import band, mark_events, wall_clock
+from stbtm.charts.wording import counted, percent, posts_with_a_topic
 
 _PROMINENT = 20  # bursts; the rest get smaller marks
-_BARS = 8
 _AXIS_TITLES = {"posts": "posts", "share": "share of posts"}
 
 
@@ -30,7 +30,7 @@ def all_timelines(
     peaks = values.groupby(timeline["topic"]).transform("max").clip(lower=1e-9)
     rows = timeline["topic"].map({topic: row for row, topic in enumerate(ids)})
     drawn = timeline.assign(height=rows + 0.4 - 0.8 * values / peaks)
-    clock, heights = _wall_clock(drawn["time"]).to_numpy(), drawn["height"].to_numpy(np.float32)
+    clock, heights = wall_clock(drawn["time"]).to_numpy(), drawn["height"].to_numpy(np.float32)
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
     figure.add_traces(
         [
@@ -41,22 +41,26 @@ def all_timelines(
     if len(alone := drawn[_stands_alone(drawn)]):
         dots = {"size": 5, "color": [topic_color(topic) for topic in alone["topic"]]}
         figure.add_scatter(
-            x=_wall_clock(alone["time"]), y=alone["height"], mode="markers", marker=dots, hoverinfo="skip"
+            x=wall_clock(alone["time"]), y=alone["height"], mode="markers", marker=dots, hoverinfo="skip"
         )
     figure.add_trace(_burst_markers(drawn, bursts, "height"))
     return figure.update_xaxes(side="top", showgrid=True, gridcolor=FAINT, type="date", automargin=True)
 
 
-def topic_timeline(
-    timeline: pd.DataFrame, bursts: pd.DataFrame, topic: int, measure: str = "posts"
+def one_timeline(
+    timeline: pd.DataFrame,
+    bursts: pd.DataFrame,
+    topic: int,
+    measure: str = "posts",
+    events: Mapping[str, str] | None = None,
 ) -> go.Figure:
     """One topic's "posts" or "share", over the number of active authors. A click gives [topic, burst]."""
     periods = timeline[timeline["topic"] == topic]
-    time, values, color = _wall_clock(periods["time"]), _with_gaps(periods, measure), topic_color(topic)
+    time, values, color = wall_clock(periods["time"]), _with_gaps(periods, measure), topic_color(topic)
     partial = periods["coverage"] == "partial"
     figure = blank_figure(185)
     if measure == "share":
-        figure.add_trace(_interval_band(periods, color))
+        figure.add_trace(band(time.to_numpy(), periods["low"], periods["high"], color))
     figure.add_scatter(
         x=time,
         y=values,
@@ -80,6 +84,8 @@ def topic_timeline(
         hovertemplate=f"%{{x}}<br>%{{y:,}} {noun}, on any topic<extra></extra>",
     )
     figure.add_trace(_burst_markers(periods, bursts, measure))
+    if events:
+        mark_events(figure, events, time.to_numpy())
     axis = {"rangemode": "tozero", "automargin": True, "fixedrange": True, "title_font_size": 12}
     return figure.update_layout(
         xaxis={"anchor": "y2", "automargin": True},
@@ -91,24 +97,6 @@ def topic_timeline(
         },
         yaxis2=axis | {"title_text": noun, "domain": [0, 0.2], "nticks": 2, "showgrid": False},
     )
-
-
-def painted_by_authors(places: pd.DataFrame, topic: int) -> pd.DataFrame:
-    """The rows of `burst_places`, ready for `place_map`. Fainter places have fewer of the burst's authors."""
-    tooltips = [
-        f"{place.name}\n{posts_by(place.posts, place.authors)}\n{place.lift:.1f}× its usual share of authors"
-        for place in places.itertuples()
-    ]
-    opacity = 0.15 + 0.85 * np.sqrt(places["authors"] / places["authors"].max())
-    return places.assign(color=topic_color(topic), opacity=opacity, tooltip=tooltips)
-
-
-def busiest_places(places: pd.DataFrame, topic: int) -> go.Figure:
-    """The rows of `burst_places` as bars, for places without coordinates."""
-    top = places.head(_BARS)
-    names = [plotly_text(shorten(name, 30)) for name in top["name"]]
-    texts = [counted(authors, "author") for authors in top["authors"]]
-    return share_bars(names, top["authors"], texts, topic_color(topic))
 
 
 def _along(times: np.ndarray) -> dict[str, Any]:
@@ -137,21 +125,9 @@ def _period_text(period: Any) -> str:
     return f"{counted(period.posts, 'post')}, share {percent(period.share)}{interval}<br>of {whole}{caveat}"
 
 
-def _interval_band(periods: pd.DataFrame, color: str) -> go.Scatter:
-    """One outline for each run of periods, as a fill between two lines would bridge the gaps."""
-    known = periods["low"].notna()
-    x: list[Any] = []
-    y: list[Any] = []
-    for _, run in periods[known].groupby((~known).cumsum()[known]):
-        time = _wall_clock(run["time"])
-        x += [*time, *time[::-1], None]
-        y += [*run["low"], *run["high"][::-1], None]
-    return go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=color, opacity=0.25, hoverinfo="skip")
-
-
 def _at_their_peaks(periods: pd.DataFrame, bursts: pd.DataFrame) -> pd.DataFrame:
     """Each burst with a row of a timeline, whose periods may be longer or shorter: the busiest of its peak."""
-    times, posts = _wall_clock(periods["time"]).to_numpy(), periods["posts"].to_numpy()
+    times, posts = wall_clock(periods["time"]).to_numpy(), periods["posts"].to_numpy()
     of_topic, rows = periods.groupby("topic").indices, {}
     bursts = bursts[bursts["topic"].isin(of_topic)].sort_values("burst", ascending=False)  # strongest on top
     for position, burst in enumerate(bursts.itertuples()):
@@ -169,7 +145,7 @@ def _burst_markers(periods: pd.DataFrame, bursts: pd.DataFrame, height: str) -> 
         return go.Scatter()
     marked = _at_their_peaks(periods.assign(y=periods[height]).dropna(subset="y"), bursts)
     return go.Scatter(
-        x=_wall_clock(marked["time"]),
+        x=wall_clock(marked["time"]),
         y=marked["y"],
         mode="markers",
         cliponaxis=False,
@@ -186,8 +162,3 @@ def _burst_markers(periods: pd.DataFrame, bursts: pd.DataFrame, height: str) -> 
         ],
         hovertemplate="%{x}<br>%{text}<extra></extra>",
     )
-
-
-def _wall_clock(times: pd.Series) -> pd.Series:
-    """Plotly knows no time zones, so it is given the local clock's reading."""
-    return times.dt.tz_localize(None)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import CLEAR, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.wording import shorten, topic_name
+from stbtm.charts.wording import topic_name
 
 ROW_HEIGHT = 26
 LINE_HEIGHT, LETTER_WIDTH = 16, 7  # of a label, in pixels
@@ -22,7 +23,7 @@ LEGEND_ON_TOP = {
     "itemclick": False,
     "itemdoubleclick": False,
 }
-_NAME_WIDTH = 225
+_NAME_WIDTH, _NAME_LETTERS = 225, 38
 
 
 def blank_figure(height: int) -> go.Figure:
@@ -46,19 +47,31 @@ def wrap(text: str, letters: int) -> str:
     return "<br>".join(map(plotly_text, textwrap.wrap(text, letters, break_on_hyphens=False)))
 
 
+def words_that_fit(words: Iterable[str], letters: int) -> str:
+    """As many of a list's first words as fit in so many letters, each whole."""
+    words = list(words)
+    lengths = accumulate(len(word) + 2 for word in words)
+    return ", ".join(word for word, length in zip(words, lengths, strict=True) if length <= letters + 2)
+
+
 def name_tick(name: str, length: int) -> str:
-    return plotly_text(shorten(name, length)) + " "
+    return wrap(name, length).replace("<br>", " <br>") + " "
 
 
-def topic_tick(topic: int, label: str) -> str:
-    return name_tick(topic_name(topic, label), 31) + f'<span style="color:{topic_color(topic)}">●</span> '
+def topic_tick(topic: int, label: str, length: int = 31) -> str:
+    return name_tick(topic_name(topic, label), length) + f'<span style="color:{topic_color(topic)}">●</span> '
 
 
 def label_rows(figure: go.Figure, ticks: Sequence[str]) -> None:
-    """Rows are numbered, not categories, so that equal or number-like names keep rows of their own."""
-    axis = figure.layout.yaxis
+    """Rows are numbered, not categories, so that equal or number-like names keep rows of their own.
+
+    The figure grows until its rows hold the tick with most lines.
+    """
+    layout, lines = figure.layout, max((tick.count("<br>") + 1 for tick in ticks), default=1)
+    axis = layout.yaxis
     axis.tickvals, axis.ticktext, axis.range = list(range(len(ticks))), ticks, [len(ticks) - 0.5, -0.5]
-    axis.showgrid, axis.automargin, axis.tickfont = False, True, {"size": 13}
+    axis.showgrid, axis.automargin, axis.tickfont = False, True, {"size": 13 if lines == 1 else 12}
+    layout.height = max(layout.height, (LINE_HEIGHT * lines + 1) * len(ticks) + layout.margin.t + 10)
 
 
 def topic_rows(topics: Iterable[int], labels: Mapping[int, str], header: int = 0) -> go.Figure:
@@ -67,13 +80,14 @@ def topic_rows(topics: Iterable[int], labels: Mapping[int, str], header: int = 0
     Each row has an unseen grid line as thick as itself, so that a style sheet can shade it without a redraw.
     """
     order = [int(topic) for topic in topics]
-    figure = blank_figure(ROW_HEIGHT * len(order) + header + 10)
-    label_rows(figure, [topic_tick(topic, labels[topic]) for topic in order])
+    figure = blank_figure(ROW_HEIGHT * len(order) + header + 10).update_layout(margin_t=header)
+    label_rows(figure, [topic_tick(topic, labels[topic], _NAME_LETTERS) for topic in order])
+    row_height = (figure.layout.height - header - 10) / max(len(order), 1)
     return figure.update_layout(
-        margin={"l": _NAME_WIDTH, "t": header},
+        margin_l=_NAME_WIDTH,
         barmode="overlay",
         meta=order,
-        yaxis={"showgrid": True, "gridwidth": ROW_HEIGHT, "gridcolor": CLEAR},
+        yaxis={"showgrid": True, "gridwidth": row_height, "gridcolor": CLEAR},
     )
 
 

@@ -1,6 +1,7 @@
 """The themes as a list, and a theme's size as it is taught."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from hashlib import blake2b
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,8 +11,15 @@ from stbtm.charts.layout import blank_figure, name_tick, share_bars
 from stbtm.charts.wording import counted, percent
 from stbtm.themes.as_topic import THEME
 
+_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")  # a run of digits is masked as a phone number
 
-def theme_overview(themes: pd.DataFrame, chosen: str, ids: Sequence[str]) -> go.Figure:
+
+def theme_id(name: str) -> str:
+    """For clicks, links and keys, which must not spell out what presenting masks."""
+    return "t" + blake2b(name.encode(), digest_size=6).hexdigest().translate(_AS_LETTERS)
+
+
+def theme_overview(themes: pd.DataFrame, marked: int | None, ids: Iterable[str]) -> go.Figure:
     """A bar for each of `themes()`. A click gives [id]."""
     texts = [
         f"{counted(row.posts, 'post')} · "
@@ -19,7 +27,7 @@ def theme_overview(themes: pd.DataFrame, chosen: str, ids: Sequence[str]) -> go.
         for row in themes.itertuples()
     ]
     ticks = [name_tick(name, 32) for name in themes["theme"]]
-    colors = [topic_color(THEME) if name == chosen else NEUTRAL for name in themes["theme"]]
+    colors = [topic_color(THEME) if marked in (row, None) else NEUTRAL for row in range(len(themes))]
     return share_bars(ticks, themes["posts"], texts, colors, ids=ids, room=2.2)
 
 

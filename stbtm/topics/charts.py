@@ -1,5 +1,6 @@
-"""The topics as a list and as a map, a topic's words, a search, and two groups compared."""
+"""The topics as a list and as a map, a topic's words, a search, the repeats, and two groups compared."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,23 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import CLEAR, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure, labelled_rows, name_tick, row_bars, row_targets, share_bars
-from stbtm.charts.wording import counted, percent, shorten, topic_name
+from stbtm.charts.layout import (
+    blank_figure,
+    labelled_rows,
+    name_tick,
+    row_bars,
+    row_targets,
+    share_bars,
+    words_that_fit,
+    wrap,
+)
+from stbtm.charts.wording import counted, percent, topic_name
 
 _LONGEST_BAR, _WORDS_START = 0.2, 0.31  # of the overview's width
 _MOST_NAMED = 30  # on the map; more words would cover each other
+FOUND_COLOR = "#6b7fa8"  # no topic's
+_REPEAT_COLOR, _MARKED_COLOR = "#94a4a2", "#2c6fb0"
+_OPENING_LETTERS = 46
 MIXED = "Many of its posts are about other things than its label says."
 
 
@@ -34,8 +47,8 @@ def topic_overview(topics: pd.DataFrame) -> go.Figure:
 
 def _further_words(row: Any) -> str:
     in_label = set(row.label.replace(",", " ").split())
-    words = ", ".join(word for word in row.words if word not in in_label)
-    return "<b>Mixed</b> · " * row.mixed + plotly_text(shorten(words, 56 - 8 * row.mixed))
+    words = words_that_fit((word for word in row.words if word not in in_label), 50 - 8 * row.mixed)
+    return "<b>Mixed</b> · " * row.mixed + plotly_text(words)
 
 
 def word_chart(words: pd.DataFrame, topic: int) -> go.Figure:
@@ -44,20 +57,19 @@ def word_chart(words: pd.DataFrame, topic: int) -> go.Figure:
     return share_bars(ticks, chances, map(percent, chances), topic_color(topic), row_height=19)
 
 
-def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
+def topic_map_chart(topics: pd.DataFrame, marked: int | None) -> go.Figure:
     """`topic_map()` as circles whose areas follow the shares. A click gives [topic]."""
     rows = _rows(topics)
     named = len(rows) <= _MOST_NAMED
     names = [
-        plotly_text(shorten(topic_name(row.topic, row.label.split(",")[0]), 18) if named else row.topic)
-        for row in rows
+        wrap(topic_name(row.topic, row.label.split(",")[0]), 18) if named else str(row.topic) for row in rows
     ]
     figure = blank_figure(500).add_scatter(
         x=topics["x"],
         y=topics["y"],
         mode="markers+text",
         text=[
-            f"<b>{name}</b>" if row.topic == chosen else name for name, row in zip(names, rows, strict=True)
+            f"<b>{name}</b>" if row.topic == marked else name for name, row in zip(names, rows, strict=True)
         ],
         textposition="top center",
         cliponaxis=False,
@@ -65,7 +77,7 @@ def topic_map_chart(topics: pd.DataFrame, chosen: int) -> go.Figure:
             "color": [topic_color(row.topic) for row in rows],
             "size": np.fmax((36 if named else 28) * np.sqrt(topics["share"] / topics["share"].max()), 7),
             "opacity": 0.85,
-            "line": {"color": NEUTRAL, "width": [4 * (row.topic == chosen) for row in rows]},
+            "line": {"color": NEUTRAL, "width": [4 * (row.topic == marked) for row in rows]},
         },
         customdata=[[row.topic] for row in rows],
         hovertext=[_heading(row) + counted(row.posts, "post") for row in rows],
@@ -80,6 +92,47 @@ def search_chart(found: pd.DataFrame) -> go.Figure:
     texts = [f"{counted(row.posts, 'post')} · {percent(row.of_topic)} of the topic" for row in _rows(found)]
     hover = [plotly_text(f"{percent(share)} of the posts found that are counted") for share in found["share"]]
     return _bars_of_posts(found, 0.5, texts, hover)
+
+
+def posts_over_time(periods: pd.DataFrame) -> go.Figure:
+    """`time, posts` as bars. Where there is a `total`, pointing at a bar tells it."""
+    of_total = " of %{customdata:,} counted" * ("total" in periods)
+    figure = blank_figure(170).add_bar(
+        x=periods["time"].dt.tz_localize(None),
+        y=periods["posts"],
+        marker={"color": FOUND_COLOR, "line_width": 0},
+        customdata=periods.get("total"),
+        hovertemplate=f"%{{x}}<br>%{{y:,}}{of_total} posts<extra></extra>",
+    )
+    return figure.update_layout(
+        xaxis_automargin=True, yaxis={"automargin": True, "title_text": "posts", "title_font_size": 12}
+    )
+
+
+def repeat_chart(groups: pd.DataFrame, marked: int | None) -> go.Figure:
+    """`repeats()` as bars, each named by the opening words of its text. A click gives [group]."""
+    rows = _rows(groups)
+    openings = ["".join(textwrap.wrap(" ".join(row.text.split()), _OPENING_LETTERS)[:1]) for row in rows]
+    return share_bars(
+        [plotly_text(f"{row.group} · {opening} ") for row, opening in zip(rows, openings, strict=True)],
+        groups["posts"],
+        [posts_by_accounts(row.posts, row.authors) for row in rows],
+        [_MARKED_COLOR if row.group == marked else _REPEAT_COLOR for row in rows],
+        ids=groups["group"],
+        room=2,
+        row_height=25,
+    )
+
+
+def repeater_chart(accounts: pd.DataFrame) -> go.Figure:
+    """`repeat_authors()` as bars."""
+    ticks = [name_tick(f"@{user}", 25) for user in accounts["user"]]
+    texts = [f"{row.posts:,}{' · looks automated' * row.automated}" for row in _rows(accounts)]
+    return share_bars(ticks, accounts["posts"], texts, FOUND_COLOR, room=2)
+
+
+def posts_by_accounts(posts: int, accounts: int) -> str:
+    return counted(posts, "post") + (f" by {counted(accounts, 'account')}" if accounts else "")
 
 
 def comparison_chart(compared: pd.DataFrame) -> go.Figure:

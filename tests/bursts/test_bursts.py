@@ -11,7 +11,7 @@ from scipy.stats import binomtest, chi2_contingency
 from stbtm import InputError
 from stbtm.bursts.activity import AuthorPeriods
 from stbtm.bursts.baseline import predict_words
-from stbtm.bursts.charts import all_timelines, topic_timeline
+from stbtm.bursts.charts import all_timelines, one_timeline
 from stbtm.bursts.rising import g_statistic
 from stbtm.bursts.tables import burst_places
 from stbtm.model.cache import Cache
@@ -182,7 +182,7 @@ def test_a_gap_is_drawn_as_a_gap():
     model = fitted(without(everyday(), 8, 11))
     timeline = model.timeline()
     assert timeline.query("coverage == 'gap'")["time"].unique().tolist() == [day(8), day(9), day(10)]
-    line = topic_timeline(timeline, model.bursts(), 0).data[0]
+    line = one_timeline(timeline, model.bursts(), 0).data[0]
     assert np.flatnonzero(np.isnan(line.y)).tolist() == [8, 9, 10]
 
 
@@ -268,7 +268,7 @@ def test_a_week_that_the_filter_cuts_is_partial(model):
 def test_dates_beyond_the_posts_give_an_empty_timeline_that_can_be_drawn(model):
     none = model.where(start="2025")
     assert none.timeline().empty and none.bursts().empty
-    assert not len(topic_timeline(none.timeline(), none.bursts(), 0).data[0].x)
+    assert not len(one_timeline(none.timeline(), none.bursts(), 0).data[0].x)
     assert all_timelines(none.timeline(), none.bursts(), none.labels).layout.meta == ()
 
 
@@ -284,6 +284,6 @@ def test_a_shared_copy_has_no_authors_intervals_or_finer_periods(model):
     table = shared.timeline()
     assert table["posts"].tolist() == model.timeline()["posts"].tolist()
     assert table[["authors", "low", "high"]].isna().all(axis=None)
-    assert "author" not in topic_timeline(table, shared.bursts(), 0, "share").to_json()
+    assert "author" not in one_timeline(table, shared.bursts(), 0, "share").to_json()
     with pytest.raises(InputError, match="only the day"):
         shared.timeline(period="hour")

@@ -7,7 +7,7 @@ from made_up import themed_posts
 from planted_bursts import QUAKE, REGULARS, day, everyday, fitted, planted
 
 from stbtm import InputError
-from stbtm.bursts.charts import topic_timeline
+from stbtm.bursts.charts import one_timeline
 from stbtm.bursts.timeline import periods_offered
 from stbtm.charts.wording import period_name
 from stbtm.corpus.periods import assign_periods, build_periods
@@ -64,7 +64,7 @@ def test_a_diamond_sits_on_the_busiest_day_of_its_week(half_a_year):
     model = fitted(*half_a_year)
     burst, timeline = model.bursts().iloc[1], model.timeline()
     week = timeline[(timeline["topic"] == burst["topic"]) & timeline["time"].between(day(129), day(135))]
-    assert topic_timeline(timeline, model.bursts()[1:], burst["topic"]).data[-1].y == week["posts"].max()
+    assert one_timeline(timeline, model.bursts()[1:], burst["topic"]).data[-1].y == week["posts"].max()
 
 
 @pytest.mark.parametrize("headline", ["mayor resigns", "mayor quits office", "mayor quits office town{}"])

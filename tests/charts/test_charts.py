@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from stbtm.bursts.charts import all_timelines, topic_timeline
+from stbtm.bursts.charts import all_timelines, one_timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import plotly_text
 
@@ -46,5 +46,5 @@ def test_a_burst_is_marked_on_its_local_day():
     timeline = timeline.assign(low=0.5, high=1.0, authors=40, coverage="whole", total=50, all_posts=50)
     bursts = pd.DataFrame({"burst": [0], "topic": 0, "peak": days[1], "words": [["quake"]], "authors": 40})
     bursts["period"] = "day"
-    marker = topic_timeline(timeline, bursts, 0).data[-1]
+    marker = one_timeline(timeline, bursts, 0).data[-1]
     assert (pd.Timestamp(marker.x[0]), marker.y[0]) == (pd.Timestamp("2024-03-02"), 50)

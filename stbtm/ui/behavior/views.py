@@ -5,29 +5,23 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from stbtm.behavior import figures
 from stbtm.behavior.charts import (
-    behavior_chart,
-    behavior_palette,
-    behavior_space,
-    corner_behaviors,
-    entropy_chart,
-    leaders_chart,
-    split_chart,
     split_names,
 )
 from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary, split_posts
-from stbtm.behavior.tables import behavior_table, behavior_topics, overall_shares, share_columns
+from stbtm.behavior.tables import behavior_table, behavior_topics, named_shares, overall_shares
 from stbtm.charts.wording import counted, percent
 from stbtm.sampling.kinds import KINDS
 from stbtm.topics.posts import typical_posts
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
-from stbtm.ui.figures import PANEL_HEIGHT, show_chart, show_topic_rows
+from stbtm.ui.figures import PANEL_HEIGHT, show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
-_MOST_BEHAVIORS_LISTED = 8
+_MOST_BEHAVIORS_LISTED, _LEADERS = 8, 4
 _POSTS_TITLE = "Typical posts with this behavior"
 _MEASURES = {"entropy": "As in the paper", "counted_entropy": "Counted alike"}
 _HEADINGS = {"kind": "model", "counted_mean": "counted alike", "weighted_mean": "by posts"}
@@ -35,7 +29,7 @@ _HEADINGS = {"kind": "model", "counted_mean": "counted alike", "weighted_mean": 
 
 def topics_view(model: OpenModel, view: str) -> None:
     table, overall = model.ask(behavior_table), model.ask(overall_shares)
-    shares = _shares(model, table.set_index("topic"))
+    shares = named_shares(table.set_index("topic"), model.behaviors)
     # Plain posting is the norm, so the lead is the topic that does most of anything else.
     excess = (shares - overall).drop(columns="post", errors="ignore")
     lead_behavior = excess.max().idxmax()
@@ -54,24 +48,11 @@ def topics_view(model: OpenModel, view: str) -> None:
         post_list(model, _POSTS_TITLE, model.ask(typical_posts, topic, POSTS_SHOWN, behavior), height=400)
     with overview:
         if view == "shares":
-            chart = behavior_chart(shares, model.labels)
-            show_topic_rows(chart, "Each topic's behaviors", topic, ["topic", "behavior"], data=table)
+            show_figure(model, figures.behaviors, chooses=["topic", "behavior"], shaded=topic)
         elif view == "top":
             _leaders(model, overall, behavior)
         else:
-            chart = behavior_space(shares, overall, table.set_index("topic")["posts"], model.labels, topic)
-            show_chart(chart, "Topics placed by behavior", ["topic"], data=table)
-            if len(corners := corner_behaviors(overall)) == 3:
-                others = overall.drop(corners).sum()
-                note(
-                    "The nearer a corner, the more of that behavior. A larger dot has more posts, and ✚ is all posts.",
-                    f" Other behaviors, {percent(others)} of posts, do not move a dot." if others else "",
-                )
-
-
-def _shares(model: OpenModel, table: pd.DataFrame) -> pd.DataFrame:
-    """A table's shares, under the behaviors' own names."""
-    return table[share_columns(model.behaviors)].set_axis(list(model.behaviors), axis="columns")
+            note(show_figure(model, figures.behavior_map, {"marked": topic}, chooses=["topic"]).note)
 
 
 def _choose_behavior(shares: Any, overall: pd.Series) -> str:
@@ -89,14 +70,14 @@ def _choose_behavior(shares: Any, overall: pd.Series) -> str:
 
 def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
     listed = {picked, *overall.nlargest(_MOST_BEHAVIORS_LISTED).index}
-    leaders, colors = model.ask(behavior_topics), behavior_palette(model.behaviors)
+    present = model.ask(behavior_topics, _LEADERS)["behavior"].unique().tolist()
     with st.container(height=PANEL_HEIGHT, border=False, gap="xxsmall"):
-        for number, (behavior, topics) in enumerate(leaders.groupby("behavior", sort=False), 1):
+        for number, behavior in enumerate(present, 1):
             if behavior in listed:
-                note(strong(behavior), f" {percent(overall[str(behavior)])} of the counted posts")
-                chart = leaders_chart(topics, colors[str(behavior)])
-                show_chart(chart, f"Top topics of behavior {number}", ["topic", "behavior"], data=topics)
-        if not listed.issuperset(leaders["behavior"]):
+                note(strong(behavior), f" {percent(overall[behavior])} of the counted posts")
+                arguments, key = {"behavior": behavior, "top": _LEADERS}, f"behavior_topics_{number}"
+                show_figure(model, figures.behavior_topics, arguments, chooses=["topic", "behavior"], key=key)
+        if not listed.issuperset(present):
             note("These are the commonest behaviors. Choose another from the list to add it.")
 
 
@@ -112,9 +93,7 @@ def entropy_view(model: OpenModel) -> None:
     picture, numbers = st.columns([3, 2], gap="medium")
     with picture:
         measure = switch("measure", _MEASURES, "entropy")
-        show_chart(
-            entropy_chart(entropies, measure), "Behavior entropy of each model's topics", data=entropies
-        )
+        show_figure(model, figures.behavior_entropy, {"measure": measure})
     means = entropies.groupby("kind")[measure].mean().sort_values()
     lowest, *others = (f"{KINDS[kind]} ({mean:.2f})" for kind, mean in means.items())
     with lead:
@@ -150,15 +129,16 @@ def splits_view(model: OpenModel) -> None:
                 strong(group["label"].iloc[0]),
                 f" parts differ by up to {100 * group['gap'].iloc[0]:.0f} points",
             )
-            chart = split_chart(group, _shares(model, group))
-            show_chart(chart, f"Parts of topic {precedent}", ["part", "behavior"], data=group)
+            arguments = {"kind": kind, "precedent": int(group["precedent"].iloc[0])}
+            key = f"behavior_splits_{precedent}"
+            show_figure(model, figures.behavior_splits, arguments, chooses=["part", "behavior"], key=key)
     with detail, st.container(gap="xsmall"):
         names = split_names(splits)
         row = chosen("part", names, 1)
         picker("part", names, row)
         part, behavior = (
             splits.iloc[row],
-            _choose_behavior(_shares(model, splits).iloc[row], model.ask(overall_shares)),
+            _choose_behavior(named_shares(splits, model.behaviors).iloc[row], model.ask(overall_shares)),
         )
         posts = model.ask(split_posts, part["kind"], int(part["topic"]), POSTS_SHOWN, behavior)
         post_list(model, _POSTS_TITLE, posts, height=400)

@@ -7,11 +7,11 @@ import streamlit as st
 
 from stbtm import Model
 from stbtm.charts.wording import counted, percent
+from stbtm.themes import figures
 from stbtm.themes.as_topic import THEME
-from stbtm.themes.charts import theme_overview
 from stbtm.ui.actions import Turn
 from stbtm.ui.choices import choose, shown_model_id, subject_id
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.filtering import filter_by_theme, remove_theme
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
@@ -20,13 +20,13 @@ from stbtm.ui.topics.reading import profile
 
 def read_view(model: OpenModel, theme: str) -> None:
     themes = model.ask(Model.themes).assign(theme=list(model.themes.values()))
-    this = themes.iloc[list(model.themes).index(theme)]
+    row = list(model.themes).index(theme)
+    this = themes.iloc[row]
     about, overview = st.columns([9, 5], gap="medium")
     with about, st.container(gap="xsmall"):
         _describe(this)
     with overview:
-        chart = theme_overview(themes, this["theme"], [*map(subject_id, model.themes)])
-        show_chart(chart, "Each theme's size", ["theme"], data=themes)
+        show_figure(model, figures.themes, {"marked": row}, chooses=["theme"])
     if this["posts"]:
         profile(model.as_topic(theme), THEME, this["posts"], partial(_controls, model, theme))
     else:

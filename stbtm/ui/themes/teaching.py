@@ -5,10 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
+from stbtm.charts.drawing import Drawing
 from stbtm.charts.wording import counted
 from stbtm.themes.charts import size_chart
 from stbtm.themes.checks import population
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_drawing
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 from stbtm.ui.themes.labelling import Sitting, ask_next, labels_given, sitting_of
@@ -49,7 +50,12 @@ def _size(model: OpenModel, theme: str, sitting: Sitting, labels: int) -> None:
     sentence("The theme holds ", strong(counted(posts, "post")), f"{ago}.")
     if len(sizes) > 1:
         table = pd.DataFrame({"labels": sizes.keys(), "posts": sizes.values()})
-        show_chart(size_chart(table), "The theme's size after each label", data=table)
+        title, about = (
+            "The theme's size after each label",
+            "It holds the posts that are more likely about it than not.",
+        )
+        # Only this sitting knows the earlier sizes, so no figure of the model has them.
+        show_drawing(Drawing(size_chart(table), table, title, about, "Labels", "Posts"), "theme_sizes")
 
 
 def _labels(model: Model, theme: str) -> list[tuple[int, bool]]:

@@ -6,22 +6,19 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import Model
-from stbtm.behavior.charts import behavior_palette
-from stbtm.behavior.tables import behavior_shares
-from stbtm.bursts.charts import topic_timeline
-from stbtm.bursts.timeline import timeline
-from stbtm.charts.colors import topic_color
+from stbtm.behavior.figures import topic_behaviors
+from stbtm.bursts.figures import topic_timeline
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import counted, percent, posts_with_a_topic
+from stbtm.people import topic_figures
 from stbtm.people.comparisons import topic_authors
-from stbtm.places.charts import named_bars
 from stbtm.topics import figures
-from stbtm.topics.charts import MIXED, topic_map_chart, word_chart
+from stbtm.topics.charts import MIXED
 from stbtm.topics.posts import random_posts
 from stbtm.topics.tables import count_posts, topic_map
 from stbtm.topics.words import background_words, distinctive_words, phrases
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch
-from stbtm.ui.figures import scale_legend, show_chart, show_figure, show_map
+from stbtm.ui.figures import scale_legend, show_figure, show_map
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
@@ -54,7 +51,7 @@ def list_view(model: OpenModel) -> None:
         topic_controls(model, topic)
         _say_if_mixed(topics, topic)
         note(f"{_size(topics, topic).capitalize()}. Its most frequent words:")
-        _word_chart(model, topic, "The topic's most frequent words")
+        show_figure(model, figures.top_words, {"topic": topic})
         post_list(model, "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN), height=215)
 
 
@@ -83,12 +80,12 @@ def map_view(model: OpenModel) -> None:
     sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):
-        show_chart(topic_map_chart(topics, topic), "Map of topics by similarity", ["topic"], data=topics)
+        show_figure(model, figures.topic_map, {"marked": topic}, chooses=["topic"])
         note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
         _say_if_mixed(topics, topic)
-        _word_chart(model, topic, "The topic's most relevant words", 12, _relevance_slider())
+        show_figure(model, figures.top_words, {"topic": topic, "n": 12, "relevance": _relevance_slider()})
         _word_list("Distinctive words", model.ask(distinctive_words, topic)["word"])
         _word_list("Common phrases", model.ask(phrases, topic, 8)["phrase"])
         _word_list("Background words, of no topic", model.ask(background_words, 15)["word"])
@@ -123,11 +120,12 @@ def profile(model: OpenModel, topic: int, size: int, controls: Callable[[], None
         controls()
         _posts(model, topic)
     with what, st.container(gap="xsmall"):
-        _word_chart(model, topic, "The topic's most frequent words")
+        show_figure(model, figures.top_words, {"topic": topic})
         _word_list("Phrases", model.ask(phrases, topic, 4)["phrase"])
         if not size:
             return
-        _behaviors(model, topic)
+        note("How it is posted")
+        show_figure(model, topic_behaviors, {"topic": topic, "top": _BARS})
         _authors(model, topic)
     with when, st.container(gap="xsmall"):
         _timeline(model, topic)
@@ -148,35 +146,19 @@ def _drawn(model: OpenModel, topic: int | None) -> pd.DataFrame:
     return model.ask(random_posts, topic, POSTS_SHOWN, seed)
 
 
-def _behaviors(model: OpenModel, topic: int) -> None:
-    shares = model.ask(behavior_shares).T[topic].nlargest(_BARS)
-    names, palette = shares.index.tolist(), behavior_palette(model.behaviors)
-    chart = named_bars(names, shares, list(map(percent, shares)), [palette[name] for name in names], names)
-    note("How it is posted")
-    show_chart(chart, "The topic's behaviors", data=shares.rename_axis("behavior").reset_index(name="share"))
-
-
 def _authors(model: OpenModel, topic: int) -> None:
-    if not model.has_authors or (authors := model.ask(topic_authors, topic, _BARS)).empty:
+    if not model.has_authors or model.ask(topic_authors, topic, _BARS).empty:
         note("A shared copy holds no authors." if model.is_shared else "These posts name no authors.")
         return
-    names = authors["user"].tolist()
-    texts = [
-        f"{posts:,} · {percent(part)}"
-        for posts, part in zip(authors["posts"], authors["of_topic"], strict=True)
-    ]
     note("Who posts most on it")
-    chart = named_bars(names, authors["posts"], texts, [topic_color(topic)] * len(names), names)
-    show_chart(chart, "The topic's most active authors", data=authors)
+    show_figure(model, topic_figures.topic_authors, {"topic": topic, "top": _BARS})
 
 
 def _timeline(model: OpenModel, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
-    # All topics cost as much as one, and finding bursts takes seconds in a large model.
-    periods = model.ask(timeline).query("topic == @topic")
-    show_chart(topic_timeline(periods, pd.DataFrame(), topic), "The topic's timeline", data=periods)
+    show_figure(model, topic_timeline, {"topic": topic})
 
 
 def _places(model: OpenModel, topic: int) -> None:
@@ -194,11 +176,6 @@ def _places(model: OpenModel, topic: int) -> None:
 def _word_list(title: str, words: Iterable[str]) -> None:
     listed = " · ".join(f"<bdi>{html_text(word)}</bdi>" for word in words)
     note(strong(f"{title}: "), Html(listed or "none"))
-
-
-def _word_chart(model: OpenModel, topic: int, description: str, *options: float) -> None:
-    words = model.ask(Model.top_words, topic, *options)
-    show_chart(word_chart(words, topic), description, data=words)
 
 
 def _size(topics: pd.DataFrame, topic: int) -> str:

@@ -3,19 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from stbtm.charts.layout import name_tick, share_bars
 from stbtm.charts.wording import counted, moment, percent
-from stbtm.inspection.charts import volume_chart
-from stbtm.topics.repeats import repeat_authors, repeat_posts, repeat_timeline, repeat_totals, repeats
+from stbtm.topics import figures
+from stbtm.topics.charts import posts_by_accounts
+from stbtm.topics.repeats import repeat_posts, repeat_totals, repeats
 from stbtm.topics.tables import count_posts
 from stbtm.ui.choices import chosen, picker
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence
 
-_GROUPS_LISTED, _GROUPS_DRAWN, _ACCOUNTS_DRAWN = 200, 20, 4
-_COLOR, _CHOSEN_COLOR = "#94a4a2", "#3f90da"
+_GROUPS_LISTED, _ACCOUNTS_DRAWN = 200, 4
 
 
 def repeats_view(model: OpenModel) -> None:
@@ -36,17 +35,7 @@ def repeats_view(model: OpenModel) -> None:
     texts = groups["text"].str.replace(r"\s+", " ", regex=True)
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):
-        drawn = groups.head(_GROUPS_DRAWN)
-        chart = share_bars(
-            [name_tick(text, 50) for text in texts.head(_GROUPS_DRAWN)],
-            drawn["posts"],
-            [_size(row.posts, row.authors) for row in drawn.itertuples()],
-            [_CHOSEN_COLOR if each == group else _COLOR for each in drawn["group"]],
-            ids=drawn["group"],
-            room=2,
-            row_height=25,
-        )
-        show_chart(chart, "The largest groups of repeats", ["repeat"], data=groups)
+        show_figure(model, figures.repeats, {"marked": group}, chooses=["repeat"])
         if model.info["counting"] == "fitted":
             note("To count every copy, switch on “Count every repeat” under Filter.")
     with detail, st.container(gap="xsmall"):
@@ -58,22 +47,11 @@ def repeats_view(model: OpenModel) -> None:
 
 def _describe(model: OpenModel, group: int, row: pd.Series) -> None:
     days = dict.fromkeys(moment(time, date_only=True) for time in row[["start", "end"]].dropna())
-    note(f"{_size(row['posts'], row['authors'])}, {row['counted']:,} counted. {' to '.join(days)}")
+    note(
+        f"{posts_by_accounts(row['posts'], row['authors'])}, {row['counted']:,} counted. {' to '.join(days)}"
+    )
     if days:
-        periods = model.ask(repeat_timeline, group)
-        show_chart(volume_chart(periods).update_layout(height=130), "The group's timeline", data=periods)
-    if len(accounts := model.ask(repeat_authors, group)):
-        drawn = accounts.head(_ACCOUNTS_DRAWN)
-        chart = share_bars(
-            [name_tick(f"@{user}", 25) for user in drawn["user"]],
-            drawn["posts"],
-            [f"{each.posts:,}{' · looks automated' * each.automated}" for each in drawn.itertuples()],
-            _CHOSEN_COLOR,
-            room=2,
-        )
-        show_chart(chart, "The group's busiest accounts", data=accounts)
+        show_figure(model, figures.repeat_timeline, {"group": group}, height=130)
+    if row["authors"]:
+        show_figure(model, figures.repeat_authors, {"group": group, "top": _ACCOUNTS_DRAWN})
     post_list(model, "Its wordings", model.ask(repeat_posts, group, POSTS_SHOWN), height=215)
-
-
-def _size(posts: int, accounts: int) -> str:
-    return counted(posts, "post") + (f" by {counted(accounts, 'account')}" if accounts else "")

@@ -4,23 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.charts.maps import MOST_PLACES
-from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
+from stbtm.charts.wording import percent, posts_with_a_topic, topic_name
 from stbtm.model.search import positive_words
 from stbtm.model.selection import Selection
-from stbtm.places.charts import named_bars
 from stbtm.privacy.masker import MASK
-from stbtm.topics.charts import search_chart
+from stbtm.topics import figures
 from stbtm.topics.found import (
-    FOUND_COLOR,
     found_places,
-    found_timeline,
-    found_timeline_chart,
-    painted_by_posts,
 )
 from stbtm.topics.search import count_found, search, search_posts
 from stbtm.ui.choices import choose, chosen, chosen_topic, picker, switch
-from stbtm.ui.figures import show_chart, show_map, show_topic_rows
+from stbtm.ui.figures import show_figure
 from stbtm.ui.filtering import SEARCH_EXAMPLE, filter_by_search
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
@@ -30,7 +24,7 @@ _HINT = (
     "A post must hold every word. Write storm OR flood for either, evacu* for any ending, "
     '"no power" for a phrase, and -word to leave posts out.'
 )
-_BARS, _POSTS_HEIGHT = 8, 400
+_POSTS_HEIGHT = 400
 
 
 def search_view(model: OpenModel) -> None:
@@ -67,10 +61,13 @@ def search_view(model: OpenModel) -> None:
     )
     what, when, posts = st.columns([6, 4, 4], gap="medium")
     with what:
-        show_topic_rows(search_chart(found), "The topics that hold the words", topic, data=found)
+        show_figure(model, figures.search, {"words": query}, shaded=topic)
     with when, st.container(gap="xsmall"):
-        _timeline(model, query)
-        _places(model, query)
+        if model.has_times:
+            show_figure(model, figures.search_timeline, {"words": query})
+        if model.has_places and len(places := model.ask(found_places, query)):
+            height = 270 if places["lat"].notna().any() else None
+            show_figure(model, figures.search_places, {"words": query}, height=height)
     with posts, st.container(gap="xsmall"):
         kinds = {"found": "Found", "near": "Near in meaning"}
         if model.info["encoder"] and switch("found-posts", kinds, "found") == "near":
@@ -93,25 +90,6 @@ def _query(default: str) -> str:
         label_visibility="collapsed",
     )
     return query
-
-
-def _timeline(model: OpenModel, query: str) -> None:
-    if model.has_times:
-        periods = model.ask(found_timeline, query)
-        show_chart(found_timeline_chart(periods), "When the posts found were written", data=periods)
-
-
-def _places(model: OpenModel, query: str) -> None:
-    if not model.has_places or (places := model.ask(found_places, query)).empty:
-        return
-    if len(located := places.dropna(subset="lat").head(MOST_PLACES)):
-        show_map(painted_by_posts(located), "the posts found", 270, weights=located["posts"])
-        note("Stronger colours have more of the posts found.")
-        return
-    top = places.head(_BARS)
-    texts = [counted(posts, "post") for posts in top["posts"]]
-    chart = named_bars(top["name"].tolist(), top["posts"], texts, FOUND_COLOR, top["place"].tolist())
-    show_chart(chart, "Where the posts found were written", data=places)
 
 
 def _found_posts(model: OpenModel, query: str, topic: int) -> None:

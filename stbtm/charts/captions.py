@@ -1,0 +1,28 @@
+"""The words that the titles and notes of several figures share."""
+
+from stbtm.charts.drawing import Source
+from stbtm.charts.wording import counted
+from stbtm.errors import InputError
+
+
+def subject(source: Source, topic: int) -> str:
+    """A topic or theme, as a title names it."""
+    if topic not in source.topic_ids.tolist():
+        raise InputError(f"The model has no topic {topic!r}. topics() lists them.")
+    label = f"“{source.labels[topic]}”"
+    return f"the theme {label}" if source.theme else f"topic {topic}, {label}"
+
+
+def sample_size(source: Source) -> str:
+    info = source.info
+    authors = f" by {counted(info['authors'], 'author')}" if source.has_authors and info["authors"] else ""
+    if source.theme:  # a theme may hold posts that have no topic
+        return f"The data has {counted(info['posts'], 'post')}{authors}."
+    return f"n = {counted(info['counted_posts'], 'counted post')}, of {info['posts']:,}{authors}."
+
+
+def require_times(source: Source) -> None:
+    if not source.has_times:
+        raise InputError(
+            "These posts have no times, so they have no timeline. Fit a file with a column of times."
+        )
