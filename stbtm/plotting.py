@@ -48,6 +48,7 @@ class PaperFigure(go.Figure):
             raise InputError(f"An image cannot be written as {format!r}. Use {', '.join(formats)}.")
         try:
             import kaleido
+            from kaleido.errors import ChromeNotFoundError
         except ImportError as error:
             raise InputError('Images need an extra. Install it with: pip install "stbtm[images]"') from error
         options = {
@@ -59,7 +60,7 @@ class PaperFigure(go.Figure):
         try:
             # Kaleido would load MathJax from the internet.
             return bytes(kaleido.calc_fig_sync(self.to_dict(), opts=options, kopts={"mathjax": False}))
-        except kaleido.errors.ChromeNotFoundError as error:
+        except ChromeNotFoundError as error:
             raise InputError(
                 "Images are drawn by Chrome or Chromium, and neither was found. Install one, or run "
                 "plotly_get_chrome. The dashboard's downloads need neither."
