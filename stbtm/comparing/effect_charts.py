@@ -1,0 +1,159 @@
+"""The charts of effects and of wording."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
+from stbtm.charts.escaping import plotly_text
+from stbtm.charts.layout import LEGEND_ON_TOP, LETTER_WIDTH, LINE_HEIGHT, blank_figure, label_rows, wrap
+from stbtm.charts.lines import banded_lines
+from stbtm.charts.wording import topic_name
+
+CHANCE = 0.05  # a corrected p-value below it is marked
+MOST_SERIES = 5
+
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
+_ROW_LETTERS, _SERIES_HEIGHT = 34, 11
+_POINTS = "+~g"
+
+
+def subject_names(table: pd.DataFrame) -> pd.Series:
+    """A topic goes by its id and label, and a theme by its name."""
+    pairs = zip(table["topic"].tolist(), table["label"], strict=True)
+    return pd.Series(
+        [label if str(topic) == label else topic_name(topic, label) for topic, label in pairs], table.index
+    )
+
+
+def in_points(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**{name: 100 * table[name] for name in ("estimate", "low", "high")})
+
+
+def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.Figure:
+    """A dot and an interval for each row of `table`. `rows` and `series` name where it goes, in order of appearance."""
+    table = in_points(table)
+    (row, names), (line, kinds) = rows.factorize(), series.factorize()
+    ticks = [wrap(name, _ROW_LETTERS) + " " for name in names]
+    lines = max(tick.count("<br>") for tick in ticks) + 1
+    height = max(LINE_HEIGHT * lines, _SERIES_HEIGHT * len(kinds)) + 9
+    legend = LINE_HEIGHT * (len(kinds) > 1) * (2 + sum(map(len, kinds)) // 50)
+    figure = blank_figure(height * len(ticks) + legend + 60)
+    for number, name in enumerate(kinds):
+        own, color = table[line == number], topic_color(number)
+        y = row[line == number] + 0.75 * (number - (len(kinds) - 1) / 2) / len(kinds)
+        marker = {
+            "symbol": _SYMBOLS[number],
+            "size": 8,
+            "color": color,
+            "line": {"color": color, "width": 1.5},
+        }
+        figure.add_scatter(
+            x=own["estimate"],
+            y=y,
+            mode="markers",
+            marker=marker
+            | {"symbol": np.where(own["p_adjusted"] < CHANCE, _SYMBOLS[number], f"{_SYMBOLS[number]}-open")},
+            error_x={
+                "array": (own["high"] - own["estimate"]).fillna(0),
+                "width": 0,
+                "thickness": 1.5,
+                "color": color,
+            },
+            hovertext=[_said(*each) for each in zip(subject_names(own), own.itertuples(), strict=True)],
+            hoverinfo="text",
+            showlegend=False,
+        )
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=plotly_text(name))
+    label_rows(figure, ticks)
+    for stripe in range(0, len(ticks), 2):
+        figure.layout.shapes += (
+            {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": stripe - 0.5, "y1": stripe + 0.5}
+            | {"fillcolor": FAINT, "opacity": 0.45, "line": {"width": 0}, "layer": "below"},
+        )
+    _around_zero(figure)
+    return figure.update_layout(
+        showlegend=len(kinds) > 1, legend=LEGEND_ON_TOP, margin={"t": legend, "r": 16}
+    )
+
+
+def effect_lines(table: pd.DataFrame, series: pd.Series, events: Mapping[str, str] | None) -> go.Figure:
+    """The gap in each period."""
+    drawn = in_points(table).assign(series=series)
+    figure = banded_lines(drawn, "within", "estimate", "series", events=events, tickformat=_POINTS)
+    return figure.update_traces(
+        hovertemplate="<b>%{fullData.name}</b><br>%{x}: %{y:+.1f} points<extra></extra>",
+        selector={"mode": "lines+markers"},
+    )
+
+
+def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
+    """The first group's words go right and the second's left. Each word stands across the axis from its bar."""
+    legend = LINE_HEIGHT * (1 + sum(wrap(name, 60).count("<br>") + 1 for name in names))
+    figure, row = blank_figure(20 * len(table) + legend + 60), np.arange(len(table))
+    for number, (name, side, sign) in enumerate(zip(names, ("first", "second"), (1, -1), strict=True)):
+        is_own = (table["score"] * sign > 0).to_numpy()
+        own, color = table[is_own], topic_color(number)
+        said = [
+            f"{one:,} vs {other:,}"
+            for one, other in zip(own["first_authors"], own["second_authors"], strict=True)
+        ]
+        figure.add_bar(
+            x=own["score"],
+            y=row[is_own],
+            orientation="h",
+            marker={
+                "color": np.where(own["p_adjusted"] < CHANCE, color, FAINT),
+                "line": {"color": color, "width": 1},
+            },
+            text=said,
+            textposition="outside",
+            textfont_size=11,
+            constraintext="none",
+            cliponaxis=False,
+            hovertext=[
+                f"{plotly_text(word)}: {rate:.1f} in 1,000 words"
+                for word, rate in zip(own["word"], own[f"{side}_rate"], strict=True)
+            ],
+            hoverinfo="text",
+            showlegend=False,
+        )
+        figure.add_scatter(
+            x=np.zeros(len(own)),
+            y=row[is_own],
+            mode="text",
+            text=[f" {plotly_text(word)} " for word in own["word"]],
+            textposition="middle left" if sign > 0 else "middle right",
+            textfont_size=13,
+            cliponaxis=False,
+            hoverinfo="skip",
+            showlegend=False,
+        )
+        arrow = "To the right" if sign > 0 else "To the left"
+        figure.add_bar(x=[None], y=[None], marker_color=color, name=wrap(f"{arrow}: {name}", 60))
+    reach = 1.3 * np.max(table["score"].abs().to_numpy(), initial=1)
+    _around_zero(figure)
+    figure.update_xaxes(range=[-reach, reach], showgrid=False, ticks="outside")
+    figure.update_yaxes(visible=False, range=[len(table) - 0.5, -0.5])
+    return figure.update_layout(
+        barmode="overlay",
+        bargap=0.3,
+        showlegend=True,
+        legend=LEGEND_ON_TOP | {"orientation": "v"},
+        margin={"t": legend, "l": LETTER_WIDTH, "r": LETTER_WIDTH},
+    )
+
+
+def _around_zero(figure: go.Figure) -> None:
+    figure.update_xaxes(zeroline=True, zerolinecolor=NEUTRAL, zerolinewidth=1, rangemode="tozero")
+    figure.update_xaxes(tickformat=_POINTS, gridcolor=FAINT, showgrid=True, automargin=True)
+
+
+def _said(subject: str, row: tuple) -> str:
+    term, estimate, low, high, p = (
+        getattr(row, name) for name in ("term", "estimate", "low", "high", "p_adjusted")
+    )
+    sure = "no interval" if np.isnan(p) else f"{low:+.1f} to {high:+.1f}, corrected p = {p:.2g}"
+    return f"<b>{plotly_text(subject)}</b><br>{plotly_text(term)}<br>{estimate:+.1f} points ({sure})"

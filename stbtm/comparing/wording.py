@@ -1,0 +1,117 @@
+"""How two groups of posts word the same topic."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from stbtm.corpus.grouping import largest, number_keys, product
+from stbtm.corpus.tokens import members
+from stbtm.errors import InputError
+from stbtm.model.posts import Posts
+from stbtm.model.selection import Selection
+from stbtm.model.settings import check_whole
+from stbtm.topics.comparison import LEAST_AUTHORS, Group, _members
+
+_AUTHORS_OF_A_WORD = 3  # in the group that uses it more
+
+
+class _Usage(NamedTuple):
+    """A group's use of each word. An author's rate is the word's part of all the words that they wrote."""
+
+    authors: np.ndarray
+    rate: np.ndarray  # the weighted mean of the authors' rates
+    variance: np.ndarray  # of that mean
+    size: float  # how many authors of equal weight would give as steady a mean
+    all_authors: int
+
+
+def wording(
+    model: Selection, first: Group, second: Group | None = None, topic: int | None = None, n: int = 15
+) -> pd.DataFrame:
+    """The words that tell two groups apart when they write about the same topic.
+
+    Parameters
+    ----------
+    first, second
+        Mappings of what `where` takes, as for `compare`. Without a second, it is all other posts.
+    topic
+        A topic's id or a theme's name. By default, all posts with a topic.
+    n
+        The most words to give for each group.
+
+    Returns
+    -------
+    A row for each `word`, from the first group's most typical to the second's. `score` is the gap between the
+    groups' rates in standard errors, with authors as the units, and is positive for the first group. `p_adjusted`
+    is corrected for the number of words. `first_authors` used the word, of `first_all_authors` who wrote
+    `first_all_posts`, and `first_rate` is its uses in 1,000 words; likewise `second_`.
+
+    Example
+    -------
+    >>> model.wording({"behaviors": "reply"}, topic=0)
+    """
+    from statsmodels.stats.multitest import fdrcorrection  # slow to import
+
+    n = check_whole("n", n, 1)
+    model.fit.require_posts()
+    groups = [counted for _, counted in _members(model, first, second)]
+    if topic is not None:
+        groups = [posts.on_topic(model.check_topic(topic)) for posts in groups]
+    one, other = (_usage(model, *each) for each in zip(groups, ("first", "second"), strict=True))
+
+    gap, both = one.rate - other.rate, one.size + other.size
+    # A small group may lack a word by chance, and then shows no variance. The pooled variance allows for that.
+    spread = (
+        one.variance * one.size**2 + other.variance * other.size**2 + gap**2 * one.size * other.size / both
+    ) / both
+    variance = np.maximum(one.variance + other.variance, spread * (1 / one.size + 1 / other.size))
+    words = np.flatnonzero(
+        (np.where(gap > 0, one.authors, other.authors) >= _AUTHORS_OF_A_WORD) & (variance > 0)
+    )
+    score = gap[words] / np.sqrt(variance[words])
+    adjusted = fdrcorrection(2 * special.stdtr(both - 2, -np.abs(score)))[1]
+
+    top, bottom = largest(score, n), largest(-score, n)[::-1]
+    best = np.concatenate([top[score[top] > 0], bottom[score[bottom] < 0]])
+    words = words[best]
+    table = pd.DataFrame(
+        {"word": model.fit.corpus.vocabulary.words[words], "score": score[best], "p_adjusted": adjusted[best]}
+    )
+    columns = {
+        "authors": [one.authors[words], other.authors[words]],
+        "rate": [1000 * one.rate[words], 1000 * other.rate[words]],
+        "all_authors": [one.all_authors, other.all_authors],
+        "all_posts": [*map(len, groups)],
+    }
+    for name, values in columns.items():
+        table[f"first_{name}"], table[f"second_{name}"] = values
+    return table
+
+
+def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
+    corpus = model.fit.corpus
+    authors, author = number_keys(posts.author_group)
+    words = len(corpus.vocabulary.words)
+    uses = (
+        product(members(posts.spread(author, -1), len(authors)), corpus.tokens.counts(words))
+        if len(posts)
+        else sparse.csr_array((0, words))
+    )
+    lengths = uses.sum(axis=1, dtype=float)
+    if (writers := np.count_nonzero(lengths)) < LEAST_AUTHORS:
+        raise InputError(
+            f"The {name} group has too few authors here to compare its words: {writers}, where {LEAST_AUTHORS} "
+            "are needed. Choose a wider group or a larger topic."
+        )
+    # More posts give a steadier rate, but 1,000 posts weigh only ten times as much as one.
+    weight = np.log1p(np.bincount(author)) * (lengths > 0)
+    weight /= weight.sum()
+    entries = np.diff(uses.indptr)
+    part = uses.data * np.repeat(weight / np.maximum(lengths, 1), entries)
+    rate, steadiness = np.bincount(uses.indices, part, words), weight @ weight
+    squares = np.bincount(uses.indices, part**2, words)
+    crossed = np.bincount(uses.indices, part * np.repeat(weight, entries), words)
+    variance = np.maximum(squares - 2 * rate * crossed + rate**2 * steadiness, 0) / (1 - steadiness)
+    return _Usage(np.bincount(uses.indices, minlength=words), rate, variance, 1 / steadiness, int(writers))
