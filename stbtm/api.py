@@ -14,6 +14,9 @@ from stbtm.bursts.timeline import timeline
 from stbtm.cluster.connection import ClusterLike
 from stbtm.cluster.executor import executor_for
 from stbtm.cluster.fitting import fit_on_cluster
+from stbtm.comparing.effects import effects
+from stbtm.comparing.shares import means, shares
+from stbtm.comparing.wording import wording
 from stbtm.corpus.build import CorpusSettings
 from stbtm.locate.locator import Locator
 from stbtm.locate.tables import as_queries, locate
@@ -43,6 +46,7 @@ from stbtm.people.tables import (
 from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.places.tables import leading_places, place_topics, topic_drivers, topic_places, topic_spread
 from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.publishing.pinned import pin, pins, unpin
 from stbtm.reading import read_batches
 from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row
@@ -92,6 +96,10 @@ class Model(Selection):
     search_posts = search_posts
     similar_posts = similar_posts
     compare = with_topic_option(compare)
+    shares = shares
+    means = means
+    effects = effects
+    wording = wording
     repeats = repeats
     repeat_timeline = repeat_timeline
     repeat_authors = repeat_authors
@@ -138,6 +146,9 @@ class Model(Selection):
     with_follows = with_follows
     recommend = recommend
     behavior_indices = behavior_indices
+    pin = pin
+    unpin = unpin
+    pins = pins
     checks = checks
     labels_needed = labels_needed
 
