@@ -58,7 +58,7 @@ def one_timeline(
     periods = timeline[timeline["topic"] == topic]
     time, values, color = wall_clock(periods["time"]), _with_gaps(periods, measure), topic_color(topic)
     partial = periods["coverage"] == "partial"
-    figure = blank_figure(185)
+    figure = blank_figure(320)
     if measure == "share":
         figure.add_trace(band(time.to_numpy(), periods["low"], periods["high"], color))
     figure.add_scatter(
@@ -69,6 +69,7 @@ def one_timeline(
         marker={
             "size": np.select([partial, _stands_alone(periods)], [8, 6], 2),
             "symbol": np.where(partial, "circle-open", "circle"),
+            "line_color": color,
         },
         text=[_period_text(period) for period in periods.itertuples()],
         hovertemplate="%{x}<br>%{text}<extra></extra>",

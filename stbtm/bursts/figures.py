@@ -133,7 +133,7 @@ def column_of(measure: str) -> str:
 def measure_title(source: Source, period: str | None, measure: str) -> str:
     titles = {
         "posts": "Posts per {}",
-        "share": "Share of each {}'s posts (%)",
+        "share": "Share of posts per {} (%)",
         "theta": "The model's θₜ per {} (%)",
     }
     return titles[measure].format(period or source.info["period"])

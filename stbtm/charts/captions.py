@@ -18,7 +18,7 @@ def sample_size(source: Source) -> str:
     authors = f" by {counted(info['authors'], 'author')}" if source.has_authors and info["authors"] else ""
     if source.theme:  # a theme may hold posts that have no topic
         return f"The data has {counted(info['posts'], 'post')}{authors}."
-    return f"n = {counted(info['counted_posts'], 'counted post')}, of {info['posts']:,}{authors}."
+    return f"Counted: {info['counted_posts']:,} of {counted(info['posts'], 'post')}{authors}."
 
 
 def require_times(source: Source) -> None:

@@ -76,6 +76,10 @@ def banded_lines(
         raise InputError("Events can be marked only on a chart over time.")
     if events and len(along):
         mark_events(figure, events, along)
+    if timed and len(along) > 1:  # or plotly would leave a gap between the lines and their names
+        last = max([along[-1], *(np.datetime64(shape.x0) for shape in figure.layout.shapes)])
+        edge = (last - along[0]) / 100
+        figure.update_xaxes(range=[pd.Timestamp(along[0] - edge), pd.Timestamp(last + edge)])
     if ends:
         _name_ends(figure, ends)
     return figure

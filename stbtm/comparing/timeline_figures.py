@@ -1,8 +1,10 @@
 """Several topics and themes on one timeline, whole or by group."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count
 
+import numpy as np
 import pandas as pd
 
 from stbtm.bursts.figures import gaps_in, measure_title, periods_of, time_title
@@ -10,9 +12,9 @@ from stbtm.charts.captions import sample_size, subject
 from stbtm.charts.colors import topic_color
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.lines import banded_lines
-from stbtm.charts.wording import topic_name
+from stbtm.charts.wording import counted, topic_name
 from stbtm.comparing.groups import BUILT_IN, as_list
-from stbtm.comparing.shares import headings, shares
+from stbtm.comparing.shares import shares
 from stbtm.errors import InputError
 from stbtm.model.settings import check_choice
 from stbtm.roles import Role, with_roles
@@ -60,8 +62,11 @@ def timeline(
     if not (keys := list(dict.fromkeys(as_list(topics)))):
         raise InputError("No topic or theme is named. Give a topic's id or a theme's name.")
     views = [(source.as_topic(key), THEME) if isinstance(key, str) else (source, key) for key in keys]
-    title = _title([subject(*view) for view in views], by)
+    title = _title(views, by)
     names = [view.labels[at] if view.theme else topic_name(at, view.labels[at]) for view, at in views]
+    names = [
+        f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)
+    ]  # if masked
     if by:
         table, lines = _by_group(source, keys, names, by, periods, period)
     else:
@@ -117,9 +122,25 @@ def _by_group(
     table = source.ask(shares, [by, unit], keys).rename(columns={unit: "time"})
     coverage = periods.drop_duplicates("time").set_index("time")["coverage"]
     table = with_roles(table.assign(coverage=coverage.reindex(table["time"]).array), coverage=Role.PLAIN)
-    groups = table[headings([by])[0]].astype("str")
-    subjects = pd.Series(names).repeat(len(table) // len(keys)).reset_index(drop=True)
-    return table, groups if len(keys) == 1 else groups + ": " + subjects
+    if table.empty:
+        raise InputError(f"No post has both a time and a {by}. Widen the filter.")
+    times = table["time"].nunique()
+    subjects, groups, _ = np.indices((len(keys), len(table) // len(keys) // times, times)).reshape(3, -1)
+    shown = _group_names(table, groups)
+    return table, pd.Series(
+        [
+            shown[group] + f": {names[at]}" * (len(keys) > 1)
+            for at, group in zip(subjects, groups, strict=True)
+        ]
+    )
+
+
+def _group_names(table: pd.DataFrame, groups: np.ndarray) -> list[str]:
+    """The policy masks the values of a user's own column when it presents, and drops them when it publishes."""
+    first = table.iloc[np.unique(groups, return_index=True)[1], 0]
+    if first.name == "time" or first.duplicated().any():
+        return [f"group {number}" for number in range(1, len(first) + 1)]
+    return [*map(str, first)]
 
 
 def _colors(keys: Sequence[int | str], names: Sequence[str]) -> dict[str, str]:
@@ -131,6 +152,9 @@ def _colors(keys: Sequence[int | str], names: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _title(subjects: Sequence[str], by: str | None) -> str:
-    what = f"The timeline of {subjects[0]}" if len(subjects) == 1 else f"{len(subjects)} subjects over time"
+def _title(views: Sequence[tuple[Source, int]], by: str | None) -> str:
+    subjects = [subject(*view) for view in views]
+    kinds = Counter("theme" if view.theme else "topic" for view, _ in views)
+    several = " and ".join(counted(number, kind) for kind, number in kinds.items())
+    what = f"The timeline of {subjects[0] if len(views) == 1 else several}"
     return f"{what}, by {by.removesuffix(BUILT_IN)}" if by else what

@@ -31,7 +31,12 @@ def topics(source: Source) -> Drawing:
     >>> model.plot.topics()
     """
     table = source.ask(tables.topic_table)
-    note = f"Beside each topic's share of the counted posts are more of its words. {sample_size(source)}"
+    mixed = "Many posts of a mixed topic are about other things than its label says. " * bool(
+        table["mixed"].any()
+    )
+    note = (
+        f"Beside each topic's share of the counted posts are more of its words. {mixed}{sample_size(source)}"
+    )
     return Drawing(topic_overview(table), table, "What the posts are about", note, "Share of posts (%)")
 
 

@@ -6,6 +6,7 @@ from scipy.spatial.distance import pdist
 from stbtm.bursts.charts import all_timelines, one_timeline
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import plotly_text
+from stbtm.charts.layout import topic_rows
 
 # Machado, Oliveira and Fernandes (2009), on linear RGB.
 SIGHTS = {
@@ -48,3 +49,10 @@ def test_a_burst_is_marked_on_its_local_day():
     bursts["period"] = "day"
     marker = one_timeline(timeline, bursts, 0).data[-1]
     assert (pd.Timestamp(marker.x[0]), marker.y[0]) == (pd.Timestamp("2024-03-02"), 50)
+
+
+def test_a_long_label_is_wrapped_whole_and_its_rows_grow():
+    label = "power cuts, fallen trees and the long wait for the utility's crews to come back"
+    short, long = (topic_rows([0, 1], {0: "snow", 1: each}) for each in ("rain", label))
+    assert label in long.layout.yaxis.ticktext[1].replace(" <br>", " ")
+    assert long.layout.yaxis.gridwidth >= 3 * 16 > short.layout.yaxis.gridwidth

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from planted_bursts import two_events
 
@@ -36,3 +38,34 @@ def test_a_filter_to_a_bursts_own_day_shows_it(visit, html_of, present):
     html = html_of(visit("bursts", filter='{"dates":["2024-03-09","2024-03-09"]}', present=present))
     assert "1 burst found" in html
     assert "Local, around Denver" in html
+
+
+def drawn_together(app):
+    figure = json.loads(app.get("plotly_chart")[0].proto.spec)
+    return [trace["name"] for trace in figure["data"] if "name" in trace], figure["layout"].get("shapes", [])
+
+
+def test_chosen_topics_go_on_one_timeline_with_typed_events(visit):
+    app = visit("bursts", **{"bursts-view": "together"})
+    app.multiselect("lines-picker").set_value(["2", "0"]).run()
+    app.text_input("events-input").set_value("2024-03-09 quake; 2024-03-15 12:00 eclipse").run()
+    names, rules = drawn_together(app)
+    assert [name[0] for name in names] == ["2", "0"]
+    assert [rule["x0"][:13] for rule in rules] == ["2024-03-09T00", "2024-03-15T12"]
+
+
+def test_a_grouping_gives_a_line_to_each_group(visit):
+    names, _ = drawn_together(visit("bursts", lines="0", grouping="behavior", **{"bursts-view": "together"}))
+    assert {"post", "reply"} <= set(names)
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ({"events": "quake"}, "does not begin with a date"),
+        ({"events": "2024-13-45 quake"}, "is not a date"),
+        ({"lines": "none"}, "Choose a topic or a theme"),
+    ],
+)
+def test_what_cannot_be_drawn_together_is_explained(visit, html_of, query, said):
+    assert said in html_of(visit("bursts", **query, **{"bursts-view": "together"}))

@@ -58,12 +58,8 @@ def bursts_view(model: OpenModel) -> None:
             if by_id:
                 picked = burst.burst if burst else None
                 picker("burst", names, picked, on_pick=lambda key: choose("topic", by_id[key].topic))
-        show_figure(
-            model,
-            figures.topic_timeline,
-            {"topic": topic, **drawn, "bursts": True},
-            chooses=["topic", "burst"],
-        )
+        arguments = {"topic": topic, **drawn, "bursts": True}
+        show_figure(model, figures.topic_timeline, arguments, chooses=["topic", "burst"], height=185)
         if burst is None:
             if not model.is_shared:
                 note("This topic has no burst.")

@@ -12,6 +12,7 @@ from stbtm.comparing.timeline_figures import MOST_LINES, timeline
 from stbtm.ui.choices import choose, chosen, chosen_text, picker, subject_id, switch
 from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
+from stbtm.ui.presenting import presented_text
 from stbtm.ui.text import note, problem
 
 _AT_FIRST = 3  # topics
@@ -90,5 +91,5 @@ def _events(typed: str) -> dict[str, str]:
     for part in filter(None, map(str.strip, typed.split(";"))):
         if not (event := _EVENT.fullmatch(part)):
             raise InputError(f"“{part}” does not begin with a date. Write an event as: 2012-10-29 landfall")
-        events[event[1]] = event[2] or event[1]
+        events[event[1]] = presented_text(event[2]) or event[1]
     return events

@@ -158,7 +158,7 @@ def _timeline(model: OpenModel, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
-    show_figure(model, topic_timeline, {"topic": topic})
+    show_figure(model, topic_timeline, {"topic": topic}, height=185)
 
 
 def _places(model: OpenModel, topic: int) -> None:
