@@ -6,7 +6,9 @@ import textwrap
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from stbtm.charts.colors import CLEAR
 from stbtm.charts.drawing import Drawing, Map
@@ -24,6 +26,9 @@ _AXIS_ROOM = 22  # for a line of ticks, or a title
 _LEGEND_ROW, _LEGEND_KEY = 20, 46
 _INK, _GREY, _GRID = "#1a1d21", "#555c66", "#e3e5e8"
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "|", "+")
+_HATCHING = {"fillmode": "overlay", "fgcolor": _INK, "fgopacity": 0.5, "size": 6}
+_PALEST_LINE = 150  # of 255, as a grey
+_LOWEST_PLOT = 280  # with a y axis to read; a page squeezes some
 _AXIS = {"gridcolor": _GRID, "zerolinecolor": _GREY, "linecolor": _GREY, "automargin": True}
 _TEMPLATE = go.layout.Template(layout={"xaxis": _AXIS, "yaxis": _AXIS, "plot_bgcolor": "white"})
 
@@ -44,7 +49,9 @@ def for_paper(drawing: Drawing) -> go.Figure:
     layout.paper_bgcolor, layout.plot_bgcolor = "white", layout.plot_bgcolor or "white"
     for side in "lrtb":
         layout.margin[side] = layout.margin[side] or 0
-    _hatch_bars(figure)
+    if not isinstance(chart, Map):
+        _hatch_bars(figure)
+        _darken_pale_lines(figure)
     _title_axes(figure, drawing.x_title, drawing.y_title)
     _make_room_on_top(figure)
     _head(figure, drawing.title, " ".join(filter(None, [drawing.note, drawing.scope])))
@@ -63,21 +70,34 @@ def _is_click_target(trace: Any) -> bool:
 
 
 def _hatch_bars(figure: go.Figure) -> None:
-    """Bars that only a legend names would be told apart by colour alone."""
-    named = [
-        bars for bars in figure.select_traces({"type": "bar"}) if bars.name and bars.showlegend is not False
-    ]
-    if figure.layout.showlegend and not any(bars.marker.pattern.shape for bars in named):
-        for bars, shape in zip(named, cycle(_PATTERNS)):
-            bars.marker.pattern = {
-                "shape": shape,
-                "fillmode": "overlay",
-                "fgcolor": "white",
-                "fgopacity": 0.5,
-                "size": 6,
-                "solidity": 0.3,
-            }
-            bars.marker.line = {"color": "white", "width": 1}
+    """The parts of stacked bars would be told apart by colour alone."""
+    parts = [bars for bars in figure.select_traces({"type": "bar"}) if _rgb(bars.marker.color) is not None]
+    if figure.layout.barmode == "stack" and not any(bars.marker.pattern.shape for bars in parts):
+        for bars, shape in zip(parts, cycle(_PATTERNS)):
+            # Lighter, so that the figures on them can be read.
+            bars.marker.color = _hex(0.6 * _rgb(bars.marker.color) + 0.4 * 255)
+            bars.marker.pattern, bars.marker.line = (
+                _HATCHING | {"shape": shape, "solidity": 0.09 if shape == "." else 0.22},
+                {"color": "white", "width": 1},
+            )
+            bars.textfont.shadow = "0 0 2px white, 0 0 2px white, 0 0 3px white"
+
+
+def _darken_pale_lines(figure: go.Figure) -> None:
+    """Yellow and light blue all but vanish in greyscale."""
+    for trace in figure.select_traces({"type": "scatter"}):
+        for part in () if trace.fill or trace.line.color is None else (trace.line, trace.marker):
+            if (rgb := _rgb(part.color)) is not None and (grey := rgb @ [0.3, 0.59, 0.11]) > _PALEST_LINE:
+                part.color = _hex(rgb * _PALEST_LINE / grey)
+
+
+def _rgb(color: Any) -> Any:
+    """None unless it is one opaque colour."""
+    return np.array(hex_to_rgb(color)) if isinstance(color, str) and re.fullmatch("#.{6}", color) else None
+
+
+def _hex(rgb: np.ndarray) -> str:
+    return f"#{rgb.astype(np.uint8).tobytes().hex()}"
 
 
 def _title_axes(figure: go.Figure, x_title: str, y_title: str) -> None:
@@ -86,13 +106,18 @@ def _title_axes(figure: go.Figure, x_title: str, y_title: str) -> None:
     if y_title:
         if y.visible is False:
             y.update(visible=True, showticklabels=False, showgrid=False)
-        lines = _wrapped(y_title, layout.height - margin.t - margin.b, _TEXT_SIZE)
+        if y.ticktext is None:
+            layout.height = max(layout.height, margin.t + margin.b + _LOWEST_PLOT)
+        bottom, top = y.domain or (0, 1)
+        lines = _wrapped(y_title, (top - bottom) * (layout.height - margin.t - margin.b), _TEXT_SIZE)
         y.title = {"text": "<br>".join(lines), "font_size": _TEXT_SIZE, "standoff": 8}
         margin.l = max(margin.l, 60)
     lines = _wrapped(x_title, WIDTH - margin.l - margin.r - 2 * _EDGE, _TEXT_SIZE)
     has_panels = len(list(figure.select_xaxes())) > 1
     ticks = 0 if x.visible is False or (x.showticklabels is False and not has_panels) else _AXIS_ROOM
-    ticks += 14 * (ticks and x.side != "top")  # dates take two lines
+    ticks += 14 * bool(ticks)  # dates take two lines
+    if x.side == "top":
+        x.ticklabelstandoff = 6
     if lines and (x.visible is False or has_panels):
         # Without ticks, the title stands where the bars start.
         place = {"x": 0.5, "xanchor": "center"} if ticks else {"x": 0, "xanchor": "left"}
@@ -155,9 +180,9 @@ def _grow(figure: go.Figure, side: str, pixels: float) -> None:
 
 def _wrapped(text: str, pixels: float, size: float) -> list[str]:
     """Escaped lines. A letter of Chinese, Japanese or Korean, or an emoji, takes the room of two."""
-    padded = re.sub("[\u2e80-\U0001faff]", "\\g<0>\0", text)
+    padded = re.sub("[\u2e80-\U0001faff]", "\\g<0>\0", text).replace(" = ", "\xa0=\xa0")
     lines = textwrap.wrap(padded, max(int(pixels / (_LETTER * size)), 12), break_on_hyphens=False)
-    return [plotly_text(line.replace("\0", "")) for line in lines]
+    return [plotly_text(line.replace("\0", "").replace("\xa0", " ")) for line in lines]
 
 
 def _length(markup: str) -> int:
