@@ -1,6 +1,7 @@
 """The groups that posts are compared by, and the topics and themes that are compared."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ import pandas as pd
 from stbtm.bursts.activity import periods_by, units_spanned
 from stbtm.charts.wording import moment as written
 from stbtm.corpus.periods import UNIT_SECONDS, moment, on_clock
+from stbtm.corpus.place_names import number_repeats
+from stbtm.corpus.places import Places
 from stbtm.corpus.regions import LEVELS
 from stbtm.errors import InputError
 from stbtm.model.filters import own_column, own_columns, own_numbers
@@ -26,7 +29,7 @@ TIME_UNITS = (*UNIT_SECONDS, "year")
 BUILT_IN = " (built-in)"  # follows the name of a grouping where a column of the user's own has taken it
 MOST_VALUES = 5_000  # of a column
 MOST_NUMBERS = 12  # a numeric column with more values is put in bins
-_BINS = 8
+_BINS = 11
 _KINDS = {
     **dict.fromkeys((*TIME_UNITS, "phase"), "time"),
     **dict.fromkeys(("place", *LEVELS), "region"),
@@ -89,10 +92,16 @@ def group_by(model: Selection, name: str, cuts: Cuts = None, posts: Posts | None
         return _by_period(model, way, posts)
     if way == "behavior":
         return _used(Groups(posts.behavior, pd.Index(model.fit.corpus.behaviors), "behavior", Role.BEHAVIOR))
+    places = named_places(model, way)
+    return _used(Groups(posts.of(places.of_post), pd.Index(places.table["name"]), "region", Role.PLACE))
+
+
+def named_places(model: Selection, way: str) -> Places:
+    """No two have one name, not even towns of one state."""
     places = places_at(model.fit, None if way == "place" else way)
     if places.table.empty:
         raise InputError(f"No post lies in a known {way}. Group the posts by something else.")
-    return _used(Groups(posts.of(places.of_post), pd.Index(places.table["name"]), "region", Role.PLACE))
+    return replace(places, table=places.table.assign(name=number_repeats(places.table["name"])))
 
 
 def built_in(model: Selection, name: str) -> str | None:
@@ -243,15 +252,21 @@ def _by_column(model: Selection, name: str, posts: Posts) -> Groups:
     return _used(Groups(np.append(position, -1)[codes], values, "column", Role.UNKNOWN, True))
 
 
+def round_steps(least: float, most: float, steps: int) -> np.ndarray:
+    """At most about so many even steps, of 1, 2 or 5 times a power of ten, that reach from one to the other."""
+    span = most - least or abs(most) or 1
+    power = int(np.floor(np.log10(span / steps)))
+    step = next(times * 10.0**power for times in (1, 2, 5, 10, 20) if times * 10.0**power * steps >= span)
+    first = np.floor(round(least / step, 9))
+    last = max(np.ceil(round(most / step, 9)), first + 1)
+    return np.round(np.arange(first, last + 1) * step, max(-power, 0)) + 0.0  # which turns -0 into 0
+
+
 def _round_edges(distinct: np.ndarray, uses: np.ndarray, is_whole: bool) -> np.ndarray:
-    """Even steps of 1, 2 or 5 times a power of ten. Where one of those would hold most, as of likes, powers of ten."""
+    """Even steps; or powers of ten, where the first step would hold nearly all posts, as of likes."""
     least, most = distinct[0], distinct[-1]
-    power = 10.0 ** np.floor(np.log10((most - least) / _BINS))
-    step = next(power * times for times in (1, 2, 5, 10, 20) if (most - least) / (power * times) <= _BINS + 2)
-    places = max(0, -int(np.floor(np.log10(step))))
-    last = np.floor(most / step) + 1 if is_whole else np.ceil(round(most / step, 9))
-    edges = np.round(np.arange(np.floor(round(least / step, 9)), last + 1) * step, places) + 0.0
-    if least >= 0 and most >= 100 and uses[distinct < edges[1]].sum() > 0.8 * uses.sum() and edges[0] == 0:
+    edges = round_steps(least, most + is_whole, _BINS)
+    if edges[0] == 0 and most >= 100 and uses[distinct < edges[1]].sum() > 0.8 * uses.sum():
         return np.append(0, 10.0 ** np.arange(np.floor(np.log10(most)) + 2))
     return edges
 

@@ -34,7 +34,7 @@ class Tabulated(NamedTuple):
     """`table` runs through the subjects, within each through the first grouping, and within that the second."""
 
     table: pd.DataFrame
-    groupings: list[Groups]
+    groupings: list[Groups]  # of `posts`
     posts: Posts  # those that it is made of
 
 
@@ -143,6 +143,7 @@ def _tabulate(
     for each in groupings:
         group, kept = group * len(each.values) + each.codes, kept & (each.codes >= 0)
     posts, group = posts.where(kept), group[kept]
+    groupings = [each._replace(codes=each.codes[kept]) for each in groupings]
 
     measured: dict[int | str, dict[str, np.ndarray]] = {}
     if ids := [key for key in keys if not isinstance(key, str)]:
