@@ -1,6 +1,5 @@
 from stbtm.ui.choices import switch
 from stbtm.ui.frame import open_page
-from stbtm.ui.topics.comparison import comparison_view
 from stbtm.ui.topics.reading import list_view, map_view, profile_view
 from stbtm.ui.topics.repeats import repeats_view
 from stbtm.ui.topics.search import search_view
@@ -10,7 +9,6 @@ VIEWS = {
     "map": ("Map and words", map_view),
     "one": ("One topic", profile_view),
     "search": ("Search", search_view),
-    "compare": ("Compare groups", comparison_view),
     "repeats": ("Repeats", repeats_view),
 }
 
