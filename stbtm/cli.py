@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from stbtm.commands import checks, dashboard, editing, evaluate, fitting, publishing, results, themes
+from stbtm.commands import checks, comparing, dashboard, editing, evaluate, figures, fitting, publishing, results, themes
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
@@ -27,12 +27,20 @@ for command in (
     themes.themes,
     results.repeats,
     checks.checks,
+    comparing.shares,
+    comparing.means,
+    comparing.effects,
+    comparing.wording,
     results.behaviors,
     results.bursts,
     results.locate,
     results.authors,
     results.recommend,
     evaluate.choose_topics,
+    figures.plot,
+    figures.pin,
+    figures.pins,
+    figures.unpin,
     publishing.export,
     publishing.report,
     publishing.share,

@@ -139,9 +139,29 @@ def _excluded(pair: str) -> dict[str, Any]:
     [(part, value)] = pairs("--exclude", [pair]).items()
     if part not in _PARTS:
         raise InputError(f"--exclude has no part {part!r}. Use one of: {', '.join(_PARTS)}.")
+    return {_PARTS[part]: _value_of_part("--exclude", part, value)}
+
+
+def _value_of_part(option: str, part: str, value: str) -> int | str:
     if not value.strip() or (part == "topic" and not value.strip().isdecimal()):
-        raise InputError(f"--exclude {pair} names no {part}. Write it as topic=3 or user=bob.")
-    return {_PARTS[part]: int(value) if part == "topic" else value}
+        raise InputError(f"{option} {part}={value} names no {part}. Write it as topic=3 or user=bob.")
+    return int(value) if part == "topic" else value
+
+
+def group(option: str, given: list[str]) -> dict[str, Any]:
+    """`PART=VALUE` options as the keywords of `Model.where`. A name that is no part is a column of the user's."""
+    where: dict[str, Any] = {}
+    for pair in given:
+        [(part, value)] = pairs(option, [pair]).items()
+        if part not in _PARTS:
+            where.setdefault("columns", {}).setdefault(part.removeprefix("column:"), []).append(value)
+        elif _PARTS[part] != part:  # it has a plural
+            where.setdefault(_PARTS[part], []).append(_value_of_part(option, part, value))
+        elif part in where:
+            raise InputError(f"{option} has {part} twice. Give it once.")
+        else:
+            where[part] = _value_of_part(option, part, value)
+    return where
 
 
 def filters_posts(command: Command) -> Command:
