@@ -1,9 +1,9 @@
 import streamlit as st
 
-from stbtm.places.charts import driver_chart
-from stbtm.places.tables import drivers_of, leading_places, topic_drivers
+from stbtm.places import figures
+from stbtm.places.tables import drivers_of, leading_places
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch
-from stbtm.ui.figures import show_topic_rows, street_map_switch
+from stbtm.ui.figures import show_figure, street_map_switch
 from stbtm.ui.frame import missing, open_page
 from stbtm.ui.places import views as place_views
 from stbtm.ui.places.panel import place_panel, place_picker
@@ -22,7 +22,6 @@ if not model.has_places:
 with st.container(horizontal=True, vertical_alignment="center"):
     headline = st.container()
     level = place_views.level_switch()
-has_map = model.has_coordinates or level is not None  # a region is known by its name alone
 estimates = {"posts": "Posts"} if model.is_shared else {"voices": "Authors", "posts": "Posts"}
 if model.info["kind"] == "stbtm" and not model.filters and not level:  # θ_l is of the fit's own places
     estimates["theta"] = "θ_l"
@@ -33,13 +32,14 @@ if leading.empty:
         f"None of the chosen posts has both a {level or 'place'} and a topic.",
         "Choose another level above." if level else "Widen the filter, or show more topics.",
     )
+has_map = bool(leading["lat"].notna().any())
 place = chosen(
     "place",
     leading["place"].tolist(),
     leading.sort_values("authors", ascending=False, kind="stable")["place"].iloc[0],
 )
 here = leading[leading["place"] == place].iloc[0]
-topic = chosen_topic(model, default=here["topic"])
+topic = chosen_topic(model, default=int(here["topic"]))
 
 left, right = st.columns([3, 2], gap="medium")
 with left, st.container(gap="xsmall"):
@@ -56,25 +56,20 @@ with left, st.container(gap="xsmall"):
     # The slider's container is always there, so that the map keeps its position and the user's zoom.
     with st.container(gap="xsmall"):
         step = place_views.step_slider(model, topic, level) if view == "spread" else None
-    if step:
-        overview = place_views.spread_overview(model, leading, topic, step, level)
-    elif view == "leading":
-        overview = place_views.leading_overview(model, leading)
-    else:
-        overview = place_views.topic_overview(model, topic, view, estimate, level)
+    shown = place_views.View(view, topic, estimate, level)
     with st.container(gap="xsmall"):
         if has_map:
-            place_views.show_place_map(model, overview, place)
+            place_views.show_place_map(model, shown, step, place)
             if (leading["place"] == st.session_state.get(place_views.FOCUS)).any():
                 st.button(
                     "Show the whole area", on_click=st.session_state.pop, args=(place_views.FOCUS, None)
                 )
         else:
-            place_views.show_place_ranking(model, overview)
+            place_views.show_place_ranking(model, shown, step)
             st.info("These places have names but no coordinates, so there is no map.", icon=":material/info:")
         place_views.note_posts_without_place(model, level)
 with headline:
-    place_views.lead_sentence(model, overview, here, topic, step, level)
+    place_views.lead_sentence(model, shown, leading, here, step)
 with right, st.container(gap="xsmall"):
     place_picker(leading, here)
     place_panel(model, here, topic, estimate, step, level)
@@ -91,12 +86,10 @@ if model.ask(drivers_of):
         )
         whole = " This describes the whole fit, whatever the filter." if model.filters else ""
         note("Compared with the other topics. The topics that places drive most come first.", whole)
-        table = model.ask(topic_drivers).dropna().sort_values("places", ascending=False)
-        chart = driver_chart(table, model.labels)
-        show_topic_rows(
-            chart, "What drives each topic", topic, data=table, on_click=place_views.map_the_topic
+        show_figure(
+            model, figures.topic_drivers, chooses=["topic"], shaded=topic, on_click=place_views.map_the_topic
         )
 if has_map:
     with right:
         st.subheader("Places in order", anchor=False)
-        place_views.show_place_ranking(model, overview)
+        place_views.show_place_ranking(model, shown, step)

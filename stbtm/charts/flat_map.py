@@ -11,15 +11,17 @@ from plotly.colors import hex_to_rgb
 
 from stbtm.charts.drawing import Legend, Map
 from stbtm.charts.escaping import plotly_text
-from stbtm.charts.layout import blank_figure
-from stbtm.charts.maps import HATCHED, LIGHT, arrange, located_labels
+from stbtm.charts.layout import blank_figure, wrap
+from stbtm.charts.maps import HATCHED, LIGHT, arrange, grey, located_labels
 from stbtm.charts.outlines import Ring, land_rings, landmark_towns
 from stbtm.charts.viewport import View
 from stbtm.corpus.places import is_cell
 
-_WIDTH, _HEIGHT, _LEGEND_HEIGHT = 720, 440, 70
+_WIDTH, _HEIGHT = 666, 440
+_LEGEND_ROW, _LEGEND_KEY = 20, 45
 _WATER, _LAND, _BORDER, _INK = "#e9f0f6", "#ffffff", "#96a0aa", f"#{bytes(LIGHT.text).hex()}"
-_HATCHING = {"shape": "/", "size": 4, "solidity": 0.3, "fgcolor": HATCHED[0], "bgcolor": _LAND}
+_HATCHING = {"shape": "x", "size": 5, "solidity": 0.3, "fgcolor": HATCHED[0], "bgcolor": _LAND}
+_RIM = {"color": "#78828e", "width": 0.5}
 _MARK_PIXELS = 17  # that the number on a place keeps to itself
 _BREAK = [[np.nan, np.nan]]
 
@@ -31,9 +33,10 @@ def flat_map(chart: Map) -> go.Figure:
     `pooled` is a diamond.
     """
     options = chart.options
-    places = pd.DataFrame({"opacity": 1.0, "mark": "", "pooled": False}, chart.places.index)
-    places = places.drop(columns=chart.places.columns, errors="ignore")
-    places = pd.concat([chart.places, places], axis=1)
+    defaults = {"opacity": 1.0, "mark": "", "pooled": False, "name": ""}
+    places = chart.places.assign(
+        **{name: value for name, value in defaults.items() if name not in chart.places}
+    )
     drawn, view, _, as_hexagons, polygons = arrange(
         places, options.get("focus"), options.get("weights"), _WIDTH, _HEIGHT
     )
@@ -46,7 +49,7 @@ def flat_map(chart: Map) -> go.Figure:
         shapes |= {cell: [[[lon, lat] for lat, lon in h3.cell_to_boundary(cell)]] for cell in cells}
     is_filled = drawn["place"].isin(shapes)
 
-    figure = blank_figure(_HEIGHT + (_LEGEND_HEIGHT if chart.legend else 0))
+    figure = blank_figure(_HEIGHT)
     frame = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [_WIDTH / 2, _HEIGHT / 2]
     _trace(figure, [frame], _BORDER, fill="toself", fillcolor=_WATER)
     land = _on_screen(land_rings(view), view)
@@ -57,7 +60,12 @@ def flat_map(chart: Map) -> go.Figure:
     if as_hexagons:
         _trace(figure, land, "rgba(45, 52, 62, 0.4)")
     _add_points(figure, drawn, is_filled.to_numpy())
-    _add_words(figure, drawn, located_labels(options.get("labels")), view)
+    marked = drawn[drawn["place"] == options.get("marked")]
+    _add_ring(figure, marked)
+    labels = pd.concat([located_labels(options.get("labels")), marked.assign(text=marked["name"])])
+    _add_words(
+        figure, drawn, labels, view, towns=not polygons
+    )  # states and countries are known by their shapes
     if chart.legend:
         _add_legend(figure, chart.legend, as_dots=not is_filled.any())
     fixed = {"visible": False, "constrain": "domain"}
@@ -110,15 +118,18 @@ def _dot(color: str, opacity: float) -> tuple[str, str]:
 
 def _add_points(figure: go.Figure, places: pd.DataFrame, is_filled: np.ndarray) -> None:
     """The dots, and for the pointer unseen ones on the filled places."""
-    size = 11 if (~is_filled).sum() <= 300 else 5
-    for rows, is_seen in ((places[is_filled], False), (places[~is_filled], True)):
+    size = 5 if (~is_filled).sum() > 300 else 7 if is_filled.any() else 11
+    for rows, is_seen in (
+        (places[is_filled], False),
+        (places[~is_filled].sort_values("opacity", kind="stable"), True),
+    ):
         rows = rows[(rows["x"].abs() < _WIDTH / 2) & (rows["y"].abs() < _HEIGHT / 2)]
         dots = pd.DataFrame(map(_dot, rows["color"], rows["opacity"]), rows.index, ["color", "symbol"])
         looks = {
             "color": dots["color"].tolist(),
             "symbol": dots["symbol"].mask(rows["pooled"], "diamond").tolist(),
-            "size": size,
-            "line": {"color": "#5a6470", "width": 0.5},
+            "size": np.where(rows["opacity"] > 0, size, 0.6 * size).astype(np.uint8),
+            "line": _RIM,
         }
         figure.add_scatter(
             x=rows["x"].to_numpy(np.float32),
@@ -131,12 +142,20 @@ def _add_points(figure: go.Figure, places: pd.DataFrame, is_filled: np.ndarray) 
         )
 
 
-def _add_words(figure: go.Figure, places: pd.DataFrame, labels: pd.DataFrame, view: View) -> None:
+def _add_ring(figure: go.Figure, marked: pd.DataFrame) -> None:
+    if len(marked):
+        ring = {"symbol": "circle-open", "size": 17, "color": _INK, "line_width": 1.5}
+        figure.add_scatter(x=marked["x"], y=marked["y"], marker=ring, hoverinfo="skip", showlegend=False)
+
+
+def _add_words(
+    figure: go.Figure, places: pd.DataFrame, labels: pd.DataFrame, view: View, towns: bool
+) -> None:
     def write(rows: pd.DataFrame, position: str, **font: Any) -> None:
         east, north = view.pixels(rows["lat"].to_numpy(float), rows["lon"].to_numpy(float))
         figure.add_scatter(
             x=east,
-            y=north + {"top": 5, "middle": 0, "bottom": -5}[position],
+            y=north + {"top": 8, "middle": 0, "bottom": -5}[position],
             mode="text",
             text=[plotly_text(text) for text in rows["text"]],
             textposition=f"{position} center",
@@ -145,9 +164,15 @@ def _add_words(figure: go.Figure, places: pd.DataFrame, labels: pd.DataFrame, vi
             showlegend=False,
         )
 
-    write(landmark_towns(view, labels), "bottom", size=11)
-    write(_marks_that_fit(places), "middle", size=11, weight=700)
-    write(labels, "top", size=14, weight=700)
+    if towns:
+        write(landmark_towns(view, labels), "bottom", size=11)
+    marks = _marks_that_fit(places)
+    is_dark = np.array(
+        [grey(_solid(*paint)) < 0.5 for paint in zip(marks["color"], marks["opacity"], strict=True)], bool
+    )
+    write(marks[~is_dark], "middle", size=10, weight=700)
+    write(marks[is_dark], "middle", size=10, weight=700, color="white", shadow="0 0 2px black, 0 0 2px black")
+    write(labels, "top", size=12, weight=700)
 
 
 def _marks_that_fit(places: pd.DataFrame) -> pd.DataFrame:
@@ -162,17 +187,19 @@ def _marks_that_fit(places: pd.DataFrame) -> pd.DataFrame:
 
 
 def _add_legend(figure: go.Figure, legend: Legend, as_dots: bool) -> None:
-    border = {"color": "#5a6470", "width": 0.5}
     for name, paint in zip(legend.names, legend.paints, strict=True):
-        entry = {"x": [None], "y": [None], "name": plotly_text(name), "hoverinfo": "skip", "showlegend": True}
-        if as_dots:
-            color, symbol = _dot(*paint)
-            marker = {"color": color, "symbol": symbol, "size": 11, "line": border}
-            figure.add_scatter(mode="markers", marker=marker, **entry)
-        else:
-            pattern = _HATCHING if tuple(paint) == HATCHED else None
-            figure.add_bar(marker={"color": _solid(*paint), "pattern": pattern, "line": border}, **entry)
+        color, symbol = _dot(*paint)
+        symbol, size = (symbol, 11) if as_dots else (symbol.replace("circle", "square"), 14)
+        marker = {"color": color, "symbol": symbol, "size": size, "line": _RIM}
+        figure.add_scatter(x=[None], y=[None], name=wrap(name, 46), mode="markers", marker=marker)
+    # The room below is set here, as plotly would take it from the map. In several rows, entries are equally wide.
+    widths = [_LEGEND_KEY + 6 * min(len(name), 46) for name in legend.names]
+    columns = len(widths) if sum(widths) < _WIDTH else _WIDTH // max(widths)
+    lines = -(-len(widths) // max(columns, 1)) + sum(len(name) // 46 for name in legend.names) + 1
+    room = lines * _LEGEND_ROW + 12
     figure.update_layout(
+        height=_HEIGHT + room,
+        margin_b=room,
         showlegend=True,
         legend={
             "title": {"text": plotly_text(legend.title), "side": "top"},

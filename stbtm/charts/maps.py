@@ -126,6 +126,16 @@ def arrange(
     return Arrangement(drawn, view, cell_km, as_hexagons, _polygons(drawn, view))
 
 
+def grey(color: str) -> float:
+    """What a colour becomes in greyscale, from 0 for black to 1 for white."""
+    return float(np.dot([*bytes.fromhex(color[1:7])], [0.299, 0.587, 0.114]) / 255)
+
+
+def without_paint(places: pd.DataFrame) -> pd.DataFrame:
+    """The table behind a map."""
+    return places.drop(columns=["color", "opacity", "essential", "tooltip", "mark"], errors="ignore")
+
+
 def located_labels(labels: pd.DataFrame | None) -> pd.DataFrame:
     return _with_coordinates(pd.DataFrame(columns=["lat", "lon", "text"]) if labels is None else labels)
 

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from stbtm.charts.colors import NEUTRAL, topic_color
 from stbtm.charts.layout import blank_figure, row_bars, row_targets, share_bars, topic_rows
+from stbtm.charts.lines import banded_lines
 
 # Each measure's heading and format.
 _MEASURES = {
@@ -67,7 +68,7 @@ def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int
 
 
 def trace_chart(trace: pd.DataFrame) -> go.Figure:
-    figure = blank_figure(150).add_scatter(
+    figure = blank_figure(260).add_scatter(
         x=trace["sweep"],
         y=trace["log_likelihood"],
         mode="lines+markers",
@@ -128,18 +129,11 @@ def followee_chart(methods: pd.DataFrame) -> go.Figure:
 
 def cdr_chart(curves: pd.DataFrame) -> go.Figure:
     """Qiu's Figures 7 and 8, in the colours of `followee_chart`."""
-    figure = blank_figure(_HEIGHT)
-    for method, curve in curves.groupby("method"):
-        figure.add_scatter(
-            x=curve["rank"],
-            y=curve["share"],
-            mode="lines",
-            name=FOLLOWEE_NAMES[method],
-            line_color=_FOLLOWEE_COLORS[method],
-            hovertemplate="%{y:.0%} within rank %{x}",
-        )
-    figure.update_xaxes(title="Mean rank of the hidden followee", automargin=True)
-    return figure.update_yaxes(title="Users", tickformat=".0%", automargin=True)
+    named = curves.assign(method=curves["method"].map(FOLLOWEE_NAMES))
+    colors = {FOLLOWEE_NAMES[method]: color for method, color in _FOLLOWEE_COLORS.items()}
+    figure = banded_lines(named, "rank", "share", "method", None, None, colors, height=300)
+    figure.update_xaxes(title="Mean rank of the hidden followee")
+    return figure.update_yaxes(title="Users")
 
 
 def _mrr_bars(methods: pd.DataFrame, names: Mapping[str, str], colors: list[str]) -> go.Figure:

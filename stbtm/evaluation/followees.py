@@ -114,8 +114,10 @@ def evaluate_followees(
     )
 
 
-def followee_results(model: Selection, progress: ProgressCallback) -> tuple[dict[str, pd.DataFrame], int]:
-    """For a page: the tables of `evaluate_followees` that name nobody, and K."""
+def followee_results(
+    model: Selection, progress: ProgressCallback = ignore_progress
+) -> tuple[dict[str, pd.DataFrame], int]:
+    """For a page or a figure: the tables of `evaluate_followees` that name nobody, and K."""
     scores = evaluate_followees(model, progress=progress)
     plain = dict.fromkeys(("method", "against", "users"), Role.PLAIN)
     tables = {name: with_roles(getattr(scores, name), **plain) for name in TABLES if name != "beta"}

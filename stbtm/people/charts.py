@@ -18,11 +18,13 @@ from stbtm.charts.layout import (
     share_bars,
     stacked_bars,
     topic_tick,
+    wrap,
 )
 from stbtm.charts.wording import counted, percent, period_name, topic_name
 
 _ROW_HEIGHT = 32
 _HEADER = 30
+_TOPICS_NAMED = 6
 
 
 def author_topic_chart(table: pd.DataFrame) -> go.Figure:
@@ -47,7 +49,7 @@ def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
     step = pd.Timedelta(**{f"{unit}s": int(table["periods"].iloc[0])})
     rows = table.sort_values("topic", kind="stable")
     starts = {time: period_name(time, unit) for time in rows["time"].unique()}
-    figure = blank_figure(200).add_bar(
+    figure = blank_figure(180).add_bar(
         x=rows["time"].dt.tz_localize(None),
         y=rows["posts"],
         offset=0,
@@ -56,8 +58,15 @@ def author_timeline_chart(table: pd.DataFrame, unit: str) -> go.Figure:
         customdata=rows[["topic"]].to_numpy().tolist(),
         hovertext=_topic_names(rows) + "<br>from " + rows["time"].map(starts),
         hovertemplate="%{hovertext}<br>posts: %{y}<extra></extra>",
+        text=rows["topic"].astype(str),
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        marker_line={"color": "white", "width": 0.5},
     )
-    return figure.update_layout(barmode="stack")
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    figure.update_layout(barmode="stack", uniformtext={"minsize": 9, "mode": "hide"})
+    return _name_topics(figure, rows, "posts")
 
 
 def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figure:
@@ -93,8 +102,9 @@ def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
         hovertext=_topic_names(parts),
         text=parts["topic"].astype(str).where(parts["share"] >= 0.07, ""),
         marker_color=parts["topic"].map(topic_color),
+        marker_line={"color": "white", "width": 0.5},
     )
-    return _author_rows(users).add_trace(bars)
+    return _name_topics(_author_rows(users).add_trace(bars), parts, "share")
 
 
 def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
@@ -102,7 +112,21 @@ def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
     figure = blank_figure(240)
     figure.add_histogram(x=beta, nbinsx=40, marker_color=NEUTRAL, hovertemplate="%{x}: %{y}<extra></extra>")
     figure.add_vline(x=tau, line_color=topic_color(2), annotation_text="τ")
-    return figure.update_layout(bargap=0.08, xaxis_title="β_K", yaxis_title="authors")
+    return figure.update_layout(bargap=0.08, xaxis_title="β_K", yaxis_title="Authors")
+
+
+def _name_topics(figure: go.Figure, rows: pd.DataFrame, size: str) -> go.Figure:
+    """A legend of the largest topics."""
+    figure.update_traces(showlegend=False)
+    largest = rows.groupby(["topic", "label"])[size].sum().nlargest(_TOPICS_NAMED).index
+    for topic, label in largest:
+        key = {"color": topic_color(topic), "symbol": "square", "size": 11}
+        figure.add_scatter(
+            x=[None], y=[None], mode="markers", marker=key, name=wrap(topic_name(topic, label), 44)
+        )
+    room = 20 * -(-len(largest) // 2) + 8
+    height = figure.layout.height - figure.layout.margin.t + room
+    return figure.update_layout(showlegend=True, legend=LEGEND_ON_TOP, height=height, margin_t=room)
 
 
 def _topic_names(rows: pd.DataFrame) -> pd.Series:
@@ -124,7 +148,7 @@ def _shares(
 
 def _author_rows(users: Sequence[str]) -> go.Figure:
     figure = blank_figure(_ROW_HEIGHT * len(users) + _HEADER + 10)
-    label_rows(figure, ["@" + name_tick(user, 20) for user in users])
+    label_rows(figure, [name_tick(f"@{user}", 24) for user in users])
     figure.update_xaxes(visible=False, range=[0, 1])
     return figure.update_layout(barmode="stack", margin_t=_HEADER)
 

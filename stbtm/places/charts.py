@@ -20,8 +20,9 @@ from stbtm.charts.layout import (
     topic_rows,
     topic_tick,
 )
+from stbtm.charts.lines import wall_clock
 from stbtm.charts.maps import HATCHED
-from stbtm.charts.wording import counted, percent, posts_by, shorten, topic_name
+from stbtm.charts.wording import counted, percent, posts_by, topic_name
 from stbtm.places.scales import BLANK, FAINTEST, Scale
 from stbtm.places.tables import DRIVERS, STANDS_OUT
 
@@ -154,43 +155,48 @@ def ranked_places(rows: pd.DataFrame, column: str, n: int) -> pd.DataFrame:
     return rows[rows["topic_posts"] > 0].nlargest(n, column)
 
 
-def place_ranking(rows: pd.DataFrame, column: str, labels: Mapping[int, str]) -> go.Figure:
-    """Painted `ranked_places()`, with bars of their `column`. A click gives [place]."""
+def place_ranking(rows: pd.DataFrame, column: str, labels: Mapping[int, str], topic: int | None) -> go.Figure:
+    """`ranked_places()`, with bars of their `column`. Without a `topic`, each has its own. A click gives [place]."""
 
     def text(row: Any) -> str:
         if column in ("share", "lift"):
             return _share_text(row)
         if column == "all_posts":
-            leading = shorten(topic_name(row.topic, labels[row.topic]), 28)
+            leading = topic_name(row.topic, labels[row.topic])
             return f"{counted(row.all_posts, 'post')}: {leading if row.lift >= STANDS_OUT else 'no topic stands out'}"
         return posts_by(row.topic_posts, getattr(row, "topic_authors", np.nan))
 
     texts = [text(row) for row in rows.itertuples()]
-    return named_bars(
-        rows["name"].tolist(), rows[column], texts, rows["color"].tolist(), rows["place"].tolist()
-    )
+    if topic is None:
+        colors = [topic_color(row.topic) if row.lift >= STANDS_OUT else NEUTRAL for row in rows.itertuples()]
+    else:
+        colors = [topic_color(topic)] * len(rows)
+    figure = named_bars(rows["name"].tolist(), rows[column], texts, colors, rows["place"].tolist())
+    if topic is None:  # the topics' names need more room
+        figure.update_xaxes(range=[0, 3 * max(rows[column], default=1)])
+    return figure
 
 
-def reach_chart(reach: np.ndarray, names: Sequence[str], chosen: int, color: str) -> go.Figure:
-    """The number of places that a topic reaches in each step. A click gives [step]."""
-    steps = list(range(len(reach)))
-    figure = blank_figure(44)
+def reach_chart(table: pd.DataFrame, names: Sequence[str], chosen: int, color: str) -> go.Figure:
+    """The `places` that a topic reaches in the step that starts at each `time`. A click gives [step]."""
+    steps, reach, times = range(len(table)), table["places"].to_numpy(), wall_clock(table["time"])
+    figure = blank_figure(220)
     figure.add_bar(
-        x=steps,
+        x=times,
         y=reach,
         marker={"color": color, "opacity": [1 if step == chosen else 0.4 for step in steps]},
         hoverinfo="skip",
     )
     figure.add_bar(  # unseen and of full height, so that a low bar is as easy to click as a high one
-        x=steps,
+        x=times,
         y=[reach.max()] * len(steps),
-        width=1,
         marker_color=CLEAR,
         customdata=[[step] for step in steps],
         hovertext=[f"{name}: {counted(places, 'place')}" for name, places in zip(names, reach, strict=True)],
         hoverinfo="text",
     )
-    return figure.update_layout(barmode="overlay", xaxis_visible=False, yaxis_visible=False)
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True, tickformat=",d", nticks=4)
+    return figure.update_layout(barmode="overlay", bargap=0.05)
 
 
 def driver_chart(table: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:

@@ -9,12 +9,11 @@ from plotly.colors import hex_to_rgb
 
 from stbtm.charts.colors import NEUTRAL
 from stbtm.charts.drawing import Legend
-from stbtm.charts.maps import HATCHED
+from stbtm.charts.maps import HATCHED, grey
 from stbtm.places.tables import STANDS_OUT
 
 FAINTEST = 0.12
 BLANK, _NO_POST = (NEUTRAL, 0.0), "blank: no post"
-_LUMA = np.array([0.299, 0.587, 0.114])  # what red, green and blue give to a grey
 
 Paint = tuple[str, float]  # colour and opacity
 
@@ -49,7 +48,7 @@ def share_scale(color: str, dark: bool, overall: float, highest: float) -> Scale
         step * 10.0**power for power in range(-4, 1) for step in (1, 2, 5) if 7 * step * 10.0**power > reach
     )
     breaks = [step * count for count in range(1, int(np.ceil(reach / step)))]
-    paints = [(color, FAINTEST / 2), *_ramp(color, len(breaks), dark)]
+    paints = _ramp(color, len(breaks) + 1, dark, faintest=0.08)
     return Scale("Share", breaks, _names([100 * each for each in breaks], "%"), [*paints, BLANK])
 
 
@@ -69,12 +68,12 @@ def _names(breaks: list[float], unit: str) -> list[str]:
     return [f"<{breaks[0]:g}{unit}", *between, f"≥{breaks[-1]:g}{unit}", _NO_POST]
 
 
-def _ramp(color: str, classes: int, dark: bool) -> list[Paint]:
+def _ramp(color: str, classes: int, dark: bool, faintest: float = 0.22) -> list[Paint]:
     """From a faint wash to a deep colour, in even steps of grey whatever the hue."""
     parts, ground = np.array(hex_to_rgb(color)) / 255, float(not dark)
-    own = abs(parts @ _LUMA - ground)
+    own = abs(grey(color) - ground)
     paints = []
-    for contrast in np.linspace(0.85, 0.22, classes)[::-1]:
+    for contrast in np.linspace(0.8, faintest, classes)[::-1]:
         beyond = max(contrast - own, 0) / (1 - own)
         deepened = np.rint(255 * (parts + (1 - ground - parts) * beyond)).astype(np.uint8)
         paints.append(("#" + bytes(deepened).hex(), float(min(contrast / own, 1))))

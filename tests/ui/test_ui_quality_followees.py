@@ -11,7 +11,9 @@ def test_every_view_of_the_followee_test_draws(workspace, visit, html_of, monkey
     assert visit("quality", section="followees").button[0].label == "Test recommending"
     monkeypatch.setattr("stbtm.evaluation.followees.evaluate_followees", lambda *_, **__: scores)
     monkeypatch.setattr(
-        followees, "on_request", lambda model, *_: model.opened(model.work(followee_results)(ignore_progress))
+        followees,
+        "on_request",
+        lambda model, *_: model.finish(model.work(followee_results)(ignore_progress), followee_results),
     )
     app = visit("quality", section="followees")
     assert "For 60 users" in html_of(app)

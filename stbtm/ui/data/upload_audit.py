@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, left_off, percent
-from stbtm.inspection.charts import count_bars, painted_by_volume, volume_chart
+from stbtm.inspection.figures import posts_by_column, posts_on_a_map, posts_over_time
 from stbtm.inspection.tables import Audit, inspect
 from stbtm.reading import Fate
 from stbtm.roles import Role, with_roles
 from stbtm.ui.background import watch
-from stbtm.ui.figures import show_chart, show_map
+from stbtm.ui.figures import show_drawing
 from stbtm.ui.presenting import shown
 from stbtm.ui.text import note, problem, sentence
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
@@ -63,8 +63,8 @@ def show_audit(audit: Audit) -> None:
                 view(audit)
 
 
-def _bars(table: pd.DataFrame, column: str, description: str) -> None:
-    show_chart(count_bars(table[column], table), description, data=table)
+def _bars(audit: Audit, table: pd.DataFrame, column: str, description: str) -> None:
+    show_drawing(posts_by_column(audit, table, column, description), description)
 
 
 def _records(audit: Audit) -> None:
@@ -86,20 +86,20 @@ def _time(audit: Audit) -> None:
     note(
         f"Posts by {audit.period}, in {audit.timezone} time. Without any post: {counted(empty, audit.period)}."
     )
-    show_chart(volume_chart(audit.over_time), "Posts over time", data=audit.over_time)
+    show_drawing(posts_over_time(audit), "Posts over time")
 
 
 def _map(audit: Audit) -> None:
     places = shown(audit.places)
     note(f"{percent(places['share'].sum())} of the posts have a place, in {counted(len(places), 'place')}.")
     if places["lat"].notna().any():
-        show_map(painted_by_volume(places), "the upload", 380, weights=places["posts"])
+        show_drawing(posts_on_a_map(places), "the upload", height=380)
     elif len(places):
-        _bars(places.nlargest(10, "posts"), "name", "The busiest places")
+        _bars(audit, places.nlargest(10, "posts"), "name", "The busiest places")
 
 
 def _behavior(audit: Audit) -> None:
-    _bars(shown(audit.behaviors), "behavior", "Posts by behavior")
+    _bars(audit, shown(audit.behaviors), "behavior", "Posts by behavior")
 
 
 def _authors(audit: Audit) -> None:
@@ -107,12 +107,12 @@ def _authors(audit: Audit) -> None:
         note("No post has an author.")
         return
     note(f"These authors wrote {percent(audit.accounts['share'].sum())} of the posts.")
-    _bars(shown(audit.accounts), "user", "The busiest authors")
+    _bars(audit, shown(audit.accounts), "user", "The busiest authors")
 
 
 def _repeats(audit: Audit) -> None:
     note("These posts will not shape the topics. Those with a usable word still get one.")
-    _bars(audit.set_aside, "reason", "Posts set aside")
+    _bars(audit, audit.set_aside, "reason", "Posts set aside")
     if len(audit.repeats):
         st.dataframe(shown(audit.repeats), hide_index=True, column_config=_SHARE)
 

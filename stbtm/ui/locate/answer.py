@@ -1,48 +1,52 @@
 """The answer for one tweet."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from stbtm import Model
 from stbtm.charts.wording import counted, percent, topic_name
-from stbtm.locate.charts import COVERED_COLOR, LIKELY_COLOR, TRUE_COLOR, painted_answer, ranked_place_chart
-from stbtm.locate.reasons import covered_area, distance_between, knows_author, pointing_words, text_topics
-from stbtm.locate.tables import Levels, answer_by_level, places_outside
+from stbtm.locate import figures
+from stbtm.locate.charts import (
+    OUTSIDE_COLOR,
+    TRUE_COLOR,
+)
+from stbtm.locate.reasons import distance_between, knows_author, pointing_words, text_topics
+from stbtm.locate.tables import Levels, answer_by_level
 from stbtm.ui.choices import chosen, unchoose
-from stbtm.ui.figures import show_chart, show_map, street_map_switch
+from stbtm.ui.figures import show_figure, street_map_switch
 from stbtm.ui.locate.question import Question
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
 
-_PLACES_SHOWN, _WORDS_SHOWN = 6, 5
+_WORDS_SHOWN = 5
 # A choice of its own, as a city that was clicked on Places, or for another text, is not the one asked about.
 _EXPLAINED = "reasons"
-_OUTSIDE_COLOR = "#832db6"
 
 
 def show_answer(model: OpenModel, question: Question) -> None:
     if st.session_state.get("reasons-are-for") != question[:4]:
         st.session_state["reasons-are-for"] = question[:4]
         unchoose(_EXPLAINED)
-    ranked = _ranked(model, question, "best")
+    ranked = model.ask(figures.locate_text, *question[:4], figures.PLACES_SHOWN, "best")
     is_known = question.user is not None and model.ask(knows_author, question.user)
     levels = model.ask(answer_by_level, *question[:4])
-    is_finding = bool(levels.supported["informative"].iloc[0]) or is_known
+    is_finding = figures.is_finding(model, *question[:4])
     _verdict(model, question, ranked.iloc[0], levels.supported.iloc[0], is_known)
     overview, detail = st.columns([5, 4], gap="medium")
     with overview, st.container(gap="xsmall"):
-        _map(model, ranked if is_finding else ranked[:0], levels.within, question)
+        _map(model, question)
     with detail, st.container(gap="xsmall"):
-        _methods(model, question, ranked, is_finding)
+        _methods(model, question, is_finding)
         if is_finding:
             _regions(levels)
         _reasons(model, question, ranked, is_finding)
 
 
-def _ranked(model: OpenModel, question: Question, method: str) -> pd.DataFrame:
-    text, user, behavior, time, _ = question
-    return model.ask(Model.locate, text, user, behavior, time, _PLACES_SHOWN, method)
+def _arguments(question: Question) -> dict[str, Any]:
+    return {name: value for name, value in question._asdict().items() if name != "true_place"}
 
 
 def _verdict(
@@ -51,7 +55,7 @@ def _verdict(
     parts: list[str] = []
     if pd.notna(best["outside"]):
         parts += [
-            swatch(_OUTSIDE_COLOR),
+            swatch(OUTSIDE_COLOR),
             strong(best["outside"]),
             " lies outside the area that this model covers. ",
         ]
@@ -89,50 +93,34 @@ def _regions(levels: Levels) -> None:
         note("Likeliest ", *parts[1:])
 
 
-def _map(model: OpenModel, ranked: pd.DataFrame, within: pd.DataFrame, question: Question) -> None:
+def _map(model: OpenModel, question: Question) -> None:
     if not model.has_coordinates:
         st.info("These places have no coordinates, so there is no map.", icon=":material/info:")
         return
-    area, true_place = model.ask(covered_area), question.true_place[["place", "name", "lat", "lon"]]
-    likely = ranked[ranked["probability"] >= ranked["probability"].max() / 10].dropna(subset=["lat"])
-    labels = likely[["lat", "lon"]].assign(text=likely["rank"].astype(str))
-    if len(ranked) and len(within):
-        ranked = pd.concat([ranked, within])
-        # Far places with a trace of a chance would shrink the region to a dot.
-        likely = within[
-            within["probability"].cumsum().shift(fill_value=0) < 0.9 * within["probability"].sum()
-        ]
-        likely = pd.concat([ranked[:1], likely])
-    painted = painted_answer(area, ranked, true_place)
-    framed = [likely, true_place] if len(likely) and not st.session_state.get("whole-area") else []
-    if len(outside := model.ask(places_outside, question.text).dropna()):
-        tooltip = outside["name"] + ": outside the model's area"
-        outside = outside.assign(place=tooltip, color=_OUTSIDE_COLOR, opacity=1.0, tooltip=tooltip)
-        painted = pd.concat([outside, painted], ignore_index=True)
-        labels = pd.concat([labels, outside[["lat", "lon"]].assign(text=outside["name"])])
-        framed = [*(framed or [area]), outside]
-    focus = pd.concat(framed)[["lat", "lon"]].dropna() if framed else None
-    weights = painted["posts"].fillna(painted["posts"].max())  # a quiet place in the answer stays visible
-    show_map(painted, "likely places", 395, _EXPLAINED, focus=focus, labels=labels, weights=weights)
+    arguments = _arguments(question) | {
+        "place": next(iter(question.true_place["place"]), None),
+        "whole_area": st.session_state.get("whole-area", False),
+    }
+    show_figure(model, figures.locate_map, arguments, chooses=[_EXPLAINED], height=380, key="likely places")
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(swatch(COVERED_COLOR), f"The model can name only its {counted(model.info['places'], 'place')}.")
+        note(f"The model can name only its {counted(model.info['places'], 'place')}.")
         st.toggle("Whole area", key="whole-area")
         street_map_switch()
 
 
-def _methods(model: OpenModel, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:
+def _methods(model: OpenModel, question: Question, is_finding: bool) -> None:
     ours, papers = st.columns(2, gap="small")
     with ours, st.container(gap="xsmall"):
         note("Likeliest places" if is_finding else "Little more than the busiest places")
-        chart = ranked_place_chart(ranked, LIKELY_COLOR if is_finding else COVERED_COLOR)
-        show_chart(chart, "The likeliest places", chooses=[_EXPLAINED], data=ranked)
+        show_figure(model, figures.likely_places, _arguments(question), chooses=[_EXPLAINED])
     with papers, st.container(gap="xsmall"):
         if model.info["kind"] != "stbtm":
             note("The paper's equation 40 needs the space-time model.")
             return
         note("By the paper's equation 40")
-        by_paper = _ranked(model, question, "paper")
-        show_chart(ranked_place_chart(by_paper, COVERED_COLOR), "The places by equation 40", data=by_paper)
+        show_figure(
+            model, figures.likely_places, _arguments(question) | {"method": "paper"}, key="equation 40"
+        )
 
 
 def _reasons(model: OpenModel, question: Question, ranked: pd.DataFrame, is_finding: bool) -> None:

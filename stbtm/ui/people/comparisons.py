@@ -1,22 +1,23 @@
 """Authors side by side: alike in interests but not in behavior, and the leaders of a behavior or a topic."""
 
-import pandas as pd
+from typing import Any
+
 import streamlit as st
 
 from stbtm import InputError
 from stbtm.behavior.tables import share_columns
+from stbtm.charts.drawing import Figure
 from stbtm.charts.wording import counted, percent, period_name
-from stbtm.people.charts import behavior_mix_chart, topic_mix_chart
-from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors, topic_mixes
+from stbtm.people import figures
+from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
+from stbtm.people.figures import ALIKE_SHOWN, LEADERS_SHOWN
 from stbtm.people.tables import author_places, author_timeline
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.profile import is_withheld, narrowing, peek
 from stbtm.ui.presenting import presented_text
-from stbtm.ui.text import note, sentence, strong, topic_legend, topic_mention
-
-_ALIKE_SHOWN, _LEADERS_SHOWN, _TOPICS_NAMED = 5, 12, 6
+from stbtm.ui.text import note, sentence, strong, topic_mention
 
 
 def similar_view(model: OpenModel, user: str) -> None:
@@ -24,8 +25,9 @@ def similar_view(model: OpenModel, user: str) -> None:
     charts, posts = st.columns([3, 2], gap="medium")
     with charts, st.container(horizontal=True, gap="xsmall"):
         place, time = _place_and_period(model, user)
+    min_posts = 1 if place or time else 3
     try:
-        table = model.ask(similar_authors, user, _ALIKE_SHOWN, place, time, 1 if place or time else 3)
+        table = model.ask(similar_authors, user, ALIKE_SHOWN, place, time, min_posts)
     except InputError as error:
         with headline:
             sentence(presented_text(error))
@@ -47,15 +49,17 @@ def similar_view(model: OpenModel, user: str) -> None:
             else ", and behaves the same.",
         )
     with charts, st.container(gap="xsmall"):
-        _show_behaviors(model, table, "Behaviors of similar authors")
+        _show_behaviors(
+            model, figures.similar_authors, user=user, place=place, time=time, min_posts=min_posts
+        )
         note(f"Their topics, by number. Each has a similarity of {table['similarity'].min():.2f} or more.")
         show_topic_mixes(model, users, place, time)
     with posts, st.container(gap="xsmall"):
         peek(model, [*users[1:], user])
 
 
-def _show_behaviors(model: OpenModel, table: pd.DataFrame, description: str) -> None:
-    show_chart(behavior_mix_chart(table, model.behaviors), description, ["person"], data=table)
+def _show_behaviors(model: OpenModel, figure: Figure, **arguments: Any) -> None:
+    table = show_figure(model, figure, arguments, chooses=["person"]).table
     if "all_posts" in table and (table["posts"] < table["all_posts"]).any():
         note("Where two counts are given, the first is of the counted posts. The shares are of those.")
 
@@ -63,9 +67,9 @@ def _show_behaviors(model: OpenModel, table: pd.DataFrame, description: str) -> 
 def show_topic_mixes(
     model: OpenModel, users: list[str], place: str | None = None, time: str | None = None
 ) -> None:
-    mixes = model.ask(topic_mixes, users, place, time)
-    show_chart(topic_mix_chart(mixes, users), "The topics of these authors", ["person"], data=mixes)
-    topic_legend(model, mixes.groupby("topic")["share"].sum().nlargest(_TOPICS_NAMED).index)
+    show_figure(
+        model, figures.topic_mixes, {"users": users, "place": place, "time": time}, chooses=["person"]
+    )
 
 
 def leaders_view(model: OpenModel) -> None:
@@ -76,11 +80,11 @@ def leaders_view(model: OpenModel) -> None:
         if switch("leaders", {"behavior": "By behavior", "topic": "By topic"}, "behavior") == "behavior":
             behavior = chosen("behavior", behaviors, behaviors[0])
             picker("behavior", {each: each for each in behaviors}, behavior)
-            table = model.ask(behavior_authors, behavior, _LEADERS_SHOWN)
+            table = model.ask(behavior_authors, behavior, LEADERS_SHOWN)
         else:
             topic = chosen_topic(model)
             topic_picker(model, topic)
-            table = model.ask(topic_authors, topic, _LEADERS_SHOWN)
+            table = model.ask(topic_authors, topic, LEADERS_SHOWN)
     with headline:
         if table.empty:
             sentence("No author has such posts.")
@@ -99,7 +103,10 @@ def leaders_view(model: OpenModel) -> None:
                 leader, " writes most on ", topic_mention(model, topic), f": {written}, {part} of the topic."
             )
     with charts:
-        _show_behaviors(model, table, "Leading authors")
+        if topic is None:
+            _show_behaviors(model, figures.behavior_authors, behavior=behavior)
+        else:
+            _show_behaviors(model, figures.topic_author_behaviors, topic=topic)
     with posts, st.container(gap="xsmall"):
         peek(model, table["user"].tolist(), topic, behavior)
 

@@ -7,13 +7,13 @@ import streamlit as st
 
 from stbtm import InputError
 from stbtm.charts.wording import counted
-from stbtm.people.charts import behavior_index_chart
+from stbtm.people import figures
 from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, suggestions, with_handles
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
 from stbtm.ui.background import on_request, wait_for
 from stbtm.ui.choices import chosen, picker, shown_model_id
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.people.comparisons import show_topic_mixes
@@ -138,5 +138,4 @@ def _behavior_driven(model: OpenModel, user: str, neighbours: int, tau: float) -
         strong(f"@{user}"),
         f" {own}.",
     )
-    data = table.assign(behavior_driven=table["beta"] >= tau)
-    show_chart(behavior_index_chart(beta, tau), "Histogram of the behavior-driven index", data=data)
+    show_figure(model, figures.behavior_indices, {"neighbours": neighbours, "tau": tau})

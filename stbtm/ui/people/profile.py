@@ -7,12 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
-from stbtm.people.charts import (
-    author_behavior_chart,
-    author_place_chart,
-    author_timeline_chart,
-    author_topic_chart,
-)
+from stbtm.people import figures
 from stbtm.people.tables import (
     author_behaviors,
     author_places,
@@ -24,12 +19,11 @@ from stbtm.people.tables import (
 )
 from stbtm.privacy.masker import MASK
 from stbtm.ui.choices import choose, chosen, picker
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
-_TOPICS_SHOWN, _PLACES_SHOWN = 6, 4
 _MATCHES_LISTED = 50
 
 
@@ -65,14 +59,12 @@ def profile_view(model: OpenModel, user: str) -> None:
     charts, posts = st.columns([3, 2], gap="medium")
     with charts, st.container(gap="xsmall"):
         note("Leading topics. Click a bar to read its posts.")
-        show_chart(
-            author_topic_chart(topics.head(_TOPICS_SHOWN)), "The author's topics", ["subject"], data=topics
-        )
+        show_figure(model, figures.author_topics, {"user": user}, chooses=["subject"])
         _timeline(model, user)
         how, where = st.columns(2)
         with how, st.container(gap="xsmall"):
             note("Behaviors")
-            show_chart(author_behavior_chart(behaviors), "The author's behaviors", ["manner"], data=behaviors)
+            show_figure(model, figures.author_behaviors, {"user": user}, chooses=["manner"])
         with where, st.container(gap="xsmall"):
             _places(model, user)
     with posts, st.container(gap="xsmall"):
@@ -94,7 +86,7 @@ def _timeline(model: OpenModel, user: str) -> None:
         note("This author's posts have no times.")
         return
     note(f"Posts by topic, {counted(table['periods'].iloc[0], unit)} a column ({model.info['timezone']})")
-    show_chart(author_timeline_chart(table, unit), "The author's topics over time", ["subject"], data=table)
+    show_figure(model, figures.author_timeline, {"user": user}, chooses=["subject"])
 
 
 def _places(model: OpenModel, user: str) -> None:
@@ -105,7 +97,7 @@ def _places(model: OpenModel, user: str) -> None:
         note("Places are hidden while you present.")
     else:
         note(f"Places ({len(places):,} in all)")
-        show_chart(author_place_chart(places.head(_PLACES_SHOWN)), "The author's places", data=places)
+        show_figure(model, figures.author_places, {"user": user})
 
 
 def is_withheld(column: pd.Series) -> bool:

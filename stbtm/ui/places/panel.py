@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
-from stbtm.places.charts import place_behavior_chart, place_topic_chart, place_word_chart
-from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
+from stbtm.places import figures
+from stbtm.places.profile import place_posts, place_words
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.places.views import FOCUS, Step, map_the_topic
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
@@ -64,10 +64,8 @@ def place_panel(
 def _topics(
     model: OpenModel, place: str, topic: int, estimate: str, step: Step | None, level: str | None
 ) -> tuple[str, dict[str, Any]]:
-    largest = model.ask(place_profile, place, estimate, level=level).query("topic_posts > 0").head(_BARS)
-    show_chart(
-        place_topic_chart(largest, model.labels), "The place's largest topics", ["topic"], data=largest
-    )
+    arguments = {"place": place, "estimate": estimate, "level": level, "top": _BARS}
+    show_figure(model, figures.place_profile, arguments, chooses=["topic"])
     title = f"Posts from here on {topic_name(topic, model.labels[topic])}"
     if step is None:
         return title, {"topic": topic}
@@ -79,13 +77,14 @@ def _words(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[s
     if words.empty:
         note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
         return "Posts from here", {}
-    show_chart(place_word_chart(words), "The place's distinctive words", ["word"], data=words)
+    show_figure(model, figures.place_words, {"place": place, "n": _BARS, "level": level}, chooses=["word"])
     word = chosen("word", words["word"], words["word"].iloc[0])
     return f"Posts from here with “{word}”", {"word": word}
 
 
 def _behaviors(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[str, Any]]:
-    table = model.ask(place_behaviors, place, level=level)
-    show_chart(place_behavior_chart(table), "The place's behaviors", ["behavior"], data=table)
+    table = show_figure(
+        model, figures.place_behaviors, {"place": place, "level": level}, chooses=["behavior"]
+    ).table
     behavior = chosen("behavior", table["behavior"], table["behavior"][table["posts"].idxmax()])
     return f"Posts from here of the kind “{behavior}”", {"behavior": behavior}

@@ -3,18 +3,17 @@
 import streamlit as st
 
 from stbtm.charts.wording import counted
-from stbtm.evaluation.charts import FOLLOWEE_NAMES, cdr_chart, followee_chart
+from stbtm.evaluation import figures
+from stbtm.evaluation.charts import FOLLOWEE_NAMES
 from stbtm.evaluation.followees import followee_results
 from stbtm.people.recommend import follow_count
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import switch
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.frame import missing
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 
-_USERS = {"methods": "All users", "behavior_driven": "Behavior-driven", "few_followees": "With few followees"}
-_CURVES = {"methods": "all", "behavior_driven": "behavior-driven"}
 _DETAILS = {
     "methods": "All measures",
     "by_neighbours": "By K",
@@ -52,8 +51,8 @@ def show_followees(model: OpenModel) -> None:
     if results is None:
         return
     tables, neighbours = results
-    users = switch("users", _USERS, "methods")
-    methods = tables[users]
+    users = switch("users", figures.USERS, "all")
+    methods = figures.followee_table(tables, users)
     if methods.empty:
         st.info("No tested user is of this kind.", icon=":material/info:")
         return
@@ -66,12 +65,11 @@ def show_followees(model: OpenModel) -> None:
     ranking, curves = st.columns(2, gap="medium")
     with ranking:
         note("Mean reciprocal rank: 1 if the hidden account always comes first, ½ if always second.")
-        show_chart(followee_chart(methods), "Each method's mean reciprocal rank", data=methods)
-    if users in _CURVES:
+        show_figure(model, figures.followee_methods, {"among": users})
+    if users in figures.CURVES:
         with curves:
             note("The share of users whose hidden accounts rank at least this well (CDR).")
-            cdr = tables["cdr"][tables["cdr"]["users"] == _CURVES[users]]
-            show_chart(cdr_chart(cdr), "Cumulative distribution of ranks", data=cdr)
+            show_figure(model, figures.followee_ranks, {"among": users})
     detail = switch("detail", _DETAILS, "methods")
     table = methods if detail == "methods" else tables[detail]
     names = {column: table[column].map(FOLLOWEE_NAMES) for column in ("method", "against") if column in table}

@@ -4,25 +4,25 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted, percent
-from stbtm.evaluation.charts import METHOD_NAMES, calibration_chart, method_chart
+from stbtm.evaluation import figures
+from stbtm.evaluation.charts import METHOD_NAMES
+from stbtm.evaluation.figures import SUBSETS, TYPED, of_subset
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.locations import evaluate_locations, posts_at
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import switch
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.frame import missing
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
 
-_TYPED = "ours_text"  # the method that gets no more than a typed text does
 _SPLITS = {"author": "Unseen authors", "post": "Random posts", "time": "Latest posts"}
 _HELD_OUT = {
     "author": "a fifth of the authors, which is the fair test for a text that you type",
     "post": "a fifth of the posts at random. This is the paper's way, and it rewards knowing an author's habits",
     "time": "the latest fifth of the posts",
 }
-_SUBSETS = {"no_check_ins": "Without check-ins", "all": "All posts", "check_ins": "Only check-ins"}
 _DETAILS = {
     "methods": "All measures",
     "confidence": "By confidence",
@@ -69,7 +69,7 @@ def show_locations(model: OpenModel) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
         split = switch("split", splits, "author")
-        subset = switch("subset", _SUBSETS, "no_check_ins")
+        subset = switch("subset", SUBSETS, "no_check_ins")
         priors = model.info["kind"] == "stbtm" and st.toggle(
             "Search the priors",
             key="search-priors",
@@ -83,24 +83,24 @@ def show_locations(model: OpenModel) -> None:
     )
     if scores is None:
         return
-    methods = _of_subset(scores.methods, subset)
+    methods = of_subset(scores.methods, subset)
     if methods.empty:
         st.info("None of the held-out posts is of this kind.", icon=":material/info:")
         return
     _verdict(methods.set_index("method"))
+    arguments = {"split": split, "subset": subset, "priors": priors}
     ranking, calibration = st.columns([3, 2], gap="medium")
     with ranking:
         note("Mean reciprocal rank: 1 if the true place always comes first, ½ if always second.")
-        show_chart(method_chart(methods), "Each method's mean reciprocal rank", data=methods)
+        show_figure(model, figures.location_methods, arguments)
     with calibration:
         note("On the dotted line, the top place for a text alone is right as often as it says.")
-        bins = _of_subset(scores.calibration, subset).query("method == @_TYPED")
-        show_chart(calibration_chart(bins), "Stated probability and hit rate", data=bins)
+        show_figure(model, figures.location_calibration, arguments)
     _details(model, scores, methods)
 
 
 def _verdict(methods: pd.DataFrame) -> None:
-    ours, bayes, majority = (methods.loc[name] for name in (_TYPED, "naive_bayes_handles", "majority"))
+    ours, bayes, majority = (methods.loc[name] for name in (TYPED, "naive_bayes_handles", "majority"))
     sentence(
         "From the text alone, as if you typed it, the model puts ",
         strong(percent(ours["top_1"])),
@@ -132,7 +132,7 @@ def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) ->
 
 
 def _surest_posts(model: OpenModel, outcomes: pd.DataFrame) -> None:
-    ours = outcomes[(outcomes["method"] == _TYPED) & ~outcomes["check_in"]]
+    ours = outcomes[(outcomes["method"] == TYPED) & ~outcomes["check_in"]]
     ours = ours.sort_values("probability", ascending=False).drop_duplicates(["author_group", "right"])
     for column, right in zip(st.columns(2, gap="medium"), (True, False), strict=True):
         rows = ours.loc[ours["right"] == right, "post"].to_numpy()[:POSTS_SHOWN]
@@ -156,7 +156,3 @@ def _table(table: pd.DataFrame) -> None:
         column_config=headings | numbers,
         placeholder="",
     )
-
-
-def _of_subset(table: pd.DataFrame, subset: str) -> pd.DataFrame:
-    return table[table["subset"] == subset].drop(columns="subset")

@@ -4,27 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from stbtm import InputError
-from stbtm.evaluation.charts import count_chart
+from stbtm.evaluation import figures
 from stbtm.evaluation.choosing import advice, choose_topics, parse_counts, usual_counts, usual_rounds
+from stbtm.evaluation.figures import COUNT_MEASURES
 from stbtm.ui.actions import model_button
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import choose, shown_model_id
-from stbtm.ui.figures import show_chart
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence, strong
 from stbtm.workspace.workspace import FIT
-
-# Each measure's heading, meaning and format.
-_MEASURES = {
-    "gain": ("Gain", "how much topics help on unseen posts; the best is 100%.", ".0%"),
-    "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
-    "diversity": (
-        "Diversity",
-        "the share of top words that are distinct; it falls as topics overlap.",
-        ".0%",
-    ),
-}
 
 
 def show_topic_counts(model: OpenModel) -> None:
@@ -38,7 +28,7 @@ def show_topic_counts(model: OpenModel) -> None:
         width=420,
     )
     try:
-        counts = tuple(parse_counts(typed))
+        counts = parse_counts(typed)
     except InputError as error:
         problem(error)
         return
@@ -53,14 +43,12 @@ def show_topic_counts(model: OpenModel) -> None:
         return
     sentence(advice(table))
     _offer_a_fit(table)
-    for column, (measure, (heading, meaning, style)) in zip(
-        st.columns(3, gap="medium"), _MEASURES.items(), strict=True
+    for column, (measure, (heading, meaning, _)) in zip(
+        st.columns(3, gap="medium"), COUNT_MEASURES.items(), strict=True
     ):
         with column:
             note(strong(heading), f": {meaning}")
-            figure = count_chart(table, measure, style)
-            drawn = table[["topics", measure, "recommended", "in_range"]]
-            show_chart(figure, f"{heading} for each count of topics", data=drawn)
+            show_figure(model, figures.choose_topics, {"counts": counts, "measure": measure}, key=heading)
     headings = {name: name.replace("_", " ").capitalize() for name in table} | {
         "perplexity": st.column_config.NumberColumn("Perplexity", format="%.1f", help="Lower is better."),
         "margin": st.column_config.NumberColumn(
@@ -69,7 +57,7 @@ def show_topic_counts(model: OpenModel) -> None:
     }
     numbers = {
         measure: st.column_config.NumberColumn(heading, format="percent" if "%" in style else "%.3f")
-        for measure, (heading, _, style) in _MEASURES.items()
+        for measure, (heading, _, style) in COUNT_MEASURES.items()
     }
     st.dataframe(table, hide_index=True, column_config=headings | numbers)
 

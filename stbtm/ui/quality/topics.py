@@ -4,22 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted
-from stbtm.evaluation.charts import measures_chart, trace_chart
+from stbtm.evaluation import figures
 from stbtm.evaluation.topics import (
     POSTS_SAMPLED,
     REFITS,
     edited_stability,
     evaluate_topics,
-    likelihood_trace,
-    quick_scores,
-    warnings_of,
-    weaknesses,
 )
-from stbtm.roles import Role, with_roles
 from stbtm.topics.posts import typical_posts
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import chosen_topic, topic_picker
-from stbtm.ui.figures import show_chart, show_topic_rows
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
@@ -34,20 +29,21 @@ def show_topics(model: OpenModel) -> None:
     with right:
         _convergence(model)
         detail = st.container()
-    scores = model.ask(quick_scores)
     with left:
         stability = on_request(model, "Test stability", f"It takes {REFITS} fits.", edited_stability)
         _perplexity(model)
-    if stability is not None:
-        scores = scores.merge(stability, how="left", on="topic")
-    scores = with_roles(scores.assign(warning=warnings_of(scores)), warning=Role.PLAIN)
-    scores = scores.sort_values("warning", key=lambda warning: warning == "", kind="stable")
+    scores = figures.scores_with_warnings(model, stability is not None)
     topic = chosen_topic(model, scores["topic"].iloc[0])
     with verdict:
         _verdict(scores)
     with rows:
-        figure = measures_chart(scores, weaknesses(scores), model.labels)
-        show_topic_rows(figure, "Each topic's measures of quality", topic, data=scores)
+        show_figure(
+            model,
+            figures.topic_quality,
+            {"stability": stability is not None},
+            chooses=["topic"],
+            shaded=topic,
+        )
     with detail:
         topic_picker(model, topic)
         if warning := scores.set_index("topic").at[topic, "warning"]:
@@ -84,8 +80,7 @@ def _convergence(model: OpenModel) -> None:
         note(strong("The fit settled"), f" within its {sweeps}: the curve levels off.")
     else:
         note(strong("The fit is not known to have settled"), f" in {sweeps}. Fit again with more.")
-    trace = model.ask(likelihood_trace)
-    show_chart(trace_chart(trace), "Log-likelihood per word at each sweep", data=trace)
+    show_figure(model, figures.convergence, height=150)
 
 
 def _perplexity(model: OpenModel) -> None:
