@@ -18,7 +18,8 @@ MOST_OPTIONS = 8  # of a longer list, the first and the last are tried
 
 
 class Crawler:
-    def __init__(self, visit, workspace, monkeypatch):
+    def __init__(self, visit, workspace, monkeypatch, presses_buttons=True):
+        self.presses_buttons = presses_buttons
         self.visit, self.workspace, self.tried = visit, workspace, set()
         self.figures = {}  # of the latest view: what each Export button would open
 
@@ -41,6 +42,7 @@ class Crawler:
         yield steps, app
         self.figures.clear()
         new = {name: values for name, (_, values) in controls_of(app).items() if name not in self.tried}
+        new = {name: values for name, values in new.items() if self.presses_buttons or name[0] != "button"}
         self.tried |= new.keys()
         for name, values in reversed(new.items()):  # those at the top may replace what lies below
             for value in values:
