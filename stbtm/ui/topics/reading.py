@@ -12,15 +12,16 @@ from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import counted, percent, posts_with_a_topic
 from stbtm.people import topic_figures
 from stbtm.people.comparisons import topic_authors
+from stbtm.places.figures import place_ranking, topic_places
+from stbtm.places.tables import place_sizes
 from stbtm.topics import figures
 from stbtm.topics.charts import MIXED
 from stbtm.topics.posts import random_posts
 from stbtm.topics.tables import count_posts, topic_map
 from stbtm.topics.words import background_words, distinctive_words, phrases
 from stbtm.ui.choices import choose, chosen, chosen_topic, switch
-from stbtm.ui.figures import scale_legend, show_figure, show_map
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.places import views as place_views
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.shaping import topic_controls
 from stbtm.ui.text import Html, note, sentence, strong, topic_mention
@@ -165,12 +166,11 @@ def _places(model: OpenModel, topic: int) -> None:
     if not model.has_places:
         note("These posts have no places, so there is no map.")
         return
-    overview = place_views.topic_overview(model, topic, "lift", "voices")
-    if model.has_coordinates and overview.scale and len(overview.rows):
-        show_map(overview.rows, "the topic", 280, weights=overview.rows["posts"])
-        scale_legend(overview.scale)
+    arguments = {"topic": topic, "measure": "lift"}
+    if model.has_coordinates and model.ask(place_sizes)["lat"].notna().any():
+        show_figure(model, topic_places, arguments, chooses=["place"], height=280, key="the topic")
     else:
-        place_views.show_place_ranking(model, overview, 10)
+        show_figure(model, place_ranking, arguments | {"top": 10}, chooses=["place"])
 
 
 def _word_list(title: str, words: Iterable[str]) -> None:
