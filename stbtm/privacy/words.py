@@ -43,30 +43,42 @@ def _private_words(fit: Fit) -> pd.Index:
     return fit.corpus.vocabulary.words[~is_public(fit, Selection.of(fit).posts, least)]
 
 
-def is_public(fit: Fit, posts: Posts, least_authors: int) -> np.ndarray:
-    """For each word of the vocabulary, whether so many authors of these posts wrote it, and it is no handle.
+def is_public(fit: Fit, posts: Posts, least_authors: int, first: int | None = None) -> np.ndarray:
+    """For the `first` words of the vocabulary, or all, whether so many authors of these posts wrote one that is no handle.
 
     An account may be called @houston, so a handle of letters alone is a word if many authors write it as one.
     """
     corpus = fit.corpus
-    words = corpus.vocabulary.words
+    words = corpus.vocabulary.words[:first]
     bare, handles = words.str.lstrip("#"), corpus.handles
     public = ~words.str.contains(_HANDLE_OR_NUMBER)
     public &= handles[handles.str.contains("[0-9_]")].get_indexer(bare) < 0
     if fit.is_shared:  # its words have passed already
         return public
     least = np.where(corpus.author_names.get_indexer(bare) >= 0, LEAST_AUTHORS, least_authors)
-    return public & (_authors_of_words(fit, posts) >= least)
+    needed = np.zeros(len(corpus.vocabulary.words), int)
+    needed[:first] = least * public
+    return public & _have_authors(fit, posts, needed)[:first]
 
 
-def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
-    """A copied text counts once, and so do all retweets of one account, whatever their authors add.
+def _have_authors(fit: Fit, posts: Posts, needed: np.ndarray) -> np.ndarray:
+    """Whether each word has so many. A copied text counts once, and so do all retweets of one account.
 
     Beside known authors, all unsigned posts count as one. A file without authors counts its different texts.
     """
-    corpus = fit.corpus
-    posts, tokens = _written_words(fit, posts.where(posts.of(repeat_status(fit)) == Status.FITTED))
-    size = len(corpus.vocabulary.words)
+    posts = posts.where(posts.of(repeat_status(fit)) == Status.FITTED)
+    # Reading a post again is slow, so it is left to those with a word that the others do not settle.
+    whole = posts.where(~posts.of(_has_pieces(fit)))
+    is_settled = _count_authors(fit, whole, whole.tokens()) >= needed
+    tokens = fit.corpus.tokens
+    is_open = np.zeros(tokens.posts, bool)
+    is_open[np.searchsorted(tokens.offsets, np.flatnonzero(~is_settled[tokens.words]), "right") - 1] = True
+    authors = _count_authors(fit, *_written_words(fit, posts.where(posts.of(is_open))))
+    return is_settled | (authors >= needed)
+
+
+def _count_authors(fit: Fit, posts: Posts, tokens: Tokens) -> np.ndarray:
+    size = len(fit.corpus.vocabulary.words)
     if len(posts) == 0:
         return np.zeros(size)
     counts = (
@@ -123,17 +135,21 @@ def public_phrases(fit: Fit, posts: Posts, phrases: list[str]) -> list[str]:
     ]
 
 
+@cached
+def _has_pieces(fit: Fit) -> np.ndarray:
+    """For each input post, whether some of its words are pieces of a handle or a street address."""
+    texts = (arrow_text(batch["text"]).fill_null("") for batch in fit.store.batches(["text"]))
+    found = (pc.match_substring_regex(each, f"{_SPLIT_HANDLE}|{_OTHER_PIECES}") for each in texts)
+    return np.concatenate([each.to_numpy(zero_copy_only=False) for each in found])
+
+
 def _written_words(fit: Fit, posts: Posts) -> tuple[Posts, Tokens]:
-    """The posts in a new order, and their words, less those that are pieces of handles or street addresses."""
-    tokenizer, is_split, pieces = Tokenizer(), [np.zeros(0, bool)], []
-    for batch in posts.batches(["text"]):
-        texts = arrow_text(batch["text"]).fill_null("")
-        split = pc.match_substring_regex(texts, f"{_SPLIT_HANDLE}|{_OTHER_PIECES}")
-        is_split.append(split.to_numpy(zero_copy_only=False))
-        if is_split[-1].any():
-            rest = pc.replace_substring_regex(texts.filter(split), f"{_ANY_HANDLE}|{_OTHER_PIECES}", " ")
-            pieces.append(tokenizer.encode(rest))
-    again, ids = np.concatenate(is_split), fit.corpus.vocabulary.ids(tokenizer.words)
+    """The posts in a new order, and their words, less those pieces."""
+    tokenizer, again, pieces = Tokenizer(), posts.of(_has_pieces(fit)), []
+    for batch in posts.where(again).batches(["text"]) if again.any() else ():
+        rest = pc.replace_substring_regex(arrow_text(batch["text"]), f"{_ANY_HANDLE}|{_OTHER_PIECES}", " ")
+        pieces.append(tokenizer.encode(rest))
+    ids = fit.corpus.vocabulary.ids(tokenizer.words)
     tokens = Tokens.join([posts.where(~again).tokens(), *(piece.renumber(ids) for piece in pieces)])
     return posts.where(np.argsort(again, kind="stable")), tokens
 
