@@ -10,6 +10,10 @@ from stbtm.model.filters import Filter
 _HOLD_TOPICS = ("topic", "topics", "of")
 
 
+class Outdated(InputError):
+    """What a pin is about has changed. Its message names nothing private."""
+
+
 class Pin(NamedTuple):
     figure: str  # its name in `Model.plot`
     arguments: Mapping[str, Any]
@@ -17,12 +21,14 @@ class Pin(NamedTuple):
     counting: str
     caption: str
     splits: int  # how many the model had when it was pinned
+    themes: tuple[str, ...]  # those that it names
 
     @classmethod
     def read(cls, saved: dict[str, Any]) -> "Pin":
         filters = tuple(map(_read_filter, saved["filters"]))
         figure, counting, caption = (str(saved[name]) for name in ("figure", "counting", "caption"))
-        return cls(figure, dict(saved["arguments"]), filters, counting, caption, int(saved["splits"]))
+        splits, themes = int(saved["splits"]), tuple(map(str, saved["themes"]))
+        return cls(figure, dict(saved["arguments"]), filters, counting, caption, splits, themes)
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"filters": [*map(_filter_as_json, self.filters)]}
@@ -37,9 +43,9 @@ class Pin(NamedTuple):
             if type(topic) is not int or not 0 <= topic < edits.topics:
                 return topic
             if (into := int(edits.into[topic])) in edits.hidden:
-                raise InputError(f"Topic {into} is hidden.")
+                raise Outdated(f"Topic {into} is hidden.")
             if split & {topic, into}:
-                raise InputError(f"Topic {topic} was split after the figure was pinned.")
+                raise Outdated(f"Topic {topic} was split after the figure was pinned.")
             return into
 
         for chosen in self.filters:

@@ -1,5 +1,6 @@
-"""The Methods paragraph: the data, the fit and the researcher's own steps, in words for a paper."""
+"""The report's Methods: the data, the fit and the researcher's own steps, in words for a paper."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -7,25 +8,87 @@ import pandas as pd
 
 from stbtm.charts.wording import counted, left_off, percent, period_name, topic_name
 from stbtm.meaning.embedding import MOST_ENCODED, OWN
+from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL
 from stbtm.model.repeats import joined_accounts
 from stbtm.model.selection import Selection
 from stbtm.model.summary import origin_in_words, summarize
+from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
+from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.themes.checks import checks, population
 from stbtm.themes.theme import themes_of
 
 _KINDS = {
-    "stbtm": "ST-BTM, in which each post has one topic, drawn from its author, its place or its period",
-    "blda": "B-LDA, in which each post has one topic, drawn from its author, and each topic has its behaviors",
-    "tlda": "Twitter-LDA, in which each post has one topic, drawn from its author",
-    "lda": "LDA, in which each word has a topic, drawn from its author",
+    "stbtm": "the space-time aware behavioral topic model (ST-BTM) of Qu et al. (2015), which builds on the "
+    "behavior-topic model (B-LDA) of Qiu et al. (2013). Each post has one topic, drawn from its author, its place "
+    "or its period, and each topic has its own words and behaviors",
+    "blda": "the behavior-topic model (B-LDA) of Qiu et al. (2013). Each post has one topic, drawn from its "
+    "author, and each topic has its own words and behaviors",
+    "tlda": "Twitter-LDA (Zhao et al. 2011), a form of latent Dirichlet allocation in which each post has one "
+    "topic, drawn from its author",
+    "lda": "latent Dirichlet allocation (LDA; Blei et al. 2003), in which each word has a topic, drawn from its "
+    "author",
+}
+_REFERENCES = {
+    "Blei et al. 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet Allocation. Journal of "
+    "Machine Learning Research 3, 993–1022.",
+    "Qiu et al. 2013": "Qiu, M., Zhu, F. and Jiang, J. (2013). It Is Not Just What We Say, But How We Say Them: "
+    "LDA-based Behavior-Topic Model. SIAM International Conference on Data Mining (SDM 2013).",
+    "Qu et al. 2015": "Qu, Q., Chen, C., Jensen, C. S. and Skovsgaard, A. (2015). Space-Time Aware Behavioral Topic "
+    "Modeling for Microblog Posts. Bulletin of the IEEE Computer Society Technical Committee on Data Engineering.",
+    "Reimers and Gurevych 2019": "Reimers, N. and Gurevych, I. (2019). Sentence-BERT: Sentence Embeddings using "
+    "Siamese BERT-Networks. Conference on Empirical Methods in Natural Language Processing (EMNLP 2019).",
+    "Zhao et al. 2011": "Zhao, W. X., Jiang, J., Weng, J., He, J., Lim, E.-P., Yan, H. and Li, X. (2011). Comparing "
+    "Twitter and Traditional Media Using Topic Models. European Conference on Information Retrieval (ECIR), 338–349.",
+}
+_SHARES = (
+    "A group's share of a topic is the part of its counted posts that are on it. The 95% interval is Wilson's, "
+    "widened by a design effect, as one author's posts tend to be alike."
+)
+_OF_FIGURES = {
+    "shares": _SHARES,
+    "timeline": _SHARES,
+    "means": "A mean is over the counted posts that have a number. The 95% interval is Student's, widened by a "
+    "design effect, as one author's posts tend to be alike.",
+    "effects": "An effect comes from a least-squares regression of whether a post is on the topic, so it is a "
+    "difference in shares. Its errors are clustered by author, with Bell and McCaffrey's correction (CR2), and "
+    "p-values are corrected for all topics and terms by Benjamini and Hochberg's method.",
+    "wording": "A word's score is the gap between two groups' rates of using it, in standard errors, with authors "
+    "as the units.",
+    "compare": "The intervals of a difference between two groups come from resampling authors.",
 }
 
 
-def methods(model: Selection, offensive: bool = False) -> str:
+def methods(model: Selection, offensive: bool = False, figures: Iterable[str] = ()) -> str:
+    """In paragraphs. `figures` names those that were pinned."""
     policy = Policy.for_publishing(model, offensive)
-    coding = [*_themes(model, policy), *_checks(model, policy)]
-    return " ".join([*_data(model), *_fit(model), *_counting(model), *coding, *_changes(model)])
+    paragraphs = [
+        _data(model),
+        _fit(model),
+        [*_counting(model), *_themes(model, policy), *_checks(model, policy)],
+        _figures(figures),
+        [*_withheld(offensive), *_changes(model)],
+    ]
+    return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
+
+
+def references(text: str) -> list[str]:
+    """The works that it cites."""
+    return [work for citation, work in _REFERENCES.items() if citation in text.replace(". (", ". ")]
+
+
+def _figures(names: Iterable[str]) -> list[str]:
+    sentences = [*dict.fromkeys(_OF_FIGURES[name] for name in names if name in _OF_FIGURES)]
+    caveat = "These take each post's topic as given, and do not allow for the uncertainty of the fit."
+    return sentences and [*sentences, caveat]
+
+
+def _withheld(offensive: bool) -> list[str]:
+    return [
+        "So that no author can be found, the report leaves out handles, exact coordinates and the words of a single "
+        f"author. Places of under {LEAST_AUTHORS} authors are pooled or left out, and so are groups that small.",
+        *([] if offensive else [f"Offensive words are cut to a letter and {MASK}."]),
+    ]
 
 
 def _data(model: Selection) -> list[str]:
@@ -68,7 +131,7 @@ def _fit(model: Selection) -> list[str]:
     )
     return [
         f"The model is {_KINDS[settings.kind]}.",
-        f"Gibbs sampling fitted {topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
+        f"Collapsed Gibbs sampling fitted {topics} topics (seed {settings.seed}, preset “{settings.preset}”) in "
         f"{counted(run.sweeps, 'sweep')}, {ending}, and averaged {counted(run.samples, 'sample')}.",
         f"The priors at the end were: {priors}.",
         *_meaning(model),
@@ -85,8 +148,11 @@ def _meaning(model: Selection) -> list[str]:
     # An encoder may be a folder of the user's.
     name = Path(info["encoder"]).name
     source = "supplied with the posts" if info["encoder"] == OWN else f"from the sentence encoder {name}"
+    if name in (Path(ENGLISH).name, Path(MULTILINGUAL).name):
+        source += ", a Sentence-BERT model (Reimers and Gurevych 2019)"
     return [
         f"Beside its words, each post contributed an embedding of its meaning, {source}.",
+        "That is an addition of stbtm's to the published model.",
         *(
             [
                 "The encoder read a sample of the posts, and the others' embeddings were estimated from their words."

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -12,13 +13,21 @@ import pandas as pd
 import stbtm.plotting  # noqa: F401 (it lists the figures)
 from stbtm.charts.drawing import FIGURES, Drawing, draw
 from stbtm.errors import InputError
-from stbtm.model.pins import Pin
+from stbtm.model.filters import Filter
+from stbtm.model.pins import Outdated, Pin
 from stbtm.model.selection import AnyModel, Selection
-from stbtm.privacy.answers import Answers
 from stbtm.privacy.policy import Policy
-from stbtm.roles import Role, role_of_name, roles_of, with_roles
+from stbtm.privacy.words import LEAST_AUTHORS
+from stbtm.publishing.figure_source import (
+    SINGLE_AUTHORS,
+    SINGLE_POSTS,
+    FigureSource,
+    is_public_place,
+    is_publishable,
+)
+from stbtm.roles import Role, role_of_name, with_roles
 
-_SINGLE_AUTHORS = "This figure is about single authors, and a report shows none. Download it instead."
+_SEARCHES = ("word", "words", "search")
 
 
 def pin(model: AnyModel, figure: str, caption: str = "", **arguments: Any) -> AnyModel:
@@ -47,7 +56,11 @@ def pin(model: AnyModel, figure: str, caption: str = "", **arguments: Any) -> An
         plain = json.loads(json.dumps(arguments, default=_plain))
     except TypeError as error:
         raise InputError(f"A pin holds only numbers, texts, lists and dicts: {error}.") from error
-    new = Pin(figure, plain, model.filters, model.settings.counting, _text(caption), len(model.edits.splits))
+    named = {text for _, text in _texts(plain)}
+    named.update(part.theme for each in model.filters for part in each.with_excluded() if part.theme)
+    themes = tuple(theme.name for theme in model.coding.themes if theme.name in named)
+    splits = len(model.edits.splits)
+    new = Pin(figure, plain, model.filters, model.settings.counting, _text(caption), splits, themes)
     draw_pin(model, new)
     return _with_pins(model, *(each for each in model.coding.pins if each != new), new)
 
@@ -105,23 +118,74 @@ def change_pin(model: AnyModel, old: Pin, caption: str | None) -> AnyModel:
     return _with_pins(model, *(pin for each in model.coding.pins for pin in (new if each == old else [each])))
 
 
-def draw_pin(model: Selection, pinned: Pin, offensive: bool = False) -> tuple[Drawing, Answers]:
+def draw_pin(model: Selection, pinned: Pin, offensive: bool = False) -> Drawing:
     """Under its own filter. Raises InputError with the reason if it cannot be drawn, or may not be published."""
+    chosen = model.unfiltered().counting(pinned.counting)
+    if gone := set(pinned.themes) - {theme.name for theme in model.coding.themes}:
+        raise Outdated(f"The theme “{min(gone)}” was removed.")
+    key = draw_pin, chosen.digest, repr(pinned._replace(caption="")), offensive
+    return model.cache.get(key, lambda: _drawn(chosen, pinned, offensive))
+
+
+def _drawn(whole: Selection, pinned: Pin, offensive: bool) -> Drawing:
     if (figure := FIGURES.get(pinned.figure)) is None:
         raise InputError(f"This stbtm has no figure {pinned.figure!r}.")
-    arguments = pinned.arguments_after(model.edits)
+    arguments = pinned.arguments_after(whole.edits)
     try:
         inspect.signature(figure).bind(None, **arguments)
     except TypeError as error:
         names = ", ".join([*inspect.signature(figure).parameters][1:]) or "none"
         raise InputError(f"The figure {pinned.figure}: {error}. Its arguments are: {names}.") from error
-    chosen = model.unfiltered().counting(pinned.counting).filtered(*pinned.filters)
-    if any(role_of_name(name) is Role.AUTHOR and value for name, value in arguments.items()):
-        raise InputError(_SINGLE_AUTHORS)
-    if Role.AUTHOR in roles_of(draw(Answers(chosen, Policy(chosen)), figure, **arguments).table).values():
-        raise InputError(_SINGLE_AUTHORS)
-    source = Answers(chosen, Policy.for_publishing(chosen, offensive))
-    return draw(source, figure, **arguments), source
+    model = whole.filtered(*pinned.filters)
+    place = arguments.get("place")
+    is_mark = place and inspect.signature(figure).parameters["place"].default is None
+    if is_mark and not is_public_place(model, place):
+        del arguments["place"]  # the map stays, without its mark
+    _require_public(model, arguments)
+    source, policy = FigureSource.of(model, offensive), Policy.for_publishing(model, offensive)
+    if isinstance(events := arguments.get("events"), dict):
+        arguments["events"] = {date: policy.redact(name) for date, name in events.items()}
+    drawing = draw(source, figure, **arguments)
+
+    # A figure's words quote its arguments as they were given.
+    words = {name: getattr(drawing, name) for name in ("title", "note", "x_title", "y_title")}
+    for name, given in _texts(arguments):
+        shown = policy.redact(Filter(search=given)).search if name in _SEARCHES else policy.redact(given)
+        words = {part: text.replace(given, shown or "") for part, text in words.items()}
+    if source.has_left_out:
+        words["note"] += f" Places and groups of under {LEAST_AUTHORS} authors are left out."
+    return drawing._replace(**words)
+
+
+def _require_public(model: Selection, arguments: dict[str, Any]) -> None:
+    """The filter, and whatever else chooses posts, must leave enough authors."""
+    parts = [Filter()]
+    for name, value in arguments.items():
+        role = role_of_name(name)
+        if value and role in (Role.AUTHOR, Role.TEXT):
+            raise InputError(SINGLE_AUTHORS if role is Role.AUTHOR else SINGLE_POSTS)
+        if name in ("first", "second") and isinstance(value, dict):
+            parts.append(Filter.of(value))
+    for name, text in _texts(arguments):
+        if name in _SEARCHES and text.strip() and not model.is_shared:
+            parts.append(Filter(search=text))
+        elif name == "place" and not is_public_place(model, text):
+            raise InputError(
+                f"That place has under {LEAST_AUTHORS} authors or a private name, and a report does not show it. "
+                "Choose a larger one."
+            )
+    if not all(is_publishable(model.filtered(part)) for part in parts):
+        raise InputError(
+            f"This figure is about the posts of under {LEAST_AUTHORS} authors, and a report shows no group so "
+            "small. Choose more posts, or download it instead."
+        )
+
+
+def _texts(arguments: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in arguments.items():
+        if name not in ("first", "second"):  # filters, which pass the policy whole
+            values = value if isinstance(value, list) else [value]
+            yield from ((name, text) for text in values if isinstance(text, str) and text)
 
 
 def _with_pins(model: AnyModel, *kept: Pin) -> AnyModel:

@@ -4,42 +4,46 @@ import os
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from stbtm.behavior.charts import behavior_chart
-from stbtm.behavior.tables import behavior_rule, behavior_shares
-from stbtm.bursts.charts import all_timelines
+from stbtm.behavior.figures import behaviors
+from stbtm.behavior.tables import behavior_rule
+from stbtm.bursts import figures as burst_figures
 from stbtm.bursts.tables import bursts
-from stbtm.bursts.timeline import timeline
-from stbtm.charts.colors import topic_color
+from stbtm.charts.drawing import Drawing, Map, draw
 from stbtm.charts.escaping import html_text
-from stbtm.charts.flat_map import flat_map
+from stbtm.charts.paper import for_paper
 from stbtm.charts.wording import counted, percent, period_name, topic_name
 from stbtm.corpus.places import Places
 from stbtm.errors import InputError
 from stbtm.files import replacing
+from stbtm.model.pins import Outdated
 from stbtm.model.selection import Selection
 from stbtm.model.summary import summarize
 from stbtm.overwriting import check_overwriting, starts_with
-from stbtm.places.charts import colored_topics, painted_by_topic
+from stbtm.places import figures as place_figures
 from stbtm.places.tables import STANDS_OUT, leading_places
-from stbtm.privacy.masker import MASK
 from stbtm.privacy.policy import Policy
 from stbtm.privacy.pooling import POOLED
 from stbtm.privacy.words import LEAST_AUTHORS
-from stbtm.publishing.methods import methods
+from stbtm.publishing.figure_source import FigureSource
+from stbtm.publishing.findings import findings
+from stbtm.publishing.methods import methods, references
+from stbtm.publishing.pinned import draw_pin
 from stbtm.publishing.sharing import public_name, public_places, require_selected
 from stbtm.themes.tables import themes
-from stbtm.topics.charts import MIXED, topic_overview
+from stbtm.topics.charts import MIXED
+from stbtm.topics.figures import topics
 from stbtm.topics.posts import typical_posts
-from stbtm.topics.tables import topic_table
 
 Labels = dict[int, str]
 _ROWS = 15
 _QUOTES = 3
+_MOST_DATA_ROWS = 1000
+_OTHER_REASON = "The model no longer has what it names, or too few authors are left."
 _NO_REQUESTS = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 )
@@ -69,53 +73,94 @@ def report(
         raise InputError("A shared model holds no posts to quote. Make the report without quotes.")
     require_selected(model)
     policy, pooled = Policy.for_publishing(model, offensive), public_places(model)
-    topics = policy.redact(topic_table(model))
-    labels = dict(zip(topics["topic"].tolist(), topics["label"].tolist(), strict=True))
+    source = FigureSource.of(model, offensive, pools=True)
     title = html_text(f"Topics in {policy.redact(public_name(model)) or counted(len(model.posts), 'post')}")
     synthetic = '<p class="synthetic">Synthetic data: no real person wrote these posts.</p>'
+    pinned, drawn = _pinned(model, policy)
     parts = [
         _OPENING,
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title>',
         f"<style>{files('stbtm.publishing').joinpath('report.css').read_text('utf-8')}</style>",
         f"<script>{get_plotlyjs()}</script></head><body><h1>{title}</h1>",
         synthetic if model.settings.synthetic else "",
-        *_topics(model, topics),
+        _list("Findings", findings(model, policy, pooled)),
+        *pinned,
+        *_topics(model, source),
         *_theme_shares(model, policy),
-        *_behavior(model, policy, labels),
-        *_bursts(model, policy, labels, pooled),
-        *_places(model, policy, labels, pooled),
-        *(_quotes(model, policy, labels) if quotes else []),
-        _section(
-            "Methods",
-            methods(model, offensive)
-            + ("" if offensive else f" Offensive words are cut to a letter and {MASK}."),
-        ),
+        _section("Behavior", behavior_rule(model)),
+        _chart(draw(source, behaviors)),
+        *_bursts(model, source, policy, pooled),
+        *_places(model, source, pooled),
+        *(_quotes(model, policy, source.labels) if quotes else []),
+        _section("Methods", text := methods(model, offensive, drawn)),
+        _list("References", references(text)),
         "</body></html>",
     ]
     with replacing(path) as file:
         file.write("\n".join(parts).encode())
 
 
-def _topics(model: Selection, topics: pd.DataFrame) -> list[str]:
-    largest = topics.loc[topics["share"].idxmax()]
+def _pinned(model: Selection, policy: Policy) -> tuple[list[str], list[str]]:
+    """The section, and the names of the figures that could be drawn."""
+    parts, drawn = [], []
+    for number, pin in enumerate(model.coding.pins, 1):
+        caption = f"<b>Figure {number}.</b> {html_text(policy.redact(pin.caption))}"
+        try:
+            drawing = draw_pin(model, pin, policy.offensive)
+        except InputError as error:
+            # Other reasons may quote what a filter names.
+            why = policy.redact(str(error)) if isinstance(error, Outdated) else _OTHER_REASON
+            parts.append(
+                f'<p>{caption} <i class="missing">It can no longer be drawn. {html_text(why)}</i></p>'
+            )
+            continue
+        drawn.append(pin.figure)
+        parts.append(f'<figure>{_chart(drawing)}<figcaption dir="auto">{caption}</figcaption></figure>')
+        parts.append(_data_table(drawing.table))
+    return parts and ["<h2>Figures</h2>", *parts], drawn
+
+
+def _data_table(table: pd.DataFrame) -> str:
+    columns = {name: _written(table[name]) for name in table}
+    shown = pd.DataFrame(columns).head(_MOST_DATA_ROWS)
+    more = f", of which the first {len(shown):,} are listed" * (len(shown) < len(table))
+    return (
+        f"<details{' open' * (len(table) <= _ROWS)}><summary>Its table: {counted(len(table), 'row')}{more}</summary>"
+        f"{_table([*shown], [*shown.itertuples(index=False)])}</details>"
+    )
+
+
+def _written(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_datetime64_any_dtype(column):
+        has_hours = (column.dropna() != column.dropna().dt.normalize()).any()
+        return column.dt.strftime("%Y-%m-%d" + " %H:%M" * int(has_hours)).fillna("")
+
+    def cell(value: object) -> str:
+        if isinstance(value, list):
+            return ", ".join(map(str, value))
+        if isinstance(value, float):
+            return "" if pd.isna(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+        return "" if value is None or value is pd.NA else str(value)
+
+    return column.head(_MOST_DATA_ROWS).astype(object).map(cell)
+
+
+def _topics(model: Selection, source: FigureSource) -> list[str]:
+    drawing = draw(source, topics)
+    table = drawing.table
     lead = (
         f"Of {counted(len(model.posts), 'post')}{' that pass a filter' * bool(model.filters)}, "
-        f"{topics['posts'].sum():,} are counted in {counted(len(topics), 'topic')}. The largest is "
-        f"“{largest['label']}”, with {percent(largest['share'])} of those."
+        f"{table['posts'].sum():,} are counted in {counted(len(table), 'topic')}."
     )
     if unfit := summarize(model)["fit_no_topic"]:
         lead += f" Posts that fit no topic: {unfit:,} ({percent(unfit / len(model.posts))})."
-    if topics["mixed"].any():
+    if table["mixed"].any():
         lead += f" Where a topic is marked as mixed, {MIXED[0].lower()}{MIXED[1:]}"
     rows = [
         (topic_name(row.topic, row.label) + " (mixed)" * row.mixed, f"{row.posts:,}", ", ".join(row.words))
-        for row in topics.itertuples()
+        for row in table.itertuples()
     ]
-    return [
-        _section("Topics", lead),
-        _chart(topic_overview(topics)),
-        _table(("Topic", "Posts", "Words"), rows),
-    ]
+    return [_section("Topics", lead), _chart(drawing), _table(("Topic", "Posts", "Words"), rows)]
 
 
 def _theme_shares(model: Selection, policy: Policy) -> list[str]:
@@ -138,21 +183,15 @@ def _theme_shares(model: Selection, policy: Policy) -> list[str]:
     return [_section("Themes", lead), _table(("Theme", "Posts found", "Share", "Note"), rows)]
 
 
-def _behavior(model: Selection, policy: Policy, labels: Labels) -> list[str]:
-    lead = f"Each topic's posts by behavior. Entropy is low where one prevails. {behavior_rule(model)}"
-    return [_section("Behavior", lead), _chart(behavior_chart(policy.redact(behavior_shares(model)), labels))]
-
-
-def _bursts(model: Selection, policy: Policy, labels: Labels, pooled: Places) -> list[str]:
+def _bursts(model: Selection, source: FigureSource, policy: Policy, pooled: Places) -> list[str]:
     if not (model.counted.period >= 0).any():
         return [_section("Bursts", "These posts have no times, so they have no timeline.")]
-    found, periods = bursts(model), model.fit.corpus.periods
+    found, labels = bursts(model), source.labels
     found = policy.redact(found.assign(where=found["where"].map(_pooled_names(model, pooled)).astype("str")))
-    lead = f"A line is a topic's posts by {periods.unit} ({periods.timezone}), scaled to its own peak. " + (
+    lead = (
         "A shared model holds no posts' words, so it cannot find bursts."
         if model.is_shared
-        else "A diamond is a burst: far more authors than usual used some words. "
-        f"{counted(len(found), 'burst')} found{f'; the strongest {_ROWS} are listed' if len(found) > _ROWS else ''}."
+        else f"{counted(len(found), 'burst')} found{f'; the strongest {_ROWS} are listed' * (len(found) > _ROWS)}."
     )
     listed = found.assign(area=found["where"].fillna(found["reach"]).fillna("")).head(_ROWS)
     rows = [
@@ -165,7 +204,7 @@ def _bursts(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
         )
         for row in listed.itertuples()
     ]
-    chart = _chart(all_timelines(policy.redact(timeline(model)), found, labels))
+    chart = _chart(draw(source, burst_figures.bursts))
     return [_section("Bursts", lead), chart, _table(("Peak", "Words", "Topic", "Authors", "Where"), rows)]
 
 
@@ -176,12 +215,12 @@ def _pooled_names(model: Selection, pooled: Places) -> dict[str, str]:
     return dict(zip(model.fit.corpus.places.table["name"][own], pooled.table["name"][pool], strict=True))
 
 
-def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) -> list[str]:
+def _places(model: Selection, source: FigureSource, pooled: Places) -> list[str]:
     posts = model.counted.where(model.counted.place >= 0)
     if pooled.table.empty:
         why = f"have places from under {LEAST_AUTHORS} known authors" if len(posts) else "have no places"
         return [_section("Places", f"These posts {why}, so there is no map.")]
-    places = policy.redact(leading_places(model, grouping=pooled))
+    places, labels = source.ask(leading_places), source.labels
     own = model.fit.corpus.places.table["place"][pd.unique(posts.place)]
     lost = int((posts.of(pooled.of_post) < 0).sum())
     lead = "The topic that stands out most in each place, among its counted posts. "
@@ -199,16 +238,11 @@ def _places(model: Selection, policy: Policy, labels: Labels, pooled: Places) ->
     table = _table(("Place", *map(str.capitalize, sizes), "Topic that stands out"), rows)
     if places["lat"].isna().all():
         return [_section("Places", lead + "Without coordinates there is no map."), table]
-    lead += "A diamond is a pool, at the centre of its area. "
-    lead += "In darker grey places another topic stands out, and in pale ones none."
-    legend = "".join(
-        f'<span><span class="swatch" style="background:{topic_color(topic)}"></span>'
-        f"{html_text(_name(labels, topic))}</span>"
-        for topic in colored_topics(places)
-    )
-    places["pooled"] = places["name"].str.startswith(POOLED)
-    chart = _chart(flat_map(painted_by_topic(places, labels, places[sizes[0]] ** 0.5)), tools=True)
-    return [_section("Places", lead), chart, f'<div class="legend">{legend}</div>', table]
+    drawing = draw(source, place_figures.leading_places)
+    chart = cast(Map, drawing.chart)
+    chart = chart._replace(places=chart.places.assign(pooled=chart.places["name"].str.startswith(POOLED)))
+    lead += "A diamond is a pool, at the centre of its area."
+    return [_section("Places", lead), _chart(drawing._replace(chart=chart)), table]
 
 
 def _quotes(model: Selection, policy: Policy, labels: Labels) -> list[str]:
@@ -224,18 +258,23 @@ def _name(labels: Labels, topic: int) -> str:
     return topic_name(topic, labels[topic])
 
 
-def _section(heading: str, lead: str) -> str:
-    return f"<h2>{heading}</h2><p>{html_text(lead)}</p>"
+def _section(heading: str, text: str) -> str:
+    return f"<h2>{heading}</h2>" + "".join(f"<p>{html_text(part)}</p>" for part in text.split("\n\n"))
 
 
-def _chart(figure: go.Figure, tools: bool = False) -> str:
-    figure.update_layout(template="plotly_white", font_family="system-ui, sans-serif")
+def _list(heading: str, items: Iterable[str]) -> str:
+    return f"<h2>{heading}</h2><ul>{''.join(f'<li>{html_text(item)}</li>' for item in items)}</ul>"
+
+
+def _chart(drawing: Drawing) -> str:
     buttons = [["zoomIn2d", "zoomOut2d", "resetScale2d"]]
+    tools = "hover" if isinstance(drawing.chart, Map) else False
     config = {"displayModeBar": tools, "modeBarButtons": buttons, "displaylogo": False}
-    return figure.to_html(config, include_plotlyjs=False, full_html=False)
+    html = for_paper(drawing).to_html(config, include_plotlyjs=False, full_html=False)
+    return f'<div class="wide">{html}</div>'
 
 
 def _table(headings: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
-    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    head = "".join(f"<th>{html_text(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{html_text(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    return f"<table><tr>{head}</tr>{body}</table>" if rows else ""
+    return f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>' if rows else ""

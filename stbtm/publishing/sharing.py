@@ -13,7 +13,7 @@ from stbtm.corpus.tokens import Tokens, sum_rows
 from stbtm.corpus.vectors import OwnVectors
 from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.errors import InputError
-from stbtm.model.cache import Cache
+from stbtm.model.cache import Cache, cached
 from stbtm.model.edits import Edit, Edits
 from stbtm.model.fit import Fit
 from stbtm.model.labels import LabelFacts
@@ -110,14 +110,20 @@ def public_name(model: Selection) -> str:
     return Policy.for_publishing(model, True).redact(without_handles(model, model.settings.name))
 
 
+@cached
 def public_places(model: Selection) -> Places:
-    """Pooled, along with every place whose name holds a handle, an address or the like."""
+    """Pooled, along with every place that has a private name."""
+    return pooled_places(model, has_private_name(model))
+
+
+def has_private_name(model: Selection) -> np.ndarray:
+    """For each of the model's places, whether its name holds a handle, an address or the like."""
     table = model.fit.corpus.places.table
     named = table["place"][~table["place"].map(is_cell).astype(bool)]
     shown = Policy.for_publishing(model, True).redact(pd.DataFrame({"name": named, "text": named}))
     # An account may be called after a town, so a handle without its @ counts only as an owner: "janedoe's flat".
     is_masked = (shown["name"] != named) | ((shown["text"] != named) & named.str.contains("['’]s"))
-    return pooled_places(model, is_masked.reindex(table.index, fill_value=False).to_numpy(bool))
+    return is_masked.reindex(table.index, fill_value=False).to_numpy(bool)
 
 
 def _public_words(model: Selection, posts: Posts, policy: Policy) -> np.ndarray:

@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from hashlib import blake2b
 from typing import Any
 
 import streamlit as st
 
 from stbtm import InputError, Model
-from stbtm.publishing.pinned import pin
-from stbtm.ui.actions import save_change
+from stbtm.model.pins import Pin
+from stbtm.privacy.policy import Policy
+from stbtm.publishing.pinned import change_pin, draw_pin, pin
+from stbtm.ui.actions import Turn, save_change, show_refusal
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.text import note, problem
+from stbtm.ui.presenting import is_presenting
+from stbtm.ui.text import note, problem, sentence, strong
 
 
 def pin_control(model: OpenModel, figure_name: str, arguments: Mapping[str, Any], title: str) -> None:
@@ -34,3 +39,43 @@ def pin_control(model: OpenModel, figure_name: str, arguments: Mapping[str, Any]
         problem(error)
     else:
         note("Pinned. The report is on the Data page, under Publish.")
+
+
+def pin_list(model: Model) -> None:
+    """In the report's order, each with its caption to edit."""
+    if not model.coding.pins:
+        note("No figure is pinned yet. Open a figure’s Export to pin it, and the report will hold it.")
+    turn, policy = Turn(), Policy(model, is_presenting())
+    for number, pinned in enumerate(model.coding.pins, 1):
+        key = blake2b(f"{number} {pinned}".encode(), digest_size=8).hexdigest()
+        with st.container(border=True, gap="small"):
+            _describe(model, number, pinned)
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                # A caption that is shown masked must not be saved so.
+                shown = policy.redact(pinned.caption)
+                st.text_input(
+                    "Caption",
+                    shown,
+                    key=f"caption-{key}-{policy.presenting}",
+                    disabled=shown != pinned.caption,
+                    on_change=_save_caption,
+                    args=(pinned, f"caption-{key}-{policy.presenting}"),
+                )
+                removal = partial(change_pin, old=pinned, caption=None)
+                st.button("Remove", key=f"once-unpin-{key}", on_click=turn.take, args=(removal,))
+    show_refusal()
+
+
+def _describe(model: Model, number: int, pinned: Pin) -> None:
+    try:
+        drawing = draw_pin(model, pinned)
+    except InputError as error:
+        sentence(strong(f"Figure {number}"), " can no longer be drawn.")
+        problem(error)
+    else:
+        sentence(strong(f"Figure {number}. {drawing.title}"))
+        note(drawing.scope or "All posts.")
+
+
+def _save_caption(pinned: Pin, key: str) -> None:
+    Turn().take(partial(change_pin, old=pinned, caption=st.session_state[key]))

@@ -12,6 +12,7 @@ from stbtm.ui.actions import present_model
 from stbtm.ui.choices import unchoose
 from stbtm.ui.downloads import Writer, offer_file
 from stbtm.ui.filtering import FILTER, chosen_counting, chosen_filter
+from stbtm.ui.pins import pin_list
 from stbtm.ui.text import note, problem
 
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
@@ -59,6 +60,7 @@ def publish_controls(model: Model) -> None:
         _offer(model, "table", f"{table}.{ending}", lambda path: export(present(), path, table))
     with reporting:
         note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
+        pin_list(model)
         quotes = not model.is_shared and st.checkbox(
             "Quote typical posts", help="A search for a post's words can find its author."
         )
