@@ -1,6 +1,7 @@
 """The charts of effects and of wording."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ MOST_SERIES = 5
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 _ROW_LETTERS, _SERIES_HEIGHT = 34, 11
-_POINTS = "+~g"
+_POINTS, _PLAIN_ZERO = "+~g", {"+0": "0"}
 
 
 def subject_names(table: pd.DataFrame) -> pd.Series:
@@ -36,7 +37,7 @@ def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.F
     """A dot and an interval for each row of `table`. `rows` and `series` name where it goes, in order of appearance."""
     table = in_points(table)
     (row, names), (line, kinds) = rows.factorize(), series.factorize()
-    ticks = [wrap(name, _ROW_LETTERS) + " " for name in names]
+    ticks = [wrap(name, _ROW_LETTERS) for name in names]
     lines = max(tick.count("<br>") for tick in ticks) + 1
     height = max(LINE_HEIGHT * lines, _SERIES_HEIGHT * len(kinds)) + 9
     legend = LINE_HEIGHT * (len(kinds) > 1) * (2 + sum(map(len, kinds)) // 50)
@@ -62,12 +63,13 @@ def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.F
                 "thickness": 1.5,
                 "color": color,
             },
-            hovertext=[_said(*each) for each in zip(subject_names(own), own.itertuples(), strict=True)],
+            hovertext=[*map(_said, rows[own.index], series[own.index], own.to_dict("records"))],
             hoverinfo="text",
             showlegend=False,
         )
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=plotly_text(name))
     label_rows(figure, ticks)
+    figure.update_yaxes(ticklabelstandoff=6)
     for stripe in range(0, len(ticks), 2):
         figure.layout.shapes += (
             {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": stripe - 0.5, "y1": stripe + 0.5}
@@ -83,7 +85,7 @@ def effect_lines(table: pd.DataFrame, series: pd.Series, events: Mapping[str, st
     """The gap in each period."""
     drawn = in_points(table).assign(series=series)
     figure = banded_lines(drawn, "within", "estimate", "series", events=events, tickformat=_POINTS)
-    return figure.update_traces(
+    return figure.update_yaxes(labelalias=_PLAIN_ZERO).update_traces(
         hovertemplate="<b>%{fullData.name}</b><br>%{x}: %{y:+.1f} points<extra></extra>",
         selector={"mode": "lines+markers"},
     )
@@ -132,8 +134,11 @@ def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
             showlegend=False,
         )
         arrow = "To the right" if sign > 0 else "To the left"
-        figure.add_bar(x=[None], y=[None], marker_color=color, name=wrap(f"{arrow}: {name}", 60))
-    reach = 1.3 * np.max(table["score"].abs().to_numpy(), initial=1)
+        swatch = {"symbol": "square", "size": 12, "color": color}
+        figure.add_scatter(
+            x=[None], y=[None], mode="markers", marker=swatch, name=wrap(f"{arrow}: {name}", 60)
+        )
+    reach = 1.4 * np.max(table["score"].abs().to_numpy(), initial=1)
     _around_zero(figure)
     figure.update_xaxes(range=[-reach, reach], showgrid=False, ticks="outside")
     figure.update_yaxes(visible=False, range=[len(table) - 0.5, -0.5])
@@ -148,12 +153,12 @@ def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
 
 def _around_zero(figure: go.Figure) -> None:
     figure.update_xaxes(zeroline=True, zerolinecolor=NEUTRAL, zerolinewidth=1, rangemode="tozero")
-    figure.update_xaxes(tickformat=_POINTS, gridcolor=FAINT, showgrid=True, automargin=True)
-
-
-def _said(subject: str, row: tuple) -> str:
-    term, estimate, low, high, p = (
-        getattr(row, name) for name in ("term", "estimate", "low", "high", "p_adjusted")
+    figure.update_xaxes(
+        tickformat=_POINTS, labelalias=_PLAIN_ZERO, gridcolor=FAINT, showgrid=True, automargin=True
     )
-    sure = "no interval" if np.isnan(p) else f"{low:+.1f} to {high:+.1f}, corrected p = {p:.2g}"
-    return f"<b>{plotly_text(subject)}</b><br>{plotly_text(term)}<br>{estimate:+.1f} points ({sure})"
+
+
+def _said(name: str, series: str, row: Mapping[Any, Any]) -> str:
+    sure = f"{row['low']:+.1f} to {row['high']:+.1f}, corrected p = {row['p_adjusted']:.2g}"
+    sure = "no interval" if np.isnan(row["low"]) else sure
+    return f"<b>{plotly_text(name)}</b><br>{plotly_text(series)}<br>{row['estimate']:+.1f} points ({sure})"

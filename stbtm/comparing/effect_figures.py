@@ -4,20 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import counted, posts_by
 from stbtm.comparing.effect_charts import MOST_SERIES, effect_dots, effect_lines, subject_names, word_bars
 from stbtm.comparing.effects import effects as effect_table
 from stbtm.comparing.groups import Cuts, as_list
+from stbtm.comparing.terms import named, term_names
 from stbtm.comparing.wording import wording as wording_table
 from stbtm.errors import InputError
 from stbtm.model.filters import Filter
 from stbtm.model.selection import Selection
-from stbtm.topics.comparison import LEAST_AUTHORS
 
 _LINES_BY_DEFAULT, _MOST_LINES, _MOST_ROWS = 4, 12, 120
-_UNIT = "Difference in share of posts (percentage points)"
+_MOST_NAMED, _MOST_UNRANKED = 3, 12
 
 
 @figure
@@ -50,57 +51,83 @@ def effects(
     timed = "within" in whole and pd.api.types.is_datetime64_any_dtype(whole["within"])
     if events and not timed:
         raise InputError('Events can be marked only on a chart over time, as of "party*month".')
+    table, subject, term = _named(whole, timed)
     # A term without an interval would draw the eye to the least certain figure.
-    table = whole.dropna(subset="low" if whole["low"].notna().any() else "estimate")
-    notes = []
-    if thin := whole["term"].nunique() - table["term"].nunique():
-        notes.append(
-            f"Not drawn: {counted(thin, 'comparison')} with under {LEAST_AUTHORS} authors on a side, or fixed by a control."
-        )
-    table, subject, term = _named(table, timed)
-    terms, subjects = term.nunique(), subject.nunique()
+    is_drawn = table["low" if table["low"].notna().any() else "estimate"].notna()
+    notes, terms = _notes(table, as_list(controls), timed), term[is_drawn].nunique()
+    if len(thin := term[~term.isin(term[is_drawn])].unique()):
+        names = "; ".join(thin) if len(thin) <= _MOST_NAMED else counted(len(thin), "comparison")
+        notes.append(f"Not drawn, for too few authors or a control that decides it: {names}.")
+    if timed:  # a period without an interval stays, as a gap in the line
+        table = table.assign(estimate=table["estimate"].where(is_drawn))
+        is_drawn = term.isin(term[is_drawn])
+    table = table[is_drawn]
 
     room = max(_LINES_BY_DEFAULT // terms, 1) if timed else _MOST_ROWS if terms <= MOST_SERIES else 1
-    if topics is None and subjects > room:
-        strength = table["estimate"].abs() / (table["high"] - table["low"]).fillna(1)
-        table = table[subject.isin(strength.groupby(subject).max().nlargest(room).index)]
-        notes.append(
-            f"Of {subjects} topics, the {'one' if room == 1 else room} with the clearest difference."
-        )
+    if topics is None and (subjects := subject.nunique()) > room:
+        table = _clearest(table, room)
+        notes.append(f"Shown: {room} of {subjects} topics, with the clearest difference.")
     if not timed:
-        order = table.groupby("topic", sort=False)["estimate"].transform("first")
-        table = table.loc[order.sort_values(ascending=False, kind="stable").index]
+        table = _in_order(table)
     subject, term = subject[table.index], term[table.index]
-    subjects = subject.nunique()
 
-    if timed:
-        if subjects * terms > _MOST_LINES:
-            raise InputError(
-                f"That makes {subjects * terms} lines, and {_MOST_LINES} can be told apart. Choose fewer topics, or filter the posts to fewer groups."
-            )
-        chart = effect_lines(
-            table, subject if terms == 1 else term if subjects == 1 else subject + ": " + term, events
+    chart = _lines(table, subject, term, events) if timed else _dots(table, subject, term)
+    what = f"the share of “{table['label'].iloc[0]}” differs" if subject.nunique() == 1 else "topics differ"
+    title = f"How {what} by {' and '.join(source.ask(named, of))}" + f": {term.iloc[0]}" * (terms == 1)
+    unit = "Difference in share (percentage points)"
+    if table["group"].nunique() == 1 and table["reference"].notna().all():
+        unit = (
+            f"Share of posts, {table['group'].iloc[0]} minus {table['reference'].iloc[0]} (percentage points)"
         )
-    elif terms <= MOST_SERIES and subjects > 1:
-        chart = effect_dots(table, subject, term)
-    elif subjects <= MOST_SERIES:
-        chart = effect_dots(table, term, subject)
-    else:
+    axes = ("", unit) if timed else (unit, "")
+    return Drawing(chart, table.reset_index(drop=True), title, " ".join(notes), *axes)
+
+
+def _clearest(table: pd.DataFrame, topics: int) -> pd.DataFrame:
+    strength = table["estimate"].abs().fillna(0) / (table["high"] - table["low"]).fillna(1)
+    best = strength.groupby(table["topic"], sort=False).max().nlargest(topics)
+    return table[table["topic"].isin(best.index)]
+
+
+def _in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Topics by their first term, the largest on top. The many terms of a lone topic, such as states, likewise."""
+    ranks_terms = table["topic"].nunique() == 1 and len(table) > _MOST_UNRANKED and "within" not in table
+    size = (
+        table["estimate"]
+        if ranks_terms
+        else table.groupby("topic", sort=False)["estimate"].transform("first")
+    )
+    return table.loc[size.sort_values(ascending=False, kind="stable").index]
+
+
+def _lines(
+    table: pd.DataFrame, subject: pd.Series, term: pd.Series, events: Mapping[str, str] | None
+) -> go.Figure:
+    series = subject if term.nunique() == 1 else term if subject.nunique() == 1 else subject + ": " + term
+    if series.nunique() > _MOST_LINES:
         raise InputError(
-            f"{terms} comparisons for each of {subjects} topics cannot be told apart. Choose at most {MOST_SERIES} topics."
+            f"That makes {series.nunique()} lines, and at most {_MOST_LINES} can be told apart. "
+            "Choose fewer topics, or filter the posts to fewer groups."
         )
+    return effect_lines(table, series, events)
 
-    title = f"How {f'the share of “{subject.iloc[0]}” differs' if subjects == 1 else 'topics differ'} by {of.replace('*', ' and ')}"
-    title += f": {term.iloc[0]}" * (terms == 1)
-    note = " ".join([*_effect_notes(table, as_list(controls), timed), *notes])
-    return Drawing(chart, table.reset_index(drop=True), title, note, *(("", _UNIT) if timed else (_UNIT, "")))
+
+def _dots(table: pd.DataFrame, subject: pd.Series, term: pd.Series) -> go.Figure:
+    if term.nunique() <= MOST_SERIES and subject.nunique() > 1:
+        return effect_dots(table, subject, term)
+    if subject.nunique() > MOST_SERIES:
+        raise InputError(
+            f"{term.nunique()} comparisons for each of {subject.nunique()} topics cannot be told apart. "
+            f"Choose at most {MOST_SERIES} topics."
+        )
+    return effect_dots(table, term, subject)
 
 
 def _named(table: pd.DataFrame, timed: bool) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """The table, and each row's topic and term by name. A line over time is one term."""
-    hidden = {name: "•••" for name in ("term", "group", "reference") if name not in table}
-    table = table.assign(**hidden)
-    term = table["group"] + (" vs " + table["reference"]).fillna("") if timed else table["term"]
+    hidden = [name for name in ("group", "reference") if name not in table]
+    table = table.assign(**dict.fromkeys(hidden, "•••"))
+    term = term_names(table, None if timed else table.get("within"))
     # Masked names are all alike, so they are numbered.
     number = table.groupby(["topic", term, *["within"] * timed], sort=False).cumcount()
     return (
@@ -110,13 +137,15 @@ def _named(table: pd.DataFrame, timed: bool) -> tuple[pd.DataFrame, pd.Series, p
     )
 
 
-def _effect_notes(table: pd.DataFrame, controls: Sequence[str], timed: bool) -> list[str]:
+def _notes(table: pd.DataFrame, controls: Sequence[str], timed: bool) -> list[str]:
     sizes = table.loc[table["all_posts"].idxmax()]
     notes = [
         f"Regression on {posts_by(sizes['all_posts'], sizes['all_authors'])}"
         + f", controlling for {' and '.join(controls)}" * bool(controls)
         + "."
     ]
+    if table["reference"].notna().any():
+        notes.append("A difference above zero is a larger share in the group named first.")
     if sizes["posts_left_out"]:
         notes.append(f"Left out for a missing value: {counted(sizes['posts_left_out'], 'post')}.")
     if table["low"].isna().all():

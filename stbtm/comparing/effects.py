@@ -9,7 +9,7 @@ from scipy import sparse, special
 
 from stbtm.comparing.groups import Cuts, as_list, built_in, subject_keys
 from stbtm.comparing.regression import Regression
-from stbtm.comparing.terms import Term, Variable, cells_of, design_of, named, terms_of
+from stbtm.comparing.terms import Term, Variable, cells_of, design_of, named, term_names, terms_of
 from stbtm.errors import InputError
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
@@ -139,9 +139,8 @@ def _estimated(
         )
 
     fewest = np.array([min(map(regression.authors_in, term.sides)) for term in terms])
-    error, freedom = _errors(regression, terms, (fewest >= LEAST_AUTHORS) & (not model.is_shared))
-    estimate, reach = regression.estimates[: len(terms)], special.stdtrit(freedom, 0.975) * error
-    p = 2 * special.stdtr(freedom, -np.abs(estimate) / error)
+    reach, p = _tested(regression, terms, (fewest >= LEAST_AUTHORS) & (not model.is_shared))
+    estimate = regression.estimates[: len(terms)]
     measures = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach, "p": p}
 
     def authors_in(cells: np.ndarray) -> float:
@@ -170,30 +169,39 @@ def _reference(variable: Variable, reference: str | None, posts: np.ndarray) -> 
     return variable.position(reference)
 
 
-def _errors(
-    regression: Regression, terms: Sequence[Term], enough: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Standard errors and their degrees of freedom, as terms by topics."""
+def _tested(regression: Regression, terms: Sequence[Term], enough: np.ndarray) -> np.ndarray:
+    """Half of each 95% interval, and each p-value, as terms by topics.
+
+    A few authors may all happen to pass a topic by, and their residuals then show no variance. So no interval is
+    narrower than it would be if they varied as the topic's other authors do.
+    """
     chosen = np.flatnonzero(enough & regression.is_estimable[: len(terms)])
-    error, freedom = np.full((2, len(terms), regression.hits.shape[1]), np.nan)
+    tested = np.full((2, len(terms), regression.hits.shape[1]), np.nan)
     if len(chosen):
-        errors = regression.errors(chosen)
-        compared = np.array([terms[term].cells for term in chosen], float)
-        share = compared @ regression.hits / (compared @ regression.posts)[:, None]
-        # A few authors may all happen to pass a topic by. Their residuals then show no variance, though there is some.
-        variance = np.maximum(errors.clustered, errors.usual * share * (1 - share))
-        error[chosen], freedom[chosen] = np.sqrt(np.where(share % 1 > 0, variance, np.nan)), errors.freedom
-    return error, freedom
+        errors, size = regression.errors(chosen), np.abs(regression.estimates[chosen])
+        share = np.array([regression.share_in(terms[term].cells) for term in chosen.tolist()])
+        usual = np.sqrt(errors.usual * np.where((share > 0) & (share < 1), share * (1 - share), np.nan))
+        own = np.maximum(np.sqrt(errors.clustered), np.finfo(float).eps)
+        tested[0, chosen] = np.maximum(
+            special.stdtrit(errors.freedom, 0.975) * own, special.ndtri(0.975) * usual
+        )
+        tested[1, chosen] = 2 * np.maximum(
+            special.stdtr(errors.freedom, -size / own), special.ndtr(-size / usual)
+        )
+    return tested
 
 
 def _described(terms: Sequence[Term], asked: Sequence[Variable]) -> pd.DataFrame:
-    table = pd.DataFrame([term[:3] for term in terms], columns=["term", "group", "reference"], dtype="str")
-    if len(asked) == 2 and not asked[1].is_number:
-        table["within"] = asked[1].values[[term.level for term in terms]]
+    table = pd.DataFrame([term[:2] for term in terms], columns=["group", "reference"], dtype="str")
+    levels = None
+    if len(asked) == 2:
+        levels = table["within"] = pd.Series([term.within for term in terms])
+        if asked[1].is_time:
+            levels = levels.map(dict(zip(asked[1].values, asked[1].names(), strict=True)))
+    table.insert(0, "term", term_names(table, levels))
     return table
 
 
 def _role_of_both(first: Role, second: Role) -> Role:
-    """A term's name quotes the values of both variables."""
-    roles = {first, second} - {Role.PLAIN}
-    return Role.UNKNOWN if Role.UNKNOWN in roles else Role.TEXT if roles else Role.PLAIN
+    """A term's name quotes values of both variables, and the policy cannot find a place's name in a sentence."""
+    return Role.UNKNOWN if {first, second} & {Role.UNKNOWN, Role.PLACE} else Role.TEXT

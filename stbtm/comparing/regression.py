@@ -61,10 +61,14 @@ class Regression:
     def authors_in(self, cells: np.ndarray) -> int:
         return int(np.logical_or.reduceat(cells[self._pair_cell], self._starts[:-1]).sum())
 
+    def share_in(self, cells: np.ndarray) -> np.ndarray:
+        return self.hits[cells].sum(axis=0) / self.posts[cells].sum()
+
     def errors(self, terms: np.ndarray) -> Errors:
         """Of those columns of the design."""
         directions = self._directions[terms].T
-        (heavy, corrections), alike = self._corrections(directions), self._correlation()
+        heavy, corrections = self._corrections(directions)
+        unexplained, alike = self._variation()
         blend, rows = np.stack([1 - alike, alike]), []
         for direction, correction in zip(directions.T, corrections.T, strict=True):
             weight = (self._basis @ direction)[self._pair_cell]  # an estimate sums its posts' weights
@@ -73,8 +77,10 @@ class Regression:
             usual = parts.sum(axis=1) @ blend
             effective_authors = usual**2 / np.sum(parts @ parts.T @ blend * blend, axis=0)
             weight[heavy] += correction
-            rows.append((self._squared_residuals(weight), np.maximum(effective_authors - 1, 1), usual))
-        return Errors(*np.moveaxis(rows, 1, 0))
+            rows.append(
+                (self._squared_residuals(weight), np.maximum(effective_authors - 1, 1), usual * unexplained)
+            )
+        return Errors(*np.stack(rows, axis=1))
 
     def _summed_by_author(self, weight: np.ndarray) -> np.ndarray:
         """`weight` is that of each post of a pair."""
@@ -107,13 +113,14 @@ class Regression:
                 added.append(rows @ (_stretch(rows.T @ rows) @ directions) / roots)
         return np.flatnonzero(np.repeat(is_heavy, np.diff(self._starts))), np.concatenate(added)
 
-    def _correlation(self) -> np.ndarray:
-        """For each topic, that of the residuals of two posts by one author."""
+    def _variation(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each topic, 1 − R², and the correlation of the residuals of two posts by one author."""
         ones = np.ones(len(self._pair_cell))
         sizes = self._summed_by_author(ones)
         squares = np.sum(self.hits * (1 - 2 * self._fitted), axis=0) + self.posts @ self._fitted**2
         products = (self._squared_residuals(ones) - squares) / max(sizes @ (sizes - 1), 1)
-        return np.clip(products / np.maximum(squares / sizes.sum(), _ROUNDING**2), 0, 1)
+        variance, share = np.maximum(squares / sizes.sum(), _ROUNDING**2), self.share_in(self.posts > 0)
+        return variance / np.maximum(share * (1 - share), variance), np.clip(products / variance, 0, 1)
 
 
 def _stretch(hat: np.ndarray) -> np.ndarray:

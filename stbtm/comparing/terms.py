@@ -82,10 +82,9 @@ class Variable(NamedTuple):
 class Term(NamedTuple):
     """A coefficient to report. Its sides are masks of the cells that it compares; a slope has one side."""
 
-    name: str
     group: str
     reference: str | None
-    level: int  # of the second variable, or 0
+    within: str | pd.Timestamp | None
     sides: tuple[np.ndarray, ...]
 
     @property
@@ -142,17 +141,11 @@ def terms_of(asked: Sequence[Variable], reference: int, posts: np.ndarray) -> li
     """In the order of the design's columns."""
     first, everywhere = asked[0], np.ones(len(posts), bool)
     if first.is_number:
-        gaps = [Term(f"each 1 more of {first.name}", first.name, None, 0, (everywhere,))]
+        gaps = [Term(f"each 1 more of {first.name}", None, None, (everywhere,))]
     else:
         names, is_reference = first.names(), first.codes == reference
         gaps = [
-            Term(
-                f"{name} vs {names[reference]}",
-                name,
-                names[reference],
-                0,
-                (first.codes == code, is_reference),
-            )
+            Term(name, names[reference], None, (first.codes == code, is_reference))
             for code, name in enumerate(names)
             if code != reference
         ]
@@ -161,16 +154,22 @@ def terms_of(asked: Sequence[Variable], reference: int, posts: np.ndarray) -> li
     second = asked[1]
     if second.is_number:
         levels = [
-            (f"at the mean {second.name}", everywhere),
-            (f"change for each 1 more of {second.name}", everywhere),
+            (f"{said} {second.name}", everywhere) for said in ("at the mean", "change for each 1 more of")
         ]
     else:
-        levels = [(name, second.codes == code) for code, name in enumerate(second.names())]
+        values = second.values if second.is_time else second.names()
+        levels = [(value, second.codes == code) for code, value in enumerate(values)]
     return [
-        gap._replace(name=f"{gap.name}, {name}", level=level, sides=tuple(side & cells for side in gap.sides))
+        gap._replace(within=level, sides=tuple(side & cells for side in gap.sides))
         for gap in gaps
-        for level, (name, cells) in enumerate(levels)
+        for level, cells in levels
     ]
+
+
+def term_names(table: pd.DataFrame, within: pd.Series | None = None) -> pd.Series:
+    """Such as "R vs D, Feb 2022", of a table's `group` and `reference` and the names of its levels."""
+    gaps = table["group"] + (" vs " + table["reference"]).fillna("")
+    return gaps if within is None else gaps + ", " + within
 
 
 def _crossed(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
 from stbtm.corpus.grouping import largest, number_keys, product
 from stbtm.corpus.tokens import members
@@ -94,11 +94,7 @@ def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
     corpus = model.fit.corpus
     authors, author = number_keys(posts.author_group)
     words = len(corpus.vocabulary.words)
-    uses = (
-        product(members(posts.spread(author, -1), len(authors)), corpus.tokens.counts(words))
-        if len(posts)
-        else sparse.csr_array((0, words))
-    )
+    uses = product(members(posts.spread(author, -1), max(len(authors), 1)), corpus.tokens.counts(words))
     lengths = uses.sum(axis=1, dtype=float)
     if (writers := np.count_nonzero(lengths)) < LEAST_AUTHORS:
         raise InputError(
