@@ -197,11 +197,13 @@ def _note(planned: Plan, names: list[list[str]], ways: list[str]) -> str:
         marks = "Bands" if chart is Chart.LINES else "Lines"
         sentences.append(f"{marks} are 95% intervals, with errors clustered by author.")
     if (drawn := len(planned.topics)) < planned.subjects:
-        which = "the one that differs" if drawn == 1 else f"the {drawn} that differ"
-        chosen = f"{which} most between the groups" if planned.were_picked and ways else f"only {drawn}"
+        number = "one" if drawn == 1 else drawn
+        chosen = (
+            f"the {number} with the greatest {planned.picked.value}" if planned.picked else f"only {number}"
+        )
         sentences.append(f"Of {counted(planned.subjects, 'topic')}, it shows {chosen}.")
     for way, shown, groups in zip(ways, names[1:], planned.headings.values(), strict=True):
-        if len(shown) < groups:
+        if groups:
             sentences.append(f"Of {groups:,} groups by {way}, it shows the {len(shown):,} with most posts.")
     if planned.has_thin:
         authors = "" if np.isnan(planned.authors) else f" or {LEAST_AUTHORS} authors"

@@ -15,11 +15,11 @@ from stbtm.corpus.place_names import number_repeats
 from stbtm.corpus.places import Places
 from stbtm.corpus.regions import LEVELS
 from stbtm.errors import InputError
-from stbtm.model.filters import own_column, own_columns, own_numbers
+from stbtm.model.filters import own_column, own_columns, own_numbers, value_numbers
 from stbtm.model.posts import Posts
 from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
-from stbtm.reading.numbers import as_numbers
+from stbtm.reading.numbers import are_whole
 from stbtm.roles import Role, with_roles
 from stbtm.themes.theme import theme_of
 
@@ -236,12 +236,12 @@ def as_list(values: Any) -> list[Any]:
 
 def _by_column(model: Selection, name: str, posts: Posts) -> Groups:
     column = own_column(model.fit, name)
-    codes, numbers = posts.of(column.codes), as_numbers(name, column.categories)
+    codes, numbers = posts.of(column.codes), value_numbers(model.fit, name)
     if numbers is None:
         return _used(Groups(codes, column.categories, "column", Role.UNKNOWN))
     # All posts decide on the bins, so that a filter does not move them.
     position, distinct = pd.factorize(numbers, sort=True)
-    is_whole = bool((distinct == np.round(distinct)).all() and np.abs(distinct).max() < 2**53)
+    is_whole = are_whole(distinct)
     if len(distinct) <= MOST_NUMBERS:
         values = pd.Index(distinct.astype(np.int64) if is_whole else distinct)
     else:

@@ -23,14 +23,14 @@ from stbtm.places.scales import Scale
 SYMBOLS = ("circle", "square-open", "diamond", "triangle-up-open")
 # Each darkens or lightens evenly, so it reads in greyscale too.
 _RAMPS = {
-    False: ["#eef4fa", "#a9cbe8", "#4f97cf", "#1a5a9c", "#0a2a55"],
+    False: ["#e4eef8", "#a9cbe8", "#4f97cf", "#1a5a9c", "#0a2a55"],
     True: ["#1b2a3d", "#1f5288", "#4f97cf", "#a9cbe8", "#f3f8fd"],
 }
 _NAME_LETTERS = 40
 _PLOT_WIDTH = 680  # on paper, with the rows' names
 _MOST_WRITTEN = 12  # columns, in which a heat map's cells have room for their numbers
 _MOST_DATES = 12
-_CLASSES = 6
+_CLASSES = 7
 
 
 def written(value: float, is_share: bool) -> str:
@@ -103,6 +103,7 @@ def heat_map(
         colorbar={"thickness": 10, "len": min(200, figure.layout.height - 60), "lenmode": "pixels"},
     )
     heat = figure.data[0]
+    heat.colorbar.title = {"text": "Share" if is_share else "Mean", "font_size": 12}
     heat.colorbar.update(y=1, yanchor="top", ypad=4, outlinewidth=0, tickformat="~%" if is_share else ",~g")
     figure.update_xaxes(showgrid=False, automargin=True)
     if len(columns) <= _MOST_WRITTEN:

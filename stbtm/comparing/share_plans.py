@@ -22,6 +22,7 @@ from stbtm.themes.theme import theme_of
 
 LEAST_POSTS, LEAST_AUTHORS = 30, 5  # of a value that is drawn
 _MOST_LINES, _MOST_ROWS, _MOST_COLUMNS, _LEAST_ON_A_MAP = 6, 55, 16, 5
+_MANY_STEPS, _FEW_LINES = 30, 3  # lines of many steps tangle, so fewer are picked
 
 
 class Chart(Enum):
@@ -29,6 +30,11 @@ class Chart(Enum):
     DOTS = "dots"
     HEAT_MAP = "heatmap"
     MAP = "map"
+
+
+class Pick(Enum):
+    CHANGE = "change over time"
+    DIFFERENCE = "differences between the groups"
 
 
 CHARTS = ("auto", *(chart.value for chart in Chart))
@@ -43,11 +49,11 @@ class Plan(NamedTuple):
         pd.DataFrame
     )  # for each row: `weight`, `is_drawn`, and its position in each dimension, as "0" to "2"
     across: int | None
-    headings: dict[str, int]  # how many groups with posts each grouping has, drawn or not
+    headings: dict[str, int]  # how many groups each grouping has if some found no room, or else 0
     are_own: list[bool]  # whether each is a column of the user's own
     column: dict[str, None]  # the heading of the means; the policy masks headings only as keys
     subjects: int  # drawn or not
-    were_picked: bool  # as none was asked for
+    picked: Pick | None  # by what, where none was asked for
     topics: list[int]  # those drawn, with -1 for a theme
     posts: int
     authors: float
@@ -72,7 +78,8 @@ def plan(
     )
     if not weight.any():
         raise InputError("No post is left to draw. Widen the filter, or choose other groups.")
-    is_drawn = (weight >= LEAST_POSTS) & ~(table["authors"].to_numpy().reshape(shape) < LEAST_AUTHORS)
+    authors = table["authors"].to_numpy(float).reshape(shape)
+    is_drawn = (weight >= LEAST_POSTS) & ~(authors < LEAST_AUTHORS)
     if weight[is_drawn].sum() < weight.sum() / 2:  # small data is all there is to see
         is_drawn = weight > 0
     drawn_weight, value = weight * is_drawn, np.nan_to_num(value)
@@ -86,15 +93,26 @@ def plan(
         sizes[0] = 1
     across = _across(kind, groupings, sizes, model.has_coordinates)
 
-    interest = _variation(drawn_weight, value, column is None) if of is None else -np.arange(shape[0])
+    is_timed = bool(across and groupings[across - 1].kind == "time")
+    if of is None and kind is Chart.LINES and across and sizes[across] > _MANY_STEPS:
+        sizes[0] = min(sizes[0], _FEW_LINES)
+    interest = -np.arange(shape[0])
+    if of is None:
+        # By authors where they are known, so that one busy account does not pick the topic.
+        voices = np.where(np.isnan(authors), weight, authors) * is_drawn
+        others = tuple(axis for axis in range(1, len(shape)) if axis != across) if is_timed else ()
+        together = voices.sum(axis=others)
+        interest = _variation(
+            together, (voices * value).sum(axis=others) / np.maximum(together, 1), not column
+        )
     kept = []
     for dimension, room in enumerate(_room(kind, groupings, sizes, across)):
         total = totals[dimension]
         order = np.argsort(-(total if dimension else interest), kind="stable")
         positions = np.sort(order[total[order] > 0][:room])
         grouping = groupings[dimension - 1] if dimension else None
-        if grouping and grouping.is_ordered and dimension == across and len(positions) == sizes[dimension]:
-            positions = np.arange(positions[0], positions[-1] + 1) if kind is not Chart.DOTS else positions
+        if grouping and grouping.is_ordered and dimension == across and kind is not Chart.DOTS:
+            positions = np.arange(positions[0], positions[-1] + 1)  # gaps stay gaps
         kept.append(positions)
     within = np.ix_(*kept)
     for dimension, positions in enumerate(kept):
@@ -127,11 +145,11 @@ def plan(
         shown,
         cells,
         across,
-        {name: int(np.count_nonzero(_sums(weight, axis))) for axis, name in enumerate(by, 1)},
+        {name: shape[axis] * (len(kept[axis]) < sizes[axis]) for axis, name in enumerate(by, 1)},
         [way is None for way in ways],
         dict.fromkeys([column] if column else []),
         shape[0],
-        of is None,
+        None if of is not None or not by else Pick.CHANGE if is_timed else Pick.DIFFERENCE,
         [-1 if isinstance(each, str) else each for each in subjects],
         int(used.sum()),
         np.nan if model.is_shared or not model.has_authors else len(pd.unique(posts.author_group[used])),

@@ -212,9 +212,9 @@ def _means(cells: Cells, numbers: np.ndarray) -> dict[str, np.ndarray]:
     residuals = values - mean.ravel()[cell]
     residuals[np.abs(residuals) < 1e-10 * np.abs(values)] = 0  # equal values must show no variance
     variance = _sums(cell, residuals**2, shape) / np.maximum(sizes.posts - 1, 1)
-    low, high = mean_interval(
-        mean, variance, _sums(of_writer, np.bincount(writer, residuals) ** 2, shape), sizes
-    )
+    of_author = np.bincount(writer, residuals)
+    spread, cubed = (_sums(of_writer, each, shape) for each in (of_author**2, of_author**2 * of_author))
+    low, high = mean_interval(mean, variance, spread, cubed, sizes)
     return {
         "posts": sizes.posts.astype(np.int64),
         "authors": sizes.authors.astype(np.int64),

@@ -195,9 +195,20 @@ def own_column(fit: Fit, name: str) -> pd.Categorical:
 
 def own_numbers(fit: Fit, name: str) -> np.ndarray | None:
     """For each input post, NaN where it has none. None unless the column holds numbers."""
-    column = own_column(fit, name)
-    numbers = as_numbers(name, column.categories)
-    return None if numbers is None else np.append(numbers, np.nan)[column.codes]
+    numbers = value_numbers(fit, name)
+    return None if numbers is None else np.append(numbers, np.nan)[own_column(fit, name).codes]
+
+
+def value_numbers(fit: Fit, name: str) -> np.ndarray | None:
+    """The number that each of `own_column`'s categories stands for."""
+    if fit.author_table is not None and name in fit.author_table:
+        return as_numbers(name, pd.Categorical(fit.author_table[name]).categories)
+    return _stored_numbers(fit, name)
+
+
+@cached
+def _stored_numbers(fit: Fit, name: str) -> np.ndarray | None:
+    return as_numbers(name, own_column(fit, name).categories)
 
 
 @cached

@@ -29,22 +29,40 @@ class Authors(NamedTuple):
 def share_interval(share: np.ndarray, spread: np.ndarray, sizes: Authors) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's, for groups by topics. `spread` sums each author's squared sum of residuals."""
     variance = share * (1 - share) * sizes.posts / np.maximum(sizes.posts - 1, 1)
-    pull = _squared_reach(variance, spread, sizes)
+    pull = _critical(sizes) ** 2 / _effective_posts(variance, spread, sizes)
     middle = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.clip(middle - reach, 0, share), np.clip(middle + reach, share, 1)
 
 
 def mean_interval(
-    mean: np.ndarray, variance: np.ndarray, spread: np.ndarray, sizes: Authors
+    mean: np.ndarray, variance: np.ndarray, spread: np.ndarray, cubed: np.ndarray, sizes: Authors
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Student's. Where all of a cell's values are equal, they say nothing of how far others may lie."""
-    reach = np.sqrt(np.where(variance > 0, variance, np.nan) * _squared_reach(variance, spread, sizes))
-    return mean - reach, mean + reach
+    """Student's, widened on the side of a long tail by Hall's (1992) transformation. `cubed` is as `spread`, cubed.
+
+    Where all of a cell's values are equal, they say nothing of how far others may lie.
+    """
+    error = np.sqrt(np.where(variance > 0, variance, np.nan) / _effective_posts(variance, spread, sizes))
+    skew, critical = (
+        np.divide(cubed, spread**1.5, out=np.zeros(mean.shape), where=spread > 0),
+        _critical(sizes),
+    )
+
+    def reach(skew: np.ndarray) -> np.ndarray:
+        pull = critical + skew / 6
+        root = np.cbrt(1 - skew * pull)
+        return error * np.maximum(critical, 3 * pull / (1 + root + root**2))
+
+    return mean - reach(-skew), mean + reach(skew)
 
 
-def _squared_reach(variance: np.ndarray, spread: np.ndarray, sizes: Authors) -> np.ndarray:
-    """Student's t squared, over the effective number of posts. One author alone gives none."""
+def _critical(sizes: Authors) -> np.ndarray:
+    distinct, position = np.unique(sizes.authors, return_inverse=True)
+    return stdtrit(np.maximum(distinct - 1, 1), 0.975)[position]
+
+
+def _effective_posts(variance: np.ndarray, spread: np.ndarray, sizes: Authors) -> np.ndarray:
+    """How many independent posts would be as sure. One author alone does not tell."""
     posts = np.where(sizes.authors > 1, sizes.posts, np.nan)
     # Where an author's posts correlate by r, the spread is expected to be variance × (alone + r × together).
     alone = posts - sizes.squares / posts
@@ -54,6 +72,4 @@ def _squared_reach(variance: np.ndarray, spread: np.ndarray, sizes: Authors) -> 
     expected = variance * (alone + likeness * together)
     surprise = np.divide(spread, expected, out=np.ones(expected.shape), where=expected > 0)
     design_effect = (1 + likeness * (sizes.squares / posts - 1)) * np.maximum(surprise, 1)
-    distinct, position = np.unique(sizes.authors, return_inverse=True)
-    critical = stdtrit(np.maximum(distinct - 1, 1), 0.975)[position]
-    return critical**2 * design_effect / posts
+    return posts / design_effect

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pandas.api.extensions import ExtensionArray
 from python_calamine import CalamineError, CalamineWorkbook
 
 from stbtm.behavior.tables import behavior_table
@@ -20,6 +21,8 @@ from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.places import Places, is_cell
 from stbtm.errors import InputError
 from stbtm.files import replacing
+from stbtm.model.filters import own_columns, own_numbers
+from stbtm.model.fit import Fit
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.overwriting import IS_SOURCE, check_overwriting, starts_with
@@ -30,6 +33,7 @@ from stbtm.privacy.words import LEAST_AUTHORS
 from stbtm.publishing.sharing import public_places, require_selected
 from stbtm.publishing.spreadsheets import as_csv, with_zoned_times
 from stbtm.publishing.workbook import check_rows, write_workbook
+from stbtm.reading.numbers import are_whole, as_numbers
 from stbtm.themes.labelling import blank_sheet, coded_posts
 from stbtm.topics.tables import post_topics, topic_table
 
@@ -45,6 +49,7 @@ _TELLING_COLUMNS = {
     "labels": {"subject", "row", "text", "label", "check"},
 }
 _MOST_LABELS_READ = 1_000_000
+_FIRST_ROWS = 1_000
 _GEOJSON_OPENING = '{"type": "FeatureCollection", "synthetic": '
 
 
@@ -114,7 +119,45 @@ def _table(model: Selection, table: str) -> pd.DataFrame:
         return place_topics(model, grouping=_pooled(model))
     if table == "labels":
         return coded_posts(model)
-    return bursts(model) if table == "bursts" else authors(model)
+    return bursts(model) if table == "bursts" else _authors(model)
+
+
+def _authors(model: Selection) -> pd.DataFrame:
+    table, own = authors(model), _author_columns(model.fit)
+    rows = model.fit.corpus.author_names.get_indexer(table["user"])
+    return _joined(table, own.reindex(rows).set_axis(table.index), own_first=False)
+
+
+def _author_columns(fit: Fit) -> pd.DataFrame:
+    """A row for each author."""
+    table = pd.DataFrame() if fit.author_table is None else fit.author_table.copy(deep=False)
+    for name in table:
+        if (numbers := as_numbers(name, pd.Index(table[name]))) is not None:
+            table[name] = _typed(numbers)
+    return table
+
+
+def _numeric_columns(fit: Fit) -> dict[str, ExtensionArray]:
+    """Of the file's own, for each input post. The whole column decides, so that all batches agree."""
+    names = [name for name in own_columns(fit) if name in fit.store.columns]
+    first = fit.store.take(np.arange(min(fit.corpus.posts, _FIRST_ROWS)), names) if names else {}
+    # A column of text shows itself early, and is then never read whole. The 1 stands in where all are blank.
+    likely = [name for name in names if as_numbers(name, pd.Index([*first[name], "1"])) is not None]
+    return {name: _typed(numbers) for name in likely if (numbers := own_numbers(fit, name)) is not None}
+
+
+def _typed(numbers: np.ndarray) -> ExtensionArray:
+    return pd.array(numbers, "Int64" if are_whole(numbers) else "float64")
+
+
+def _joined(ours: pd.DataFrame, own: pd.DataFrame, *, own_first: bool) -> pd.DataFrame:
+    """A column of the user's own gives way to one of ours with its name."""
+    for name in own.columns.intersection(ours.columns):
+        free = f"{name}_input"
+        while free in own:
+            free += "_input"
+        own = own.rename(columns={name: free})
+    return pd.concat([own, ours] if own_first else [ours, own], axis=1)
 
 
 def _pooled(model: Selection) -> Places:
@@ -130,6 +173,7 @@ def _pooled(model: Selection) -> Places:
 def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
     assigned, places = post_topics(model), model.fit.corpus.places
     themes = {f"theme_{theme.name}": theme.members(model.fit) for theme in model.coding.themes}
+    numbers, of_authors = _numeric_columns(model.fit), _author_columns(model.fit)
     for posts in model.posts.batches(
         [name for name in model.fit.store.columns if name not in ("targets", "date_only")]
     ):
@@ -140,13 +184,12 @@ def _post_batches(model: Selection) -> Iterator[pd.DataFrame]:
             added["model_place"] = places.table["name"].reindex(places.of_post[rows]).array
         for name, is_member in themes.items():
             added[name] = is_member[rows]
-        for name in posts.columns.intersection(added.columns):
-            free = f"{name}_input"
-            while free in posts:
-                free += "_input"
-            posts = posts.rename(columns={name: free})
+        for name, values in numbers.items():
+            posts[name] = values[rows]
         posts["time"] = _times(model.fit.corpus, rows).array
-        yield pd.concat([posts.reset_index(drop=True), added], axis=1)
+        for name, values in of_authors.items():
+            posts[name] = values.array.take(model.fit.corpus.author[rows], allow_fill=True)
+        yield _joined(added, posts.reset_index(drop=True), own_first=True)
 
 
 def _times(corpus: Corpus, rows: np.ndarray) -> pd.Series:

@@ -21,7 +21,7 @@ _TIMES = {"k": 1e3, "m": 1e6}
 
 def as_numbers(name: str, texts: pd.Index) -> np.ndarray | None:
     """A column's values, NaN where one is blank. None if any is no number, or if they are ids or codes."""
-    text = pc.replace_substring(as_values(pa.array(texts.to_numpy(object), pa.string())), "−", "-")
+    text = pc.replace_substring(as_values(pa.array(texts.astype("str"))), "−", "-")
     filled = pc.ascii_lower(text.drop_null())
     if _NAMES_A_CODE.search(name) or len(filled) == 0 or matches(filled, _CODE).any():
         return None
@@ -40,3 +40,9 @@ def as_numbers(name: str, texts: pd.Index) -> np.ndarray | None:
     numbers = np.full(len(text), np.nan)
     numbers[text.is_valid().to_numpy(False)] = np.where(times > 1, np.round(read * times), read)
     return numbers
+
+
+def are_whole(numbers: np.ndarray) -> bool:
+    """And small enough to be exact. Blanks do not matter."""
+    known = numbers[~np.isnan(numbers)]
+    return bool(((known == np.round(known)) & (np.abs(known) < 2**53)).all())
