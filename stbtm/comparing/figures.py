@@ -14,7 +14,7 @@ from stbtm.charts.lines import banded_lines
 from stbtm.charts.wording import counted, period_name, posts_by, topic_name
 from stbtm.comparing.groups import BUILT_IN, Cuts, as_list
 from stbtm.comparing.share_charts import dots, filled_map, heat_map, written
-from stbtm.comparing.share_plans import LEAST_AUTHORS, LEAST_POSTS, Chart, Plan, plan
+from stbtm.comparing.share_plans import Chart, Plan, plan
 from stbtm.corpus.place_names import number_repeats
 from stbtm.errors import InputError
 
@@ -205,7 +205,10 @@ def _note(planned: Plan, names: list[list[str]], ways: list[str]) -> str:
     for way, shown, groups in zip(ways, names[1:], planned.headings.values(), strict=True):
         if groups:
             sentences.append(f"Of {groups:,} groups by {way}, it shows the {len(shown):,} with most posts.")
-    if planned.has_thin:
-        authors = "" if np.isnan(planned.authors) else f" or {LEAST_AUTHORS} authors"
-        sentences.append(f"No value is drawn for under {LEAST_POSTS} posts{authors}.")
+    if planned.least:
+        posts, authors = planned.least
+        limits = [f"{posts} posts"] * (posts > 1) + [f"{authors} authors"] * (
+            posts == 1 or planned.authors > 0
+        )
+        sentences.append(f"No value is drawn for under {' or '.join(limits)}.")
     return " ".join(sentences)

@@ -20,7 +20,7 @@ from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.themes.theme import theme_of
 
-LEAST_POSTS, LEAST_AUTHORS = 30, 5  # of a value that is drawn
+_LEAST_POSTS, _LEAST_AUTHORS = 30, 5  # of a value that is drawn
 _MOST_LINES, _MOST_ROWS, _MOST_COLUMNS, _LEAST_ON_A_MAP = 6, 55, 16, 5
 _MANY_STEPS, _FEW_LINES = 30, 3  # lines of many steps tangle, so fewer are picked
 
@@ -57,7 +57,7 @@ class Plan(NamedTuple):
     topics: list[int]  # those drawn, with -1 for a theme
     posts: int
     authors: float
-    has_thin: bool  # whether a value is left out for too few posts or authors
+    least: tuple[int, int] | None  # posts and authors, if a value is left out for having fewer
     places: pd.DataFrame | None  # of a map, by position
 
 
@@ -79,14 +79,17 @@ def plan(
     if not weight.any():
         raise InputError("No post is left to draw. Widen the filter, or choose other groups.")
     authors = table["authors"].to_numpy(float).reshape(shape)
-    is_drawn = (weight >= LEAST_POSTS) & ~(authors < LEAST_AUTHORS)
-    if weight[is_drawn].sum() < weight.sum() / 2:  # small data is all there is to see
-        is_drawn = weight > 0
+    ways = [built_in(model, name) for name in by]
+    least = _LEAST_POSTS, _LEAST_AUTHORS
+    if weight[_reaches(weight, authors, least)].sum() < weight.sum() / 2:
+        # Small data is all there is to see. But a figure may be published, and a small place may be one person's.
+        least = 1, _LEAST_AUTHORS if {"place", "city"} & set(ways) else 1
+    if not (is_drawn := _reaches(weight, authors, least)).any():
+        raise InputError(f"No group has {_LEAST_AUTHORS} authors, so none is drawn. Choose larger regions.")
     drawn_weight, value = weight * is_drawn, np.nan_to_num(value)
     totals = [_sums(drawn_weight, dimension) for dimension in range(len(shape))]
     sizes = [int(np.count_nonzero(total)) for total in totals]
 
-    ways = [built_in(model, name) for name in by]
     fitting = _fitting(groupings, ways, sizes, of is None, model.has_coordinates)
     kind = fitting if chart == "auto" else Chart(chart)
     if of is None and (len(by) == 2 or kind is Chart.MAP):
@@ -153,9 +156,14 @@ def plan(
         [-1 if isinstance(each, str) else each for each in subjects],
         int(used.sum()),
         np.nan if model.is_shared or not model.has_authors else len(pd.unique(posts.author_group[used])),
-        bool(((weight > 0) & ~is_drawn)[kept[0]].any()),
+        least if ((weight > 0) & ~is_drawn)[kept[0]].any() else None,
         places,
     )
+
+
+def _reaches(posts: np.ndarray, authors: np.ndarray, least: tuple[int, int]) -> np.ndarray:
+    """A shared copy knows no authors, and its places are pooled already."""
+    return (posts >= least[0]) & ~(authors < least[1])
 
 
 def _sums(values: np.ndarray, dimension: int) -> np.ndarray:

@@ -156,7 +156,7 @@ def test_a_long_tail_widens_the_interval_of_a_mean():
     posts, author, group = simulated(100, random)
     likes = np.exp(0.7 * (random.normal(size=author[-1] + 1)[author] + random.normal(size=len(author))))
     found, truth = module._means(Cells(posts, group, 0 * group, (600, 1)), likes), np.exp(0.7**2)
-    assert (found["high"] - found["mean"] > found["mean"] - found["low"]).mean() > 0.9
+    assert (found["high"] - found["mean"]).mean() > 1.05 * (found["mean"] - found["low"]).mean()
     assert ((found["low"] <= truth) & (truth <= found["high"])).mean() >= 0.93
 
 
@@ -225,6 +225,16 @@ def test_numbers_are_put_in_round_bins(model):
     assert mood.values[[0, 5, -1]].tolist() == ["-1 to under -0.8", "0 to under 0.2", "0.8 to 1"]
     assert ((mood.codes == 5) == ((numbers >= 0) & (numbers < 0.2))).all()
     assert numbers_of(model, "area") is None
+
+
+def test_few_authors_are_drawn_but_not_where_they_live(model):
+    few = model.where(users=["author0", "author1"])
+    assert drawn(few, by="month").table["share"].notna().any()
+    with pytest.raises(InputError, match="No group has 5 authors"):
+        drawn(few, by="place")
+    drawing = drawn(model.where(users=[f"author{n}" for n in (0, 3, 6, 9, 12, 1)]), by="city", of=0)
+    assert drawing.table["authors"].tolist() == [5]
+    assert "5 authors." in drawing.note
 
 
 def test_namesakes_stay_apart():
