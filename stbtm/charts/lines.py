@@ -17,7 +17,7 @@ _DASHES = ("solid", "7px,3px", "2px,3px", "9px,3px,2px,3px", "14px,4px", "4px,6p
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down")
 _MOST_DOTS = 16  # on a line; more would hide its dashes
 _NAME_LETTERS = 22
-_LEADER = 16  # pixels from a line's end to its name
+_LEADER, _KEY = 10, 24  # pixels from a line's end to the sample of its dashes, and of that sample
 _AXIS_HEIGHT = 60
 _EVENT_ROWS = 3
 
@@ -62,7 +62,7 @@ def banded_lines(
             _line(along, values, name, number, color, "%{y:.1%}" if "%" in tickformat else "%{y:,}")
         )
         if series and known.any():
-            ends.append((values[known][-1], wrap(str(name), _NAME_LETTERS), color))
+            ends.append((values[known][-1], wrap(str(name), _NAME_LETTERS), number, color))
     figure.add_traces(bands)
     figure.data = figure.data[len(lines) :] + figure.data[: len(lines)]  # bands lie under all lines
     drawn = table.loc[table[y].notna(), [y, low, high] if low and high else [y]].to_numpy(float)
@@ -122,7 +122,7 @@ def event_times(events: Mapping[str, str]) -> list[tuple[pd.Timestamp, str]]:
 
 def mark_events(figure: go.Figure, events: Mapping[str, str], times: np.ndarray) -> None:
     """A rule and a name for each event in the periods that start at `times`. Close names take turns in rows."""
-    first, last = times.min(), times.max() + np.diff(times).max(initial=np.timedelta64(1, "h"))
+    first, last = times.min(), times.max() + max(np.diff(times), default=np.timedelta64(1, "h"))
     within = [(time, name) for time, name in event_times(events) if first <= time <= last]
     rows = min(len(within), _EVENT_ROWS)
     for (time, name), row in zip(within, cycle(reversed(range(rows)))):
@@ -165,7 +165,7 @@ def _line(
         y=values,
         name=plotly_text(name),
         mode="lines+markers",
-        line={"color": color, "width": 2.2, "dash": _DASHES[number % len(_DASHES)]},
+        line=_stroke(number, color),
         marker={
             "size": 7 * dotted,
             "symbol": _SYMBOLS[number % len(_SYMBOLS)],
@@ -177,32 +177,45 @@ def _line(
     )
 
 
-def _name_ends(figure: go.Figure, ends: Sequence[tuple[float, str, str]]) -> None:
+def _stroke(number: int, color: str) -> dict[str, Any]:
+    return {"color": color, "width": 2.2, "dash": _DASHES[number % len(_DASHES)]}
+
+
+def _name_ends(figure: go.Figure, ends: Sequence[tuple[float, str, int, str]]) -> None:
     """Names stand in the right margin, moved apart where they would overlap. The figure grows if they need it."""
     ends = sorted(ends)
-    lines = [name.split("<br>") for _, name, _ in ends]
+    lines = [name.split("<br>") for _, name, *_ in ends]
     heights = np.array([LINE_HEIGHT * len(each) + 3 for each in lines])
     frame = figure.layout.margin.t + _AXIS_HEIGHT
     room = max(figure.layout.height - frame, int(heights.sum()))
     bottom, top = figure.layout.yaxis.range
     scale = room / (top - bottom)
     below = np.cumsum(heights) - heights / 2
-    wanted = np.array([value - bottom for value, _, _ in ends]) * scale
+    wanted = np.array([value - bottom for value, *_ in ends]) * scale
     places = below + np.minimum(np.maximum.accumulate(np.maximum(wanted - below, 0)), room - heights.sum())
-    for (value, name, color), place in zip(ends, places, strict=True):
+    for (value, name, number, color), place in zip(ends, places, strict=True):
         moved = bottom + place / scale
         at = {"xref": "paper", "x": 1}
-        leader = {"y": value, "ax": _LEADER, "ay": moved, "ayref": "y", "arrowhead": 0, "arrowwidth": 1.5}
-        figure.add_annotation(at | leader, text="", arrowcolor=color)
+        leader = {"y": value, "ax": _LEADER, "ay": moved, "ayref": "y", "arrowhead": 0, "arrowwidth": 0.6}
+        figure.add_annotation(at | leader, text="", arrowcolor=NEUTRAL)
+        sample = {
+            "xsizemode": "pixel",
+            "xanchor": 1,
+            "x0": _LEADER,
+            "x1": _LEADER + _KEY,
+            "y0": moved,
+            "y1": moved,
+        }
+        figure.add_shape(sample, type="line", xref="paper", line=_stroke(number, color))
         figure.add_annotation(
             at,
             y=moved,
             text=name,
             showarrow=False,
             xanchor="left",
-            xshift=_LEADER,
+            xshift=_LEADER + _KEY + 2,
             align="left",
             font_size=12,
         )
     widest = min(max(len(line) for each in lines for line in each), _NAME_LETTERS)
-    figure.update_layout(height=room + frame, margin_r=_LEADER + 12 + LETTER_WIDTH * widest)
+    figure.update_layout(height=room + frame, margin_r=_LEADER + _KEY + 8 + LETTER_WIDTH * widest)

@@ -14,6 +14,7 @@ from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.lines import banded_lines
 from stbtm.charts.wording import counted, topic_name
 from stbtm.comparing.groups import BUILT_IN, as_list
+from stbtm.comparing.share_plans import LEAST_AUTHORS, LEAST_POSTS
 from stbtm.comparing.shares import shares
 from stbtm.errors import InputError
 from stbtm.model.settings import check_choice
@@ -42,7 +43,7 @@ def timeline(
         A topic's id, a theme's name, or a list of them. By default the four largest topics, or with `by` the largest.
     by
         A grouping of `shares()`, such as "behavior" or a column of your own, for a line for each group.
-        A figure holds at most 12 lines.
+        A figure holds at most 12 lines, and no group's share of under 30 posts or 5 authors.
     period
         "hour", "day", "week" or "month". By default, the model's own.
     measure
@@ -64,31 +65,41 @@ def timeline(
     views = [(source.as_topic(key), THEME) if isinstance(key, str) else (source, key) for key in keys]
     title = _title(views, by)
     names = [view.labels[at] if view.theme else topic_name(at, view.labels[at]) for view, at in views]
-    names = [
-        f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)
-    ]  # if masked
+    # Masking may give two themes one name.
+    names = [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
     if by:
         table, lines = _by_group(source, keys, names, by, periods, period)
     else:
         table, lines = _whole(views, names, period, measure)
-    if (needed := lines.nunique()) > MOST_LINES:
+    colors, is_share = None if by else _colors(keys, names), measure == "share"
+    is_known = table["coverage"] != "gap"
+    # The band of a tiny group would cover the whole figure.
+    is_thin = (
+        is_known
+        & ((table["total"] < LEAST_POSTS) | (table["authors"] < LEAST_AUTHORS))
+        & bool(by and is_share)
+    )
+    drawn = table[["time", "low", "high"]].assign(y=table[measure].where(is_known & ~is_thin), line=lines)
+    drawn = drawn[drawn.groupby("line")["y"].transform("count") > 0]
+    if drawn.empty:
+        raise InputError(
+            f"There are too few posts per {period} to draw. Choose a longer period, or a wider filter."
+        )
+    if (needed := drawn["line"].nunique()) > MOST_LINES:
         raise InputError(
             f"That makes {needed:,} lines, and at most {MOST_LINES} can be told apart. "
             "Choose fewer topics, or a grouping with fewer groups."
         )
-    drawn = table[["time", "low", "high"]].assign(
-        y=table[measure].where(table["coverage"] != "gap"), line=lines
-    )
-    colors, is_share = None if by else _colors(keys, names), measure == "share"
-    bounds = ("low", "high") if is_share else (None, None)
+    low, high = ("low", "high") if is_share else (None, None)
     chart = banded_lines(
-        drawn, "time", "y", "line", *bounds, colors, events, tickformat="~%" if is_share else ","
+        drawn, "time", "y", "line", low, high, colors, events, tickformat="~%" if is_share else ","
     )
     notes = [
         f"A share is of {'each group' if by else 'the period'}'s counted posts. " * is_share,
         "Bands are 95% intervals that respect authors. " * (is_share and not source.is_shared),
         "A theme also counts posts without a topic. " * any(view.theme for view, _ in views),
         "Some periods were only partly collected. " * (not is_share and "partial" in set(table["coverage"])),
+        f"No share is drawn for under {LEAST_POSTS} posts or {LEAST_AUTHORS} authors. " * bool(is_thin.any()),
         gaps_in(table),
         sample_size(source),
     ]

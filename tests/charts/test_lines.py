@@ -30,7 +30,9 @@ def test_lines_that_end_together_get_names_apart():
 def test_events_within_the_periods_are_marked():
     events = {"2012-10-29 20:00": "landfall", "2020-01-01": "later"}
     figure = banded_lines(two_lines(), "time", "share", "group", events=events)
-    assert [shape.x0 for shape in figure.layout.shapes] == [pd.Timestamp("2012-10-29 20:00")]
+    assert [shape.x0 for shape in figure.layout.shapes if shape.yref == "paper"] == [
+        pd.Timestamp("2012-10-29 20:00")
+    ]
 
 
 @pytest.mark.parametrize("events", [{"soon": "x"}, ["2012-10-29"], {"2012-10-29T00:00Z": "x"}])

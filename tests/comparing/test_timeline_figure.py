@@ -16,6 +16,7 @@ def model():
     posts = everyday()
     posts = posts[~posts["time"].between(day(5), day(6), inclusive="left")]
     posts = posts.assign(day=np.where(posts["user"].str[-1] < "5", "left", "right"))
+    posts.loc[posts["user"] == "author0", "day"] = "alone"
     return fitted(posts).with_theme("Snow", search="snow")
 
 
@@ -28,11 +29,13 @@ def test_topics_and_themes_share_a_timeline(model):
     for line, topic in zip(lines(figure), [1, "Snow"], strict=True):
         np.testing.assert_array_equal(line.y, model.timeline(topic)["share"])
     assert figure.table["topic"].unique().tolist() == [1, "Snow"]
-    assert [shape.x0 for shape in figure.layout.shapes] == [pd.Timestamp("2024-03-09")]
+    assert [shape.x0 for shape in figure.layout.shapes if shape.yref == "paper"] == [
+        pd.Timestamp("2024-03-09")
+    ]
     assert len({line.line.color for line in lines(figure)}) == 2
 
 
-def test_each_group_has_a_line_of_its_own_shares(model):
+def test_each_group_that_is_large_enough_has_a_line_of_its_own_shares(model):
     drawn = {line.name: line.y for line in lines(model.plot.timeline(0, by="day", period="day"))}
     assert list(drawn) == ["left", "right"]
     for side, values in drawn.items():
@@ -42,7 +45,7 @@ def test_each_group_has_a_line_of_its_own_shares(model):
 @pytest.mark.parametrize("policy", [{"presenting": True}, {"door": Door.PUBLISHING}])
 def test_groups_that_the_policy_hides_are_numbered(model, policy):
     drawing = draw(Answers(model, Policy(model, **policy)), timeline, topics=0, by="day")
-    assert [line.name for line in lines(drawing.chart)] == ["group 1", "group 2"]
+    assert [line.name for line in lines(drawing.chart)] == ["group 2", "group 3"]
 
 
 @pytest.mark.parametrize("by", [None, "day"])
@@ -53,7 +56,15 @@ def test_a_day_that_was_not_collected_is_a_gap_and_no_zero(model, by):
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"topics": 9}, {"topics": "Rain"}, {"topics": []}, {"by": "age"}, {"by": "hour"}, {"measure": "theta"}],
+    [
+        {"topics": 9},
+        {"topics": "Rain"},
+        {"topics": []},
+        {"by": "age"},
+        {"by": "hour"},
+        {"by": "day", "period": "hour"},
+        {"measure": "theta"},
+    ],
 )
 def test_bad_arguments_are_refused(model, arguments):
     with pytest.raises(InputError):

@@ -42,7 +42,8 @@ def test_a_filter_to_a_bursts_own_day_shows_it(visit, html_of, present):
 
 def drawn_together(app):
     figure = json.loads(app.get("plotly_chart")[0].proto.spec)
-    return [trace["name"] for trace in figure["data"] if "name" in trace], figure["layout"].get("shapes", [])
+    rules = [shape for shape in figure["layout"]["shapes"] if shape.get("yref") == "paper"]
+    return [trace["name"] for trace in figure["data"] if "name" in trace], rules
 
 
 def test_chosen_topics_go_on_one_timeline_with_typed_events(visit):
