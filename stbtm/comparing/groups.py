@@ -15,7 +15,7 @@ from stbtm.corpus.place_names import number_repeats
 from stbtm.corpus.places import Places
 from stbtm.corpus.regions import LEVELS
 from stbtm.errors import InputError
-from stbtm.model.filters import own_column, own_columns, own_numbers, value_numbers
+from stbtm.model.filters import own_column, own_columns, value_numbers
 from stbtm.model.posts import Posts
 from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
@@ -45,24 +45,8 @@ class Groups(NamedTuple):
     is_ordered: bool = False  # as times and numbers are
 
 
-class Subject(NamedTuple):
-    topic: int | str  # a topic's id, or a theme's name
-    label: str
-    members: np.ndarray  # for each counted post, whether it is this one's
-
-
-def subjects(model: Selection, of: Any = None) -> list[Subject]:
-    """Of an id, a theme's name or a list of them. By default, every topic."""
-    posts = model.counted
-    return [
-        Subject(each, each, posts.of(theme_of(model, each).members(model.fit)))
-        if isinstance(each, str)
-        else Subject(each, model.labels[each], posts.topic == each)
-        for each in subject_keys(model, of)
-    ]
-
-
 def subject_keys(model: Selection, of: Any) -> list[int | str]:
+    """Topics' ids and themes' names, from one or a list of them. By default, every topic."""
     if of is None:
         return model.topic_ids.tolist()
     keys = [
@@ -115,12 +99,6 @@ def built_in(model: Selection, name: str) -> str | None:
         lacking = "times" if _KINDS[way] == "time" else "places"
         raise InputError(f"These posts have no {lacking}, so they cannot be grouped by {way}.")
     return way
-
-
-def numbers_of(model: Selection, name: str) -> np.ndarray | None:
-    """For each counted post, NaN where it has none. None unless it is a numeric column of the user's own."""
-    numbers = own_numbers(model.fit, name) if name in own_columns(model.fit) else None
-    return None if numbers is None else model.counted.of(numbers)
 
 
 def ways(model: Selection) -> pd.DataFrame:

@@ -11,9 +11,10 @@ import stbtm
 from stbtm.charts.drawing import Map, draw
 from stbtm.comparing import figures, groups
 from stbtm.comparing import shares as module
-from stbtm.comparing.groups import group_by, numbers_of, subjects, ways
+from stbtm.comparing.groups import group_by, ways
 from stbtm.comparing.shares import Cells, means, shares
 from stbtm.errors import InputError
+from stbtm.model.filters import own_numbers
 from stbtm.privacy.answers import Answers
 from stbtm.privacy.policy import Policy
 
@@ -192,7 +193,6 @@ def test_a_theme_has_the_share_of_its_own_table(model):
     assert table["share"].tolist() == pytest.approx(
         [model.themes()["share"].item(), model.topics().set_index("topic")["share"][2]]
     )
-    assert [each.members.sum() for each in subjects(model, ["Waves", 2])] == table["posts"].tolist()
 
 
 def test_phases_begin_on_the_models_clock(model, posts):
@@ -221,10 +221,10 @@ def test_own_columns_may_have_our_names(model):
 def test_numbers_are_put_in_round_bins(model):
     assert group_by(model, "age").values[[0, -1]].tolist() == ["20 to 24", "65 to 69"]
     assert group_by(model, "likes").values[:3].tolist() == ["0", "1 to 9", "10 to 99"]
-    mood, numbers = group_by(model, "mood"), numbers_of(model, "mood")
+    mood, numbers = group_by(model, "mood"), model.counted.of(own_numbers(model.fit, "mood"))
     assert mood.values[[0, 5, -1]].tolist() == ["-1 to under -0.8", "0 to under 0.2", "0.8 to 1"]
     assert ((mood.codes == 5) == ((numbers >= 0) & (numbers < 0.2))).all()
-    assert numbers_of(model, "area") is None
+    assert own_numbers(model.fit, "area") is None
 
 
 def test_few_authors_are_drawn_but_not_where_they_live(model):
