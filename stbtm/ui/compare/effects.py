@@ -8,6 +8,7 @@ import streamlit as st
 from stbtm.comparing import effect_figures
 from stbtm.comparing.effects import effects
 from stbtm.comparing.groups import MOST_NUMBERS
+from stbtm.topics.charts import in_points
 from stbtm.ui.compare.controls import (
     NONE,
     control_row,
@@ -31,8 +32,7 @@ from stbtm.ui.compare.groupings import (
     usual_column,
     usual_period,
 )
-from stbtm.ui.compare.results import show_table, subject_mention
-from stbtm.ui.figures import show_figure
+from stbtm.ui.compare.results import show_explained, show_table, subject_mention
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 
@@ -64,7 +64,7 @@ def effects_view(model: OpenModel) -> None:
     with for_trait:
         arguments |= _pick_reference(model, ways, trait, cuts)
     table = model.ask(effects, **arguments, topics=topics or None)
-    show_figure(model, effect_figures.effects, arguments | given(topics=topics, events=events))
+    show_explained(model, effect_figures.effects, arguments | given(topics=topics, events=events))
     with headline:
         _finding(
             model,
@@ -73,7 +73,9 @@ def effects_view(model: OpenModel) -> None:
         )
         if not (ways["kind"] == "column").any():
             note(how_to_add_columns(model))
-    show_table(table, "effects")
+    show_table(
+        table.sort_values("low", key=pd.isna, kind="stable"), "effects"
+    )  # those without intervals last
 
 
 def _usual_trait(ways: pd.DataFrame) -> str | None:
@@ -116,18 +118,39 @@ def _finding(model: OpenModel, table: pd.DataFrame, controls: list[str]) -> None
     if pd.isna(row["reference"]) or "for each 1 more" in row["term"]:
         compared = ["for ", strong(row["term"])]
     else:
-        level = row["term"].removeprefix(f"{row['group']} vs {row['reference']}")
         compared = ["for ", strong(row["group"]), " than for ", strong(row["reference"])]
-        compared += [" (", strong(level.removeprefix(", ")), ")"] if level else []
+        compared += [" in " if "within" in table else ", ", strong(_level(row))] if _level(row) else []
     if clear.empty:
-        ending = ". There are no intervals, as the authors are too few or unknown."
+        ending = [". There are no intervals, as the authors are too few or unknown."]
     else:
         low, high = sorted(100 * row[["low", "high"]].abs())
-        ending = (
-            f" (95% interval {low:.{_decimals(row)}f} to {high:.{_decimals(row)}f}). {len(clear):,} of "
-            f"{table['p_adjusted'].count():,} differences {'is' if len(clear) == 1 else 'are'} unlikely to be chance."
-        )
-    sentence("The share of ", subject_mention(model, row), points, *compared, held, ending)
+        ending = [
+            f" (95% interval {low:.{_decimals(row)}f} to {high:.{_decimals(row)}f}).",
+            *_other_end(table, row),
+            f" Differences that are unlikely to be chance: {len(clear):,} of {table['p_adjusted'].count():,}.",
+        ]
+    sentence("The share of ", subject_mention(model, row), points, *compared, held, *ending)
+
+
+def _level(row: pd.Series) -> str:
+    """Of an interaction, as its term ends."""
+    return str(row["term"]).removeprefix(f"{row['group']} vs {row['reference']}").removeprefix(", ")
+
+
+def _other_end(table: pd.DataFrame, row: pd.Series) -> list[str]:
+    """Where an interaction's gap is least like that of `row`. A pooled figure hides it."""
+    if "within" not in table or pd.isna(row["reference"]):
+        return []
+    is_alike = (table["topic"] == row["topic"]) & (table["group"] == row["group"])
+    others = table[is_alike].drop(index=row.name).dropna(subset="low")
+    if others.empty:
+        return []
+    other = others.loc[others["high"].idxmin() if row["estimate"] > 0 else others["low"].idxmax()]
+    return [
+        " In ",
+        strong(_level(other)),
+        f" the difference is {in_points(other.rename({'estimate': 'difference'}))}.",
+    ]
 
 
 def _decimals(row: pd.Series) -> int:

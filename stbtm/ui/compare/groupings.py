@@ -10,7 +10,7 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
 
 SOME_GROUPS = 12  # as many as can be read side by side
-_SOME_PERIODS = 100
+_SOME_PERIODS = 40
 
 
 def offered(model: OpenModel) -> pd.DataFrame:
@@ -50,9 +50,9 @@ def usual_period(ways: pd.DataFrame, most: int = _SOME_PERIODS) -> str | None:
 
 
 def usual_column(ways: pd.DataFrame) -> str | None:
-    """The user's column with the fewest groups, such as a party."""
+    """The user's column with the fewest groups, such as a party. Names come before numbers."""
     columns = ways[(ways["kind"] == "column") & (ways["groups"] <= SOME_GROUPS)]
-    return None if columns.empty else str(columns["groups"].idxmin())
+    return None if columns.empty else str(columns.sort_values(["numeric", "groups"]).index[0])
 
 
 def how_to_add_columns(model: OpenModel) -> str:

@@ -1,16 +1,20 @@
-"""How the views of Compare name a topic or theme, and show a table."""
+"""How the views of Compare name a topic or theme, and show a figure and a table."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from stbtm.charts.drawing import Figure
 from stbtm.publishing.spreadsheets import as_csv
+from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import Html, note, strong, topic_mention
 
 _MOST_ROWS = 5_000
 _PERCENT = st.column_config.NumberColumn(format="percent", step=0.0001)
+_CHANCE = st.column_config.NumberColumn(format="%.4f")
 
 
 def subject_mention(model: OpenModel, row: Any) -> Html:
@@ -20,17 +24,26 @@ def subject_mention(model: OpenModel, row: Any) -> Html:
     return topic_mention(model, by_id[str(row["topic"])]) if is_topic else strong(row["label"])
 
 
+def show_explained(model: OpenModel, figure: Figure, arguments: Mapping[str, Any]) -> pd.DataFrame:
+    """The figure under its title and note, which say what was picked and left out. Gives the table that it draws."""
+    caption = st.container()
+    drawing = show_figure(model, figure, arguments)
+    axes = [
+        f"{way}: {title}. " for way, title in (("Across", drawing.x_title), ("Up", drawing.y_title)) if title
+    ]
+    with caption:
+        note(strong(f"{drawing.title}."), " ", *axes, drawing.note)
+    return drawing.table
+
+
 def show_table(table: pd.DataFrame, name: str) -> None:
     """Under the names that Python and the download give its columns."""
     shown = table.head(_MOST_ROWS)
-    if "topic" in shown:
-        shown = shown.astype({"topic": "str"}) if shown["topic"].dtype == object else shown
+    shown = shown.astype(
+        {column: "str" for column in shown if shown[column].dtype == object}
+    )  # ids beside names
     in_shares = ("share", "estimate", "low", "high") if {"share", "estimate"} & set(table) else ()
-    formats = {
-        column: _PERCENT if column in in_shares else st.column_config.NumberColumn(format="%.3g")
-        for column in table.select_dtypes(float)
-        if column in (*in_shares, "p_adjusted")
-    }
+    formats = dict.fromkeys(in_shares, _PERCENT) | dict.fromkeys(("p", "p_adjusted"), _CHANCE)
     for column, times in table.select_dtypes("datetimetz").items():
         is_days = (times == times.dt.normalize()).all()
         formats[column] = st.column_config.DatetimeColumn(

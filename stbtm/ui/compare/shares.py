@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from stbtm.charts.wording import percent, period_name
+from stbtm.charts.wording import counted, percent, period_name
 from stbtm.comparing import figures
 from stbtm.comparing.groups import BUILT_IN
-from stbtm.comparing.share_plans import LEAST_AUTHORS, LEAST_POSTS
+from stbtm.comparing.share_plans import plan
 from stbtm.comparing.shares import headings, means, shares
 from stbtm.ui.compare.controls import (
     NONE,
@@ -30,12 +30,13 @@ from stbtm.ui.compare.groupings import (
     offered,
     usual_period,
 )
-from stbtm.ui.compare.results import show_table, subject_mention
-from stbtm.ui.figures import show_figure
+from stbtm.ui.compare.results import show_explained, show_table, subject_mention
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.text import Html, note, sentence, strong
+from stbtm.ui.text import note, sentence, strong
 
 _CHARTS = {"auto": "Chart that fits", "lines": "Lines", "dots": "Dots", "heatmap": "Heat map", "map": "Map"}
+_BEFORE_A_NAME: dict[str | None, str] = {"hour": " on ", "day": " on ", "week": " in the "}
+_FEW_AUTHORS = 30
 
 
 class Question(NamedTuple):
@@ -49,6 +50,11 @@ class Question(NamedTuple):
     def arguments(self) -> dict[str, Any]:
         return given(by=self.by, of=self.of, cuts=self.cuts, chart=self.chart, events=self.events)
 
+    def drawn(self, model: OpenModel, column: str | None = None) -> pd.DataFrame:
+        """The rows that the figure draws, which leaves out groups that are too small."""
+        planned = model.ask(plan, column, self.by, self.of or None, self.cuts, self.chart or "auto")
+        return planned.table[planned.cells["is_drawn"]]
+
     def subjects(self, drawn: pd.DataFrame) -> list[int | str]:
         """Where none was chosen, the figure has picked them."""
         return self.of or drawn["topic"].unique().tolist()
@@ -61,7 +67,8 @@ def shares_view(model: OpenModel) -> None:
     headline = st.container()
     with control_row():
         question = _ask(model, ways, usual_period(ways) or ways.index[0])
-    drawn = show_figure(model, figures.shares, question.arguments()).table
+    show_explained(model, figures.shares, question.arguments())
+    drawn = question.drawn(model)
     with headline:
         _finding(model, drawn, question, "share", percent, " is ", " of the counted posts")
     show_table(model.ask(shares, question.by, question.subjects(drawn), question.cuts), "shares")
@@ -78,7 +85,8 @@ def averages_view(model: OpenModel) -> None:
         column = pick("column", {name: f"Average of {name}" for name in columns})
         words("in")
         question = _ask(model, ways.drop(index=column), NONE, "averages-")
-    drawn = show_figure(model, figures.means, {"column": column} | question.arguments()).table
+    show_explained(model, figures.means, {"column": column} | question.arguments())
+    drawn = question.drawn(model, column)
     with headline:
         _finding(model, drawn, question, "mean", _number, " averages ", f" for {column}")
     show_table(model.ask(means, column, question.by, question.subjects(drawn), question.cuts), "averages")
@@ -111,10 +119,6 @@ def _ask(model: OpenModel, ways: pd.DataFrame, default: str, prefix: str = "") -
 def _bounds(table: pd.DataFrame, value: str) -> pd.DataFrame:
     """A tiny group has the most extreme value, so groups are ranked by the near end of their intervals."""
     known = table.dropna(subset=value)
-    is_thin = (known["total" if "total" in known else "posts"] < LEAST_POSTS) | (
-        known["authors"] < LEAST_AUTHORS
-    )
-    known = known if is_thin.all() else known[~is_thin]
     if known["low"].notna().any():
         return known.dropna(subset=["low", "high"])
     return known.assign(low=known[value], high=known[value])
@@ -145,13 +149,12 @@ def _finding(
     top = table.loc[rows["low"].idxmax()]
 
     def estimate(row: pd.Series, unit: str = "") -> list[str]:
-        interval = (
-            "" if pd.isna(row["low"]) else f" (95% interval {written(row['low'])} to {written(row['high'])})"
-        )
+        few = f"; only {counted(int(row['authors']), 'author')}" if row["authors"] < _FEW_AUTHORS else ""
+        interval = f" (95% interval {written(row['low'])} to {written(row['high'])}{few})"
         return [
             written(row[value]) + unit,
-            *([" in ", _group(row, question)] if question.by else []),
-            interval,
+            *_in_group(row, question),
+            "" if pd.isna(row["low"]) else interval,
         ]
 
     parts = [subject_mention(model, top), verb, *estimate(top, unit)]
@@ -166,12 +169,12 @@ def _finding(
     sentence(*parts, ".")
 
 
-def _group(row: pd.Series, question: Question) -> Html:
-    names = [
-        _period(row[heading], unit) if unit else f"{row[heading]}"
-        for heading, unit in zip(headings(question.by), question.units, strict=True)
-    ]
-    return strong(", ".join(names))
+def _in_group(row: pd.Series, question: Question) -> list[str]:
+    parts = []
+    for heading, unit in zip(headings(question.by), question.units, strict=True):
+        name = _period(row[heading], unit) if unit else row[heading]
+        parts += [_BEFORE_A_NAME.get(unit, " in "), strong(name)]
+    return parts
 
 
 def _period(start: pd.Timestamp, unit: str) -> str:

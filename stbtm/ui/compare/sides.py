@@ -81,7 +81,10 @@ def _values(model: OpenModel, groups: Groupings, by: str) -> tuple[Side, Side]:
         raise InputError("These posts have no value to show in this column. Choose another.")
 
     def side(key: str) -> Side:
-        return Side(values[key], {f"{by}s": [key]} if by == column else {"columns": {column: key}})
+        if by == column:
+            return Side(values[key], {f"{by}s": [key]})
+        is_name = any(map(str.isalpha, key))  # a bare number would say nothing in a sentence
+        return Side(key if is_name else f"{column} {key}", {"columns": {column: key}})
 
     first = chosen("first", values, next(iter(values)))
     picker("first", values, first)

@@ -7,9 +7,8 @@ from stbtm.comparing import effect_figures
 from stbtm.ui.choices import subject_id
 from stbtm.ui.compare.controls import NONE, control_row, pick, subjects_of, words
 from stbtm.ui.compare.groupings import offered, usual_column
-from stbtm.ui.compare.results import show_table
+from stbtm.ui.compare.results import show_explained, show_table
 from stbtm.ui.compare.sides import Side, pick_sides
-from stbtm.ui.figures import show_figure
 from stbtm.ui.frame import missing
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import sentence, strong
@@ -28,7 +27,7 @@ def wording_view(model: OpenModel) -> None:
         words("in two groups")
         first, second = pick_sides(model, usual_column(offered(model)))
     arguments = {"first": first.group, "second": second.group, "topic": by_id.get(key)}
-    table = show_figure(model, effect_figures.wording, arguments).table
+    table = show_explained(model, effect_figures.wording, arguments)
     clear = table[table["p_adjusted"] < 0.05]
     sides = [_typical(first, clear[clear["score"] > 0]), _typical(second, clear[clear["score"] < 0][::-1])]
     with headline:
