@@ -11,6 +11,7 @@ from stbtm.comparing.groups import Cuts, as_list, built_in, subject_keys
 from stbtm.comparing.regression import Regression
 from stbtm.comparing.terms import Term, Variable, cells_of, design_of, named, term_names, terms_of
 from stbtm.errors import InputError
+from stbtm.model.executor import one_blas_thread
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.roles import Role, with_roles
@@ -125,21 +126,18 @@ def _estimated(
     sizes, by_name = np.bincount(cell), {variable.name: variable for variable in in_cells}
     asked, *held = ([by_name[name] for name in names] for names in question.parts)
     base = _reference(asked[0], reference, sizes)
-    regression = Regression(
-        design_of(asked, held, base, sizes),
-        cell,
-        posts.author_group[complete],
-        members.tocoo() if len(cell) == len(posts) else members[complete].tocoo(),
-    )
-    terms = terms_of(asked, base, sizes)
+    design, terms = design_of(asked, held, base, sizes), terms_of(asked, base, sizes)
+    members = members if len(complete) == len(posts) else members[complete]
+    with one_blas_thread():  # on a busy machine, threads make its many small products far slower
+        regression = Regression(design, cell, posts.author_group[complete], members.tocoo())
+        fewest = np.array([min(map(regression.authors_in, term.sides)) for term in terms])
+        reach, p = _tested(regression, terms, (fewest >= LEAST_AUTHORS) & (not model.is_shared))
     if not regression.is_estimable[: len(terms)].any():
         raise InputError(
             f"The effect of {asked[0].name} cannot be told apart from that of {' and '.join(list(by_name)[1:])}, "
             "as the one follows from the other. Leave one out."
         )
 
-    fewest = np.array([min(map(regression.authors_in, term.sides)) for term in terms])
-    reach, p = _tested(regression, terms, (fewest >= LEAST_AUTHORS) & (not model.is_shared))
     estimate = regression.estimates[: len(terms)]
     measures = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach, "p": p}
 
