@@ -36,7 +36,7 @@ def test_a_topic_clicked_in_the_places_panel_is_the_whole_pages(page, dashboard)
     page.goto(f"{dashboard()}/places?map=lift")
     expect(page.get_by_text("Posts from here on")).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    chart = page.get_by_role("figure", name="The place's largest topics")
+    chart = page.locator(".st-key-figure-place_profile")
     second = chart.locator(".ytick").nth(1).text_content().strip(" ●")
     expect(page.locator(".sentence").first).not_to_contain_text(second)
     chart.locator(".point path").nth(1).click(force=True)  # the bar, without the text beside it

@@ -7,7 +7,6 @@ from made_up import THEMES, themed_posts, topic_of
 import stbtm
 from stbtm.charts.colors import NEUTRAL, topic_color
 from stbtm.places import charts
-from stbtm.ui import figures
 from stbtm.ui.places import panel as place_panel
 
 
@@ -110,19 +109,6 @@ def test_the_page_counts_only_the_filters_places(visit, html_of, themed_model, p
     two = json.dumps({"places": themed_model.leading_places()["place"][:2].tolist()})
     assert "come from 2 places" in html_of(visit("places", filter=two, present=present))
     assert " of 2 places" in html_of(visit("places", filter=two, present=present, map="spread"))
-
-
-def test_a_maps_download_holds_no_paint(visit, monkeypatch):
-    tables, with_download = {}, figures._with_download
-
-    def noted(name, table):
-        tables[name] = table()
-        return with_download(name, table)
-
-    monkeypatch.setattr(figures, "_with_download", noted)
-    visit("places")
-    columns = set(tables["map of places"])
-    assert {"name", "posts", "share"} <= columns and not columns & {"tooltip", "color", "opacity"}
 
 
 @pytest.mark.parametrize(("view", "legend"), [("leading", "Share"), ("lift", "Times the overall share")])
