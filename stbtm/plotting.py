@@ -21,6 +21,7 @@ from stbtm.privacy.answers import Answers
 from stbtm.privacy.policy import Door, Policy
 
 _PACKAGE = Path(__file__).parent
+_DOWNLOAD = Policy(None, door=Door.DOWNLOAD)
 _PIXEL_FORMATS, _VECTOR_FORMATS = ("png", "jpg", "jpeg", "webp"), ("svg", "pdf")
 
 
@@ -77,12 +78,23 @@ class PaperFigure(go.Figure):
 
 def paper_figure(drawing: Drawing) -> PaperFigure:
     """It is made to be handed on, so neither its map nor its table has exact coordinates."""
-    redact = Policy(None, door=Door.DOWNLOAD).redact
-    if isinstance(chart := drawing.chart, Map):
-        drawing = drawing._replace(chart=chart._replace(places=redact(chart.places)))
+    if isinstance(drawing.chart, Map):
+        drawing = drawing._replace(chart=_at_centres(drawing.chart))
     figure = PaperFigure(for_paper(drawing))
-    figure._table = redact(drawing.table)
+    figure._table = _DOWNLOAD.redact(drawing.table)
     return figure
+
+
+def _at_centres(chart: Map) -> Map:
+    """The points that it labels or frames move with their places."""
+    point = ["lat", "lon"]
+    places = chart.places[["place", *point]].dropna().drop_duplicates(point)
+    points = {
+        name: _DOWNLOAD.redact(table.drop(columns="place", errors="ignore").merge(places, "left", point))
+        for name, table in chart.options.items()
+        if isinstance(table, pd.DataFrame)
+    }
+    return Map(_DOWNLOAD.redact(chart.places), chart.legend, {**chart.options, **points})
 
 
 class Plot:

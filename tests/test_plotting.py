@@ -5,21 +5,25 @@ import copy
 import doctest
 import html
 import inspect
+import json
 import re
 import shutil
 import struct
 import sys
 
+import h3
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from made_up import themed_follows, themed_posts
 
 import stbtm
 from stbtm.charts.colors import CLEAR
-from stbtm.charts.drawing import Drawing
+from stbtm.charts.drawing import Drawing, Map
 from stbtm.charts.layout import blank_figure, row_targets, stacked_bars
 from stbtm.charts.paper import PRINT_SCALE, WIDTH, for_paper
-from stbtm.plotting import FIGURES, PaperFigure
+from stbtm.plotting import FIGURES, PaperFigure, paper_figure
 
 MARKUP = '<a href="x">$a$</a> %{y}'
 
@@ -51,9 +55,17 @@ def examples(name, model):
             yield result
 
 
+@pytest.fixture(scope="module")
+def small_model():
+    """For the figures that fit further models, which would take minutes on the demo."""
+    model = stbtm.fit(themed_posts(), topics=9, sweeps=30, synthetic=True)
+    return model.with_follows(themed_follows())
+
+
 @pytest.mark.parametrize("name", sorted(FIGURES))
-def test_a_figures_example_stands_alone(name, demo_model):
-    figures = list(examples(name, demo_model))
+def test_a_figures_example_stands_alone(name, request):
+    is_slow = "evaluation" in FIGURES[name].__module__ or name in ("behavior_entropy", "behavior_splits")
+    figures = list(examples(name, request.getfixturevalue("small_model" if is_slow else "demo_model")))
     assert figures and f"plot.{name}(" in FIGURES[name].__doc__
     for figure in figures:
         title, note = plain(figure.layout.title.text), plain(figure.layout.title.subtitle.text)
@@ -68,7 +80,7 @@ def test_the_note_names_the_filter_and_the_counting(themed_model):
     chosen = themed_model.rename(1, "Food").where(behaviors="reply", exclude={"topics": 1})
     note = plain(chosen.plot.topics().layout.title.subtitle.text)
     assert note.endswith(
-        "Only posts of the behavior reply, except those on the topic “Food”. Repeats count in full."
+        "Filter: posts of the behavior reply, except those on the topic “Food”. Repeats count in full."
     )
 
 
@@ -91,6 +103,24 @@ def test_bars_are_hatched_a_hidden_axis_is_titled_and_click_targets_go():
     assert [trace.marker.pattern.shape for trace in figure.data] == ["", "/"]
     assert [plain(each.text) for each in figure.layout.annotations] == ["Share (%)"]
     assert chart.data[-1].marker.color == CLEAR  # the page's chart is as it was
+
+
+def test_a_map_does_not_tell_where_in_a_cell_people_posted():
+    def drawn(shift):
+        cells = [h3.latlng_to_cell(40.7, lon, 7) for lon in (-74, -73.9)]
+        lat, lon = np.array([*map(h3.cell_to_latlng, cells)]).T + shift
+        places = pd.DataFrame({"place": cells, "name": "", "lat": lat, "lon": lon})
+        points = places[["lat", "lon"]]
+        options = {"focus": points, "labels": points.assign(text=["1", "2"])}
+        chart = Map(places.assign(color="#ff0000", tooltip=""), None, options)
+        return Drawing(chart, places, "Title", "Note")
+
+    centred, exact, exported = (
+        json.loads(each.to_json())
+        for each in (for_paper(drawn(0)), for_paper(drawn(0.003)), paper_figure(drawn(0.003)))
+    )
+    assert exported == centred != exact
+    pd.testing.assert_frame_equal(paper_figure(drawn(0.003)).table, drawn(0).table)
 
 
 def test_a_figure_is_plotlys_with_a_table(themed_model):

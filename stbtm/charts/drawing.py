@@ -90,7 +90,7 @@ def _scope(source: Source) -> str:
     labels = None if source.theme or not source.filters else source.labels  # a theme has topics of its own
     chosen = ", and ".join(each.describe(labels) for each in source.filters)
     sentences: list[Any] = [
-        chosen and f"Only posts {chosen}.",
+        chosen and f"Filter: posts {chosen}.",
         source.info["counting"] == "all" and "Repeats count in full.",
         source.info["synthetic"] and "Synthetic data.",
     ]

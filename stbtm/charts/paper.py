@@ -77,7 +77,7 @@ def _hatch_bars(figure: go.Figure) -> None:
             # Lighter, so that the figures on them can be read.
             bars.marker.color = _hex(0.6 * _rgb(bars.marker.color) + 0.4 * 255)
             bars.marker.pattern, bars.marker.line = (
-                _HATCHING | {"shape": shape, "solidity": 0.09 if shape == "." else 0.22},
+                _HATCHING | {"shape": shape, "solidity": 0.14 if shape == "." else 0.22},
                 {"color": "white", "width": 1},
             )
             bars.textfont.shadow = "0 0 2px white, 0 0 2px white, 0 0 3px white"
@@ -157,6 +157,7 @@ def _head(figure: go.Figure, title: str, note: str) -> None:
     titles = _wrapped(title, WIDTH - 2 * _EDGE, 1.1 * _TITLE_SIZE)  # bold letters are wider
     notes = _wrapped(note, WIDTH - 2 * _EDGE, _TEXT_SIZE)
     room = 2 * _EDGE + _height(titles, _TITLE_SIZE) + _height(notes, _TEXT_SIZE) + 6
+    room += 8 * (len(notes) == 1)  # plotly sets a single line lower
     _grow(figure, "t", room)
     figure.layout.title = {
         "text": "<br>".join(titles),

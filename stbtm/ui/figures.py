@@ -19,7 +19,6 @@ from stbtm.ui.open_model import OpenModel
 
 # What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
-_PAINT = ["color", "opacity", "essential", "tooltip"]
 _NARROWEST_MAP, _WIDEST_MAP = 160, 8000
 # Only the browser knows how wide a map is. Steps of 20 pixels keep a scroll bar from redrawing it.
 _REPORT_WIDTH = """
@@ -81,36 +80,12 @@ def _show(
         if isinstance(chart, Map):
             _map(chart.places, key, height or 400, *chooses[:1], **chart.options)
             if chart.legend:
-                scale_legend(chart.legend)
+                _legend(chart.legend)
         elif shaded is not None:
             _topic_rows(chart, key, shaded, chooses or ["topic"], on_click)
         else:
             _chart(chart.update_layout(height=height or chart.layout.height), key, chooses)
         export_button(name, source)
-
-
-def show_chart(
-    figure: go.Figure, description: str, chooses: Sequence[str] = (), *, data: pd.DataFrame
-) -> None:
-    show_drawing(Drawing(figure, data, description, ""), description, chooses=chooses)
-
-
-def show_topic_rows(
-    figure: go.Figure,
-    description: str,
-    topic: int,
-    chooses: Sequence[str] = ("topic",),
-    *,
-    data: pd.DataFrame,
-    on_click: Callable[[], None] = lambda: None,
-) -> None:
-    drawing = Drawing(figure, data, description, "")
-    _show(drawing, drawing, description, chooses, None, topic, on_click)
-
-
-def show_map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
-    drawing = Drawing(Map(places, None, options), places.drop(columns=_PAINT, errors="ignore"), key, "")
-    show_drawing(drawing, key, chooses=[chooses], height=height)
 
 
 def _chart(figure: go.Figure, description: str, chooses: Sequence[str]) -> None:
@@ -181,8 +156,8 @@ def _map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **
     with st.container(gap=None):
         width = _map_width(key)
         height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
-        tiles = st.session_state.get("street-map", False)
-        deck = place_map(places, dark=is_dark(), tiles=tiles, width=width, height=height, **options)
+        dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
+        deck = place_map(places, dark=dark, tiles=tiles, width=width, height=height, **options)
         st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
 
 
@@ -199,11 +174,7 @@ def _map_width(key: str) -> int:
     return min(max(widths.get(key, WIDTH), _NARROWEST_MAP), _WIDEST_MAP)
 
 
-def is_dark() -> bool:
-    return st.context.theme.type == "dark"
-
-
-def scale_legend(scale: Legend) -> None:
+def _legend(scale: Legend) -> None:
     entries = "".join(
         f'<span><span class="swatch" style="background:{color};opacity:{opacity * FULL_OPACITY / 255:.2f};'
         f'width:1.5em;border-radius:2px"></span>{html_text(name)}</span>'

@@ -120,8 +120,9 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, das
 
     rename_and_merge(page)
     settle(page)
-    page.locator(".js-plotly-plot").last.hover()
+    page.get_by_role("button", name="Export").last.click()
     assert len(pd.read_csv(saved(page, page.get_by_role("button", name="CSV").last).path())) == 10
+    page.keyboard.press("Escape")
 
     go_to(page, "Data", "Your data")
     model = stbtm.load(saved(page, page.get_by_role("button", name=re.compile("Download$")).last).path())
