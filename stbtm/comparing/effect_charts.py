@@ -11,7 +11,7 @@ from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import LEGEND_ON_TOP, LETTER_WIDTH, LINE_HEIGHT, blank_figure, label_rows, wrap
 from stbtm.charts.lines import banded_lines
-from stbtm.charts.wording import topic_name
+from stbtm.charts.wording import counted, topic_name
 
 CHANCE = 0.05  # a corrected p-value below it is marked
 MOST_SERIES = 5
@@ -76,6 +76,7 @@ def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.F
             | {"fillcolor": FAINT, "opacity": 0.45, "line": {"width": 0}, "layer": "below"},
         )
     _around_zero(figure)
+    figure.update_xaxes(range=_span(table))
     return figure.update_layout(
         showlegend=len(kinds) > 1, legend=LEGEND_ON_TOP, margin={"t": legend, "r": 16}
     )
@@ -83,7 +84,8 @@ def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.F
 
 def effect_lines(table: pd.DataFrame, series: pd.Series, events: Mapping[str, str] | None) -> go.Figure:
     """The gap in each period."""
-    drawn = in_points(table).assign(series=series)
+    periods = table["within"][table["estimate"].notna()]
+    drawn = in_points(table).assign(series=series)[table["within"].between(periods.min(), periods.max())]
     figure = banded_lines(drawn, "within", "estimate", "series", events=events, tickformat=_POINTS)
     return figure.update_yaxes(labelalias=_PLAIN_ZERO).update_traces(
         hovertemplate="<b>%{fullData.name}</b><br>%{x}: %{y:+.1f} points<extra></extra>",
@@ -99,8 +101,8 @@ def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         is_own = (table["score"] * sign > 0).to_numpy()
         own, color = table[is_own], topic_color(number)
         said = [
-            f"{one:,} vs {other:,}"
-            for one, other in zip(own["first_authors"], own["second_authors"], strict=True)
+            f"{one:.1f} vs {other:.1f}"
+            for one, other in zip(own["first_rate"], own["second_rate"], strict=True)
         ]
         figure.add_bar(
             x=own["score"],
@@ -116,8 +118,8 @@ def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
             constraintext="none",
             cliponaxis=False,
             hovertext=[
-                f"{plotly_text(word)}: {rate:.1f} in 1,000 words"
-                for word, rate in zip(own["word"], own[f"{side}_rate"], strict=True)
+                f"{plotly_text(word)}: {counted(authors, 'author')}"
+                for word, authors in zip(own["word"], own[f"{side}_authors"], strict=True)
             ],
             hoverinfo="text",
             showlegend=False,
@@ -151,8 +153,17 @@ def word_bars(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     )
 
 
+def _span(table: pd.DataFrame) -> list[float]:
+    """Zero and every dot, with its interval. An interval far wider than the rest runs off the chart."""
+    reach = (table["high"] - table["estimate"]).fillna(0)
+    reach = reach.clip(upper=max(3 * reach.median(), table["estimate"].abs().max()))
+    low, high = min((table["estimate"] - reach).min(), 0), max((table["estimate"] + reach).max(), 0)
+    room = 0.04 * (high - low) or 1
+    return [low - room, high + room]
+
+
 def _around_zero(figure: go.Figure) -> None:
-    figure.update_xaxes(zeroline=True, zerolinecolor=NEUTRAL, zerolinewidth=1, rangemode="tozero")
+    figure.update_xaxes(zeroline=True, zerolinecolor=NEUTRAL, zerolinewidth=1)
     figure.update_xaxes(
         tickformat=_POINTS, labelalias=_PLAIN_ZERO, gridcolor=FAINT, showgrid=True, automargin=True
     )

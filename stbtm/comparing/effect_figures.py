@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -19,6 +20,7 @@ from stbtm.model.selection import Selection
 
 _LINES_BY_DEFAULT, _MOST_LINES, _MOST_ROWS = 4, 12, 120
 _MOST_NAMED, _MOST_UNRANKED = 3, 12
+_SLIVER = 0.02
 
 
 @figure
@@ -58,9 +60,15 @@ def effects(
     if len(thin := term[~term.isin(term[is_drawn])].unique()):
         names = "; ".join(thin) if len(thin) <= _MOST_NAMED else counted(len(thin), "comparison")
         notes.append(f"Not drawn, for too few authors or a control that decides it: {names}.")
-    if timed:  # a period without an interval stays, as a gap in the line
-        table = table.assign(estimate=table["estimate"].where(is_drawn))
-        is_drawn = term.isin(term[is_drawn])
+    if timed:
+        table, is_drawn = table.assign(estimate=table["estimate"].where(is_drawn)), term.isin(term[is_drawn])
+        # A collection often ends a few hours into a period, whose wide band would flatten all the others.
+        is_sliver = table["posts"] < _SLIVER * table["posts"].groupby(term).transform("median")
+        if slivers := table.loc[is_sliver & table["estimate"].notna(), "within"].nunique():
+            notes.append(
+                f"Not drawn, for under {_SLIVER:.0%} of the usual posts: {counted(slivers, 'period')}."
+            )
+        table.loc[is_sliver, ["estimate", "low", "high"]] = np.nan  # it stays, as a gap in the line
     table = table[is_drawn]
 
     room = max(_LINES_BY_DEFAULT // terms, 1) if timed else _MOST_ROWS if terms <= MOST_SERIES else 1
@@ -189,7 +197,7 @@ def wording(
         for side in ("first", "second")
     ]
     note = (
-        f"Right: {sizes[0]}. Left: {sizes[1]}. Numbers count the authors who use the word, right vs left. "
+        f"Right: {sizes[0]}. Left: {sizes[1]}. Numbers are uses in 1,000 words, right vs left. "
         "A filled bar marks a difference that is unlikely to be chance, allowing for the number of words."
     )
     about = "" if topic is None else f" on “{source.labels[int(topic)]}”"

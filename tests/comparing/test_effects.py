@@ -228,3 +228,13 @@ def test_an_authors_places_stay_hidden_while_presenting(model):
         "Colorado"
         not in Answers(two, Policy(two, presenting=True)).ask(stbtm.Model.effects, "state").to_csv()
     )
+
+
+def test_a_period_that_is_barely_begun_is_not_drawn():
+    posts = themed_posts(6000).sort_values("time", ignore_index=True)
+    posts.loc[:39, "time"] = pd.Timestamp("2024-04-01", tz="UTC")
+    posts["party"] = np.where(posts.index % 2, "Green", "Blue")
+    model = stbtm.fit(posts, topics=3, sweeps=5, timezone="UTC")
+    drawing = draw(Answers(model, Policy(model)), effect_figures.effects, of="party*month", topics=0)
+    assert model.effects("party*month", topics=0)["low"].notna().all()
+    assert drawing.table["estimate"].isna().tolist() == [False, True] and "1 period" in drawing.note
