@@ -19,10 +19,11 @@ from stbtm.corpus.places import is_cell
 
 _WIDTH, _HEIGHT = 666, 440
 _LEGEND_ROW, _LEGEND_KEY = 20, 45
-_WATER, _LAND, _BORDER, _INK = "#e9f0f6", "#ffffff", "#96a0aa", f"#{bytes(LIGHT.text).hex()}"
+# The water is paler than any class, so that greyscale tells them apart.
+_WATER, _LAND, _BORDER, _INK = "#f4faff", "#ffffff", "#96a0aa", f"#{bytes(LIGHT.text).hex()}"
 _HATCHING = {"shape": "x", "size": 5, "solidity": 0.3, "fgcolor": HATCHED[0], "bgcolor": _LAND}
 _RIM = {"color": "#78828e", "width": 0.5}
-_MARK_PIXELS = 17  # that the number on a place keeps to itself
+_MARK_PIXELS = 11  # that the number on a place keeps to itself
 _BREAK = [[np.nan, np.nan]]
 
 
@@ -159,20 +160,35 @@ def _add_words(
             mode="text",
             text=[plotly_text(text) for text in rows["text"]],
             textposition=f"{position} center",
-            textfont={"color": _INK, "shadow": ", ".join(["0 0 2px white"] * 4), **font},
+            textfont={
+                "color": _INK,
+                "shadow": ", ".join([f"{x}px {y}px 1px white" for x in (-1, 1) for y in (-1, 1)]),
+                **font,
+            },
             hoverinfo="skip",
             showlegend=False,
         )
 
     if towns:
-        write(landmark_towns(view, labels), "bottom", size=11)
+        named = landmark_towns(view, labels)
+        write(named, "bottom", size=11)
+        places = _clear_of(named, places, view)
     marks = _marks_that_fit(places)
     is_dark = np.array(
         [grey(_solid(*paint)) < 0.5 for paint in zip(marks["color"], marks["opacity"], strict=True)], bool
     )
-    write(marks[~is_dark], "middle", size=10, weight=700)
-    write(marks[is_dark], "middle", size=10, weight=700, color="white", shadow="0 0 2px black, 0 0 2px black")
+    write(marks[~is_dark], "middle", size=9, weight=700)
+    write(marks[is_dark], "middle", size=9, weight=700, color="white", shadow="0 0 2px black, 0 0 2px black")
     write(labels, "top", size=12, weight=700)
+
+
+def _clear_of(towns: pd.DataFrame, places: pd.DataFrame, view: View) -> pd.DataFrame:
+    """The places whose marks would run into no town's name, which hangs under the town."""
+    east, north = view.pixels(towns["lat"].to_numpy(), towns["lon"].to_numpy())
+    reach = 3 * towns["text"].str.len().to_numpy() + _MARK_PIXELS / 2
+    beside = abs(places[["x"]].to_numpy() - east) < reach
+    level = abs(places[["y"]].to_numpy() - north + _MARK_PIXELS) < _MARK_PIXELS
+    return places[~(beside & level).any(axis=1)]
 
 
 def _marks_that_fit(places: pd.DataFrame) -> pd.DataFrame:

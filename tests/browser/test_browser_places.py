@@ -51,3 +51,12 @@ def spot_of(model, place, canvas):
     view = frame(*places[["lat", "lon", "posts"]].to_numpy().T, width=max(box["width"] // 20 * 20, 160))
     east, north = view.pixels(*h3.cell_to_latlng(place))
     return box["x"] + box["width"] / 2 + east, box["y"] + box["height"] / 2 - north
+
+
+def test_a_click_on_the_reach_chart_chooses_that_step(page, dashboard):
+    page.goto(f"{dashboard()}/places?map=spread&step=0")
+    bars = page.locator(".st-key-figure-topic_reach .trace").last.locator(".point path")
+    expect(bars.nth(2)).to_be_attached()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    bars.nth(2).click(force=True)
+    page.wait_for_function("new URLSearchParams(location.search).get('step') === '2'")
