@@ -46,12 +46,13 @@ FILTERS = {
 NO_COUNTS = {
     "gives a model, whose tables are checked": """
         where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows
-        split with_theme without_theme with_labels without_last_label""",
+        split with_theme without_theme with_labels without_last_label pin unpin""",
     "is about the labels, which tests/themes checks": "to_label coded_posts export_sheet coding",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
     "comes from the sampler's estimates": "estimates topic_drivers run",
     "answers for new posts": "transform locate",
+    "draws or lists figures, whose tables are checked": "plot pins",
     "is a forecast": "labels_needed",
     "ranks accounts by their follows": "recommend behavior_indices",
     "is a name, a setting or a key": """
@@ -283,6 +284,38 @@ def compare(case, verb):
             f"{side}_all_posts": len(case.chosen.query(query)),
         }
         agrees(table, "topic", **expected)
+
+
+@checks("shares")
+def grouped_shares(case, verb):
+    posts, table = sizes(case.counted, "source", "day", "topic"), verb(["source", "day"])
+    agrees(table, ["source", "day", "topic"], posts=posts)
+    agrees(table, ["source", "day"], total=sizes(case.counted, "source", "day"))
+
+
+@checks("means")
+def means(case, verb):
+    rows = case.counted.astype({"row": float}).groupby(["source", "topic"])["row"]
+    agrees(verb("row", "source").query("posts > 0"), ["source", "topic"], mean=rows.mean())
+
+
+@checks("effects")
+def effects(case, verb):
+    table = verb("behavior").query("topic == @case.topic")
+    share = (case.counted["topic"] == case.topic).groupby(case.counted["behavior"]).mean()
+    np.testing.assert_allclose(
+        sorted(table["estimate"]), sorted(share.drop("post") - share["post"]), atol=1e-9
+    )
+
+
+@checks("wording")
+def wording(case, verb):
+    table, replies = (
+        verb({"behaviors": "reply"}, topic=case.topic),
+        on_topic(case).query("behavior == 'reply'"),
+    )
+    writers = {word: replies[holds(replies, word)]["author"].nunique() for word in table["word"]}
+    agrees(table, "word", first_authors=pd.Series(writers))
 
 
 # Themes, whose posts need no topic.

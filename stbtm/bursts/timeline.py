@@ -9,13 +9,13 @@ from stbtm.corpus.periods import UNIT_SECONDS
 from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError
 from stbtm.model.cache import cached
+from stbtm.model.intervals import Authors, share_interval
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.roles import Role, with_roles
 from stbtm.topics.periods import periods_within
 
-_Z_OF_95_PERCENT = 1.96
 _MOST_DRAWN = 5_000
 
 
@@ -75,7 +75,7 @@ def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str,
     counts = posts.count_by_topic(posts.of(periods.of_post), len(periods.starts))
     active, totals = author_periods(posts, periods), counts.sum(axis=1, keepdims=True)
     share = counts / np.where(totals > 0, totals, np.nan)
-    low, high = _wilson(share, np.nan if model.is_shared else _effective_posts(posts, active, share, totals))
+    low, high = (share * np.nan,) * 2 if model.is_shared else _interval(posts, active, share)
     covered, (within, cut_short) = coverage(model.fit.corpus, periods), periods_within(model, periods)
     overall = {
         "time": periods.starts,
@@ -94,27 +94,16 @@ def periods_offered(model: Selection) -> dict[str, int]:
     return {unit: UNIT_SECONDS[unit] for unit in units}
 
 
-def _effective_posts(
-    counted: Posts, active: AuthorPeriods, share: np.ndarray, totals: np.ndarray
-) -> np.ndarray:
-    """How many independent posts would be as sure of a share: one author's posts tend to share a topic."""
+def _interval(counted: Posts, active: AuthorPeriods, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows = active.of_post >= 0
     cells = (active.of_post[rows], counted.topic[rows])
     on_topic = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(active.period), share.shape[1]))
     posts = on_topic.sum(axis=1)
 
     def by_period(table: sparse.sparray) -> np.ndarray:
-        return sum_rows(table.tocsr(), active.period, len(totals)).toarray()
+        return sum_rows(table.tocsr(), active.period, len(share)).toarray()
 
     # Σ over authors of (posts on the topic − share · posts)², multiplied out to stay sparse.
     spread = by_period(on_topic * on_topic) - 2 * share * by_period(on_topic * posts[:, None])
-    spread += share**2 * np.bincount(active.period, posts**2, len(totals))[:, None]
-    independent = np.maximum(totals * share * (1 - share), 1e-6)
-    return totals * independent / np.maximum(spread, independent)
-
-
-def _wilson(share: np.ndarray, size: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-    pull = _Z_OF_95_PERCENT**2 / size
-    middle = (share + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return np.clip(middle - reach, 0, share), np.clip(middle + reach, share, 1)
+    sizes = Authors.of(active.period, posts, (len(share), 1))
+    return share_interval(share, spread + share**2 * sizes.squares, sizes)

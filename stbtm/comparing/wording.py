@@ -12,7 +12,7 @@ from stbtm.errors import InputError
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
-from stbtm.topics.comparison import LEAST_AUTHORS, Group, _members
+from stbtm.topics.comparison import LEAST_AUTHORS, Group, group_members
 
 _AUTHORS_OF_A_WORD = 3  # in the group that uses it more
 
@@ -56,7 +56,7 @@ def wording(
 
     n = check_whole("n", n, 1)
     model.fit.require_posts()
-    groups = [counted for _, counted in _members(model, first, second)]
+    groups = [counted for _, counted in group_members(model, first, second)]
     if topic is not None:
         groups = [posts.on_topic(model.check_topic(topic)) for posts in groups]
     one, other = (_usage(model, *each) for each in zip(groups, ("first", "second"), strict=True))

@@ -55,7 +55,7 @@ def compare(
     >>> model.compare({"behaviors": "reply"})
     """
     check_choice("authors", authors, ("auto", "all"))
-    whole = _members(model, first, second)
+    whole = group_members(model, first, second)
     compared, members = _comparable(model, first, second, whole, authors)
     everything, groups = zip(*members, strict=True)
     writers = [np.flatnonzero(np.bincount(group.author_group)) for group in groups]
@@ -91,7 +91,7 @@ def compared_posts(
     model: Selection, first: Group, second: Group | None, topic: int, n: int
 ) -> list[pd.DataFrame]:
     """A topic's typical posts in each of the two groups."""
-    _, members = _comparable(model, first, second, _members(model, first, second), "auto")
+    _, members = _comparable(model, first, second, group_members(model, first, second), "auto")
     groups = (narrowed(model, counted, topic) for _, counted in members)
     return [show_posts(model, most_typical(model, posts, n)) for posts in groups]
 
@@ -124,7 +124,7 @@ def groupings(model: Selection) -> Groupings:
     )
 
 
-def _members(model: Selection, first: Group, second: Group | None) -> Members:
+def group_members(model: Selection, first: Group, second: Group | None) -> Members:
     given = [Filter.of(group) for group in (first, second) if group is not None]
     passing = [model.unfiltered().filtered(group).posts.spread() for group in given]
     members = []

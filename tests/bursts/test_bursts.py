@@ -222,7 +222,12 @@ def test_a_timeline_counts_posts_and_authors_by_any_period(model, period, freque
 def test_the_interval_is_wilsons_for_independent_posts():
     row = fitted(everyday().drop(columns="user")).timeline(0).iloc[5]
     interval = binomtest(row["posts"], row["total"]).proportion_ci(method="wilson")
-    assert (row["low"], row["high"]) == pytest.approx(tuple(interval), abs=1e-4)
+    assert (row["low"], row["high"]) == pytest.approx(tuple(interval), abs=1e-3)  # t, and not z
+
+
+def test_the_interval_is_that_of_shares(model):
+    by_day = model.shares("day").sort_values(["topic", "day"])
+    np.testing.assert_allclose(model.timeline()[["low", "high"]], by_day[["low", "high"]])
 
 
 def test_an_authors_repeated_posts_do_not_narrow_the_interval():
