@@ -43,38 +43,46 @@ def _private_words(fit: Fit) -> pd.Index:
     return fit.corpus.vocabulary.words[~is_public(fit, Selection.of(fit).posts, least)]
 
 
-def is_public(fit: Fit, posts: Posts, least_authors: int, first: int | None = None) -> np.ndarray:
-    """For the `first` words of the vocabulary, or all, whether so many authors of these posts wrote one that is no handle.
+def is_public(fit: Fit, posts: Posts, least_authors: int) -> np.ndarray:
+    """For each word of the vocabulary, whether so many authors of these posts wrote it, and it is no handle.
 
     An account may be called @houston, so a handle of letters alone is a word if many authors write it as one.
     """
-    corpus = fit.corpus
-    words = corpus.vocabulary.words[:first]
-    bare, handles = words.str.lstrip("#"), corpus.handles
-    public = ~words.str.contains(_HANDLE_OR_NUMBER)
-    public &= handles[handles.str.contains("[0-9_]")].get_indexer(bare) < 0
+    may_be_public, is_an_author = _looks(fit)
     if fit.is_shared:  # its words have passed already
-        return public
-    least = np.where(corpus.author_names.get_indexer(bare) >= 0, LEAST_AUTHORS, least_authors)
-    needed = np.zeros(len(corpus.vocabulary.words), int)
-    needed[:first] = least * public
-    return public & _have_authors(fit, posts, needed)[:first]
+        return may_be_public.copy()
+    authors = _authors_in_all(fit) if len(posts) == fit.corpus.posts else _authors_of_words(fit, posts)
+    return may_be_public & (authors >= np.where(is_an_author, LEAST_AUTHORS, least_authors))
 
 
-def _have_authors(fit: Fit, posts: Posts, needed: np.ndarray) -> np.ndarray:
-    """Whether each word has so many. A copied text counts once, and so do all retweets of one account.
+@cached
+def _looks(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, whether it looks like no handle or number, and whether an author is called so."""
+    words, handles = fit.corpus.vocabulary.words, fit.corpus.handles
+    bare = words.str.lstrip("#")
+    is_plain = ~words.str.contains(_HANDLE_OR_NUMBER)
+    is_plain &= handles[handles.str.contains("[0-9_]")].get_indexer(bare) < 0
+    return is_plain, fit.corpus.author_names.get_indexer(bare) >= 0
+
+
+@cached
+def _authors_in_all(fit: Fit) -> np.ndarray:
+    return _authors_of_words(fit, Selection.of(fit).posts)
+
+
+def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
+    """Exact below `LEAST_AUTHORS`. A copied text counts once, and so do all retweets of one account.
 
     Beside known authors, all unsigned posts count as one. A file without authors counts its different texts.
     """
     posts = posts.where(posts.of(repeat_status(fit)) == Status.FITTED)
     # Reading a post again is slow, so it is left to those with a word that the others do not settle.
-    whole = posts.where(~posts.of(_has_pieces(fit)))
-    is_settled = _count_authors(fit, whole, whole.tokens()) >= needed
-    tokens = fit.corpus.tokens
-    is_open = np.zeros(tokens.posts, bool)
-    is_open[np.searchsorted(tokens.offsets, np.flatnonzero(~is_settled[tokens.words]), "right") - 1] = True
-    authors = _count_authors(fit, *_written_words(fit, posts.where(posts.of(is_open))))
-    return is_settled | (authors >= needed)
+    whole, tokens = posts.where(~posts.of(_has_pieces(fit))), fit.corpus.tokens
+    authors = _count_authors(fit, whole, whole.tokens())
+    is_open = (authors < LEAST_AUTHORS) & _looks(fit)[0]
+    holds = np.zeros(tokens.posts, bool)
+    holds[np.searchsorted(tokens.offsets, np.flatnonzero(is_open[tokens.words]), "right") - 1] = True
+    return np.where(is_open, _count_authors(fit, *_written_words(fit, posts.where(posts.of(holds)))), authors)
 
 
 def _count_authors(fit: Fit, posts: Posts, tokens: Tokens) -> np.ndarray:

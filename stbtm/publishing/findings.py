@@ -10,6 +10,7 @@ from stbtm.corpus.places import Places
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.summary import summarize
+from stbtm.places.tables import local_authors
 from stbtm.privacy.policy import Policy
 from stbtm.privacy.pooling import ELSEWHERE, POOLED
 from stbtm.privacy.words import LEAST_AUTHORS
@@ -76,15 +77,13 @@ def _event(model: Selection, policy: Policy, names: dict[int, str]) -> str:
 
 def _places(model: Selection, policy: Policy, names: dict[int, str], pooled: Places) -> str:
     posts = model.counted.where(model.counted.of(pooled.of_post) >= 0)
-    places = pooled.table["name"]
+    places, place_of = pooled.table["name"], posts.of(pooled.of_post)
     is_named = ~(places.str.startswith(POOLED) | (places == ELSEWHERE)).to_numpy(bool)
     return " ".join(
         f"The topic {names[topic]} stands out in {policy.redact({'place': places.iloc[place]})['place']}, with "
         f"{percent(inside / in_place)} of its {in_place:,} posts against {percent(on_topic / len(posts))} "
         "in all places."
-        for place, topic, inside, in_place, on_topic in _standing_out(
-            posts, posts.of(pooled.of_post), is_named
-        )
+        for place, topic, inside, in_place, on_topic in _standing_out(posts, place_of, is_named, place_of)
     )
 
 
@@ -95,15 +94,17 @@ def _behaviors(model: Selection, policy: Policy, names: dict[int, str]) -> str:
         f"{kinds[kind]} make up {percent(inside / on_topic)} of {names[topic]}, against "
         f"{percent(of_kind / len(posts))} of all counted posts."
         for kind, topic, inside, of_kind, on_topic in _standing_out(
-            posts, posts.behavior, np.ones(len(kinds), bool)
+            posts, posts.behavior, np.ones(len(kinds), bool), posts.topic
         )
     )
 
 
-def _standing_out(posts: Posts, group: np.ndarray, is_named: np.ndarray) -> list[tuple[int, ...]]:
+def _standing_out(
+    posts: Posts, group: np.ndarray, is_named: np.ndarray, within: np.ndarray
+) -> list[tuple[int, ...]]:
     """Groups and topics that go together, each named once, with the posts of both, of the group and of the topic.
 
-    An author has one vote in all, so that no busy account makes a finding alone.
+    An author has one vote `within` each place or topic, so that no busy account makes a finding alone.
     """
     if len(posts) == 0:
         return []
@@ -111,6 +112,7 @@ def _standing_out(posts: Posts, group: np.ndarray, is_named: np.ndarray) -> list
     cell = group.astype(np.int64) * counts.shape[1] + posts.topic
     # A shared copy knows no authors, so there each post has a vote.
     author = posts.author_group if (posts.author >= 0).any() else np.arange(len(posts))
+    author = local_authors(author, within, int(within.max()) + 1)[0]
     votes = np.bincount(cell, 1 / np.bincount(author)[author], counts.size).reshape(counts.shape)
 
     def expected(table: np.ndarray) -> np.ndarray:

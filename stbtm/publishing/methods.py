@@ -85,8 +85,9 @@ def _figures(names: Iterable[str]) -> list[str]:
 
 def _withheld(offensive: bool) -> list[str]:
     return [
-        "So that no author can be found, the report leaves out handles, exact coordinates and the words of a single "
-        f"author. Places of under {LEAST_AUTHORS} authors are pooled or left out, and so are groups that small.",
+        "To protect the authors, the report leaves out handles, exact coordinates and the words of a single "
+        f"author. Places of under {LEAST_AUTHORS} authors are pooled or left out, and no figure names "
+        "another group that small.",
         *([] if offensive else [f"Offensive words are cut to a letter and {MASK}."]),
     ]
 

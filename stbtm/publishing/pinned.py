@@ -130,15 +130,19 @@ def draw_pin(model: Selection, pinned: Pin, offensive: bool = False) -> Drawing:
 def _drawn(whole: Selection, pinned: Pin, offensive: bool) -> Drawing:
     if (figure := FIGURES.get(pinned.figure)) is None:
         raise InputError(f"This stbtm has no figure {pinned.figure!r}.")
-    arguments = pinned.arguments_after(whole.edits)
     try:
-        inspect.signature(figure).bind(None, **arguments)
+        call = inspect.signature(figure).bind(None, **pinned.arguments)
     except TypeError as error:
         names = ", ".join([*inspect.signature(figure).parameters][1:]) or "none"
         raise InputError(f"The figure {pinned.figure}: {error}. Its arguments are: {names}.") from error
+    call.apply_defaults()  # a default topic may have been merged too
+    _, *given = call.arguments.items()
+    arguments = pinned._replace(arguments=dict(given)).arguments_after(whole.edits)
+    if "marked" in arguments and whole.edits.regroupings:
+        del arguments["marked"]  # what it picked out may be gone
     model = whole.filtered(*pinned.filters)
     place = arguments.get("place")
-    is_mark = place and inspect.signature(figure).parameters["place"].default is None
+    is_mark = place and call.signature.parameters["place"].default is None
     if is_mark and not is_public_place(model, place):
         del arguments["place"]  # the map stays, without its mark
     _require_public(model, arguments)
@@ -149,9 +153,9 @@ def _drawn(whole: Selection, pinned: Pin, offensive: bool) -> Drawing:
 
     # A figure's words quote its arguments as they were given.
     words = {name: getattr(drawing, name) for name in ("title", "note", "x_title", "y_title")}
-    for name, given in _texts(arguments):
-        shown = policy.redact(Filter(search=given)).search if name in _SEARCHES else policy.redact(given)
-        words = {part: text.replace(given, shown or "") for part, text in words.items()}
+    for name, typed in _texts(arguments):
+        shown = policy.redact(Filter(search=typed)).search if name in _SEARCHES else policy.redact(typed)
+        words = {part: text.replace(typed, shown or "") for part, text in words.items()}
     if source.has_left_out:
         words["note"] += f" Places and groups of under {LEAST_AUTHORS} authors are left out."
     return drawing._replace(**words)

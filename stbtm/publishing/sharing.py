@@ -128,7 +128,7 @@ def has_private_name(model: Selection) -> np.ndarray:
 
 def _public_words(model: Selection, posts: Posts, policy: Policy) -> np.ndarray:
     fit = model.fit
-    public = is_public(fit, posts, LEAST_AUTHORS, fit.corpus.vocabulary.size)
+    public = is_public(fit, posts, LEAST_AUTHORS)[: fit.corpus.vocabulary.size]
     if fit.is_shared and model.edits.hidden:  # it cannot count the authors of the posts that remain
         public &= model.word_scores[:, model.topic_ids].any(axis=1)
     words = pd.DataFrame({"word": fit.corpus.vocabulary.words[: len(public)]})[public]

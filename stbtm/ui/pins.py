@@ -12,6 +12,7 @@ from stbtm import InputError, Model
 from stbtm.model.pins import Pin
 from stbtm.privacy.policy import Policy
 from stbtm.publishing.pinned import change_pin, draw_pin, pin
+from stbtm.refitting import describe_filters
 from stbtm.ui.actions import Turn, save_change, show_refusal
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
@@ -49,7 +50,7 @@ def pin_list(model: Model) -> None:
     for number, pinned in enumerate(model.coding.pins, 1):
         key = blake2b(f"{number} {pinned}".encode(), digest_size=8).hexdigest()
         with st.container(border=True, gap="small"):
-            _describe(model, number, pinned)
+            _describe(model, number, pinned, policy)
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 # A caption that is shown masked must not be saved so.
                 shown = policy.redact(pinned.caption)
@@ -66,7 +67,7 @@ def pin_list(model: Model) -> None:
     show_refusal()
 
 
-def _describe(model: Model, number: int, pinned: Pin) -> None:
+def _describe(model: Model, number: int, pinned: Pin, policy: Policy) -> None:
     try:
         drawing = draw_pin(model, pinned)
     except InputError as error:
@@ -74,7 +75,8 @@ def _describe(model: Model, number: int, pinned: Pin) -> None:
         problem(error)
     else:
         sentence(strong(f"Figure {number}. {drawing.title}"))
-        note(drawing.scope or "All posts.")
+        chosen = model.unfiltered().filtered(*pinned.filters)
+        note(f"Only posts {describe_filters(chosen, policy)}." if pinned.filters else "All posts.")
 
 
 def _save_caption(pinned: Pin, key: str) -> None:

@@ -60,13 +60,13 @@ def publish_controls(model: Model) -> None:
         _offer(model, "table", f"{table}.{ending}", lambda path: export(present(), path, table))
     with reporting:
         note(f"One web page that works offline, with no handles and no exact coordinates. {_POOLING}")
-        pin_list(model)
         quotes = not model.is_shared and st.checkbox(
             "Quote typical posts", help="A search for a post's words can find its author."
         )
         offensive = st.checkbox("Show offensive words")
         name = f"report{' with quotes' * quotes}{' unmasked' * offensive}.html"
         _offer(model, "report", name, lambda path: report(present(), path, quotes, offensive))
+        pin_list(model)
     with sharing:
         note(f"A copy of the model without posts' texts, authors or exact times. {_POOLING}")
         _offer(model, "copy", "shared.stbtm", lambda path: shareable(present()).save(path))
