@@ -121,7 +121,7 @@ def _standing_out(
     score = 2 * (rel_entr(votes, expected(votes)) - votes + expected(votes))
     is_above = (votes > _LEAST_LIFT * expected(votes)) & (counts > _LEAST_LIFT * expected(counts))
     score = np.where(is_above & is_named[:, None] & (votes >= LEAST_AUTHORS), score, 0)
-    found = []
+    found: list[tuple[int, ...]] = []
     while len(found) < _MOST_NAMED and score.max() >= _LEAST_SCORE:
         row, topic = map(int, np.unravel_index(score.argmax(), score.shape))
         found.append((row, topic, counts[row, topic], counts[row].sum(), counts[:, topic].sum()))

@@ -143,7 +143,7 @@ def _drawn(whole: Selection, pinned: Pin, offensive: bool) -> Drawing:
     model = whole.filtered(*pinned.filters)
     place = arguments.get("place")
     is_mark = place and call.signature.parameters["place"].default is None
-    if is_mark and not is_public_place(model, place):
+    if is_mark and not is_public_place(model, str(place)):
         del arguments["place"]  # the map stays, without its mark
     _require_public(model, arguments)
     source, policy = FigureSource.of(model, offensive), Policy.for_publishing(model, offensive)

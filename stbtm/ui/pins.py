@@ -62,8 +62,7 @@ def pin_list(model: Model) -> None:
                     on_change=_save_caption,
                     args=(pinned, f"caption-{key}-{policy.presenting}"),
                 )
-                removal = partial(change_pin, old=pinned, caption=None)
-                st.button("Remove", key=f"once-unpin-{key}", on_click=turn.take, args=(removal,))
+                st.button("Remove", key=f"once-unpin-{key}", on_click=_remove, args=(turn, pinned))
     show_refusal()
 
 
@@ -77,6 +76,10 @@ def _describe(model: Model, number: int, pinned: Pin, policy: Policy) -> None:
         sentence(strong(f"Figure {number}. {drawing.title}"))
         chosen = model.unfiltered().filtered(*pinned.filters)
         note(f"Only posts {describe_filters(chosen, policy)}." if pinned.filters else "All posts.")
+
+
+def _remove(turn: Turn, pinned: Pin) -> None:
+    turn.take(partial(change_pin, old=pinned, caption=None))
 
 
 def _save_caption(pinned: Pin, key: str) -> None:

@@ -109,7 +109,7 @@ def test_a_pinned_figure_names_only_groups_of_enough_authors(model, tmp_path, fi
 def test_shares_stay_as_they_are_and_a_cell_of_few_authors_is_blank(model):
     model, by = model.where(behaviors="reply", topics=[0, 1]), ["party", "day"]
     real = model.shares(by, of=0).query("party == 'Greens'")
-    shown = last(pin(model, "timeline", topics=0, by="party", period="day")).table.query("party == 'Greens'")
+    shown = last(pin(model, "shares", by=by, of=0)).table.query("party == 'Greens'")
     is_small = real["authors"].between(1, 4)
     assert is_small.any() and not is_small.all()
     np.testing.assert_array_equal(shown["share"], real["share"].mask(is_small))
