@@ -35,6 +35,7 @@ Arguments = Annotated[
     ),
 ]
 _FORMATS = ("svg", "png", "pdf", "html")
+_PARTS_WITHOUT_TEXT = ("topics", "automated")  # of a filter. All else in a mapping is text, even as age=30
 
 
 @filters_posts
@@ -119,7 +120,7 @@ def _read_arguments(figure: str, pairs: list[str]) -> dict[str, Any]:
         name, *keys = path.split(".")
         if not equals or name not in parameters:
             raise InputError(f"{pair} is not NAME=VALUE for one of the figure's arguments. {takes}")
-        is_text = keys[-1:] != ["topics"] if keys else _kinds(parameters[name]) == {str}
+        is_text = keys[-1] not in _PARTS_WITHOUT_TEXT if keys else _kinds(parameters[name]) == {str}
         _put(given, [name, *keys], (text if is_text else _json_or_text(text)) if text else None, pair)
     for name, parameter in parameters.items():
         if name not in given and parameter.default is parameter.empty:

@@ -9,6 +9,7 @@ from made_up import themed_posts, topic_of
 from test_ui_pages import open_model_of
 
 import stbtm
+from stbtm.ui.choices import subject_id
 
 VIEWS = ("shares", "groups", "effects", "wording", "averages")
 
@@ -115,7 +116,9 @@ def test_stretches_with_one_start_are_explained_and_can_be_mended(visit, html_of
     assert table_of(app.button(key="remove-stretch-2").click().run())["phase"].nunique() == 2
 
 
-@pytest.mark.parametrize("kept", ["[[", "3", "[3]", '[["a", "soon"]]', '[[{}, {"a": 1}]]'])
+@pytest.mark.parametrize(
+    "kept", ["[[", "3", "[3]", '[["a", "soon"]]', '[[{}, {"a": 1}]]', '[["", "0001-01-01"]]']
+)
 def test_a_damaged_link_opens_the_defaults(kept, visit):
     app = view(visit, "shares", grouping="phase", stretches=kept, subjects=kept.replace("3", "33"))
     assert table_of(app)["phase"].nunique() == 3
@@ -188,3 +191,13 @@ def test_a_shared_copy_is_compared_without_intervals(name, workspace, visit):
     workspace.update(lambda model: model.shareable())
     app = view(visit, name)
     assert "95%" not in finding(app) and pd.isna(table_of(app)["low"]).all()
+
+
+@pytest.mark.parametrize("name", ["shares", "effects", "wording"])
+def test_presenting_masks_a_chosen_themes_name(name, workspace, visit):
+    workspace.update(lambda model: model.with_theme("bullshit waves", search="waves"))
+    key = subject_id("bullshit waves")
+    app = view(visit, name, present="1", subject=key, subjects=json.dumps([key, "0"]), by="period")
+    shown = [str(node.proto) for node in app.main if hasattr(node, "proto")]
+    assert "waves" in table_of(app).to_csv() + finding(app)
+    assert "bullshit" not in "".join(shown) + table_of(app).to_csv()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
@@ -20,6 +20,7 @@ from stbtm.ui.text import note
 NONE = "-"
 _LONGEST_NAME = 60
 _MOST_DATES = 12
+_EARLIEST, _LATEST = date(1700, 1, 1), date(2199, 12, 31)  # within what pandas can hold
 
 
 class Dated(NamedTuple):
@@ -96,12 +97,21 @@ def pick_cuts(model: OpenModel) -> dict[str, str | None]:
     with st.popover("Stretches of time", icon=":material/date_range:", key="stretches-editor"):
         note("Name each stretch, and choose its first day. It lasts until the next begins.")
         _edit_dates("stretches", "stretch", rows, last, least=2)
-    starts = sorted((row for row in rows if row.day), key=lambda row: row.day or first)
-    cuts: dict[str, str | None] = {presented_text(rows[0].name) or f"Before {_day(starts[0].day)}": None}
-    cuts |= {presented_text(name) or f"From {_day(day)}": str(day) for name, day in starts}
+    rows = sorted(rows, key=lambda row: row.day or date.min)
+    ends = [*(row.day for row in rows[1:]), None]
+    cuts = {
+        presented_text(name) or _stretch_name(day, end): str(day) if day else None
+        for (name, day), end in zip(rows, ends, strict=True)
+    }
     if len(cuts) < len(rows) or len({row.day for row in rows}) < len(rows):
         raise InputError("Two stretches of time have the same name or the same first day. Change one.")
     return cuts
+
+
+def _stretch_name(start: date | None, end: date | None) -> str:
+    if start is None or end is None:
+        return f"the time from {_day(start)}" if start else f"the time before {_day(end)}"
+    return " to ".join(dict.fromkeys([_day(start), _day(max(end - timedelta(1), start))]))
 
 
 def pick_events(model: OpenModel) -> dict[str, str]:
@@ -131,7 +141,10 @@ def _day(day: date | None) -> str:
 def _kept_dates(name: str) -> list[Dated]:
     try:
         return [
-            Dated(str(text)[:_LONGEST_NAME], date.fromisoformat(day) if day else None)
+            Dated(
+                str(text)[:_LONGEST_NAME],
+                min(max(date.fromisoformat(day), _EARLIEST), _LATEST) if day else None,
+            )
             for text, day in (_kept_list(name) or [])[:_MOST_DATES]
         ]
     except (TypeError, ValueError):  # a link that was typed or cut short
@@ -176,8 +189,8 @@ def _edit_dates(name: str, noun: str, rows: list[Dated], new_day: date, least: i
                 f"Day of {noun} {at + 1}",
                 key=f"{noun}-day-{at}",
                 on_change=edited,
-                min_value=date.min,
-                max_value=date.max,
+                min_value=_EARLIEST,
+                max_value=_LATEST,
                 format="YYYY-MM-DD",
                 label_visibility="collapsed",
                 width=130,

@@ -49,7 +49,7 @@ def show_table(table: pd.DataFrame, name: str) -> None:
         formats[column] = st.column_config.DatetimeColumn(
             format="YYYY-MM-DD" if is_days else "YYYY-MM-DD HH:mm"
         )
-    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="", key=f"table-of-{name}")
+    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the table",

@@ -77,9 +77,7 @@ def shares_view(model: OpenModel) -> None:
 def averages_view(model: OpenModel) -> None:
     ways = offered(model)
     if not (columns := ways.index[ways["numeric"]].tolist()):
-        lacks_columns(
-            model, "These posts have no column of numbers to average, such as likes or a sentiment score."
-        )
+        lacks_columns(model, "There is no column of numbers to average, such as likes or a sentiment score.")
     headline = st.container()
     with control_row():
         column = pick("column", {name: f"Average of {name}" for name in columns})
@@ -162,7 +160,9 @@ def _finding(
         bottom = table.loc[rows["high"].drop(top.name).idxmin()]
         parts += [", against ", *estimate(bottom)]
         parts += [] if question.by else [" for ", subject_mention(model, bottom)]
-        if top["low"] <= bottom["high"]:
+        if pd.isna(top["low"]):
+            parts.append(". There are no intervals to tell that from chance")
+        elif top["low"] <= bottom["high"]:
             parts.append(". Even these intervals overlap, so no group stands out")
         elif len(table) > 2:
             parts.append(": the clearest gap here")
