@@ -4,16 +4,15 @@ Streamlit's own `bind="query-params"` would put a topic's label there. The id is
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from hashlib import blake2b
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from stbtm.charts.wording import topic_name
+from stbtm.themes.charts import theme_id
 from stbtm.ui.open_model import OpenModel
 
 Option = TypeVar("Option")
-_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")  # a run of digits is masked as a phone number
 
 
 def _remembered() -> dict[str, str]:
@@ -98,9 +97,7 @@ def topic_picker(model: OpenModel, topic: int) -> None:
 
 def subject_id(subject: int | str) -> str:
     """Of a topic or a theme, for links and keys, which must not spell out what presenting masks."""
-    if not isinstance(subject, str):
-        return str(subject)
-    return "t" + blake2b(subject.encode(), digest_size=6).hexdigest().translate(_AS_LETTERS)
+    return theme_id(subject) if isinstance(subject, str) else str(subject)
 
 
 def pick_subject(names: Mapping[Any, str]) -> Any:
