@@ -24,11 +24,16 @@ Writer = Callable[[Path], None]
 def offer_file(model: Model, noun: str, name: str, write: Writer) -> None:
     """Streamlit holds a download in memory, so the owner's large files go straight to their Downloads."""
     offer = _save_to_downloads if is_too_large_to_download(model) else _make_and_download
-    offer(noun, safe_file_name(name), f"{model.digest} {name}", write)
+    offer(noun, safe_file_name(name), f"{_version(model)} {name}", write)
 
 
 def is_too_large_to_download(model: Model) -> bool:
     return model.fit.corpus.posts > MOST_POSTS_DOWNLOADED and not is_visitor()
+
+
+def _version(model: Model) -> str:
+    """Pins change no result, but they change the report."""
+    return f"{model.digest} {model.coding.pins}"
 
 
 def _make_and_download(noun: str, name: str, key: str, write: Writer) -> None:
@@ -36,7 +41,7 @@ def _make_and_download(noun: str, name: str, key: str, write: Writer) -> None:
     workspace = current_workspace()
 
     present = present_model()
-    digest = present().digest
+    version = _version(present())
 
     def start(key: str) -> Job:
         return workspace.jobs.replace(
@@ -45,7 +50,7 @@ def _make_and_download(noun: str, name: str, key: str, write: Writer) -> None:
 
     def content() -> bytes:
         """Made again if another tab has since edited the model or made a file in its place."""
-        made, is_edited = workspace.jobs.latest(_PUBLISHING), present().digest != digest
+        made, is_edited = workspace.jobs.latest(_PUBLISHING), _version(present()) != version
         if made is None or made.key != key or is_edited:
             made = start("")
         made.wait()
