@@ -1,5 +1,6 @@
 """The dialog behind each figure's button: the figure for paper, its files, its code and its pin."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -51,7 +52,12 @@ class Recipe(NamedTuple):
         return draw(self.model.on_paper(), self.figure, **self.arguments)
 
     def script(self, file: str | None) -> str:
-        model, arguments = self.model, dict(self.arguments)
+        model, parameters = self.model, inspect.signature(self.figure).parameters
+        arguments = {
+            name: value
+            for name, value in self.arguments.items()
+            if value is not None or parameters[name].default is not None
+        }
         if model.theme:
             arguments["topic"] = model.theme
         return figure_script(file, model.info["counting"], model.filters, self.figure.__name__, arguments)

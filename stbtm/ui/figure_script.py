@@ -30,7 +30,8 @@ def figure_script(
         *steps,
         _call(f"figure = model.plot.{figure}", arguments),
         f"figure.table.to_csv('{figure}.csv', index=False)",
-        f"figure.write_image('{figure}.svg')  # needs: pip install \"stbtm[images]\"",
+        '# Images need: pip install "stbtm[images]"',
+        f"figure.write_image('{figure}.svg')",
     ]
     return "\n".join(lines) + "\n"
 
