@@ -151,7 +151,7 @@ def behavior_splits(source: Source, kind: str = "blda", precedent: int | None = 
 
     Example
     -------
-    >>> model.plot.behavior_splits()
+    >>> model.split(0).plot.behavior_splits("stbtm")
     """
     splits = source.ask(models.behavior_splits, kind=kind)
     if splits.empty:

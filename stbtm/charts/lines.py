@@ -13,7 +13,16 @@ from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import LETTER_WIDTH, LINE_HEIGHT, blank_figure, wrap
 from stbtm.errors import InputError
 
-_DASHES = ("solid", "7px,3px", "2px,3px", "9px,3px,2px,3px", "14px,4px", "4px,6px")
+_DASHES = (
+    "solid",
+    "7px,3px",
+    "2px,3px",
+    "9px,3px,2px,3px",
+    "14px,4px",
+    "4px,6px",
+    "9px,3px,2px,3px,2px,3px",
+    "1px,6px",
+)
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down")
 _MOST_DOTS = 16  # on a line; more would hide its dashes
 _NAME_LETTERS = 22

@@ -20,7 +20,7 @@ from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.themes.theme import theme_of
 
-_LEAST_POSTS, _LEAST_AUTHORS = 30, 5  # of a value that is drawn
+LEAST_POSTS, LEAST_AUTHORS = 30, 5  # of a value that is drawn
 _MOST_LINES, _MOST_ROWS, _MOST_COLUMNS, _LEAST_ON_A_MAP = 6, 55, 16, 5
 _MANY_STEPS, _FEW_LINES = 30, 3  # lines of many steps tangle, so fewer are picked
 
@@ -80,12 +80,12 @@ def plan(
         raise InputError("No post is left to draw. Widen the filter, or choose other groups.")
     authors = table["authors"].to_numpy(float).reshape(shape)
     ways = [built_in(model, name) for name in by]
-    least = _LEAST_POSTS, _LEAST_AUTHORS
+    least = LEAST_POSTS, LEAST_AUTHORS
     if weight[_reaches(weight, authors, least)].sum() < weight.sum() / 2:
         # Small data is all there is to see. But a figure may be published, and a small place may be one person's.
-        least = 1, _LEAST_AUTHORS if {"place", "city"} & set(ways) else 1
+        least = 1, LEAST_AUTHORS if {"place", "city"} & set(ways) else 1
     if not (is_drawn := _reaches(weight, authors, least)).any():
-        raise InputError(f"No group has {_LEAST_AUTHORS} authors, so none is drawn. Choose larger regions.")
+        raise InputError(f"No group has {LEAST_AUTHORS} authors, so none is drawn. Choose larger regions.")
     drawn_weight, value = weight * is_drawn, np.nan_to_num(value)
     totals = [_sums(drawn_weight, dimension) for dimension in range(len(shape))]
     sizes = [int(np.count_nonzero(total)) for total in totals]

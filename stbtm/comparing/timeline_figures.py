@@ -14,6 +14,7 @@ from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.lines import banded_lines
 from stbtm.charts.wording import counted, topic_name
 from stbtm.comparing.groups import BUILT_IN, as_list
+from stbtm.comparing.share_plans import LEAST_AUTHORS, LEAST_POSTS
 from stbtm.comparing.shares import shares
 from stbtm.errors import InputError
 from stbtm.model.settings import check_choice
@@ -23,7 +24,6 @@ from stbtm.topics.tables import topic_table
 
 MOST_LINES = 12
 _LARGEST = 4
-_LEAST_POSTS, _LEAST_AUTHORS = 30, 5  # of a share that is drawn for a group
 
 
 @figure
@@ -76,7 +76,7 @@ def timeline(
     # The band of a tiny group would cover the whole figure.
     is_thin = (
         is_known
-        & ((table["total"] < _LEAST_POSTS) | (table["authors"] < _LEAST_AUTHORS))
+        & ((table["total"] < LEAST_POSTS) | (table["authors"] < LEAST_AUTHORS))
         & bool(by and is_share)
     )
     drawn = table[["time", "low", "high"]].assign(y=table[measure].where(is_known & ~is_thin), line=lines)
@@ -99,8 +99,7 @@ def timeline(
         "Bands are 95% intervals that respect authors. " * (is_share and not source.is_shared),
         "A theme also counts posts without a topic. " * any(view.theme for view, _ in views),
         "Some periods were only partly collected. " * (not is_share and "partial" in set(table["coverage"])),
-        f"No share is drawn for under {_LEAST_POSTS} posts or {_LEAST_AUTHORS} authors. "
-        * bool(is_thin.any()),
+        f"No share is drawn for under {LEAST_POSTS} posts or {LEAST_AUTHORS} authors. " * bool(is_thin.any()),
         gaps_in(table),
         sample_size(source),
     ]

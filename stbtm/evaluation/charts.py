@@ -95,7 +95,8 @@ def count_chart(table: pd.DataFrame, measure: str, style: str) -> go.Figure:
     suited, pad = table.loc[table["in_range"], "topics"], table["topics"].diff().min() / 3
     figure.add_vrect(suited.min() - pad, suited.max() + pad, fillcolor=_BLUE, opacity=0.12, line_width=0)
     figure.update_xaxes(title="Topics", tickvals=table["topics"], automargin=True)
-    return figure.update_yaxes(tickformat=style, automargin=True)
+    # Values that lie close together need more digits on the axis.
+    return figure.update_yaxes(tickformat="~%" if style.endswith("%") else "~r", automargin=True)
 
 
 def method_chart(methods: pd.DataFrame) -> go.Figure:

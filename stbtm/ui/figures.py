@@ -78,30 +78,35 @@ def _show(
     name = f"map of {key}" if isinstance(chart, Map) else key
     with st.container(key=f"figure-{name}", gap=None):
         if isinstance(chart, Map):
-            _map(chart.places, key, height or 400, *chooses[:1], **chart.options)
+            _map(chart.places, key, drawing.title, height or 400, *chooses[:1], **chart.options)
             if chart.legend:
                 _legend(chart.legend)
         elif shaded is not None:
-            _topic_rows(chart, key, shaded, chooses or ["topic"], on_click)
+            _topic_rows(chart, key, drawing.title, shaded, chooses or ["topic"], on_click)
         else:
-            _chart(chart.update_layout(height=height or chart.layout.height), key, chooses)
+            _chart(chart.update_layout(height=height or chart.layout.height), key, drawing.title, chooses)
         export_button(name, source)
 
 
-def _chart(figure: go.Figure, description: str, chooses: Sequence[str]) -> None:
+def _chart(figure: go.Figure, name: str, description: str, chooses: Sequence[str]) -> None:
     # A chart keeps its selection while its key stands: it would stay dimmed, and a second click would undo it.
     clicks = st.session_state.setdefault("chart-clicks", Counter())
-    key = f"{description}-{clicks[description]}"
+    key = f"{name}-{clicks[name]}"
 
     def clicked() -> None:
-        clicks[description] += 1
+        clicks[name] += 1
         _choose_points(st.session_state[key].selection.points, chooses)
 
     _draw(figure, description, key, clicked if chooses else None)
 
 
 def _topic_rows(
-    figure: go.Figure, description: str, topic: int, chooses: Sequence[str], on_click: Callable[[], None]
+    figure: go.Figure,
+    key: str,
+    description: str,
+    topic: int,
+    chooses: Sequence[str],
+    on_click: Callable[[], None],
 ) -> None:
     """A chart with a row a topic, which scrolls where there are many.
 
@@ -111,7 +116,7 @@ def _topic_rows(
 
     def clicked() -> None:
         # A second click on a point empties the selection, and means that point again.
-        points = state["clicked-row"] = state[description].selection.points or state.get("clicked-row", [])
+        points = state["clicked-row"] = state[key].selection.points or state.get("clicked-row", [])
         _choose_points(points, chooses)
         on_click()
 
@@ -122,7 +127,7 @@ def _topic_rows(
     )
     scrolls = figure.layout.height > PANEL_HEIGHT
     with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False, key="topic-rows"):
-        _draw(figure, description, description, clicked)
+        _draw(figure, description, key, clicked)
 
 
 def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
@@ -143,7 +148,9 @@ def _draw(figure: go.Figure, description: str, key: str, clicked: Callable[[], N
 
 
 @st.fragment  # so that a new width draws only the map again
-def _map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **options: Any) -> None:
+def _map(
+    places: pd.DataFrame, key: str, description: str, height: int, chooses: str = "place", **options: Any
+) -> None:
     """A click sets `chooses`. `options` are those of `place_map`."""
 
     def clicked() -> None:
@@ -158,7 +165,7 @@ def _map(places: pd.DataFrame, key: str, height: int, chooses: str = "place", **
         height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
         dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
         deck = place_map(places, dark=dark, tiles=tiles, width=width, height=height, **options)
-        st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt="Map of places")
+        st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt=description)
 
 
 def _map_width(key: str) -> int:

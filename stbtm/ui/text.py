@@ -48,8 +48,3 @@ def note(*parts: str) -> None:
 def problem(message: object) -> None:
     text = without_folders(str(message)) if is_visitor() else message
     st.html(f'<div class="problem" role="alert">{_shown(text)}</div>')
-
-
-def topic_legend(model: OpenModel, topics: Iterable[int]) -> None:
-    entries = "".join(f"<span>{topic_mention(model, topic)}</span>" for topic in topics)
-    st.html(f'<div class="legend">{entries}</div>')
