@@ -51,6 +51,8 @@ def normalise(
         targets = best("targets", as_text).fill_null("")
     else:
         own_text = text = _plain_text(text, table)
+        if every("title"):
+            text = _with_title(_plain_text(best("title", _filled_text), table), text)
         addressees = every("addressees")
         if match.columns["original"]:
             # A retweet's own text is cut off, but names the author even where no column does.
@@ -93,6 +95,10 @@ def normalise(
 def _filled_text(column: pa.Array) -> pa.Array:
     text = trimmed(column)
     return null_where(text, pc.equal(text, ""))
+
+
+def _with_title(title: pa.Array, body: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(pc.binary_join_element_wise(title.fill_null(""), body, "\n"))
 
 
 def _plain_text(text: pa.Array, table: FieldTable) -> pa.Array:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from stbtm.errors import InputError
 
 FIELDS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place")
-_MAPPABLE = (*FIELDS, "coordinates")
+_MAPPABLE = (*FIELDS, "title", "coordinates")
 
 Columns = Mapping[str, str | None]
 Keep = Sequence[str] | str
@@ -19,6 +19,7 @@ class ReadOptions:
     """
     columns: field → the column that holds it; "" or None switches the field off.
         "coordinates" names one column that holds both latitude and longitude.
+        "title" names a column that is put before the text.
     keep: further columns to carry along as text, or "all".
     day_first: whether 01/02/2024 is 1 February. None accepts only what the dates themselves prove.
     lon_first: whether a pair of coordinates starts with the longitude. None accepts only what is proven.

@@ -15,6 +15,7 @@ POINT_ROLES = ("lat", "lon", "lon_lat", "lat_lon", "coordinates")
 PLACE_ROLES = ("box", "box_by_axis", "corner_of")
 ROLES = (
     *dict.fromkeys((*FIELDS, *POINT_ROLES, *PLACE_ROLES)),
+    "title",  # is put before the text, unless the text begins with it
     "account",  # stands in for a missing handle
     "url",  # ends in the id, and stands in for a missing or rounded one
     "date",  # for a time column that holds only the clock
@@ -23,6 +24,7 @@ ROLES = (
     "kind",  # the behavior, if its values say so
     "retweet",  # markers, also of quotes
     "reply",
+    "thread",  # the id of the conversation's first post; a post with another id is a reply
     "addressees",  # handles
     "targets",
 )
