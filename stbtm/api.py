@@ -33,7 +33,7 @@ from stbtm.model.summary import summarize
 from stbtm.notebook import shown_progress, summary_html
 from stbtm.overwriting import mark_of
 from stbtm.people.comparisons import behavior_authors, similar_authors, topic_authors
-from stbtm.people.recommend import behavior_indices, recommend, with_follows
+from stbtm.people.recommend import behavior_indices, recommend, with_follows, without_follows
 from stbtm.people.recommender import Recommender
 from stbtm.people.tables import (
     author_behaviors,
@@ -144,6 +144,7 @@ class Model(Selection):
     coded_posts = coded_posts
     refit = refit
     with_follows = with_follows
+    without_follows = without_follows
     recommend = recommend
     behavior_indices = behavior_indices
     pin = pin

@@ -53,6 +53,21 @@ def with_follows(model: AnyModel, follows: Any) -> AnyModel:
     return replace(model, fit=model.fit.with_part(fit_recommender(model.fit.as_fitted, graph)))
 
 
+def without_follows(model: AnyModel) -> AnyModel:
+    """The model without its follow list, so that `recommend` goes by interactions again.
+
+    Returns
+    -------
+    A new model.
+
+    Example
+    -------
+    >>> model.without_follows().recommend(model.authors()["user"][0], top=3)
+    """
+    parts = {key: part for key, part in model.fit.parts.items() if key != Recommender.key}
+    return replace(model, fit=replace(model.fit, parts=parts))
+
+
 def follow_count(model: Selection) -> int | None:
     """How many follows the model's list has, if it has one."""
     recommender = model.fit.part(Recommender)

@@ -40,6 +40,15 @@ def test_an_uploaded_follow_list_is_saved_and_used(workspace, visit, html_of):
     assert "180 follows" in html_of(app) and f"might follow <b><bdi>@{best}<" in html_of(app)
 
 
+def test_a_follow_list_can_be_removed(workspace, visit, html_of):
+    before = workspace.model(workspace.opened()).recommend("author0")
+    workspace.update(lambda model: model.with_follows(FOLLOWS))
+    app = visit("people", people="follow", author="author0")
+    next(each for each in app.button if each.label == "Remove the follow list").click().run()
+    assert "There is no follow list" in html_of(app)
+    pd.testing.assert_frame_equal(stbtm.load(workspace.opened().path).recommend("author0"), before)
+
+
 def test_a_failed_update_changes_nothing(workspace):
     saved = workspace.opened()
     before = saved.path.read_bytes()

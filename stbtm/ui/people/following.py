@@ -5,12 +5,13 @@ from typing import BinaryIO
 import pandas as pd
 import streamlit as st
 
-from stbtm import InputError
+from stbtm import InputError, Model
 from stbtm.charts.wording import counted
 from stbtm.people import figures
 from stbtm.people.recommend import behavior_indices, follow_count, prepare_method, suggestions, with_handles
 from stbtm.reading.side_tables import read_follows
 from stbtm.sampling.kinds import KINDS
+from stbtm.ui.actions import Change
 from stbtm.ui.background import on_request, wait_for
 from stbtm.ui.choices import chosen, picker, shown_model_id
 from stbtm.ui.figures import show_figure
@@ -40,9 +41,17 @@ def following_view(model: OpenModel, user: str) -> None:
             tau = st.number_input(
                 "τ: the β_K from which an author is behavior-driven", 0.0, value=1.0, step=0.1
             )
-        with st.popover("Replace the follow list" if follows is not None else "Add a follow list"):
+        with st.popover("Change the follow list" if follows is not None else "Add a follow list"):
             file_drop("A table with the columns follower and followee", _FOLLOWS, _keep_follows)
-            note("It is saved with the model.")
+            note("It is saved with the model" + ", in the place of this one" * (follows is not None), ".")
+            if follows is not None:
+                st.button(
+                    "Remove the follow list",
+                    icon=":material/delete:",
+                    disabled=current_workspace().jobs.running(_FOLLOWS),
+                    on_click=_start_change,
+                    args=("Removing the follow list", Model.without_follows),
+                )
         note(
             "There is no follow list, so this goes by interactions: who replies to, retweets and mentions whom."
             if follows is None
@@ -50,7 +59,7 @@ def following_view(model: OpenModel, user: str) -> None:
             " Only authors who pass the filter are suggested, for reasons drawn from all posts."
             * bool(model.filters),
         )
-    _upload_status()
+    _change_status()
     if not _is_ready(model, method, neighbours):
         return
     try:
@@ -80,21 +89,21 @@ def following_view(model: OpenModel, user: str) -> None:
 def _keep_follows(name: str, content: BinaryIO) -> None:
     with on_disk(name, content) as path:
         follows = read_follows(path)
+    if current_workspace().jobs.running(_FOLLOWS):
+        raise InputError(f"The follow list is being changed. Upload {name} again when that is done.")
+    _start_change("Adding the follow list", lambda model: model.with_follows(follows))
+
+
+def _start_change(title: str, change: Change) -> None:
     workspace, model_id = current_workspace(), shown_model_id()
-    if workspace.jobs.running(_FOLLOWS):
-        raise InputError(f"Another follow list is being added. Upload {name} again when that is done.")
-    workspace.jobs.start(
-        _FOLLOWS,
-        "Adding the follow list",
-        lambda _: workspace.update(lambda model: model.with_follows(follows), model_id),
-    )
+    workspace.jobs.start(_FOLLOWS, title, lambda _: workspace.update(change, model_id))
 
 
-def _upload_status() -> None:
+def _change_status() -> None:
     jobs = current_workspace().jobs
     if job := jobs.latest(_FOLLOWS):
         if job.running:
-            wait_for(job, "The model is saved with it.")
+            wait_for(job, "The model is saved again.")
         jobs.dismiss(_FOLLOWS)
         if not job.problem:
             st.rerun()  # with the changed model
