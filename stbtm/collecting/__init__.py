@@ -1,0 +1,1 @@
+"""Public posts from Bluesky and Mastodon → a folder that the reader opens."""
