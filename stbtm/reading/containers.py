@@ -115,15 +115,16 @@ def source_files(source: Source) -> list[tuple[Path, str]]:
 def containers_of(files: Iterator[File], options: ReadOptions) -> Iterator[Container]:
     layouts: list[Layout] = []
     for file in files:
+        own = options.for_file(file.name)
         with explained(file.name):
             if file.path and file.kind == "Parquet":
                 found = [
                     Container(file.name, file.kind, partial(read_parquet, file.path, file.name, BATCH_ROWS))
                 ]
             elif file.path and file.kind == "xlsx":
-                found = _open_workbook(file.path, file.name, options)
+                found = _open_workbook(file.path, file.name, own)
             else:
-                found = [replace(_open_text(file, options, layouts), is_cut_off=file.cut_off.is_set)]
+                found = [replace(_open_text(file, own, layouts), is_cut_off=file.cut_off.is_set)]
         yield from found
 
 

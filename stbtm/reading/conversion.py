@@ -78,24 +78,27 @@ class Conversion:
             yield pieces
 
     def _are_alike(self, one: Piece, other: Piece) -> bool:
+        if self._options.for_file(one.container.name) != self._options.for_file(other.container.name):
+            return False
         if one.container.fixed_columns or other.container.fixed_columns:
             return bool(one.records.schema == other.records.schema)
-        return self._kind(one.records) == self._kind(other.records)
+        return self._kind(one) == self._kind(other)
 
-    def _kind(self, records: pa.RecordBatch) -> Hashable:
+    def _kind(self, piece: Piece) -> Hashable:
         """JSON files of one format differ in their keys, but can still be converted together."""
-        names = tuple(records.schema.names)
+        names = tuple(piece.records.schema.names)
         if names not in self._kinds:
-            match = self._evidence.match(records)
+            match = self._evidence.match(piece.records, piece.container)
             self._kinds[names] = match.table.name or tuple(match.mapping.items())
         return self._kinds[names]
 
     def convert(self, pieces: list[Piece]) -> Iterator[pd.DataFrame]:
         try:
             records = _joined(pieces)
-            match = self._evidence.match(records)
+            match = self._evidence.match(records, pieces[0].container)
             if any(piece.number not in self._begun for piece in pieces):
-                check_match(match, records.schema.names, self._options, pieces[0].container.name)
+                name = pieces[0].container.name
+                check_match(match, records.schema.names, self._options.for_file(name), name)
             posts, notes = self._normalise(records, match, pieces)
         except (InputError, pa.ArrowTypeError, pa.ArrowInvalid):
             if len(pieces) == 1:
@@ -109,6 +112,7 @@ class Conversion:
                 self._begun.add(piece.number)
                 self._ledger.formats[piece.container.format_of(match)] += 1
         self._ledger.mapping = self._ledger.mapping or match.mapping
+        self._ledger.reasons = self._ledger.reasons or match.reasons
         self._ledger.zone = self._options.source_timezone
         yield self._entered(posts, notes, records, match, pieces)
 
@@ -131,13 +135,14 @@ class Conversion:
                     f"{file}, line {line}: the text is longer than {limits.TEXT_CHARACTERS:,} characters, "
                     "which no post is. Shorten or remove it, or choose another text column."
                 )
-        name, options = pieces[0].container.name, self._options
+        name = pieces[0].container.name
+        options = self._options.for_file(name)
         day_first = partial(answer, DAY_FIRST, options.day_first)
         lon_first = partial(answer, LON_FIRST, options.lon_first)
         try:
             return normalise(records, match, self._kept, options, day_first, lon_first, note), notes
         except AmbiguousInput as error:
-            raise AmbiguousInput(f"{name}: {error}", error.option) from None
+            raise AmbiguousInput(f"{name}: {error}", error.option, file=name) from None
 
     def _entered(
         self, posts: pd.DataFrame, notes: _Notes, records: pa.RecordBatch, match: Match, pieces: list[Piece]

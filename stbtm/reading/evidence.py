@@ -38,8 +38,8 @@ class Evidence:
         self._shared_answer = cache(self._answer_of_all)
         self._names_acts = cache(self._mostly_acts)
 
-    def match(self, records: pa.RecordBatch) -> Match:
-        return match_fields(records.schema.names, self._options, self._names_acts)
+    def match(self, records: pa.RecordBatch, container: Container) -> Match:
+        return match_fields(records.schema.names, self._options.for_file(container.name), self._names_acts)
 
     def answer(self, question: Question, container: Container | None) -> bool | None:
         """The file's own answer. In a folder with a file a day only the others may tell, and must agree."""
@@ -57,7 +57,7 @@ class Evidence:
     def _answer_in(self, question: Question, container: Container) -> bool | None:
         def votes() -> Iterator[np.ndarray]:
             for batch in container.batches():
-                found = match_fields(batch.schema.names, self._options).columns
+                found = self.match(batch, container).columns
                 if names := {name for role in question.roles for name in found[role][:1]}:
                     yield np.sum([question.votes(batch[name]) for name in names], axis=0)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from stbtm.errors import InputError
@@ -23,6 +23,13 @@ class Match:
 
     table: FieldTable
     columns: Mapping[str, list[str]]
+    found_by: Mapping[str, str] = field(default_factory=dict)  # role → why, where a usual name is not why
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Why each field of `mapping` got its column, in words that follow "because"."""
+        usual = f"{self.table.name} keeps it there" if self.table.name else "its name says so"
+        return {role: self.found_by.get(role, usual) for role in self.mapping}
 
     @property
     def mapping(self) -> dict[str, str]:
@@ -81,7 +88,7 @@ def match_fields(
     if changed:
         columns = _usual_columns(table, [n for n in available if n not in changed.values()], names_acts)
         _apply_choices(columns, changed, chosen)
-    return Match(table, columns)
+    return Match(table, columns, dict.fromkeys(chosen, "you chose it"))
 
 
 def _recognise(available: Sequence[str]) -> FieldTable:

@@ -55,7 +55,7 @@ def survey(containers: Iterable[Container], options: ReadOptions, evidence: Evid
             records = batch.drop_columns(LINE)
             names = records.schema.names
             if found.lacks(names):
-                match = evidence.match(records)
+                match = evidence.match(records, container)
                 unused = {name: None for name in names if name not in match.used}
                 found.absorb(Survey(dict.fromkeys(names), unused, match.table.finished))
                 declared = match.is_declared

@@ -69,6 +69,7 @@ class Ledger:
         self.examples: dict[Fate, list[Example]] = {fate: [] for fate in Fate}
         self.formats: Counter[str] = Counter()  # files, by the name of their format
         self.mapping: dict[str, str] = {}  # field → column, in the first file
+        self.reasons: dict[str, str] = {}  # field → why that column was taken
         self.zone = ""  # in which the times without one were read
 
     @property
@@ -101,6 +102,7 @@ class Ledger:
         self.with_far_longitude += other.with_far_longitude
         self.formats += other.formats
         self.mapping = self.mapping or other.mapping
+        self.reasons = self.reasons or other.reasons
         self.zone = self.zone or other.zone
         self.counts += other.counts
         for fate, examples in other.examples.items():

@@ -2,7 +2,9 @@
 
 import zoneinfo
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Any, Self
 
 from stbtm.errors import InputError
@@ -10,7 +12,8 @@ from stbtm.errors import InputError
 FIELDS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place")
 _MAPPABLE = (*FIELDS, "title", "coordinates")
 
-Columns = Mapping[str, str | None]
+Choices = Mapping[str, str | None]
+Columns = Mapping[str, str | Choices | None]
 Keep = Sequence[str] | str
 
 
@@ -20,6 +23,9 @@ class ReadOptions:
     columns: field → the column that holds it; "" or None switches the field off.
         "coordinates" names one column that holds both latitude and longitude.
         "title" names a column that is put before the text.
+        Files of a layout without that column find their own.
+    file_columns: a file's name, or a pattern such as "*.csv" → the `columns` of those files alone.
+        Callers give these within `columns`.
     keep: further columns to carry along as text, or "all".
     day_first: whether 01/02/2024 is 1 February. None accepts only what the dates themselves prove.
     lon_first: whether a pair of coordinates starts with the longitude. None accepts only what is proven.
@@ -28,16 +34,17 @@ class ReadOptions:
     encoding: of text files. None detects it from the start of each file.
     """
 
-    columns: Columns | None = None
+    columns: Choices | None = None
     keep: Keep | None = None
     day_first: bool | None = None
     lon_first: bool | None = None
     header: bool | None = None
     source_timezone: str = "UTC"
     encoding: str | None = None
+    file_columns: Mapping[str, Choices] | None = None
 
     def __post_init__(self) -> None:
-        for field in self.columns or {}:
+        for field in chain(self.columns or {}, *(self.file_columns or {}).values()):
             if field not in _MAPPABLE:
                 raise InputError(f"`columns` names {field!r}, which is no field. Use {', '.join(_MAPPABLE)}.")
         for name in ("day_first", "lon_first", "header"):
@@ -60,8 +67,24 @@ class ReadOptions:
     @classmethod
     def from_keywords(cls, **keywords: Any) -> Self:
         """Like the constructor, but a misspelt keyword is an InputError that lists the right ones."""
-        known = [field.name for field in fields(cls)]
+        known = [field.name for field in fields(cls) if field.name != "file_columns"]
         for name in keywords:
             if name not in known:
                 raise InputError(f"There is no option {name!r}. The reading options are {', '.join(known)}.")
-        return cls(**keywords)
+        given = keywords.pop("columns", None) or {}
+        by_file = {name: value for name, value in given.items() if isinstance(value, Mapping)}
+        shared = {name: value for name, value in given.items() if name not in by_file}
+        return cls(shared or None, file_columns=by_file or None, **keywords)
+
+    def for_file(self, name: str) -> Self:
+        """The options of one file, by the name that messages give it."""
+        own = [chosen for key, chosen in (self.file_columns or {}).items() if names_file(key, name)]
+        if not own:
+            return self
+        merged = {field: column for chosen in (self.columns or {}, *own) for field, column in chosen.items()}
+        return replace(self, columns=merged, file_columns=None)
+
+
+def names_file(key: str, name: str) -> bool:
+    """Whether a key of `file_columns` means this file: by its name, with or without its folder, or as a pattern."""
+    return any(key == each or fnmatchcase(each, key) for each in (name, name.rpartition("/")[2]))

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -31,6 +31,8 @@ class Preview:
     """A source's first rows as they are and as posts.
 
     `problem` says why `posts` is None, and `question` names the option that would settle it, if one does.
+    `reasons` says why each field got its column. `doubt` is the question whole, with any columns to choose from.
+    `file` is the name under which `columns` takes choices for this file alone.
     """
 
     format: str
@@ -40,6 +42,9 @@ class Preview:
     posts: pd.DataFrame | None
     problem: str | None
     question: str | None = None
+    reasons: dict[str, str] = field(default_factory=dict)
+    doubt: AmbiguousInput | None = None
+    file: str = ""
 
 
 def read_posts(
@@ -58,6 +63,7 @@ def read_posts(
         A file, a folder, a list of paths, or a DataFrame, which keeps every row, in order.
     columns
         `{field: column}`, where a column is not recognized. None switches a field off.
+        `{"*.csv": {field: column}}` is for the files of that name or pattern alone.
     keep
         Further columns to carry along, or "all".
     ledger
@@ -127,18 +133,29 @@ def preview(
         else:
             refuse_as_empty(passed, skipped)
         match = match_fields(first.schema.names, settings)
-        posts = problem = question = None
+        posts = problem = doubt = None
         try:
             starts = [_start_of(each) for each in (container, *islice(opened, _PREVIEW_FILES))]
             evidence = Evidence(starts, settings)
-            match = evidence.match(first)
+            match = evidence.match(first, container)
             posts = _first_posts(starts, settings, evidence)
         except InputError as error:
-            problem, question = str(error), error.option if isinstance(error, AmbiguousInput) else None
+            problem, doubt = str(error), error if isinstance(error, AmbiguousInput) else None
     shown = first.drop_columns(LINE).slice(0, _PREVIEW_ROWS)
     names = shown.schema.names
     raw = pa.table([as_text(column) for column in shown.columns], names).to_pandas()
-    return Preview(container.format_of(match), names, match.mapping, raw, posts, problem, question)
+    return Preview(
+        container.format_of(match),
+        names,
+        match.mapping,
+        raw,
+        posts,
+        problem,
+        question=doubt.option if doubt else None,
+        reasons=match.reasons,
+        doubt=doubt,
+        file=container.name,
+    )
 
 
 def _first_posts(starts: list[Container], settings: ReadOptions, evidence: Evidence) -> pd.DataFrame:
