@@ -3,6 +3,7 @@
 from stbtm.reading.formats.exports import EXPORTS
 from stbtm.reading.formats.geojson import GEOJSON
 from stbtm.reading.formats.open_networks import BLUESKY, JETSTREAM, MASTODON
+from stbtm.reading.formats.other_platforms import CROWDTANGLE, REDDIT, TELEGRAM
 from stbtm.reading.formats.scrapers import APIFY, SNSCRAPE, ZEESCHUIMER
 from stbtm.reading.formats.table import FieldTable
 from stbtm.reading.formats.twitter_api import V1, V2
@@ -50,5 +51,19 @@ GENERIC = FieldTable(
     },
 )
 
-JSON_FORMATS = (GEOJSON, V1, X_ARCHIVE, ZEESCHUIMER, SNSCRAPE, APIFY, BLUESKY, JETSTREAM, MASTODON, V2)
+JSON_FORMATS = (
+    GEOJSON,
+    V1,
+    X_ARCHIVE,
+    ZEESCHUIMER,
+    SNSCRAPE,
+    APIFY,
+    BLUESKY,
+    JETSTREAM,
+    MASTODON,
+    V2,
+    TELEGRAM,
+    REDDIT,
+    CROWDTANGLE,
+)
 TABLES = (POSTS, *(known.table for known in JSON_FORMATS), *EXPORTS, GENERIC)

@@ -1,26 +1,84 @@
 """Bluesky and Mastodon."""
 
-from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, dig, objects, under
+import re
+from collections.abc import Iterator
+
+from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, Sibling, Unpack, dig, objects
 
 _DOMAIN_HANDLE = r"[\w-]+(?:\.[\w-]+)+|\w+"
-_POST = "app.bsky.feed.post"
+_POST, _REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
+_POST_URI = re.compile(rf"at://([^/]+)/{_POST}/")
+_SERVER = re.compile(r"https?://([^/]+)")
 
 
-def _quoted_uri(record: object) -> str | None:
-    """Lists and feeds are embedded in the same way as posts, and are no quotes."""
-    embedded = dig(record, "embed", "record")
-    uri = dig(embedded, "uri") or dig(embedded, "record", "uri")
-    return uri if f"/{_POST}/" in str(uri) else None
+def _part(record: Record, key: str) -> Record:
+    return inner if isinstance(inner := record.get(key), dict) else {}
 
 
-def _unpack_view(item: Record) -> list[Record]:
-    view = (objects(item.get("post")) or [item])[0]
-    post = {**view, "quoted_uri": _quoted_uri(view.get("record")), "parent": dig(item, "reply", "parent")}
-    if str(dig(item, "reason", "$type")).endswith("#reasonRepost"):
-        # A repost is the reposter's own act, and so needs an id of its own.
-        uri = f"{view.get('uri')}#repost-by-{dig(item, 'reason', 'by', 'did')}"
-        post |= {"uri": uri, "repost": item["reason"], "reposted": view.get("author"), "parent": None}
-    return [post]
+def _either(value: object, *spellings: str) -> object:
+    """Bluesky's Python SDK writes `created_at` for `createdAt`, and so on."""
+    return next((found for key in spellings if (found := dig(value, key)) is not None), None)
+
+
+def _writer(link: object) -> str | None:
+    """The DID of the account whose post a link names. Lists and feeds are linked alike, and are no posts."""
+    found = _POST_URI.match(str(dig(link, "uri")))
+    return found[1] if found else None
+
+
+def _quoted(holder: object) -> object:
+    """What a record or its view embeds, which sits one level down if there are pictures too."""
+    embedded = dig(holder, "embed", "record")
+    return dig(embedded, "record") or embedded
+
+
+def _thread(item: Record) -> Iterator[Record]:
+    """The item with the posts above and below it, if it has any."""
+    for parent in objects(item.get("parent")):
+        yield from _thread(parent)
+    yield item
+    for key in ("thread", "value", "replies"):
+        for inner in objects(item.get(key)):
+            yield from _thread(inner)
+
+
+def _view_unpacker(name: str, sibling: Sibling) -> Unpack:
+    handles: dict[str | None, str] = {}  # by DID, since a reply names its parent by no more
+
+    def account(profile: object) -> str | None:
+        did, handle = dig(profile, "did"), dig(profile, "handle")
+        if not isinstance(handle, str) or handle == "handle.invalid":  # shown for every unconfirmed handle
+            return did
+        if isinstance(did, str):
+            handles[did] = handle
+        return handle
+
+    def unpack(record: Record) -> Iterator[Record]:
+        for item in _thread(record):
+            view = _part(item, "post") or item
+            written, author = _part(view, "record"), _part(view, "author")
+            if "text" not in written:
+                continue
+            post = {
+                **view,
+                "record": {**written, "createdAt": _either(written, "createdAt", "created_at")},
+                "author": {**author, "handle": account(author)},
+                "likeCount": _either(view, "likeCount", "like_count"),
+                "repostCount": _either(view, "repostCount", "repost_count"),
+            }
+            if by := dig(item, "reason", "by"):
+                # A repost is the reposter's own act, and so needs an id of its own.
+                post["uri"] = f"{view.get('uri')}#repost-by-{dig(by, 'did')}"
+                post["record"]["createdAt"] = _either(item["reason"], "indexedAt", "indexed_at")
+                post |= {"author": {"handle": account(by)}, "reposted": account(author)}
+            else:
+                did = _writer(dig(written, "reply", "parent"))
+                post["replied_to"] = account(dig(item, "reply", "parent", "author")) or handles.get(did, did)
+            if did := _writer(_quoted(written)):
+                post["quoted"] = account(dig(_quoted(view), "author")) or handles.get(did, did)
+            yield post
+
+    return unpack
 
 
 BLUESKY = JsonFormat(
@@ -29,31 +87,41 @@ BLUESKY = JsonFormat(
         "uri author.handle record.text",
         {
             "id": "uri",
-            "user": "repost.by.handle author.handle",
+            "user": "author.handle",
             "account": "author.did",
-            "time": "repost.indexedAt record.createdAt",
+            "time": "record.createdAt",
             "text": "record.text",
-            "retweet": "reposted.handle quoted_uri",
+            "retweet": "reposted quoted",
             "reply": "record.reply.parent.uri",
-            "addressees": "reposted.handle embed.record.author.handle embed.record.record.author.handle "
-            "parent.author.handle",
+            "addressees": "reposted quoted replied_to",
         },
         handle=_DOMAIN_HANDLE,
     ),
-    signs=("uri author.did record", "post.uri post.record"),
+    signs=("uri author.did record", "post.uri post.record", "thread.post.record", "thread.value.post.record"),
     required="record",
     extras="record.langs[] likeCount repostCount",
-    unpacker=lambda name, sibling: _unpack_view,
+    unpacker=_view_unpacker,
 )
 
 
 def _unpack_event(event: Record) -> list[Record]:
-    commit = event.get("commit")
-    collection, record = dig(commit, "collection"), dig(commit, "record")
-    if dig(commit, "operation") != "create" or collection not in (_POST, "app.bsky.feed.repost"):
+    """The first Jetstream has the change under `commit`; the second has all of the event under `payload`."""
+    event = _part(event, "payload") or event
+    commit = _part(event, "commit") or event
+    collection, record = commit.get("collection"), _part(commit, "record")
+    if commit.get("operation") != "create" or collection not in (_POST, _REPOST):
         return []
-    uri = f"at://{event.get('did')}/{collection}/{dig(commit, 'rkey')}"
-    return [{**event, "uri": uri, "quoted_uri": _quoted_uri(record)}]
+    # Authors go by their DIDs here, so a mention's DID serves better than the handle in the text.
+    marked = [mark for facet in objects(record.get("facets")) for mark in objects(facet.get("features"))]
+    mentioned = [mark["did"] for mark in marked if "did" in mark]
+    post = {
+        "uri": f"at://{event.get('did')}/{collection}/{commit.get('rkey')}",
+        "commit": {"record": {**record, "createdAt": _either(record, "createdAt", "created_at")}},
+        "reposted": _writer(record.get("subject")) or _writer(_quoted(record)),
+        "replied_to": _writer(dig(record, "reply", "parent")),
+        "mentioned": mentioned or re.findall(r"\B@([\w-]+(?:\.[\w-]+)+)", str(record.get("text"))),
+    }
+    return [event | post]
 
 
 JETSTREAM = JsonFormat(
@@ -65,16 +133,33 @@ JETSTREAM = JsonFormat(
             "user": "did",
             "time": "commit.record.createdAt",
             "text": "commit.record.text",
-            "retweet": "commit.record.subject.uri quoted_uri",
+            "retweet": "commit.record.subject.uri reposted",
             "reply": "commit.record.reply.parent.uri",
+            "addressees": "reposted replied_to mentioned[]",
         },
-        handle=_DOMAIN_HANDLE,
+        handle=None,
     ),
-    signs=("did time_us kind",),
+    signs=("did time_us kind", "payload.did payload.seq", "did operation collection rkey"),
     required="commit",
     extras="commit.record.langs[]",
     unpacker=lambda name, sibling: _unpack_event,
 )
+
+
+def mastodon_address(account: object) -> str | None:
+    """`name@server`. A server leaves its own name out of `acct`, which would merge the Sams of two servers."""
+    acct, server = dig(account, "acct"), _SERVER.match(str(dig(account, "url")))
+    return f"{acct}@{server[1]}" if acct and server and "@" not in str(acct) else acct
+
+
+def _unpack_status(status: Record) -> list[Record]:
+    if status.get("visibility") == "direct" or not _part(status, "account"):
+        return []
+    quoted = dig(status, "quote", "quoted_status") or status.get("quote")
+    addressed = [dig(status, "reblog", "account"), dig(quoted, "account"), *objects(status.get("mentions"))]
+    account = {**status["account"], "acct": mastodon_address(status["account"])}
+    return [{**status, "account": account, "addressed": [*map(mastodon_address, addressed)]}]
+
 
 MASTODON = JsonFormat(
     FieldTable(
@@ -88,13 +173,19 @@ MASTODON = JsonFormat(
             "original": "reblog.content",
             "retweet": "reblog.id quote.state quote.id",
             "reply": "in_reply_to_id",
-            "addressees": f"{under('reblog quote.quoted_status', 'account.acct')} mentions[].acct",
+            "addressees": "addressed[]",
         },
-        # Other tags go without a space, since they sit inside handles, hashtags and links.
-        rewrites=((r"(?i)<br\s*/?>|</(p|li|blockquote|pre|h\d)>", "\n"), (r"<[^>]*>", "")),
+        rewrites=(
+            # The link to a quoted post, for apps that cannot show quotes.
+            (r'(?s)<p class="quote-inline">.*?</p>|<span class="quote-inline">.*?</a>', ""),
+            (r"(?i)<br\s*/?>|</(p|li|blockquote|pre|h\d)>", "\n"),
+            # Other tags go without a space, since they sit inside handles, hashtags and links.
+            (r"<[^>]*>", ""),
+        ),
         handle=None,
     ),
     signs=("account.acct content",),
     required="account",
     extras="language favourites_count reblogs_count spoiler_text",
+    unpacker=lambda name, sibling: _unpack_status,
 )

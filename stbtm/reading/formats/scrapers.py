@@ -1,8 +1,9 @@
 """What tools that read Twitter's web pages write."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, dig, under
+from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, dig, objects, under
 
 SNSCRAPE = JsonFormat(
     FieldTable(
@@ -34,13 +35,11 @@ def _result(value: Any) -> Any:
     return dig(value, "tweet") or value
 
 
-def _unpack_capture(record: Record) -> list[Record]:
-    tweet = _result(record.get("data", record))
-    if not isinstance(tweet, dict):
-        return []
-    retweeted = _result(dig(tweet, "legacy", "retweeted_status_result", "result"))
-    quoted = _result(dig(tweet, "quoted_status_result", "result"))
-    return [{**tweet, "retweeted": retweeted, "quoted": quoted}]
+def _unpack_capture(record: Record) -> Iterator[Record]:
+    for tweet in objects(_result(record.get("data", record))):
+        retweeted = _result(dig(tweet, "legacy", "retweeted_status_result", "result"))
+        quoted = _result(dig(tweet, "quoted_status_result", "result"))
+        yield {**tweet, "retweeted": retweeted, "quoted": quoted}
 
 
 _TEXT = "note_tweet.note_tweet_results.result.text legacy.full_text"

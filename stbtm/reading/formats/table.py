@@ -11,6 +11,10 @@ Record: TypeAlias = dict[str, Any]
 Sibling: TypeAlias = Callable[[str], bytes | None]
 Unpack: TypeAlias = Callable[[Record], Iterable[Record]]
 
+# A record from a list inside an object has that object's other keys under this one, with "path": the keys
+# that lead to the list.
+HOLDER = "\x00holder"
+
 POINT_ROLES = ("lat", "lon", "lon_lat", "lat_lon", "coordinates")
 PLACE_ROLES = ("box", "box_by_axis", "corner_of")
 ROLES = (

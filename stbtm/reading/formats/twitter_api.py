@@ -49,7 +49,10 @@ def _v2_unpacker(name: str, sibling: Sibling) -> Unpack:
             paired = msgspec.json.decode(sibling(file_name.replace("data_", "users_", 1)) or b"{}")
 
     def index(includes: object) -> list[dict[str, Record]]:
-        return [_by("id", dig(includes, kind)) for kind in ("users", "tweets", "places")]
+        users, tweets, posts, places = (
+            _by("id", dig(includes, kind)) for kind in ("users", "tweets", "posts", "places")
+        )
+        return [users, tweets | posts, places]
 
     beside = index(paired)
 
@@ -62,7 +65,10 @@ def _v2_unpacker(name: str, sibling: Sibling) -> Unpack:
             )
             if geo := tweet.get("geo"):
                 post["place"] = places.get(str(dig(geo, "place_id")), geo)
-            for kind, link in _by("type", tweet.get("referenced_tweets", ())).items():
+            if (reposts := dig(tweet, "public_metrics", "repost_count")) is not None:
+                tweet["public_metrics"]["retweet_count"] = reposts
+            links = tweet.get("referenced_posts") or tweet.get("referenced_tweets", ())
+            for kind, link in _by("type", links).items():
                 other = tweets.get(str(link.get("id")), link)
                 post[kind] = {"author": users.get(str(other.get("author_id"))), **other}
             yield post
@@ -70,13 +76,15 @@ def _v2_unpacker(name: str, sibling: Sibling) -> Unpack:
     return unpack
 
 
-_V2_TEXT = "note_tweet.text text"
+# X now writes "post" for "tweet" in these names, and files of both kinds are about.
+_V2_TEXT = "note_post.text note_tweet.text text"
 _V2_EXTRAS = "lang public_metrics.like_count public_metrics.retweet_count"
 _V2_LINKED = f"id author_id author.username {_V2_TEXT}"
 _V2_PLACE = "full_name geo.bbox"
 _V2_TWEET = (
     f"{_V2_LINKED} {_V2_EXTRAS} created_at in_reply_to_user_id in_reply_to_user.username geo.place_id "
-    f"geo.coordinates {under('geo', _V2_PLACE)} {under('referenced_tweets', f'type {_V2_LINKED}')}"
+    f"geo.coordinates {under('geo', _V2_PLACE)} public_metrics.repost_count "
+    f"{under('referenced_posts referenced_tweets', f'type {_V2_LINKED}')}"
 )
 
 V2 = JsonFormat(
@@ -102,10 +110,11 @@ V2 = JsonFormat(
         *("data includes", "data meta.result_count", "data __twarc", "data.author_id data.text"),
         *("data.edit_history_tweet_ids", "author_id author.username text", "text edit_history_tweet_ids"),
         *("author_id text conversation_id", "author_id text referenced_tweets", "author_id public_metrics"),
+        *("data.edit_history_post_ids", "text edit_history_post_ids", "author_id text referenced_posts"),
     ),
     required="text",
     extras=_V2_EXTRAS,
     unpacker=_v2_unpacker,
-    raw_paths=f"{_V2_TWEET} {under('data', _V2_TWEET)} {under('includes.tweets', _V2_LINKED)} "
+    raw_paths=f"{_V2_TWEET} {under('data', _V2_TWEET)} {under('includes.posts includes.tweets', _V2_LINKED)} "
     f"{under('includes.users', 'id username')} {under('includes.places', f'id {_V2_PLACE}')}",
 )
