@@ -87,6 +87,7 @@ class World:
             "latitude": lat,
             "longitude": lon,
             "client": pa.array(CLIENTS).take(self._ranks(len(CLIENTS), 1, self.accounts)[author]),
+            "likes": self.random.zipf(2, size) - 1,
         }
         return pa.table(columns).take(np.argsort(time))
 

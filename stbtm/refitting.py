@@ -19,10 +19,11 @@ from stbtm.model.search import positive_words
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.model.settings import MOST_TOPICS, Origin, Settings, as_words, check_whole, with_encoder
 from stbtm.model.summary import left_out_of
+from stbtm.notebook import shown_progress
 from stbtm.people.recommend import with_follows
 from stbtm.people.recommender import Recommender
 from stbtm.privacy.policy import Policy
-from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.progress import ProgressCallback
 from stbtm.publishing.sharing import public_name
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints
 from stbtm.themes.carrying import carry_coding
@@ -37,7 +38,7 @@ def refit(
     stop_words: Iterable[str] = (),
     keep_handles: bool | None = None,
     topics: int | None = None,
-    progress: ProgressCallback = ignore_progress,
+    progress: ProgressCallback | None = None,
     *,
     name: str | None = None,
     encoder: str | os.PathLike | None = SAME_ENCODER,
@@ -85,15 +86,16 @@ def refit(
         keep_handles=old.corpus.keep_handles if keep_handles is None else keep_handles,
     )
     count = default_topics(model) if topics is None else check_whole("topics", topics, 2, MOST_TOPICS)
-    fitted = fit_batches(
-        (batch.reset_index(drop=True) for batch in model.posts.batches()),
-        replace(old, corpus=cleaning, topics=count, left_out=left_out_of(model, len(model.posts))),
-        progress=progress,
-        checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
-        memory=memory,
-        learners=[fit_locator],
-        embeddings=model.fit.own_embeddings(model.posts.rows) if encoder == SAME_ENCODER else None,
-    )
+    with shown_progress(progress) as shown:
+        fitted = fit_batches(
+            (batch.reset_index(drop=True) for batch in model.posts.batches()),
+            replace(old, corpus=cleaning, topics=count, left_out=left_out_of(model, len(model.posts))),
+            progress=shown,
+            checkpoints=choose_checkpoints(checkpoint, resume, checkpoint_every),
+            memory=memory,
+            learners=[fit_locator],
+            embeddings=model.fit.own_embeddings(model.posts.rows) if encoder == SAME_ENCODER else None,
+        )
     authors = model.fit.author_table
     if authors is not None:
         authors = authors.set_axis(model.fit.corpus.author_names).reindex(fitted.corpus.author_names)

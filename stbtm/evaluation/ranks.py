@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads `stats`, which is slow, on first use
 
 CALIBRATION_BINS = 10
 
@@ -44,7 +44,7 @@ def hit_interval(hit: np.ndarray, author: np.ndarray) -> tuple[float, float]:
     variance = np.sum((np.bincount(group, hit - share) / len(hit)) ** 2) * authors / max(authors - 1, 1)
     worth = min(share * (1 - share) / variance, len(hit)) if variance > 0 and authors > 1 else authors
     size = max(round(worth), 1)
-    low, high = stats.binomtest(round(share * size), size).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(round(share * size), size).proportion_ci(method="wilson")
     return min(float(low), share), max(float(high), share)
 
 
@@ -53,8 +53,8 @@ def paired_wilcoxon(first: np.ndarray, second: np.ndarray) -> Comparison:
     lead = (second - first)[second != first]
     if len(lead) == 0:
         return Comparison(0.0, 1.0)
-    weight = stats.rankdata(np.abs(lead))
-    return Comparison(float(weight @ np.sign(lead) / weight.sum()), float(stats.wilcoxon(lead).pvalue))
+    weight = scipy.stats.rankdata(np.abs(lead))
+    return Comparison(float(weight @ np.sign(lead) / weight.sum()), float(scipy.stats.wilcoxon(lead).pvalue))
 
 
 def calibration_bins(probability: np.ndarray) -> np.ndarray:
