@@ -1,8 +1,10 @@
 import streamlit as st
 
+from stbtm.ui.data.collecting import COLLECTING_TAB, FILES_TAB, TAB, collecting_tab
 from stbtm.ui.data.model_shelf import model_shelf, unfinished_fits
 from stbtm.ui.data.upload_form import upload_form
 from stbtm.ui.frame import open_frame
+from stbtm.workspace.workspace import COLLECT
 
 workspace = open_frame(
     "Your data and models",
@@ -12,7 +14,10 @@ workspace = open_frame(
 with st.container(gap="xsmall"):
     unfinished_fits(workspace)
 new, saved = st.columns([9, 4], gap="medium")
-with new, st.container(gap="xsmall"):
-    upload_form(workspace)
+st.session_state.setdefault(TAB, COLLECTING_TAB if workspace.jobs.running(COLLECT) else FILES_TAB)
+files, collecting = new.tabs([FILES_TAB, COLLECTING_TAB], key=TAB, on_change="rerun")
+tab, draw = (collecting, collecting_tab) if collecting.open else (files, upload_form)
+with tab, st.container(gap="xsmall"):
+    draw(workspace)
 with saved, st.container(gap="xsmall"):
     model_shelf(workspace)

@@ -40,6 +40,10 @@ class Collection:
     finished: bool
     left_out: dict[str, list[str]]
 
+    @property
+    def folder(self) -> Path:
+        return self.posts_file.parent
+
 
 class Page(NamedTuple):
     """One answer of a server. `cursor` asks for the next, and is None on the last."""

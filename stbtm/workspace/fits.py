@@ -1,6 +1,7 @@
 """Fits that have begun and are not yet saved, each with all that it needs to go on.
 
 ID/files/NAME    its files of posts; a refit has none
+ID/follows.csv   the follow list that was collected with them, if any
 ID/request.json  its name and settings; written after the files
 ID/checkpoint    the sampler's state
 ID/lock          held while it runs, as two servers may share a workspace
@@ -35,6 +36,10 @@ class UnfinishedFit(NamedTuple):
     @property
     def files(self) -> list[Path]:
         return sorted(self.folder.glob("files/*"))
+
+    @property
+    def follows(self) -> Path:
+        return self.folder / "follows.csv"
 
     @property
     def checkpoint(self) -> Path:
@@ -78,7 +83,12 @@ class Fits:
         return [UnfinishedFit(file.parent, **json.loads(file.read_bytes())) for file in requests]
 
     def begin(
-        self, name: str, keywords: dict[str, Any], files: Sequence[Path] = (), source: str | None = None
+        self,
+        name: str,
+        keywords: dict[str, Any],
+        files: Sequence[Path] = (),
+        source: str | None = None,
+        follows: Path | None = None,
     ) -> UnfinishedFit:
         """An earlier fit of the same posts goes on if it is the same fit, and gives way if it has no checkpoint."""
         for earlier in self.listed():
@@ -92,6 +102,8 @@ class Fits:
             (fit.folder / "files").mkdir(parents=True)
             for file in files:
                 _keep(file, fit.folder / "files" / file.name)
+            if follows:
+                _keep(follows, fit.follows)
             request = {"name": name, "keywords": keywords, "source": source}
             write_text(fit.folder / "request.json", json.dumps(request))
         except Exception:

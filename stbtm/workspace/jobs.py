@@ -81,11 +81,11 @@ class Jobs:
         self._latest: dict[str, Job] = {}
         self._lock = threading.Lock()
 
-    def start(self, kind: str, title: str, work: Work) -> Job:
+    def start(self, kind: str, title: str, work: Work, key: str = "") -> Job:
         """Where one of this kind is running, as after a double click, returns that one instead."""
         with self._lock:
             if not self.running(kind):
-                self._keep(kind, Job(title, work, owner=self))
+                self._keep(kind, Job(title, work, key, self))
             return self._latest[kind]
 
     def replace(self, kind: str, title: str, work: Work, key: str) -> Job:

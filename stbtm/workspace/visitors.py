@@ -9,13 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import stbtm
+from stbtm.collecting.request import Request
 from stbtm.errors import InputError
 from stbtm.meaning.embedding import AUTO, OWN, default_encoder
 from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL
 from stbtm.workspace import limits
-from stbtm.workspace.jobs import Jobs
+from stbtm.workspace.jobs import Job, Jobs
 from stbtm.workspace.limits import JobQueue
 from stbtm.workspace.workspace import Workspace
+
+NO_COLLECTING = (
+    "This server does not collect posts for its visitors. Run stbtm on your own computer for that."
+)
 
 
 class VisitorWorkspace(Workspace):
@@ -28,6 +33,10 @@ class VisitorWorkspace(Workspace):
 
     def require_room(self, more: int = 0) -> None:
         limits.require_disk(self.folder, more)
+
+    def start_collecting(self, request: Request) -> Job:
+        """A visitor could have the server ask any host, also one inside its own network."""
+        raise InputError(NO_COLLECTING)
 
     def is_empty(self) -> bool:
         return not (self.jobs.busy() or self.saved_models() or self.uploads() or self.unfinished_fits())

@@ -2,9 +2,11 @@
 
 models/      saved models: see library.py
 fits/        unfinished fits: see fits.py
+collections/ collected posts: see collections.py
 open         the open model's ID; empty or absent for the demo
 upload/NAME  the files of posts that were last uploaded
 upload/.form what was chosen in the form for them
+upload/.follows.csv  the follow list that was collected with them
 published    the export, report or copy that was last made
 """
 
@@ -13,20 +15,26 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import stbtm
+from stbtm.collecting.request import Request
+from stbtm.collecting.store import Collection
 from stbtm.demo import demo_model
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.workspace.collections import Collections, collection_name
 from stbtm.workspace.files import free_path, home_folder, write_stream, write_text
 from stbtm.workspace.fits import Fits, UnfinishedFit
 from stbtm.workspace.jobs import Job, Jobs
 from stbtm.workspace.library import Library, SavedModel, save_whole
 
-FIT, AUDIT = "fit", "audit"
+FIT, AUDIT, COLLECT = "fit", "audit", "collect"
 DEMO = "demo"  # stands for the demo where a model's ID is asked for
+_UPLOADED_FOLLOWS = "upload/.follows.csv"
 
 
 class Workspace:
@@ -37,6 +45,7 @@ class Workspace:
         self.folder = folder
         self.published = folder / "published"
         self.jobs = Jobs()
+        self.collections = Collections(folder / "collections")
         self._demo_jobs = Jobs()
         self._library = Library(folder / "models", load)
         self._fits = Fits(folder / "fits")
@@ -142,7 +151,8 @@ class Workspace:
 
     def start_fit(self, files: list[Path], name: str, **settings: Any) -> Job:
         """Fits in the background, then saves the model here and opens it."""
-        return self._run(f"Fitting {name}", lambda: self._fits.begin(name, settings, files))
+        follows = self.uploaded_follows() if set(files) <= set(self.uploads()) else None
+        return self._run(f"Fitting {name}", lambda: self._fits.begin(name, settings, files, follows=follows))
 
     def start_refit(self, model_id: str | None = None, **changes: Any) -> Job:
         """As `start_fit`, on a model's posts. That model is kept. `changes` are `UnfinishedFit.keywords`."""
@@ -188,7 +198,12 @@ class Workspace:
             fit.keywords, progress=progress, checkpoint=fit.checkpoint, resume=True, memory=self.fit_memory
         )
         if fit.files:
-            return stbtm.fit(fit.files, name=fit.name, **keywords)
+            model = stbtm.fit(fit.files, name=fit.name, **keywords)
+            if fit.follows.exists():
+                progress(Progress("Adding the follow list"))
+                with suppress(stbtm.InputError):  # a list that names no author must not cost the fit
+                    model = model.with_follows(fit.follows)
+            return model
         source = self._library.find(fit.source)
         if fit.source and source is None:
             raise stbtm.InputError(f"The model {fit.name} is no longer listed. Discard its unfinished fit.")
@@ -208,6 +223,37 @@ class Workspace:
         (self.folder / "upload").mkdir()
         for name, content in files:
             write_stream(free_path(self.folder / "upload", name), content)
+
+    def uploaded_follows(self) -> Path | None:
+        return next(self.folder.glob(_UPLOADED_FOLLOWS), None)
+
+    def start_collecting(self, request: Request) -> Job:
+        """The job's key is the name of the collection's folder."""
+        folder = self.collections.folder_for(request)
+        work = partial(self.collections.collect, request, folder)
+        return self.jobs.start(COLLECT, "Collecting posts", work, folder.name)
+
+    def upload_collection(self, collection: Collection) -> None:
+        """Copies of its files become the upload, as the collection may go on during a fit."""
+        self._require_at_rest(collection)
+        name = collection_name(collection.request)[:50].replace(".", " ")
+        with collection.posts_file.open("rb") as posts:
+            self.keep_uploads([(f"{name}.jsonl", posts)])
+        if collection.follows_file:
+            shutil.copyfile(collection.follows_file, self.folder / _UPLOADED_FOLLOWS)
+
+    def delete_collection(self, collection: Collection) -> None:
+        self._require_at_rest(collection)
+        self.collections.remove(collection)
+        self.jobs.dismiss(COLLECT)
+
+    def _require_at_rest(self, collection: Collection) -> None:
+        """Another tab may have changed things since the page was drawn."""
+        job = self.jobs.latest(COLLECT)
+        if job and job.running and job.key == collection.folder.name:
+            raise stbtm.InputError("These posts are still being collected. Stop that first.")
+        if not collection.folder.exists():
+            raise stbtm.InputError("These posts have been deleted meanwhile.")
 
     def form_choices(self) -> dict[str, Any]:
         file = self.folder / "upload" / ".form"
