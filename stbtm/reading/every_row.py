@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 
 from stbtm.reading.cells import as_text
-from stbtm.reading.containers import Container, Source, open_containers
+from stbtm.reading.containers import Container, Source
 from stbtm.reading.conversion import Conversion, Piece
 from stbtm.reading.evidence import Evidence
 from stbtm.reading.ledger import LEFT_OUT, Example, Fate, Ledger
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.reader import read_posts, refuse_as_empty
+from stbtm.reading.several_files import PASSED_OVER, open_posts, warn_of_passed_files
 from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 
@@ -59,17 +60,20 @@ def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -
     settings, own = ReadOptions.from_keywords(**options), Ledger()
     posts: list[pd.DataFrame] = []
     cells, places = [], []
-    with open_containers(source, settings) as opened:
+    with open_posts(source, settings) as opened:
         containers = list(opened)
         conversion = Conversion(containers, settings, [], own, Evidence(containers, settings))
         gaps: list[tuple[int, float, str]] = []
         for number, container in enumerate(containers):
             skipped, as_table = _Skipped(), replace(container, is_file=False)
+            passed_before = own.formats[PASSED_OVER]
             for batch in skipped.watching(container).batches(own):
                 piece = Piece.of(as_table, number, batch)
                 posts += conversion.convert([piece])
                 cells.append(pa.table([*map(as_text, piece.records.columns)], piece.records.schema.names))
                 places.append(pd.DataFrame({"file": number, "line": piece.lines}))
+            if own.formats[PASSED_OVER] > passed_before:
+                continue
             gaps += [(number, line, problem) for line, problem in skipped.lines]
             if container.is_cut_off():
                 gaps.append((number, float("inf"), f"{container.name}: {Fate.CUT_OFF}"))
@@ -78,6 +82,7 @@ def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -
     refuse_if_misread(own)
     if ledger is None:
         warn_of_losses(own)
+        warn_of_passed_files(own)
     else:
         ledger.absorb(own)
 

@@ -4,12 +4,13 @@ import gzip
 import io
 import os
 import posixpath
+import re
 import shutil
 import stat
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,7 +23,7 @@ import pyarrow as pa
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
-from stbtm.reading.json_records import is_companion
+from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES
 
 READABLE = "CSV, TSV, JSON, xlsx or Parquet"
 _SUFFIXES = (
@@ -63,7 +64,37 @@ def list_files(found: Iterable[tuple[Path, str]], held: ExitStack) -> Iterator[F
 
 
 def is_named_as_posts(name: str) -> bool:
-    return name.lower().endswith((*_SUFFIXES, ".txt", ".gz", ".zip"))
+    return name.lower().endswith((*_SUFFIXES, ".txt", ".gz"))
+
+
+def has_usual_suffix(name: str) -> bool:
+    """A README or a log has none."""
+    return name.lower().endswith((*_SUFFIXES, ".gz")) or _is_x_posts(name)
+
+
+def without_companions(found: list[tuple[Path, str]]) -> list[tuple[Path, str]]:
+    """Of files that were named one by one, as an upload or `*` names them, those that are no other's companion."""
+    paths = {path.as_posix().lower() for path, _ in found}
+
+    def is_companion(path: Path, name: str) -> bool:
+        if path.suffix != ".js":
+            return path.suffix == ".stbtm" or _is_paired(path.as_posix().lower(), paths)
+        # By its first words, as a second archive's posts come under a name such as "tweets (1).js".
+        with explained(name), path.open("rb") as file:
+            script = re.match(ASSIGNMENT.encode(), file.read(100))
+        return script is not None and not re.fullmatch(POST_FILES.encode(), script["part"])
+
+    return [file for file in found if not is_companion(*file)] or found
+
+
+def _is_x_posts(name: str) -> bool:
+    return bool(re.fullmatch(rf"{POST_FILES}\.js(\.gz)?", posixpath.basename(name).lower()))
+
+
+def _is_paired(path: str, others: Collection[str]) -> bool:
+    """academictwitteR writes each page's authors and errors beside its posts."""
+    posts = re.sub(r"(?<![^/])(?:users|errors)(_\d*\.json)$", r"data\1", path)
+    return posts != path and posts in others
 
 
 def files_at(path: Path) -> list[tuple[Path, str]]:
@@ -87,17 +118,20 @@ def _unless_hidden(error: OSError) -> None:
 def _with_posts(names: list[str], holder: str) -> list[str]:
     """Which files of a folder or an archive to read, by name alone, so that the others are never opened."""
     paths = {name: PurePosixPath(name.lower().removesuffix(".gz")) for name in sorted(names)}
+    lower = {name.lower() for name in names}
     visible = {
         name: path
         for name, path in paths.items()
-        if not any(part.startswith((".", "~$", "__macosx")) for part in path.parts) and not is_companion(name)
+        if not any(part.startswith((".", "~$", "__macosx")) for part in path.parts)
+        and not _is_paired(name.lower(), lower)
     }
-    # Beside its posts, an X archive holds private messages, contacts and a viewer.
-    of_x = [name for name, path in visible.items() if path.suffix == ".js"]
     usual = [name for name, path in visible.items() if path.suffix in _SUFFIXES]
     other_text = [name for name, path in visible.items() if path.suffix in ("", ".txt")]
-    if chosen := of_x or usual or other_text:
-        return chosen
+    # Beside its posts, an X archive holds private messages, contacts and a viewer.
+    if of_x := [*filter(_is_x_posts, visible)]:
+        return sorted([*of_x, *(name for name in usual if "assets" not in visible[name].parts)])
+    if usual or other_text:
+        return sorted([*usual, *other_text])
     raise InputError(f"{holder} holds no {READABLE} file. Choose the one with the posts.")
 
 

@@ -11,14 +11,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from stbtm.reading.containers import Container, Source, containers_of, source_files
+from stbtm.reading.containers import Source
 from stbtm.reading.conversion import Conversion
 from stbtm.reading.duplicates import Duplicates
 from stbtm.reading.evidence import Evidence
-from stbtm.reading.files import list_files
+from stbtm.reading.files import has_usual_suffix
 from stbtm.reading.kept_columns import Survey, survey
 from stbtm.reading.ledger import Ledger
 from stbtm.reading.options import ReadOptions
+from stbtm.reading.several_files import SeveralFiles, post_files
 
 _PART_SUFFIXES = (".parquet", ".pq", ".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz")
 
@@ -31,26 +32,25 @@ class Part:
 
     def survey(self) -> Survey:
         with ExitStack() as held:
-            return survey(self._containers(self.own, held), self.options, self._evidence(held))
+            files = SeveralFiles(self.files, self.options, held)
+            return survey(
+                files.containers(self.own), self.options, Evidence(files.containers(), self.options)
+            )
 
     def batches(self, kept: list[str], ledger: Ledger, duplicates: Duplicates) -> Iterator[pd.DataFrame]:
         with ExitStack() as held:
-            own = list(self._containers(self.own, held))
-            yield from Conversion(own, self.options, kept, ledger, self._evidence(held), duplicates).batches()
-
-    def _evidence(self, held: ExitStack) -> Evidence:
-        return Evidence(self._containers(slice(None), held), self.options)
-
-    def _containers(self, which: slice, held: ExitStack) -> Iterator[Container]:
-        return containers_of(list_files(self.files[which], held), self.options)
+            files = SeveralFiles(self.files, self.options, held)
+            own, evidence = list(files.containers(self.own)), Evidence(files.containers(), self.options)
+            yield from Conversion(own, self.options, kept, ledger, evidence, duplicates).batches()
 
 
 def split_source(source: Source, options: ReadOptions, most: int) -> Sequence[Part]:
-    """Runs of neighbouring files; none unless the source is all Parquet or JSON Lines files."""
+    """Runs of neighbouring files; none unless the source is Parquet or JSON Lines files, and notes beside them."""
     if isinstance(source, pd.DataFrame):
         return []
-    files = tuple((path.resolve(), name) for path, name in source_files(source))
-    if not all(name.lower().endswith(_PART_SUFFIXES) for _, name in files):
+    files = tuple((path.resolve(), name) for path, name in post_files(source))
+    usual = [name.lower() for _, name in files if has_usual_suffix(name)]
+    if not usual or not all(name.endswith(_PART_SUFFIXES) for name in usual):
         return []
     runs = np.array_split(np.arange(len(files)), min(most, len(files)))
     return [Part(files, slice(int(run[0]), int(run[-1]) + 1), options) for run in runs]

@@ -12,13 +12,14 @@ import pyarrow as pa
 from stbtm.errors import AmbiguousInput, InputError
 from stbtm.reading.behavior import behavior_categories
 from stbtm.reading.cells import as_text
-from stbtm.reading.containers import Container, Source, no_posts, open_containers
+from stbtm.reading.containers import Container, Source, no_posts
 from stbtm.reading.conversion import Conversion
 from stbtm.reading.evidence import Evidence
 from stbtm.reading.fields import match_fields
 from stbtm.reading.kept_columns import kept_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import Columns, Keep, ReadOptions
+from stbtm.reading.several_files import open_posts, warn_of_passed_files
 from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 _PREVIEW_ROWS = 100
@@ -84,6 +85,7 @@ def read_posts(
     batches = list(read_batches(source, columns, keep, ledger=filled, **options))
     if ledger is None:
         warn_of_losses(filled)
+        warn_of_passed_files(filled)
     categories = behavior_categories([name for batch in batches for name in batch["behavior"].cat.categories])
     for batch in batches:
         batch["behavior"] = batch["behavior"].cat.set_categories(categories)
@@ -104,7 +106,7 @@ def read_batches(
     settings = ReadOptions.from_keywords(columns=columns, keep=keep, **options)
     own = Ledger()  # the caller's may hold other sources, which must not sway the verdict on this one
     try:
-        with open_containers(source, settings) as opened:
+        with open_posts(source, settings) as opened:
             containers = list(opened)
             evidence = Evidence(containers, settings)
             kept = kept_columns(containers, settings, evidence)
@@ -117,6 +119,7 @@ def read_batches(
     refuse_if_misread(own)
     if ledger is None:
         warn_of_losses(own)
+        warn_of_passed_files(own)
 
 
 def preview(
@@ -124,7 +127,7 @@ def preview(
 ) -> Preview:
     """The first rows of the first file that has any. Raises InputError only if there are no rows to show."""
     settings = ReadOptions.from_keywords(columns=columns, keep=keep, **options)
-    with open_containers(source, settings) as opened:
+    with open_posts(source, settings) as opened:
         passed, skipped = [], Ledger()
         for container in opened:
             passed.append(container)
