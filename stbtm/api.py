@@ -46,7 +46,7 @@ from stbtm.people.tables import (
 from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.places.tables import leading_places, place_topics, topic_drivers, topic_places, topic_spread
 from stbtm.progress import ProgressCallback, ignore_progress
-from stbtm.publishing.pinned import pin, pins, unpin
+from stbtm.publishing.pinning import pin, pins, unpin
 from stbtm.reading import read_batches
 from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row

@@ -1,4 +1,4 @@
-"""Figures that the researcher keeps for the report. `stbtm.publishing.pinned` makes and draws them."""
+"""Figures that the researcher keeps for the report. `stbtm.publishing` makes and draws them."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

@@ -11,7 +11,8 @@ import streamlit as st
 from stbtm import InputError, Model
 from stbtm.model.pins import Pin
 from stbtm.privacy.policy import Policy
-from stbtm.publishing.pinned import change_pin, draw_pin, pin
+from stbtm.publishing.pinned import draw_pin
+from stbtm.publishing.pinning import change_pin, pin
 from stbtm.refitting import describe_filters
 from stbtm.ui.actions import Turn, save_change, show_refusal
 from stbtm.ui.open_model import OpenModel

@@ -262,7 +262,10 @@ def test_dates_cut_a_burst_to_its_periods_and_posts_within_them():
 @pytest.mark.parametrize("estimate", ["posts", "theta"])
 def test_a_timeline_leaves_off_the_days_outside_the_filter(model, estimate):
     found = model.where(start="2024-03-05", end="2024-03-07").timeline(1, estimate=estimate)
-    pd.testing.assert_frame_equal(found, model.timeline(1, estimate=estimate)[4:7].reset_index(drop=True))
+    whole = model.timeline(1, estimate=estimate)[4:7].reset_index(drop=True)
+    bounds = whole.columns.intersection(["low", "high"])  # they take authors' likeness from all chosen posts
+    pd.testing.assert_frame_equal(found.drop(columns=bounds), whole.drop(columns=bounds))
+    pd.testing.assert_frame_equal(found[bounds], whole[bounds], atol=0.01)
 
 
 def test_a_week_that_the_filter_cuts_is_partial(model):

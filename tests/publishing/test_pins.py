@@ -6,7 +6,8 @@ from made_up import themed_posts
 from test_publishing import MARKUP, body_of_report, unpacked
 
 import stbtm
-from stbtm.publishing.pinned import draw_pin, pin, pins, unpin
+from stbtm.publishing.pinned import draw_pin
+from stbtm.publishing.pinning import pin, pins, unpin
 
 FEW = ["author0", "author1", "author2"]
 

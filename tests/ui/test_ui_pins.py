@@ -1,6 +1,6 @@
 from streamlit.testing.v1 import AppTest
 
-from stbtm.publishing.pinned import pin
+from stbtm.publishing.pinning import pin
 
 
 def saved_pins(workspace):
