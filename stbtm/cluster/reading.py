@@ -16,6 +16,7 @@ from stbtm.cluster.connection import submit
 from stbtm.cluster.workers import Workers
 from stbtm.corpus.build import NO_POSTS, CorpusSettings, Gathered, assemble_corpus, gather, join_facts
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
 from stbtm.files import mapped, spool
@@ -90,7 +91,7 @@ def _read_parts(client: Client, parts: Sequence[Part], settings: Settings) -> It
     for found in client.gather([submit(client, part.survey) for part in parts]):
         columns.absorb(found)
     kept = columns.kept(parts[0].options, parts[0].files[0][1])
-    readers = [partial(_read, part, kept, settings.corpus) for part in parts]
+    readers = [partial(_read, part, kept, settings.corpus, best_segmenter()) for part in parts]
     reads, earlier = [submit(client, reader, np.zeros(0, np.uint64)) for reader in readers], HashSet()
     for number, reader in enumerate(readers):
         keys = submit(client, attrgetter("keys"), reads[number]).result()
@@ -99,9 +100,12 @@ def _read_parts(client: Client, parts: Sequence[Part], settings: Settings) -> It
         yield reads[number]
 
 
-def _read(part: Part, kept: list[str], cleaning: CorpusSettings, earlier_keys: np.ndarray) -> _Read:
+def _read(
+    part: Part, kept: list[str], cleaning: CorpusSettings, segmenter: Segmenter, earlier_keys: np.ndarray
+) -> _Read:
     ledger, recorder, duplicates = Ledger(), PostRecorder(), Duplicates(earlier_keys)
-    gathered = gather(recorder.record(part.batches(kept, ledger, duplicates)), cleaning, ignore_progress)
+    batches = recorder.record(part.batches(kept, ledger, duplicates))
+    gathered = gather(batches, cleaning, ignore_progress, segmenter)
     parquet = np.frombuffer(recorder.store.parts[0] if gathered else b"", np.uint8)
     return _Read(gathered, parquet, ledger, duplicates.keys())
 

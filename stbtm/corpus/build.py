@@ -1,5 +1,6 @@
 """Batches of posts → their words and other facts → a corpus, without holding their texts."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from stbtm.corpus.own_places import find_place_words
 from stbtm.corpus.periods import build_periods, choose_timezone, is_date_only, local_times
 from stbtm.corpus.places import build_places
 from stbtm.corpus.repeats import Status, author_groups, find_repeats
+from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import choose_vocabulary, take_out_place_words
@@ -36,10 +38,14 @@ class Gathered(NamedTuple):
 
 
 def gather(
-    batches: Iterable[pd.DataFrame], settings: "CorpusSettings", progress: ProgressCallback
+    batches: Iterable[pd.DataFrame],
+    settings: "CorpusSettings",
+    progress: ProgressCallback,
+    segmenter: Segmenter,
 ) -> Gathered | None:
     """None if there are no posts."""
-    tokenizer, lengths, words, facts, posts = Tokenizer(settings.keep_handles), [], [], [], 0
+    tokenizer = Tokenizer(settings.keep_handles, segmenter)
+    lengths, words, facts, posts = [], [], [], 0
     progress(Progress("Reading posts"))
     for batch in _read_ahead(batches):
         tokens = tokenizer.encode(arrow_text(batch["text"]))
@@ -119,7 +125,7 @@ def build_corpus(
     progress: ProgressCallback,
     threads: int | None = None,
 ) -> Corpus:
-    gathered = gather(batches, settings, progress)
+    gathered = gather(batches, settings, progress, best_segmenter())
     if gathered is None:
         raise InputError(NO_POSTS)
     words, spellings, facts = LocalWords(gathered.tokens, threads), gathered.spellings, gathered.facts
@@ -155,6 +161,8 @@ def assemble_corpus(
             "keep_place_names), or words of fewer authors than min_authors asks for. Check that the right "
             "column is read as the text."
         )
+    if vocabulary.note:
+        warnings.warn(vocabulary.note, stacklevel=2)
     words.renumber(new_ids)
     place_words = take_out_place_words(words, vocabulary)
 

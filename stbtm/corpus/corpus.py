@@ -1,5 +1,6 @@
 """A whole collection of posts, as integer arrays."""
 
+import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +13,6 @@ from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.periods import Periods, assign_periods, is_date_only, local_times
 from stbtm.corpus.places import Places, assign_places
 from stbtm.corpus.repeats import Status, author_groups
-from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import PlaceWords, Tokens
 from stbtm.corpus.vectors import Vectors
 from stbtm.corpus.vocabulary import Vocabulary
@@ -104,7 +104,9 @@ class Corpus:
 
     def encode(self, posts: pd.DataFrame) -> Observations:
         """New posts, numbered as this corpus numbers things."""
-        tokenizer = Tokenizer(keep_handles=True)
+        if self.vocabulary.segmenter.known and self.vocabulary.note:
+            warnings.warn(self.vocabulary.note, stacklevel=2)
+        tokenizer = self.vocabulary.tokenizer(keep_handles=True)
         tokens = tokenizer.encode(arrow_text(posts["text"]))
         return Observations(
             tokens.renumber(self.vocabulary.ids(tokenizer.words)),

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.globe import is_located
 from stbtm.corpus.place_names import populated_places, towns_around
+from stbtm.corpus.segmenters import Segmenter
 from stbtm.corpus.stop_words import ENGLISH
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens, ranges
@@ -70,10 +71,10 @@ def find_place_words(posts: pd.DataFrame, tokens: Tokens, tokenizer: Tokenizer) 
     return found
 
 
-def without_place_words(posts: pd.DataFrame) -> pd.Series:
+def without_place_words(posts: pd.DataFrame, segmenter: Segmenter | None = None) -> pd.Series:
     """The posts' texts, less the words that `find_place_words` finds."""
     texts = pc.replace_substring_regex(arrow_text(posts["text"]).fill_null(""), _ENDING, "")
-    split, tokenizer = pc.utf8_split_whitespace(texts), Tokenizer(keep_handles=True)
+    split, tokenizer = pc.utf8_split_whitespace(texts), Tokenizer(True, segmenter)
     chunks, offsets = split.flatten(), split.offsets.to_numpy()
     of_chunks = tokenizer.encode(chunks)
     found = _own_names(posts, Tokens(of_chunks.offsets[offsets], of_chunks.words), tokenizer)

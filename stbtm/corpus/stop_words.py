@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import stopwordsiso
 
-from stbtm.corpus.tokenizer import tokenize
+from stbtm.corpus.informal_words import INFORMAL
+from stbtm.corpus.tokenizer import is_unspaced, tokenize
 from stbtm.corpus.tokens import Tokens, sum_rows
 
 # Our own list, because the published English ones drop "fire", "bill", "work", "AI" and "UK".
@@ -39,12 +40,18 @@ _WORDS_TO_TELL_A_LANGUAGE = 2
 @cache
 def _lists() -> list[frozenset[str]]:
     """English first, so that it wins ties."""
-    others = (stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs() - {"en"}))
-    return [ENGLISH, *(frozenset(map(_as_tokenized, words)) for words in others)]
+    from opencc import OpenCC
+
+    others = {
+        language: {*map(_as_tokenized, stopwordsiso.stopwords(language)), *INFORMAL.get(language, ())}
+        for language in sorted({*stopwordsiso.langs(), *INFORMAL} - {"en"})
+    }
+    others["zh"] |= set(OpenCC("s2tw").convert(" ".join(others["zh"])).split())  # in traditional characters
+    return [ENGLISH, *map(frozenset, others.values())]
 
 
 def _as_tokenized(word: str) -> str:
-    return word if word.isascii() else "".join(tokenize(word))
+    return word if word.isascii() or is_unspaced(word) else "".join(tokenize(word))
 
 
 def find_stop_words(tokens: Tokens, words: pd.Index) -> np.ndarray:

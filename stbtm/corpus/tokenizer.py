@@ -3,18 +3,18 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
-from icu4py.breakers import WordBreaker
 
+from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokens import Tokens
 
-_TOKEN = regex.compile(
-    r"""
+_PIECES = r"""
       (?:https?:/|www\.)\S*                                         # a link
     | (?<![a-z0-9.+_-])[a-z0-9.+_-]++(?:@[a-z0-9-]+\.[a-z][a-z0-9.]+     # an e-mail address
                                      |(?<=[a-z0-9]\.[a-z]{2,4})/\S*)     # a link without its scheme
@@ -23,9 +23,17 @@ _TOKEN = regex.compile(
     | (?P<emoji>\p{Regional_Indicator}{2}
         |(?![©®‼⁉])\p{Extended_Pictographic}(?:\u200d\p{Extended_Pictographic})*)
     | (?P<word>[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['&\u200c\u200d][\p{L}\p{M}]+)*)
-    """,
-    regex.VERBOSE,
-)
+"""
+# Weibo closes a hashtag with a second #, and allows Chinese in a handle. Kana tell that it is not Weibo.
+_WEIBO_PIECES = r"""
+      \#(?=[^\s\#]{0,40}\p{Han}|\w{1,40}\#\p{Han})(?=[\d_]{0,40}\p{L})
+        (?P<closed>[^\s\#@/\p{Hiragana}\p{Katakana}]{1,40})(?<=[\w?!”》])\#(?!\w{0,40}[\p{Hiragana}\p{Katakana}])
+    | (?<![a-z0-9\p{Hiragana}\p{Katakana}ー])
+        (?P<handle>(?:@|(?<=//|回复)@[a-z0-9_-]++)\p{Han}[\p{Han}a-z0-9_-]*+)(?![\p{Hiragana}\p{Katakana}])
+"""
+_TOKEN = regex.compile(f"{_WEIBO_PIECES}|{_PIECES}", regex.VERBOSE)
+_TOKEN_WITHOUT_WEIBO = regex.compile(_PIECES, regex.VERBOSE)  # quicker, and as format 1 read every text
+_HAN, _NO_LETTER = regex.compile(r"\p{Han}"), regex.compile(r"\W")
 # Skin tones, emoji styles, Arabic vowel marks and stretching, and soft hyphens change no word.
 _DECORATION = regex.compile(r"[\p{Emoji_Modifier}\ufe0e\ufe0f\u064b-\u0652\u0640\u00ad™]")
 # NFKC takes the Thai and Lao vowel "am" apart, and Python lowers İ to two characters.
@@ -33,8 +41,8 @@ _RESPELLINGS = {"’": "'", "İ": "i", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2":
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _SCRIPT_RUN = regex.compile(rf"(?:{_UNSPACED_SCRIPT.pattern}|ー)+|(?:(?!{_UNSPACED_SCRIPT.pattern}).)+")
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
-# Numbers and times, lone letters, and the short runs of hiragana that are Japanese grammar.
-_NO_WORD = regex.compile(r"\p{N}+(?:[ap]m|st|nd|rd|th|s)?|\P{Han}|\p{Hiragana}{1,3}")
+# Numbers and times, and lone letters.
+_NO_WORD = regex.compile(r"\p{N}+(?:[ap]m|st|nd|rd|th|s)?|\P{Han}")
 # Shortcuts for the chunks that `tokenize` would return whole. `re` is quicker than `regex` on these.
 _JUST_A_WORD = re.compile(r"#[a-z]+|(?!.*(.)\1\1)[a-z]{2,}")
 _JUST_A_HANDLE = re.compile(r"@[a-z0-9_]+")
@@ -53,25 +61,26 @@ def normalized(text: str) -> str:
     return text.lower()
 
 
-def tokenize(text: str, keep_handles: bool = False) -> list[str]:
-    """The words of one text, stop words included."""
-    words = []
-    for match in _TOKEN.finditer(normalized(text)):
-        if match.lastgroup == "word":
-            words += _plain_words(match[0])
-        elif match.lastgroup and (keep_handles or match.lastgroup != "handle"):
-            words.append(match[0])
+def tokenize(text: str, keep_handles: bool = False, segmenter: Segmenter | None = None) -> list[str]:
+    """The words of one text, stop words included. To meet a model's words, give its vocabulary's `segmenter`."""
+    words, segmenter = [], segmenter or best_segmenter()
+    for kind, piece in _pieces(text, bool(segmenter.names)):
+        if kind == "word":
+            spellings = map(_spelling, segmenter.cut(piece) if is_unspaced(piece) else [piece])
+            words += [word for word in spellings if not _NO_WORD.fullmatch(word)]
+        elif kind and (keep_handles or kind != "handle"):
+            words.append(piece)
     return words
 
 
 def every_word(text: str) -> list[str]:
     """As a search reads a text: with handles, numbers and lone letters, and a script without spaces undivided."""
     words: list[str] = []
-    for match in _TOKEN.finditer(normalized(text)):
-        if match.lastgroup == "word":
-            words += map(_spelling, _SCRIPT_RUN.findall(match[0]) if is_unspaced(match[0]) else [match[0]])
+    for kind, piece in _pieces(text):
+        if kind == "word":
+            words += map(_spelling, _SCRIPT_RUN.findall(piece) if is_unspaced(piece) else [piece])
         else:
-            words.append(match[0] if match.lastgroup else UNREAD)
+            words.append(piece if kind else UNREAD)
     return words
 
 
@@ -79,9 +88,15 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and _UNSPACED_SCRIPT.search(word) is not None
 
 
-def _plain_words(run: str) -> list[str]:
-    words = map(_spelling, WordBreaker(run, "en") if is_unspaced(run) else [run])
-    return [word for word in words if not _NO_WORD.fullmatch(word)]
+def _pieces(text: str, weibo: bool = True) -> Iterator[tuple[str | None, str]]:
+    """Each with its group's name in the pattern."""
+    text = normalized(text)
+    is_chinese = weibo and not text.isascii() and _HAN.search(text)
+    for match in (_TOKEN if is_chinese else _TOKEN_WITHOUT_WEIBO).finditer(text):
+        if match.lastgroup == "closed":
+            yield "hashtag", "#" + _NO_LETTER.sub("", match["closed"])
+        else:
+            yield match.lastgroup, match[0]
 
 
 def _spelling(word: str) -> str:
@@ -94,8 +109,8 @@ class Tokenizer:
     Arrow cuts the texts at spaces, and only each distinct chunk passes through Python.
     """
 
-    def __init__(self, keep_handles: bool = False) -> None:
-        self._keep_handles = keep_handles
+    def __init__(self, keep_handles: bool = False, segmenter: Segmenter | None = None) -> None:
+        self._keep_handles, self._segmenter = keep_handles, segmenter
         self._word_ids: dict[str, int] = {}
         self._chunk_ids: dict[str, tuple[int, ...]] = {}
 
@@ -136,7 +151,7 @@ class Tokenizer:
             elif _JUST_A_HANDLE.fullmatch(chunk):
                 words = [chunk] * self._keep_handles
             else:
-                words = tokenize(chunk, self._keep_handles)
+                words = tokenize(chunk, self._keep_handles, self._segmenter)
             ids = tuple([self._word_ids.setdefault(word, len(self._word_ids)) for word in words])
             self._chunk_ids[chunk] = ids
         return ids

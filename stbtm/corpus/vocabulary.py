@@ -2,20 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import pandas as pd
 
 from stbtm.corpus.blocks import Words, by_author_group, in_order
+from stbtm.corpus.segmenters import INSTALL_JAPANESE, KANA, SUDACHI, Segmenter, best_segmenter
 from stbtm.corpus.stop_words import find_stop_words
-from stbtm.corpus.tokenizer import PLACE_MARK, tokenize
+from stbtm.corpus.tokenizer import PLACE_MARK, Tokenizer, is_unspaced, normalized, tokenize
 from stbtm.corpus.tokens import PlaceWords, Tokens, sum_rows
 
 _POSTS_TO_TELL_LANGUAGES = 50_000
 _AUTHORS_TO_ADMIT = 5
 _AUTHORS_FOR_EACH_ASKED = 10  # a corpus of 30 authors asks at most 3 of a word
 _TEXT_TO_COVER = 0.6
+_WORDS_TO_TELL_JAPANESE, _WITH_KANA = 2_000, 0.03  # the commonest words, and the share worth a note
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,31 @@ class Vocabulary:
 
     words: pd.Index
     size: int
+    segmenters: tuple[str, ...]  # the libraries that cut them
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        """Cuts a text as these words were cut, or else finds the words themselves in it."""
+        if set(self.segmenters) <= set(best_segmenter().names):
+            return Segmenter(self.segmenters)
+        return Segmenter(self.segmenters, frozenset(filter(is_unspaced, self.words)))
+
+    def tokenizer(self, keep_handles: bool = False) -> Tokenizer:
+        return Tokenizer(keep_handles, self.segmenter)
+
+    @cached_property
+    def note(self) -> str:
+        """What the user should know of how Japanese is cut, if the posts have any to speak of."""
+        common = self.words[:_WORDS_TO_TELL_JAPANESE].tolist()
+        if sum(KANA.search(word) is not None for word in common) <= _WITH_KANA * len(common):
+            return ""
+        is_installed = SUDACHI in best_segmenter().names
+        if SUDACHI not in self.segmenters:
+            mend = "Fit again." if is_installed else f"Install it, and fit again. {INSTALL_JAPANESE}"
+            return f"Many Japanese words are cut into pieces, as the fit had no Japanese dictionary. {mend}"
+        if not is_installed:
+            return f"Without the Japanese dictionary, inflected words are missed in new texts. {INSTALL_JAPANESE}"
+        return ""
 
     def ids(self, words: list[str]) -> np.ndarray:
         """-1 for a word that is not known."""
@@ -45,6 +72,7 @@ def choose_vocabulary(
     marked = np.flatnonzero(index.str.startswith(PLACE_MARK))
     unmarked = index.get_indexer(index[marked].str.removeprefix(PLACE_MARK)) if len(marked) else marked
     users_own = [word for text in stop_words for word in tokenize(text, keep_handles=True)]
+    users_own += map(normalized, stop_words)  # out of its sentence, a word may be cut otherwise
     sample = np.arange(0, words.posts, max(1, words.posts // _POSTS_TO_TELL_LANGUAGES))
     [is_stop_word] = words.map(partial(find_stop_words, words=index), [sample])
     usable = ~is_stop_word & ~index.isin(users_own)
@@ -65,7 +93,7 @@ def choose_vocabulary(
     new_ids = np.full(len(index), -1, np.int32)
     new_ids[kept] = np.arange(len(kept))
     new_ids[marked] = np.where(new_ids[unmarked] >= 0, new_ids[unmarked] + len(kept), -1)
-    return Vocabulary(index[kept], int(admitted.sum())), new_ids
+    return Vocabulary(index[kept], int(admitted.sum()), best_segmenter().names), new_ids
 
 
 def take_out_place_words(words: Words, vocabulary: Vocabulary) -> PlaceWords:

@@ -20,8 +20,8 @@ import pyarrow.compute as pc
 from stbtm.corpus.corpus import Corpus, arrow_text
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.repeats import Status
-from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
+from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import require_fitting
 from stbtm.model.fit import LABELS, Fit
@@ -181,7 +181,7 @@ def label_facts(fit: Fit) -> LabelFacts:
     ]
     common, rows = _common_words(fit), _sample(fit)
     texts = arrow_text(fit.store.take(rows, ["text"])["text"]).fill_null("")
-    tokens, words, text = clauses(texts)
+    tokens, words, text = clauses(texts, fit.corpus.vocabulary)
     phrases = _phrases(fit, tokens, words, rows[text], leading)
     # "york" is nothing without "new", but "test" does without "covid".
     holds_common = np.array([not set(common).isdisjoint(each.split()) for each in phrases["phrase"]], bool)
@@ -249,9 +249,9 @@ def _sample(fit: Fit) -> np.ndarray:
     return rows[np.random.default_rng(0).random(len(rows), np.float32) < chance[topic]]
 
 
-def clauses(texts: pa.Array) -> tuple[Tokens, list[str], np.ndarray]:
+def clauses(texts: pa.Array, vocabulary: Vocabulary) -> tuple[Tokens, list[str], np.ndarray]:
     """The runs of words that nothing but spaces parts, stop words included; those words; and each run's text."""
-    split, tokenizer = pc.split_pattern_regex(texts, _BETWEEN_CLAUSES), Tokenizer()
+    split, tokenizer = pc.split_pattern_regex(texts, _BETWEEN_CLAUSES), vocabulary.tokenizer()
     return tokenizer.encode(split.flatten()), tokenizer.words, pc.list_parent_indices(split).to_numpy()
 
 

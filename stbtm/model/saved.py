@@ -242,6 +242,7 @@ def _put_corpus(archive: ArchiveWriter, corpus: Corpus) -> dict[str, Any]:
         "vectors": vectors and {name: getattr(vectors, name) for name in ("encoder", "in_graph", "is_whole")},
         "encoder_note": corpus.encoder_note,
         "topic_words": corpus.vocabulary.size,
+        "segmenters": corpus.vocabulary.segmenters,
         "behaviors": corpus.behaviors,
         "place_scheme": corpus.places.scheme,
         "period": corpus.periods.unit,
@@ -260,7 +261,11 @@ def _read_corpus(archive: ArchiveReader, facts: dict[str, Any]) -> Corpus:
     return Corpus(
         vectors=vectors,
         encoder_note=facts.get("encoder_note", ""),
-        vocabulary=Vocabulary(pd.Index(archive.table("words")["word"].array), facts["topic_words"]),
+        vocabulary=Vocabulary(
+            pd.Index(archive.table("words")["word"].array),
+            facts["topic_words"],
+            tuple(map(str, facts.get("segmenters", ()))),
+        ),
         tokens=Tokens(**archive.arrays("tokens")),
         place_words=PlaceWords(**archive.arrays("place_words")),
         author_names=pd.Index(archive.table("authors")["user"].array),

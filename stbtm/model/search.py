@@ -95,7 +95,7 @@ def _words(typed: str) -> Iterator[Word]:
         raise InputError(f"A word of a search has at most {_LONGEST_WORD} characters.")
     for at, spelling in enumerate(spellings):
         is_within = (
-            is_unspaced(spelling) and spelling[0] != "#"
+            is_unspaced(spelling) and spelling[0] not in "#@"
         )  # such a script does not show where words end
         open_start = at == 0 and typed.startswith("*") and spelling[0] not in "#@"
         open_end = at == len(spellings) - 1 and typed.endswith("*")

@@ -22,7 +22,8 @@ def summarize(model: Selection) -> dict[str, Any]:
     `off_timeline` describe the posts that pass the filter. `all_posts, left_out, vocabulary, tokens, sweeps,
     priors` and `sources` describe the whole fit. `filtered` says whether there is a filter, and `shared` whether
     this is a shared copy, whose `authors` is None. `encoder` is None where the topics go by words alone, and
-    `encoder_note` says why, or what else is to be known of the encoder. `counting` is "fitted" or "all".
+    `encoder_note` says why, or what else is to be known of the encoder. `words_note` says if the Japanese
+    dictionary is or was missing. `counting` is "fitted" or "all".
     `origin` is None unless this is a refit. Then it has the `model` that the posts came from, the `filter` in
     words, and that model's own `origin`.
 
@@ -43,6 +44,7 @@ def summarize(model: Selection) -> dict[str, Any]:
         "kind": settings.kind,
         "encoder": (vectors.encoder or OWN) if vectors else None,
         "encoder_note": corpus.encoder_note,
+        "words_note": corpus.vocabulary.note,
         "preset": settings.preset,
         "topics": len(model.topic_ids),
         "seed": settings.seed,

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from stbtm.corpus.blocks import LocalWords
 from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.repeats import Status
-from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens, marks
 from stbtm.corpus.vocabulary import authors_and_uses
 from stbtm.model.cache import cached
@@ -131,7 +130,9 @@ def public_phrases(fit: Fit, posts: Posts, phrases: list[str]) -> list[str]:
     read = np.unique(np.concatenate(candidates))
     if len(read) == 0:
         return []
-    runs, words, text = clauses(arrow_text(posts.where(read).read(["text"])["text"]).fill_null(""))
+    runs, words, text = clauses(
+        arrow_text(posts.where(read).read(["text"])["text"]).fill_null(""), vocabulary
+    )
     written = pd.Series(
         [f" {' '.join(words[word] for word in runs.of(run))} " for run in range(runs.posts)], dtype="str"
     )
@@ -153,7 +154,7 @@ def _has_pieces(fit: Fit) -> np.ndarray:
 
 def _written_words(fit: Fit, posts: Posts) -> tuple[Posts, Tokens]:
     """The posts in a new order, and their words, less those pieces."""
-    tokenizer, again, pieces = Tokenizer(), posts.of(_has_pieces(fit)), []
+    tokenizer, again, pieces = fit.corpus.vocabulary.tokenizer(), posts.of(_has_pieces(fit)), []
     for batch in posts.where(again).batches(["text"]) if again.any() else ():
         rest = pc.replace_substring_regex(arrow_text(batch["text"]), f"{_ANY_HANDLE}|{_OTHER_PIECES}", " ")
         pieces.append(tokenizer.encode(rest))

@@ -47,7 +47,9 @@ def shareable(model: AnyModel) -> AnyModel:
     period, starts = period[order], old.periods.starts[periods]
     nothing, nobody = Tokens.from_lengths(np.zeros(len(posts), int), np.array([])), pd.Index([], dtype="str")
     corpus = Corpus(
-        vocabulary=Vocabulary(pd.Index(old.vocabulary.words[words].tolist(), dtype="str"), len(words)),
+        vocabulary=replace(
+            old.vocabulary, words=pd.Index(old.vocabulary.words[words].tolist(), dtype="str"), size=len(words)
+        ),
         tokens=nothing,
         author=np.full(len(posts), -1, np.int32),
         author_names=nobody,

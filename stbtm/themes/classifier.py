@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.repeats import Status, text_signatures
 from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
-from stbtm.corpus.tokenizer import Tokenizer, tokenize
+from stbtm.corpus.tokenizer import tokenize
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART, EMBEDDING_WEIGHT, UNIT, unit_rows, word_weights
 from stbtm.meaning.embedding import meaningful_part
@@ -159,7 +159,7 @@ def _taught(fit: Fit, theme: "Theme") -> _Weights:
     words, vectors = _features(fit, rows)
     if theme.examples:
         texts, their_labels, their_start = zip(*theme.examples, strict=True)
-        tokenizer = Tokenizer(keep_handles=True)
+        tokenizer = fit.corpus.vocabulary.tokenizer(keep_handles=True)
         tokens = tokenizer.encode(arrow_text(pd.Series(texts)))
         more = _features_of_words(fit, tokens.renumber(fit.corpus.vocabulary.ids(tokenizer.words)).distinct())
         words, vectors = sparse.vstack([words, more[0]], "csr"), np.vstack([vectors, more[1]])
@@ -191,7 +191,8 @@ def _description_words(fit: Fit, text: str) -> np.ndarray:
     """The description as a unit vector of TF-IDF. A word's other forms count too, such as its plural or hashtag."""
     known, rarity = fit.corpus.vocabulary.words.str.removeprefix("#"), _rarity(fit)
     weights, square = np.zeros(len(known)), 0.0
-    for word in dict.fromkeys(each.removeprefix("#") for each in tokenize(text, keep_handles=True)):
+    written = tokenize(text, keep_handles=True, segmenter=fit.corpus.vocabulary.segmenter)
+    for word in dict.fromkeys(each.removeprefix("#") for each in written):
         if word in ENGLISH_STOP_WORDS:
             continue
         near = np.flatnonzero(known.str.startswith(word[: max(_STEM, len(word) - _ENDING)]))

@@ -109,7 +109,7 @@ def post_topics(model: Selection) -> pd.DataFrame:
 def transform(model: Selection, posts: pd.DataFrame, embeddings: np.ndarray | None = None) -> pd.DataFrame:
     fit, own = model.fit, None
     if not fit.settings.corpus.keep_place_names:
-        posts = posts.assign(text=without_place_words(posts))
+        posts = posts.assign(text=without_place_words(posts, fit.corpus.vocabulary.segmenter))
     if fit.vectors:
         own, note = new_vectors(fit.vectors, posts["text"], embeddings)
         if note:

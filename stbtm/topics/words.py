@@ -135,7 +135,8 @@ def phrases(model: Selection, topic: int, n: int = 10) -> pd.DataFrame:
     authors = authors[authors >= _AUTHORS_OF_A_PHRASE].head(n)
     examples = uses[uses["pair"].isin(authors.index)].groupby("pair").head(_EXAMPLES)
     texts = posts.where(examples["post"].to_numpy()).read(["text"])["text"]
-    written = map(_as_written, texts, words[examples["first"]], words[examples["second"]])
+    cut = (tokenize(text, segmenter=model.fit.corpus.vocabulary.segmenter) for text in texts)
+    written = map(_as_written, cut, words[examples["first"]], words[examples["second"]])
     spellings = pd.Series(list(written), examples["pair"], dtype="str")
     usual = [spellings.loc[[pair]].mode()[0] for pair in authors.index]
     return pd.DataFrame({"phrase": pd.Series(usual, dtype="str"), "authors": authors.to_numpy()})
@@ -153,9 +154,8 @@ def _collocations(posts: Posts, vocabulary_size: int) -> pd.DataFrame:
     return pd.DataFrame(uses)[np.bincount(pair)[pair] >= _LIFT_OF_A_PHRASE * by_chance]
 
 
-def _as_written(text: str, first: str, second: str) -> str:
-    """The shortest run of the text's words from `first` to `second`."""
-    words = tokenize(text)
+def _as_written(words: list[str], first: str, second: str) -> str:
+    """The shortest run of a text's words from `first` to `second`."""
     runs = [
         words[start : words.index(second, start) + 1]
         for start, word in enumerate(words)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import moment
-from stbtm.corpus.tokenizer import tokenize
+from stbtm.corpus.tokenizer import is_unspaced, normalized, tokenize
 from stbtm.privacy.masker import MASK
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note
@@ -56,7 +56,11 @@ def marked_text(text: str, words: list[str]) -> str:
 
 
 def _marked_chunk(chunk: str, words: list[str]) -> str:
-    held = sorted(set(tokenize(chunk, keep_handles=True)).intersection(words), key=len, reverse=True)
+    # A word of a script without spaces is marked wherever it stands, however the model cut the text.
+    spaced, written = tokenize(chunk, keep_handles=True), normalized(chunk)
+    held = sorted(
+        (word for word in words if word in (written if is_unspaced(word) else spaced)), key=len, reverse=True
+    )
     if not held:
         return html_text(chunk)
     pieces = re.split(f"({'|'.join(map(re.escape, held))})", chunk, flags=re.IGNORECASE)

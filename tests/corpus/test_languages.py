@@ -19,6 +19,13 @@ SENTENCES = {
     "Arabic": ("هطل المطر في المدينة من الصباح إلى المساء", "المطر المدينة", "في من إلى"),
     "Hindi": ("दिल्ली में बारिश हो रही है और सड़क पर पानी है", "दिल्ली बारिश", "में है और पर"),
     "Chinese": ("我们在北京的公园里看了比赛", "北京 公园 比赛", "我们 在 的 了"),
+    "Traditional Chinese": ("我們這個週末沒有去醫院", "週末 醫院", "我們 這個 沒有"),
+    "Informal Indonesian": ("kereta yg pagi gak datang kalo hujan", "kereta hujan", "yg gak kalo"),
+    "Hindi in Latin letters": (
+        "aaj baarish nahi hai aur sadak bhi khali hai",
+        "baarish sadak",
+        "nahi hai bhi",
+    ),
     "Japanese": ("東京で大きな地震がありましたが電車は動いています", "東京 地震 電車", "で が は ます"),
     "Thai": ("วันนี้ฝนตกที่ตลาดและเราจะไปโรงเรียน", "ฝน ตลาด โรงเรียน", "ที่ และ เรา จะ"),
 }

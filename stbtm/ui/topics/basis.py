@@ -11,5 +11,5 @@ def basis_of_topics(info: Mapping[str, Any]) -> str:
     """`info` is the model's. Its note may name a folder of the server."""
     remark = presented_text(without_folders(info["encoder_note"]) if is_visitor() else info["encoder_note"])
     if info["encoder"]:
-        return f"The topics go by the posts' meaning and words. {remark}".strip()
-    return remark or "The topics go by words alone."
+        remark = f"The topics go by the posts' meaning and words. {remark}".strip()
+    return f"{remark or 'The topics go by words alone.'} {info['words_note']}".strip()
