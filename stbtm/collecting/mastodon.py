@@ -18,6 +18,7 @@ from stbtm.collecting.store import Page, Record, Store
 from stbtm.collecting.waiting import LONGEST_WAIT, TIMEOUT, RateLimited, Unavailable, patiently, wait
 from stbtm.errors import InputError
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.reading.formats.open_networks import mastodon_address
 
 _POSTS_PER_PAGE, _FOLLOWS_PER_PAGE = 40, 80  # the most that a server gives
 _NOT_IN_HASHTAGS = set(string.punctuation + string.whitespace) - {"_"}
@@ -152,7 +153,7 @@ def _collect_accounts(server: _Server, request: Request, store: Store, progress:
 def _collect_account(
     server: _Server, account: Record, request: Request, store: Store, report: Callable[[], None]
 ) -> None:
-    client, number = server.client, account["id"]
+    client, number, follower = server.client, account["id"], str(mastodon_address(account))
 
     def posts(cursor: str | None) -> Page:
         report()
@@ -162,8 +163,8 @@ def _collect_account(
     def follows(cursor: str | None) -> Page:
         report()
         found, cursor = server.ask(client.account_following, number, max_id=cursor, limit=_FOLLOWS_PER_PAGE)
-        pairs = [(_handle(account), _handle(each)) for each in found if not _has_opted_out(each)]
-        return Page(follows=pairs, cursor=cursor)
+        followees = [mastodon_address(each) for each in found if not _has_opted_out(each)]
+        return Page(follows=[(follower, followee) for followee in followees if followee], cursor=cursor)
 
     store.page_through(f"posts {number}", posts, request.most_posts)
     if request.follows and not account.get("hide_collections"):
@@ -211,8 +212,3 @@ def _as_acct(name: str) -> str:
         host, user = profile.groups()
         return user if "@" in user else f"{user}@{host}"
     return name
-
-
-def _handle(account: Record) -> str:
-    """As the reader names a post's author."""
-    return account["acct"]
