@@ -54,7 +54,6 @@ class Conversion:
         self._sources, self._options, self._kept, self._ledger = sources, options, kept, ledger
         self._evidence, self._duplicates = evidence, duplicates or Duplicates()
         self._begun: set[int] = set()
-        self._kinds: dict[tuple[str, ...], Hashable] = {}
 
     def batches(self) -> Iterator[pd.DataFrame]:
         for pieces in self._gathered():
@@ -86,19 +85,16 @@ class Conversion:
 
     def _kind(self, piece: Piece) -> Hashable:
         """JSON files of one format differ in their keys, but can still be converted together."""
-        names = tuple(piece.records.schema.names)
-        if names not in self._kinds:
-            match = self._evidence.match(piece.records, piece.container)
-            self._kinds[names] = match.table.name or tuple(match.mapping.items())
-        return self._kinds[names]
+        match = self._evidence.match(piece.records, piece.container)
+        return match.table.name or tuple(match.mapping.items())
 
     def convert(self, pieces: list[Piece]) -> Iterator[pd.DataFrame]:
         try:
             records = _joined(pieces)
             match = self._evidence.match(records, pieces[0].container)
             if any(piece.number not in self._begun for piece in pieces):
-                name = pieces[0].container.name
-                check_match(match, records.schema.names, self._options.for_file(name), name)
+                options = self._evidence.options_for(records, pieces[0].container)
+                check_match(match, records.schema.names, options, pieces[0].container.name)
             posts, notes = self._normalise(records, match, pieces)
         except (InputError, pa.ArrowTypeError, pa.ArrowInvalid):
             if len(pieces) == 1:
@@ -136,7 +132,7 @@ class Conversion:
                     "which no post is. Shorten or remove it, or choose another text column."
                 )
         name = pieces[0].container.name
-        options = self._options.for_file(name)
+        options = self._evidence.options_for(records, pieces[0].container)
         day_first = partial(answer, DAY_FIRST, options.day_first)
         lon_first = partial(answer, LON_FIRST, options.lon_first)
         try:

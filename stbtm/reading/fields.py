@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stbtm.errors import InputError
+from stbtm.errors import AmbiguousInput, InputError
+from stbtm.reading.column_values import Column
 from stbtm.reading.formats.known import GENERIC, JSON_FORMATS, TABLES
 from stbtm.reading.formats.table import PLACE_ROLES, POINT_ROLES, ROLES, FieldTable
+from stbtm.reading.guessing import Guess
 from stbtm.reading.ledger import LINE
 from stbtm.reading.options import FIELDS, ReadOptions
 
@@ -15,6 +17,10 @@ _API_TEXTS = ("extendedtweetfulltext", "fulltext", "text")
 _PAIR_ROLES = ("lon_lat", "lat_lon", "coordinates")
 # Every column of these roles counts; of the others' usual names, only the best.
 _GATHERED_ROLES = ("retweet", "reply", "addressees", "kind")
+# What a named format may lack a column for, and is no use without.
+_MAIN_ROLES = ("text", "time", "user", "account")
+_CANDIDATES = 6
+_WHAT = {"text": "the posts' text", "user": "the authors", "time": "the posts' times", "lat": "the latitude"}
 
 
 @dataclass(frozen=True)
@@ -24,12 +30,18 @@ class Match:
     table: FieldTable
     columns: Mapping[str, list[str]]
     found_by: Mapping[str, str] = field(default_factory=dict)  # role → why, where a usual name is not why
+    doubts: Mapping[str, list[Column]] = field(default_factory=dict)  # role → the equally likely columns
 
     @property
     def reasons(self) -> dict[str, str]:
         """Why each field of `mapping` got its column, in words that follow "because"."""
         usual = f"{self.table.name} keeps it there" if self.table.name else "its name says so"
-        return {role: self.found_by.get(role, usual) for role in self.mapping}
+        reasons = {role: self.found_by.get(role, usual) for role in self.mapping}
+        if "account" in self.found_by and not self.columns["user"]:
+            reasons["user"] = self.found_by["account"]
+        if markers := [repr(name) for role in ("retweet", "reply") for name in self.columns[role]]:
+            reasons.setdefault("behavior", f"retweets and replies are marked in {', '.join(markers[:4])}")
+        return reasons
 
     @property
     def mapping(self) -> dict[str, str]:
@@ -39,7 +51,7 @@ class Match:
             "user": self.columns["user"] or self.columns["account"],
             "coordinates": [name for role in _PAIR_ROLES for name in self.columns[role]],
         }
-        return {role: found[role][0] for role in (*FIELDS, "coordinates") if found[role]}
+        return {role: found[role][0] for role in (*FIELDS, "title", "coordinates") if found[role]}
 
     @property
     def is_declared(self) -> bool:
@@ -72,9 +84,15 @@ def find_column(name: str, available: Sequence[str]) -> str | None:
 
 
 def match_fields(
-    names: Sequence[str], options: ReadOptions, names_acts: Callable[[str], bool] = lambda _: False
+    names: Sequence[str],
+    options: ReadOptions,
+    names_acts: Callable[[str], bool] = lambda _: False,
+    sample: Callable[[], Sequence[Column]] = tuple,
 ) -> Match:
-    """`names_acts` tells of a column called "type" whether it says "retweet", and not "photo" or "positive"."""
+    """By a format's own names, then by the usual names, then by the values that `sample` gives.
+
+    `names_acts` tells of a column called "type" whether it says "retweet", and not "photo" or "positive".
+    """
     available = [name for name in names if name != LINE]
     table = _recognise(available)
     columns = _usual_columns(table, available, names_acts)
@@ -88,7 +106,21 @@ def match_fields(
     if changed:
         columns = _usual_columns(table, [n for n in available if n not in changed.values()], names_acts)
         _apply_choices(columns, changed, chosen)
-    return Match(table, columns, dict.fromkeys(chosen, "you chose it"))
+    match = Match(table, columns, dict.fromkeys(chosen, "you chose it"))
+    settled = {*chosen, *(["account"] if "user" in chosen else [])}
+    if "coordinates" in chosen:
+        settled |= {*_PAIR_ROLES}
+    if table is not GENERIC:
+        settled |= {role for role in ROLES if role not in _MAIN_ROLES or columns[role]}
+    if (
+        table.finished
+        or match.is_declared
+        or settled >= {*ROLES}
+        or {*match.mapping.values()} >= {*available}
+    ):
+        return match
+    guess = Guess(sample(), columns, settled)
+    return Match(table, guess.columns, {**guess.reasons, **match.found_by}, guess.doubts)
 
 
 def _recognise(available: Sequence[str]) -> FieldTable:
@@ -151,10 +183,20 @@ def check_match(match: Match, available: Sequence[str], options: ReadOptions, na
     for role, column in (options.columns or {}).items():
         if column and find_column(str(column), available) is None:
             raise InputError(f"{name} has no column {column!r} for the {role}. {list_columns(available)}")
+    for role in sorted(match.doubts, key=lambda role: role != "text"):
+        what = _WHAT.get(role, _WHAT["user"])
+        candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}
+        shown = " ".join(
+            f"Column {column[:40]!r} has {values[0]!r}." for column, values in candidates.items()
+        )
+        role = "user" if role == "account" else role
+        message = f"{name}: more than one column may hold {what}. {shown} Choose the {role} column"
+        raise AmbiguousInput(
+            f"{message}{'' if role == 'text' else ', or none'}.", "columns", role, candidates, name
+        )
     if not match.columns["text"]:
         raise InputError(
-            f"{name} has no text column. {list_columns(available)} "
-            "Choose the one that holds the posts' text, with columns={'text': ...}."
+            f"{name} has no text column. {list_columns(available)} Choose the one that holds the posts' text."
         )
 
 

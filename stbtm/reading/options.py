@@ -1,5 +1,6 @@
 """What a caller may say about how to read a source."""
 
+import re
 import zoneinfo
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -86,5 +87,7 @@ class ReadOptions:
 
 
 def names_file(key: str, name: str) -> bool:
-    """Whether a key of `file_columns` means this file: by its name, with or without its folder, or as a pattern."""
-    return any(key == each or fnmatchcase(each, key) for each in (name, name.rpartition("/")[2]))
+    """Whether a key of `file_columns` means this file: by its name, a pattern, or its folder or archive."""
+    file = re.sub(r" \([^/]*\)$", "", name)  # a workbook's sheet follows its name
+    names = (name, file, file.rpartition("/")[2])
+    return name.startswith(f"{key}/") or any(key == each or fnmatchcase(each, key) for each in names)

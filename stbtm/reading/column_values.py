@@ -1,0 +1,147 @@
+"""What a column's first values look like: prose, names, times, flags or degrees."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stbtm.reading.cells import as_values, matches
+from stbtm.reading.column_names import meanings
+from stbtm.reading.ledger import Fate
+from stbtm.reading.times import parse_times
+
+_SHOWN, _SHOWN_LENGTH = 3, 80
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[^\PL{_UNSPACED}][^\s{_UNSPACED}]*"
+
+NUMBER = r"^[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?$"
+FLAG = r"(?i)^(?:true|false|t|f|yes|no|y|n|[01](?:\.0)?)$"
+LINK = r"^(?:(?:\w+://|www\.)\S+[\s,;]*)+$"
+DOMAIN = r"^[\w.-]+\.[a-z]{2,}(?:/\S*)?$"
+NESTED = r"""^(?:\[(?:\]|[\[{'"]|-?\d.*\]$)|\{(?:\}|['"])|c\(|<a href)"""
+CLOCK = r"(?i)^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?)?$"
+_DATE = (
+    r"^(?:\pL+\.?,? )?(?:\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d{8}T\d{4}"
+    r"|(?:\d\d?:\d\d\D{1,8})?(?:\d\d?\pL{0,2}\.?[ -](?:de )?\pL{3,10}\.?,?[ -](?:de )?\d\d"
+    r"|\pL{3,10}\.? \d\d?\pL{0,2},? (?:\d{4}|\d\d:\d\d))).{0,50}$"
+)
+# Seconds or milliseconds from 2001 to 2039. Longer numbers are more often ids.
+_UNIX = r"^(?:1\d|2[01])\d{8}(?:\d{3})?(?:\.\d+)?$"
+
+
+class Times(NamedTuple):
+    seconds: np.ndarray  # for each row; NaN where there is none
+    has_clock: bool
+    has_zone: bool
+
+
+class Column:
+    """The same rows of every column of a layout, so that columns can be compared row by row."""
+
+    def __init__(self, name: str, cells: pa.Array) -> None:
+        self.name, self.says, self._raw = name, meanings(name), cells
+
+    def says_only(self, *allowed: str) -> bool:
+        return bool(self.says) and self.says <= {*allowed}
+
+    def says_any(self, *wanted: str) -> bool:
+        return not self.says.isdisjoint(wanted)
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        return as_values(self._raw)
+
+    @cached_property
+    def values(self) -> pa.Array:
+        return self.cells.drop_null()
+
+    @cached_property
+    def distinct(self) -> pa.Array:
+        return self.values.unique()
+
+    @property
+    def filled(self) -> float:
+        return len(self.values) / max(1, len(self.cells))
+
+    @property
+    def variety(self) -> float:
+        """1 if no value repeats."""
+        return len(self.distinct) / max(1, len(self.values))
+
+    @property
+    def examples(self) -> list[str]:
+        return [" ".join(value.split())[:_SHOWN_LENGTH] for value in self.distinct[:_SHOWN].to_pylist()]
+
+    def share(self, pattern: str) -> float:
+        """Of the distinct values, so that a placeholder in most rows counts once."""
+        return float(matches(self.distinct, pattern).mean()) if len(self.distinct) else 0.0
+
+    def mostly(self, pattern: str) -> bool:
+        return len(self.values) > 0 and bool(matches(self.values, pattern).mean() >= 0.9)
+
+    @cached_property
+    def words(self) -> float:
+        """In a filled cell, on average. Scripts without spaces have about two characters to a word."""
+        if not len(self.values) or self.is_date or any(map(self.mostly, (NUMBER, LINK, DOMAIN, NESTED))):
+            return 0.0
+        return float(pc.mean(pc.count_substring_regex(self.values[:300], _WORD)).as_py())
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """The values' numbers; none unless the column holds numbers."""
+        if not self.mostly(NUMBER):
+            return np.zeros(0)
+        written = self.values.to_pandas().str.replace(",", ".").str.replace("−", "-")
+        return pd.to_numeric(written, errors="coerce").dropna().to_numpy(float)
+
+    @cached_property
+    def is_date(self) -> bool:
+        """Whether it is written like dates, though perhaps not in a way that can be read."""
+        return len(self.values) > 0 and bool(matches(self.values, _DATE).mean() >= 0.7)
+
+    @cached_property
+    def times(self) -> Times | None:
+        """Any number can be read as a time, so only a name makes one of more than a likely Unix time."""
+        is_named = self.says_any("time", "made") and self.says_only("time", "made", "post")
+        if not (self.is_date or self.mostly(_UNIX) or (is_named and len(self.values))):
+            return None
+        zoneless = []
+
+        def note(fate: Fate, mask: np.ndarray, _: pa.Array | None) -> None:
+            zoneless.append(fate is Fate.NO_ZONE and mask.any())
+
+        readings = [parse_times(self.cells, "UTC", order, note) for order in (lambda: True, lambda: False)]
+        times, date_only = min(readings, key=lambda reading: reading[0].null_count)
+        if len(times) - times.null_count < 0.7 * len(self.values):
+            return None
+        seconds = times.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e6
+        return Times(seconds, not date_only.any(), not date_only.any() and not any(zoneless))
+
+    def follows(self, other: "Column") -> bool:
+        """Whether each value of the other has one value here, as an author has one bio and one id."""
+        pairs = self._beside(other)
+        return bool(len(pairs.drop_duplicates()) <= 1.1 * pairs["other"].nunique())
+
+    def describes(self, author: "Column | None") -> bool:
+        """Whether it stays the same over an author's posts, and differs between authors."""
+        if author is None:
+            return False
+        pairs = self._beside(author)
+        pairs = pairs[pairs["other"].duplicated(keep=False)]
+        authors = pairs["other"].nunique()
+        changes = len(pairs.drop_duplicates()) - authors
+        return bool(
+            authors > 1 and changes <= 0.1 * (len(pairs) - authors) and pairs["own"].nunique() > authors / 2
+        )
+
+    def is_quoted_in(self, text: "Column") -> bool:
+        """As a search word, a hashtag or an addressee is, and an author is not."""
+        pairs = self._beside(text).head(300).itertuples(index=False)
+        found = [own.casefold() in other.casefold() for own, other in pairs if len(own) > 2]
+        return sum(found) > len(found) / 2
+
+    def _beside(self, other: "Column") -> pd.DataFrame:
+        return pa.table({"own": self.cells, "other": other.cells}).drop_null().to_pandas()
