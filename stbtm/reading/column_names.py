@@ -61,7 +61,7 @@ _WORDS = {
     "lon": "lon lng long longitude longitud longitudine länge längengrad boylam bujur долгота 经度 経度 경도",
     "point": "geo gps coord coords coordinate coordinates koordinaten coordenadas point position 坐标",
     "": "the a of at on in am de del do da du di la le el s str full raw original display unique twitter "
-    "utc gmt local iso ms",
+    "meta info utc gmt local iso ms",
 }
 # Tools name columns so where a file has no header.
 _NUMBERED = re.compile(r"(?i)(_?c|col|column|field|unnamed|var|v|x)?[\W_]*\d+")

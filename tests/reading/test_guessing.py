@@ -35,8 +35,8 @@ BIOS = cycle(prose(1, 20)[:24])
 LATS, LONS = ([round(start + row / 997, 5) for row in range(ROWS)] for start in (40.7, -73.9))
 
 
-def found(columns, **options):
-    shown = preview(pd.DataFrame(columns), **options)
+def found(table, **options):
+    shown = preview(pd.DataFrame(table), **options)
     assert shown.problem is None
     return shown.mapping
 
