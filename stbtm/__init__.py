@@ -8,14 +8,16 @@ from stbtm.progress import Progress
 
 if TYPE_CHECKING:
     from stbtm.api import Model, fit, load
+    from stbtm.collecting.collector import collect
     from stbtm.inspection.tables import inspect
     from stbtm.reading import read_posts
 
-__all__ = ["Cancelled", "InputError", "Model", "Progress", "fit", "inspect", "load", "read_posts"]
+__all__ = ["Cancelled", "InputError", "Model", "Progress", "collect", "fit", "inspect", "load", "read_posts"]
 
 # Imported on first use, so that `stbtm --help` does not wait for pandas.
 _HOMES = {
     "Model": "stbtm.api",
+    "collect": "stbtm.collecting.collector",
     "fit": "stbtm.api",
     "inspect": "stbtm.inspection.tables",
     "load": "stbtm.api",

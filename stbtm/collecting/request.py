@@ -36,6 +36,7 @@ class Request:
     minutes: float | None = None
     since: str = ""  # becomes YYYY-MM-DD
     follows: bool = True
+    profile_server: str = ""  # where the stream's authors are looked up
 
     def __post_init__(self) -> None:
         if self.platform not in PLATFORMS:
@@ -51,6 +52,10 @@ class Request:
         }
         for name, value in tidied.items():
             object.__setattr__(self, name, value)
+        if self.stream:
+            # Whoever names a server of their own must not have Bluesky's asked behind their back.
+            usual = BLUESKY_SERVER if self.server == BLUESKY_STREAM_SERVER else self.server
+            object.__setattr__(self, "profile_server", _origin(self.profile_server or usual))
         self._check()
 
     @property
@@ -80,6 +85,14 @@ class Request:
             raise InputError(f"Choose one thing to collect from {PLATFORMS[self.platform]}: {in_words}.")
         if not self.stream and (self.keywords or self.languages or self.minutes is not None):
             raise InputError("Keywords, languages and minutes are for Bluesky's stream only. Leave them out.")
+        if self.profile_server and not self.stream:
+            raise InputError("A server for profiles is for Bluesky's stream only. Leave it out.")
+        for keyword in self.keywords:
+            if not keyword.strip('*"“” ') or re.search(r"\s(OR|AND)\s|(^|\s)-\w|[^*\s]\*+[^*\"”]", keyword):
+                raise InputError(
+                    f"{keyword!r} is not a keyword. Put commas between words or phrases, and * only at their ends. "
+                    "A post is kept if it has any of them."
+                )
         if self.stream and self.since:
             raise InputError(
                 "The stream has only posts that are written from now on. Leave the first day out."
@@ -92,9 +105,12 @@ class Request:
                 raise InputError(f"{code!r} is not a language's code. Write en for English, de for German.")
 
 
+def listed(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 def _items(given: str | Iterable[str], separator: str) -> list[str]:
-    texts = [given] if isinstance(given, str) else given
-    return [item.strip() for text in texts for item in re.split(separator, text)]
+    return [item.strip() for text in listed(given) for item in re.split(separator, text)]
 
 
 def _distinct(items: Iterable[str]) -> tuple[str, ...]:

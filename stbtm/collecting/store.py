@@ -39,6 +39,7 @@ class Collection:
     follows: int
     finished: bool
     left_out: dict[str, list[str]]
+    notes: list[str]  # sentences on what may be missing
 
     @property
     def folder(self) -> Path:
@@ -62,7 +63,7 @@ def read_collection(folder: Path) -> Collection | None:
         Request(**state["request"]),
         folder / POSTS,
         folder / FOLLOWS if state["follows"] else None,
-        *(state[name] for name in ("posts", "follows", "finished", "left_out")),
+        *(state[name] for name in ("posts", "follows", "finished", "left_out", "notes")),
     )
 
 
@@ -106,6 +107,7 @@ class Store:
         # What the collector must remember, as JSON. It is written by the next `save`.
         self.positions: dict[str, Any] = state.get("positions", {})
         self.left_out: dict[str, list[str]] = state.get("left_out", {})
+        self.notes: list[str] = state.get("notes", [])
         self._dropped: set[str] = set(state.get("dropped", ()))
         self.keys = {self._key_of_line(line) for line in self._lines(POSTS)} - self._dropped
         rows = csv.reader(line.decode() for line in self._lines(FOLLOWS))
@@ -117,6 +119,8 @@ class Store:
     ) -> None:
         """Adds the posts and follows that are new, and then writes `positions`."""
         new_posts = {key: post for post in posts if (key := self._key_of(post)) not in self.keys}
+        if not self._dropped.isdisjoint(new_posts):
+            self.purge()
         self._append(
             POSTS, "".join(json.dumps(post, ensure_ascii=False) + "\n" for post in new_posts.values())
         )
@@ -135,6 +139,7 @@ class Store:
             "follows": len(self._follows),
             "finished": finished,
             "left_out": self.left_out,
+            "notes": self.notes,
             "dropped": sorted(self._dropped),
             "positions": self.positions,
         }
@@ -163,10 +168,12 @@ class Store:
             self.left_out[reason].append(account)
 
     def drop(self, keys: Iterable[str]) -> None:
-        """The posts leave the file at the next `purge`, at the latest when the store is closed."""
+        """The file is written anew once a twentieth of it is to go, and when the store is closed."""
         dropped = self.keys.intersection(keys)
         self.keys -= dropped
         self._dropped |= dropped
+        if 20 * len(self._dropped) > len(self.keys):
+            self.purge()
 
     def purge(self) -> None:
         if self._dropped:
