@@ -5,7 +5,19 @@ import warnings
 
 import typer
 
-from stbtm.commands import checks, comparing, dashboard, editing, evaluate, figures, fitting, publishing, results, themes
+from stbtm.commands import (
+    checks,
+    collecting,
+    comparing,
+    dashboard,
+    editing,
+    evaluate,
+    figures,
+    fitting,
+    publishing,
+    results,
+    themes,
+)
 from stbtm.commands.console import note, printable
 from stbtm.errors import InputError
 
@@ -18,6 +30,7 @@ app = typer.Typer(
 )
 for command in (
     dashboard.app,
+    collecting.collect,
     fitting.inspect,
     fitting.fit,
     fitting.refit,

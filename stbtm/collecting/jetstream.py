@@ -39,12 +39,18 @@ _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khm
 _EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 
 
-def key_of(frame: Record) -> str:
-    return _key(frame["payload"])
+def key_of(item: Record) -> str:
+    return item["post"]["uri"]
 
 
 def _key(event: Record) -> str:
-    return f"{event['did']} {event['rkey']}"
+    return f"at://{event['did']}/{_POST}/{event['rkey']}"
+
+
+def _as_feed_item(event: Record, handle: str) -> Record:
+    """An event names its author by DID alone. In this form, which loses nothing of it, results show handles."""
+    post = {"uri": _key(event), "author": {"did": event["did"], "handle": handle}, "record": event["record"]}
+    return {"post": post, "event": {name: value for name, value in event.items() if name != "record"}}
 
 
 def collect(request: Request, store: Store, progress: ProgressCallback) -> None:
@@ -95,7 +101,7 @@ class _Stream:
         self._handles: dict[str, str | None] = {}  # by DID; None for those who ask not to be shown
         self._keys_by_author = defaultdict(list)
         for key in store.keys:
-            self._keys_by_author[key.split()[0]].append(key)
+            self._keys_by_author[key.split("/")[2]].append(key)
 
     def is_done(self) -> bool:
         minutes = self._request.minutes
@@ -167,11 +173,11 @@ class _Stream:
                 cursor = event["seq"]
                 handle = self._handles.get(event["did"])
                 if cursor in wanted and handle and _key(event) not in self._store.keys:
-                    new[_key(event)] = {"$type": "message", "payload": event, "handle": handle}
+                    new[_key(event)] = _as_feed_item(event, handle)
                     self._keys_by_author[event["did"]].append(_key(event))
             if withdrawn := self._withdrawn_by(event):
                 self._store.drop(withdrawn)
-                new = {key: frame for key, frame in new.items() if key not in withdrawn}
+                new = {key: item for key, item in new.items() if key not in withdrawn}
         self._at["cursor"] = cursor
         self._store.save(new.values())
 

@@ -1,5 +1,6 @@
 """What to collect, and from which server."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -66,6 +67,11 @@ class Request:
         return POSTS_IN_ALL if self.stream or self.hashtag else POSTS_PER_ACCOUNT
 
     @property
+    def servers(self) -> tuple[str, ...]:
+        """All that are asked."""
+        return _distinct((self.server, self.profile_server))
+
+    @property
     def earliest(self) -> datetime | None:
         return datetime.fromisoformat(self.since).replace(tzinfo=UTC) if self.since else None
 
@@ -98,8 +104,8 @@ class Request:
                 "The stream has only posts that are written from now on. Leave the first day out."
             )
         for name, amount in (("posts", self.limit), ("minutes", self.minutes)):
-            if amount is not None and not amount > 0:
-                raise InputError(f"The number of {name} must be above 0, and is {amount}.")
+            if amount is not None and not 0 < amount < math.inf:
+                raise InputError(f"The {name} must be a number above 0, and is {amount}.")
         for code in self.languages:
             if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]+)*", code):
                 raise InputError(f"{code!r} is not a language's code. Write en for English, de for German.")

@@ -112,6 +112,9 @@ class Store:
         self.keys = {self._key_of_line(line) for line in self._lines(POSTS)} - self._dropped
         rows = csv.reader(line.decode() for line in self._lines(FOLLOWS))
         self._follows = {tuple(row) for row in rows} - {_FOLLOW_COLUMNS}
+        for name, count in ((POSTS, "posts"), (FOLLOWS, "follows")):
+            if state.get(count) and not (folder / name).exists():
+                raise self._changed(name)
         self.save()
 
     def save(
@@ -185,9 +188,12 @@ class Store:
         try:
             return self._key_of(json.loads(line))
         except (ValueError, LookupError, TypeError):
-            raise InputError(
-                f"{self._folder / POSTS} was changed after it was collected. Collect into a new folder."
-            ) from None
+            raise self._changed(POSTS) from None
+
+    def _changed(self, name: str) -> InputError:
+        return InputError(
+            f"{self._folder / name} was changed after it was collected. Collect into a new folder."
+        )
 
     def _lines(self, name: str) -> Iterator[bytes]:
         """Takes off the half line that a cut can leave."""

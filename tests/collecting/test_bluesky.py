@@ -44,7 +44,7 @@ def records(collection):
 
 
 def texts(collection):
-    return [(each.get("post") or each["payload"])["record"]["text"] for each in records(collection)]
+    return [each["post"]["record"]["text"] for each in records(collection)]
 
 
 def test_feeds_and_follows_open_as_they_are(bluesky, collect, written):
@@ -217,6 +217,8 @@ def test_the_stream_is_filtered_and_opens_as_it_is(bluesky, collect):
         bluesky.post("ferry.test", text, language=language)
     collection = collect(stream=True, keywords="storm, flood", languages="en", limit=2)
     assert texts(collection) == ["storm one", "flood"]
+    last = records(collection)[-1]
+    assert {**last["event"], "record": last["post"]["record"]} == bluesky.events[-1]
     posts = stbtm.read_posts(collection.posts_file)
     assert posts[["user", "text"]].to_numpy().tolist() == [
         ["ferry.test", "storm one"],
