@@ -121,9 +121,8 @@ class BlueskyStandIn:
     def follow(self, follower, followee):
         self.follows[self.account(follower)["did"]].append(self.account(followee))
 
-    def make_list(self, owner, members):
+    def make_list(self, owner, members, key="3laaaaaaaaaaa"):
         """The links to the list, and to a starter pack of it."""
-        key = f"3l{len(self.lists):011}"
         self.lists[self.account(owner)["did"], key] = [self.account(member) for member in members]
         return f"https://bsky.app/profile/{owner}/lists/{key}", f"https://bsky.app/starter-pack/{owner}/{key}"
 

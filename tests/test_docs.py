@@ -7,8 +7,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+import mastodon_stand_in
 import pandas as pd
 import pytest
+from bluesky_stand_in import BlueskyStandIn
+from made_up import themed_posts
 
 import stbtm
 import stbtm.evaluation
@@ -21,6 +24,26 @@ OTHER_PROGRAMS = ("pip ", "python3 -m venv", "streamlit run", "pytest", "dask ")
 
 def examples(page):
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stand_ins():
+    """Whatever server an example names, a local stand-in answers."""
+    with (
+        BlueskyStandIn() as bluesky,
+        mastodon_stand_in.serving(mastodon_stand_in.Server()) as mastodon,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        accounts = ["bsky.app", "atproto.com"]
+        for number, text in enumerate(themed_posts(200, 2)["text"]):
+            bluesky.post(accounts[number % 2], text + " beach" * (number % 5 == 0))
+        bluesky.follow(*accounts)
+        bluesky.make_list("bsky.app", accounts, key="KEY")
+        patch.setattr(
+            "stbtm.collecting.request._origin",
+            lambda server: mastodon.url if "mastodon" in server or server == mastodon.url else bluesky.url,
+        )
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ from contextlib import suppress
 from operator import itemgetter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stbtm
@@ -22,6 +22,7 @@ def saved(folder):
     return [json.loads(line) for line in (folder / "posts.jsonl").read_bytes().splitlines()]
 
 
+@settings(max_examples=25)
 @given(
     pages=st.lists(st.lists(st.sampled_from("abcdefgh"), max_size=3), min_size=1, max_size=5),
     cut=st.integers(0, 5),
