@@ -1,5 +1,6 @@
 """Sources → containers, each of which yields batches of raw records. Files are told apart by content."""
 
+import io
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-import chardet
 import pandas as pd
 import pyarrow as pa
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import from_objects, numbered, unique_names
+from stbtm.reading.decoding import SAMPLE_BYTES, Utf8Stream, find_encoding, read_text
 from stbtm.reading.delimited import Layout, find_layout, read_delimited
 from stbtm.reading.fields import Match
 from stbtm.reading.files import READABLE, File, explained, files_at, is_parquet, list_files
@@ -28,8 +29,6 @@ from stbtm.reading.workbooks import find_sheets, read_sheet
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 BATCH_ROWS = 100_000
-_HEAD_BYTES = 1 << 18
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 # With this many broken lines a file is judged by itself, and with so many more, without waiting for its end.
 _MANY_BROKEN, _ENOUGH_BROKEN = 100, 10_000
@@ -44,9 +43,12 @@ class Container:
     fixed_columns: bool = True
     stated_columns: Sequence[str] = ()  # where they are known without reading a record
     is_cut_off: Callable[[], bool] = bool  # known once it has been read
+    encoding: str = "utf-8"
 
     def format_of(self, match: Match) -> str:
-        return (self.is_file and match.table.name) or self.format
+        """A detected encoding may be wrong, so it is named unless it is Unicode."""
+        name = (self.is_file and match.table.name) or self.format
+        return name if self.encoding.lower().startswith("utf") else f"{name} in {self.encoding}"
 
     def batches(self, ledger: Ledger | None = None) -> Iterator[pa.RecordBatch]:
         """The records from the start, each time it is called. Only a pass that is given the ledger counts."""
@@ -142,41 +144,37 @@ def _open_workbook(path: Path, name: str, options: ReadOptions) -> list[Containe
 def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Container:
     """`layouts` are those of earlier files: the files of a folder mostly share one, and finding it is slow."""
     with file.open() as stream:
-        start = stream.read(_HEAD_BYTES)
+        start = stream.read(SAMPLE_BYTES)
+        encoding = options.encoding or find_encoding(start, stream)
     if start.startswith(_OLD_OFFICE):
         raise InputError(f"{file.name} is an old or locked workbook. Save the sheet as CSV or xlsx.")
-    encoding = options.encoding or _detect_encoding(start)
     head = start.decode(encoding or "utf-8", errors="replace").removeprefix("\ufeff")
-    if not head.strip() and len(start) < _HEAD_BYTES:
+    if not head.strip() and len(start) < SAMPLE_BYTES:
         return Container(file.name, "empty", lambda _: iter(()))
     if encoding is None:
         raise InputError(f"{file.name} is not a text file. Save the posts as {READABLE}.")
 
-    def open_bytes() -> pa.NativeFile:
-        return pa.PythonFile(file.open(), "r")
-
+    text = partial(read_text, file.open, encoding, file.name)
     if looks_like_json(head):
         kept = [options.keep] if isinstance(options.keep, str) else options.keep or []
         wanted = [str(name) for name in (*(options.columns or {}).values(), *kept) if name]
-        read = partial(read_json, open_bytes, encoding, file.name, sibling=file.sibling, wanted=wanted)
-        return Container(file.name, "JSON", read, fixed_columns=False)
 
-    layout = next((known for known in layouts if head.startswith(known.opening)), None)
+        def read(ledger: Ledger) -> Iterator[pa.RecordBatch]:
+            stream = io.BufferedReader(Utf8Stream(text(ledger)))
+            return read_json(lambda: stream, "utf-8", file.name, ledger, file.sibling, wanted)
+
+        return Container(file.name, "JSON", read, fixed_columns=False, encoding=encoding)
+
+    layout = next((known for known in layouts if known.is_shared_by(head)), None)
     if layout is None:
-        layout = find_layout(head, options)
-        # Whether a TSV file quotes its cells does not show in its header.
-        if layout.header.recognised and layout.separator != "\t":
-            layouts[:] = [layout, *layouts[:9]]
-    read = partial(read_delimited, open_bytes, encoding, file.name, layout, file.cut_off.is_set)
+        layouts[:] = [layout := find_layout(head, options), *layouts[:9]]
     return Container(
-        file.name, "TSV" if layout.separator == "\t" else "CSV", read, stated_columns=layout.header.names
+        file.name,
+        "TSV" if layout.dialect.separator == "\t" else "CSV",
+        lambda ledger: read_delimited(text(ledger), file.name, layout, file.cut_off.is_set, ledger),
+        stated_columns=layout.header.names,
+        encoding=encoding,
     )
-
-
-def _detect_encoding(start: bytes) -> str | None:
-    found = chardet.detect(start, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8")["encoding"]
-    # Only the start was seen, and an emoji may come later.
-    return "utf-8" if found == "ascii" else found
 
 
 def _read_frame(frame: pd.DataFrame) -> Iterator[pa.RecordBatch]:

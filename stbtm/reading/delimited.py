@@ -1,175 +1,274 @@
-"""CSV and its relatives: find the separator and the header, then stream the rows as text."""
+"""CSV and its relatives: find the separator and the header, then stream the rows as text.
 
-import codecs
+Arrow parses them. The rows that it rejects, or that a stray quote may have merged, are read again one by one.
+"""
+
 import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
-from stbtm.reading.fields import match_fields
+from stbtm.reading.cells import matches
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
-from stbtm.reading.ledger import LINE, Fate, Ledger
+from stbtm.reading.ledger import LEFT_OUT, LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
+from stbtm.reading.rows import as_several_rows, fit_row
 
 _SEPARATORS = (",", "\t", ";", "|")
 # For a file of one column, whose commas are part of the text.
 _NO_SEPARATOR = "\x1f"
-_BLOCK_BYTES = 4 << 20
+# Stands in for the kind of line break that ends no row in this file. Unicode keeps it free for such uses.
+_INNER_BREAK = "\ufdd0"
+_BATCH_CELLS = 4_000_000
+# A quote that is still open after so many characters is a stray one.
+_LONGEST_QUOTE = 8 << 20
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quoted: bool = True
+    escape: str | None = None  # Spark, MySQL and R's write.table put a backslash before a quote
+
+    def reader(self, lines: Any, strict: bool = False) -> Any:
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        return csv.reader(
+            lines, delimiter=self.separator, quoting=quoting, escapechar=self.escape, strict=strict
+        )
+
+    def fits(self, text: str) -> bool:
+        """Whether the text follows the rules of quoting. A sample may end in a quoted cell, unlike a file."""
+        try:
+            list(self.reader(io.StringIO(text), strict=True))
+        except csv.Error as error:
+            return "end of data" in str(error) and not text.endswith("\n")
+        return True
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`opening` is the text above the data. Another file that opens with it has the same layout."""
-
-    separator: str
+    dialect: Dialect
     newline: str
-    quoted: bool
     header: Header
-    opening: str
-    cells_to_text: int
+    opening: str  # the text above the data
+
+    def is_shared_by(self, head: str) -> bool:
+        """Whether another file, with this start, has the same layout. How it quotes does not show in its header."""
+        is_usual = self.dialect == Dialect(self.dialect.separator) and self.dialect.separator != "\t"
+        return is_usual and self.header.recognised > 0 and head.startswith(self.opening) and '\\"' not in head
 
 
 def find_layout(head: str, options: ReadOptions) -> Layout:
     """The separator and header row under which most columns are recognised and the rows are most regular."""
     newline = "\r" if re.match(r"[^\r\n]*+\r++[^\n]", head) else "\n"
-    lines = head.split(newline)
-    plain = "\n".join(line.rstrip("\r").replace("\r", " ").replace("\n", " ") for line in lines)
+    plain = _with_plain_breaks(head, newline).replace(_INNER_BREAK, " ")
 
     def under(separator: str) -> Layout:
-        quoted = separator != "\t" or _follows_quoting_rules(plain)
-        header = find_header(_sample_rows(plain, separator, quoted), options)
-        opening = "".join(line + newline for line in lines[: header.lines_before_data])
-        texts = [header.names.index(name) + 1 for name in match_fields(header.names, options).columns["text"]]
-        mark = separator if len(header.names) > 1 else _NO_SEPARATOR
-        return Layout(mark, newline, quoted, header, opening, min(texts, default=1))
+        dialect = _find_dialect(plain, separator)
+        header = find_header(_sample_rows(plain, dialect), options, separator)
+        if len(header.names) == 1:
+            dialect = dialect._replace(separator=_NO_SEPARATOR)
+        above = head.split(newline, header.lines_before_data)[: header.lines_before_data]
+        return Layout(dialect, newline, header, newline.join([*above, ""]))
 
-    def merit(layout: Layout) -> tuple[int, float]:
-        return layout.header.recognised, layout.header.regular * (len(layout.header.names) > 1)
+    def merit(layout: Layout) -> tuple[int, float, int]:
+        header = layout.header
+        return header.recognised, header.regular * (len(header.names) > 1), len(header.shape.numeric)
 
     return max(map(under, [mark for mark in _SEPARATORS if mark in head] or [","]), key=merit)
 
 
-def _sample_rows(head: str, separator: str, quoted: bool) -> list[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(head), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
+def _find_dialect(head: str, separator: str) -> Dialect:
+    usual, escaped = Dialect(separator), Dialect(separator, escape="\\")
+    if '\\"' in head and not usual.fits(head) and escaped.fits(head):
+        return escaped
+    # Many TSV writers never quote, and there a post that opens with a quote must not swallow the next.
+    return usual if separator != "\t" or usual.fits(head) else Dialect(separator, quoted=False)
+
+
+def _sample_rows(head: str, dialect: Dialect) -> list[Row]:
+    reader = dialect.reader(io.StringIO(head))
     rows: list[Row] = []
     lines_before = 0
-    # Under a wrong separator, a stray quote can make one cell longer than the csv module allows.
-    with suppress(csv.Error):
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                rows.append(Row(cells, lines_before + 1, reader.line_num))
-            if len(rows) == SAMPLE_ROWS:
-                break
-            lines_before = reader.line_num
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            rows.append(Row(cells, lines_before + 1, reader.line_num))
+        if len(rows) == SAMPLE_ROWS:
+            break
+        lines_before = reader.line_num
     return rows
 
 
-def _follows_quoting_rules(head: str) -> bool:
-    """Many TSV writers never quote, and there a post that opens with a quote must not swallow the next."""
-    cells = (cell for line in head.split("\n") for cell in line.split("\t"))
-    if not any(cell.startswith('"') for cell in cells):
-        return True
-    try:
-        list(csv.reader(io.StringIO(head), delimiter="\t", strict=True))
-    except csv.Error as error:
-        # The sample may end inside a quoted cell, but a whole file does not.
-        return "end of data" in str(error) and not head.endswith("\n")
-    return True
+def _with_plain_breaks(text: str, newline: str) -> str:
+    """Both parsers end a row at either kind of line break, but a file uses only one for that."""
+    if newline == "\r":
+        return text.replace("\n", _INNER_BREAK).replace("\r", "\n")
+    if "\r" not in text or text.count("\r") == text.count("\r\n"):
+        return text
+    return re.sub(r"\r++(\n?)", lambda run: "\r\n" if run[1] else _INNER_BREAK * len(run[0]), text)
 
 
 def read_delimited(
-    open_bytes: Callable[[], pa.NativeFile],
-    encoding: str,
-    name: str,
-    layout: Layout,
-    is_cut_off: Callable[[], bool],
-    ledger: Ledger,
+    blocks: Iterator[str], name: str, layout: Layout, is_cut_off: Callable[[], bool], ledger: Ledger
 ) -> Iterator[pa.RecordBatch]:
-    # numba is slow to import, and most commands read no CSV.
-    from stbtm.reading import rows
-
-    names, newline = layout.header.names, layout.newline.encode()
-    numeric = np.isin(np.arange(len(names)), [*layout.header.numeric])
-    shape = rows.Shape(ord(layout.separator), ord(newline), layout.quoted, numeric, layout.cells_to_text)
-    fates = {
-        Fate.SHORT: [rows.SHORT],
-        Fate.MAYBE_MERGED: [rows.MAYBE_MERGED],
-        Fate.EMPTY: [rows.EMPTY],
-        Fate.BROKEN: [rows.RAGGED, rows.STRAY_QUOTE],
-    }
-    limits.check_columns(len(names), name)
+    limits.check_columns(len(layout.header.names), name)
     note_units(layout.header, name, ledger)
-
-    def described(text: bytes, found: np.ndarray) -> Iterator[tuple[int, str]]:
-        for verdict, line, start, cells in found:
-            cause = {
-                rows.RAGGED: f"{cells} cells where the table has {len(names)}: ",
-                rows.STRAY_QUOTE: "a stray quote: ",
-            }.get(verdict, "")
-            yield line, cause + text[start : start + 400].split(newline)[0].decode(errors="replace").strip()
-
-    pending, next_line, to_skip = b"", 1, layout.header.lines_before_data
-    for block, is_last in _blocks(open_bytes, encoding):
-        pending += block
-        if is_last and is_cut_off():
-            pending = pending[: pending.rfind(newline) + 1]
-        elif is_last and pending and not pending.endswith(newline):
-            pending += newline
-        if len(pending) > limits.LINE_BYTES and pending.find(newline, 0, limits.LINE_BYTES) < 0:
+    lines: list[str] = []
+    rest, first_line, has_inner_breaks = "", 1, False
+    for block in chain(blocks, [""]):
+        rest += block
+        if len(rest) > limits.LINE_BYTES and rest.find(layout.newline, 0, limits.LINE_BYTES) < 0:
             raise InputError(
-                f"{name}, line {next_line}: the line is longer than {limits.LINE_BYTES >> 20} MB. "
+                f"{name}, line {first_line + len(lines)}: the line is longer than {limits.LINE_BYTES >> 20} MB. "
                 "Save the table with one post a row."
             )
-        while to_skip and newline in pending:
-            pending, next_line, to_skip = pending.partition(newline)[2], next_line + 1, to_skip - 1
-        is_full = True
-        while is_full:
-            whole_lines = np.frombuffer(pending, np.uint8, pending.rfind(newline) + 1)
-            clean, found, used, lines = rows.split_rows(whole_lines, shape, limits.LINE_BYTES, is_last)
-            found[:, 1] += next_line
-            odd = found[found[:, 0] != rows.FITS]
-            for fate, verdicts in fates.items() if len(odd) else ():
-                chosen = odd[np.isin(odd[:, 0], verdicts)]
-                ledger.add(fate, len(chosen), name, described(pending, chosen))
-            pending, next_line, is_full = pending[used:], next_line + lines, len(clean) > len(whole_lines)
-            batch = _parse(clean, layout).append_column(LINE, pa.array(found[found[:, 0] < rows.EMPTY, 1]))
+        if rest and not block and not is_cut_off():
+            rest += layout.newline
+        whole, newline, rest = rest.rpartition(layout.newline)
+        whole = _with_plain_breaks(whole + newline, layout.newline)
+        has_inner_breaks |= _INNER_BREAK in whole
+        is_last = not block or sum(map(len, lines)) > _LONGEST_QUOTE
+        lines += whole.split("\n")[:-1]
+        rows = _Rows(lines, first_line, layout, is_last, name, ledger)
+        while (batch := rows.next_batch()) is not None:
+            if has_inner_breaks:
+                inner = "\n" if layout.newline == "\r" else "\r"
+                cells = [pc.replace_substring(column, _INNER_BREAK, inner) for column in batch.columns[:-1]]
+                batch = pa.record_batch([*cells, batch[LINE]], batch.schema.names)
             yield without_repeated_headers(batch, name, ledger)
+        lines, first_line = lines[rows.used :], first_line + rows.used
 
 
-def _blocks(open_bytes: Callable[[], pa.NativeFile], encoding: str) -> Iterator[tuple[bytes, bool]]:
-    """The file as UTF-8, each block with whether it is the last."""
-    is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
-    with open_bytes() as file:
-        stream = file if is_utf8 else pa.transcoding_input_stream(file, encoding, "utf-8")
-        block = stream.read(_BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
-        while following := stream.read(_BLOCK_BYTES):
-            yield block, False
-            block = following
-        yield block, True
+class _Rows:
+    """The rows in some lines of a file. Unless they are the last, a row whose quote is still open is left."""
 
+    def __init__(
+        self, lines: list[str], first_line: int, layout: Layout, is_last: bool, name: str, ledger: Ledger
+    ) -> None:
+        self.used = min(len(lines), max(0, layout.header.lines_before_data + 1 - first_line))
+        self._lines, self._first_line, self._is_last, self._is_waiting = lines, first_line, is_last, False
+        self._dialect, self._shape = layout.dialect, layout.header.shape
+        self._schema = pa.schema(dict.fromkeys(layout.header.names, pa.string()))
+        self._name, self._ledger = name, ledger
 
-def _parse(clean: np.ndarray, layout: Layout) -> pa.RecordBatch:
-    schema = pa.schema(dict.fromkeys(layout.header.names, pa.string()))
-    if not len(clean):
-        return pa.RecordBatch.from_pylist([], schema)
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(clean)),
-        pyarrow.csv.ReadOptions(column_names=schema.names, block_size=len(clean) + 1, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.separator,
-            quote_char='"' if layout.quoted else False,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=schema),
-    )
-    return table.combine_chunks().to_batches()[0]
+    def next_batch(self) -> pa.RecordBatch | None:
+        if self._is_waiting or self.used == len(self._lines):
+            return None
+        start, end = self.used, min(len(self._lines), self.used + _BATCH_CELLS // self._shape.width)
+        table, starts, is_sound = self._parse(start, end)
+        # Arrow's rows are right from any line on at which a row does start.
+        resumes, is_kept = np.zeros(end, bool), np.ones(end, bool)
+        resumes[starts[is_sound]] = True
+        mended: dict[int, list[str]] = {}
+        for doubtful in starts[~is_sound].tolist():
+            if doubtful >= self.used and not self._is_waiting:
+                self.used = doubtful
+                while self.used < end and not resumes[self.used] and not self._is_waiting:
+                    self._read_row(mended)
+                is_kept[doubtful : end if self._is_waiting else self.used] = False
+        table = table.filter(is_kept[table[LINE].to_numpy()])
+        if mended:
+            columns = [*zip(*mended.values(), strict=True), list(mended)]
+            table = pa.concat_tables([table, pa.table(columns, schema=table.schema)]).sort_by(LINE)
+        cells = [column.combine_chunks() for column in table.columns]
+        return pa.record_batch([*cells[:-1], pc.add(cells[-1], self._first_line)], table.column_names)
+
+    def _parse(self, start: int, end: int) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+        """The rows that Arrow accepts; and of all rows, their first line and whether they are beyond doubt."""
+        rejected: dict[int, int] = {}  # row → its lines
+
+        def reject(row: pyarrow.csv.InvalidRow) -> str:
+            rejected[row.number - 1] = row.text.count("\n") + 1
+            return "skip"
+
+        separator, quoted, escape = self._dialect
+        text = "\n".join([*self._lines[start:end], ""]).encode()
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(
+                column_names=self._schema.names, block_size=len(text) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char='"' if quoted else False,
+                escape_char=escape or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=reject,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=self._schema),
+        )
+        breaks, is_empty, may_be_merged = np.zeros(len(table), int), *np.zeros((2, len(table)), bool)
+        is_empty[:] = True
+        for column in table.columns:
+            if is_empty.any():
+                is_empty[is_empty] = ~matches(column.filter(is_empty).combine_chunks(), r"[^\s\pZ]")
+            if len(table) + sum(rejected.values()) + breaks.sum() < end - start:
+                breaks += (found := pc.count_substring(column, "\n").to_numpy())
+                separators = pc.count_substring(column.filter(found > 0), separator).to_numpy()
+                may_be_merged[found > 0] |= separators >= self._shape.width - 1
+        is_sound, lengths = (
+            np.ones(len(table) + len(rejected), bool),
+            np.ones(len(table) + len(rejected), int),
+        )
+        is_sound[list(rejected)], lengths[list(rejected)] = False, list(rejected.values())
+        lengths[is_sound] += breaks
+        starts = start + np.cumsum(lengths) - lengths
+        table = table.append_column(LINE, pa.array(starts[is_sound], pa.int64()))
+        is_sound[is_sound.copy()] = ~(is_empty | may_be_merged)
+        is_sound[-1] = False  # its quote may be open
+        return table, starts, is_sound
+
+    def _read_row(self, kept: dict[int, list[str]]) -> None:
+        """A row that does not fit costs only its first line."""
+        start, separator, width = self.used, self._dialect.separator, self._shape.width
+        reader = self._dialect.reader(self._lines_from(start))
+        try:
+            cells = next(reader)
+        except EOFError:
+            self._is_waiting = start + reader.line_num == len(self._lines) and not self._is_last
+            if self._is_waiting:
+                return
+            lines, cells = 0, []
+        else:
+            lines = reader.line_num
+        fate, row = fit_row(cells, self._shape, separator) if lines else (Fate.BROKEN, [])
+        in_one_cell = (cell.count(separator) for cell in cells if "\n" in cell)
+        if lines > 1 and fate not in LEFT_OUT and (fate or max(in_one_cell, default=0) >= width - 1):
+            own = self._lines[start : start + lines]
+            if fate is Fate.REJOINED or not self._dialect.fits("\n".join(line.rstrip() for line in own)):
+                fate = Fate.BROKEN
+            else:
+                pieces = [line.split(separator) for line in own if line.strip()]
+                fate = as_several_rows(pieces, self._shape, len(cells)) or fate
+        cause = ""
+        if fate is Fate.BROKEN:
+            cause = f"{len(cells)} cells where the table has {width}: " if lines == 1 else "a stray quote: "
+            lines = 1
+        if fate:
+            shown = self._lines[start][:400].replace(_INNER_BREAK, " ").strip()
+            self._ledger.add(fate, 1, self._name, [(self._first_line + start, cause + shown)])
+        if fate not in LEFT_OUT:
+            kept[start] = row
+        self.used += lines
+
+    def _lines_from(self, start: int) -> Iterator[str]:
+        """Raises EOFError at their end, or once more quotes were closed than a row has cells."""
+        quotes = 0
+        for position in range(start, len(self._lines)):
+            yield (line := self._lines[position]) + "\n"
+            quotes += '"' in line.replace('\\"', "").replace('""', "")
+            if quotes > self._shape.width:
+                break
+        raise EOFError

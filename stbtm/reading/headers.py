@@ -9,14 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import MISSING_VALUES, flags, unique_names
+from stbtm.reading.cells import flags, unique_names
 from stbtm.reading.fields import column_key, known_keys
 from stbtm.reading.ledger import LINE, Fate, Ledger, spell_rows
 from stbtm.reading.options import ReadOptions
+from stbtm.reading.rows import Shape, filled, numeric_columns, rejoined, shape_of
 
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
-_NUMBER_OR_TIME = re.compile(r"[-+−]?\d[\d.,eE+]*$|.{0,20}\d:\d\d.{0,20}$|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}$")
+_TITLE = re.compile(r"#\s|.{1,40}[:：]\s*$")
+_NO_NAME = re.compile(r"(\S+\s+){3}\S|[\u0e00-\U0010ffff]{12}|https?://|@\w|[!。！]")
 _UNIT = re.compile(
     r"(?i)\(.*\)|\[.*\]|°.?|(decimal )?deg(rees?)?|utc|gmt|iso.?8601|[ymdhs:/. -]{6,}|m?s|%|#|units?|text|string"
 )
@@ -34,17 +36,13 @@ class Header(NamedTuple):
     units: Row | None
     recognised: int  # how many of the names are those of a field
     regular: float  # the share of rows that have the usual number of cells
-    numeric: set[int]  # the columns that hold numbers or times
+    shape: Shape
 
 
-def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
+def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") -> Header:
     """`rows` are the first ones that are not empty."""
     rows = rows or [Row([""], 1, 1)]
-    width, regular = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
-    # Where most rows lack their last cells, the first row that has them all tells the width.
-    widest, *wider = [len(row.cells) for row in rows if len(row.cells) >= width]
-    if widest > width and max(wider) > width and max(wider) <= widest and all(_first_of(rows, widest).cells):
-        width = widest
+    width, regular = _usual_width([row.cells for row in rows], separator)
     known = {key for key in known_keys(options) if not key.isdigit()}
     top = rows[:_MOST_TITLE_ROWS]
 
@@ -54,31 +52,49 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
     def familiar(row: Row) -> int:
         return len({column_key(cell) for cell in row.cells} & known)
 
-    first_full = next((position for position, row in enumerate(top) if is_full(row)), 0)
-    numeric = _numeric_columns(
-        [row for row in rows[first_full + 1 :] if 1 < len(row.cells) <= width or width == 1]
-    )
+    first = next((n for n, row in enumerate(top) if is_full(row) and not _TITLE.match(row.cells[0])), 0)
+    body = [row.cells for row in rows[first + 1 :] if 1 < len(row.cells) <= width or width == 1]
+    shape = shape_of(body[len(body) > 4 :], width)  # the first of them may be the header
 
     def is_data(row: Row) -> bool:
-        if options.header or len(row.cells) != width or not numeric:
-            return False
-        # pandas names the columns of a bare table 0, 1, 2, ...
-        counts_up = width > 1 and row.cells[1:] in ([*map(str, range(n, n + width - 1))] for n in (0, 1, 2))
-        return not counts_up and 2 * len(_numeric_columns([row]) & numeric) >= len(numeric)
+        cells = rejoined(row.cells, shape, separator) if len(row.cells) > width else row.cells
+        return (
+            not options.header and cells is not None and len(cells) == width and _is_data(cells, shape, body)
+        )
+
+    # A title may be as wide as the table. Then a gap or a fuller row of names follows it.
+    for position in range(first + 1, len(top) - 1):
+        above, row = top[position - 1 : position + 1]
+        is_apart = row.first_line > above.last_line + 1 or len(filled(above.cells)) < len(filled(row.cells))
+        is_names = familiar(row) or (shape.numeric and shape.numeric <= filled(row.cells).keys())
+        if is_data(row) and is_data(above):
+            break
+        if (
+            is_apart
+            and is_names
+            and is_full(row)
+            and not is_data(row)
+            and not _holds_units(row, shape.numeric)
+        ):
+            first = (
+                first if familiar(top[first]) > familiar(row) or numeric_columns([row.cells]) else position
+            )
+            break
+        if position > first + 4:
+            break
 
     # Below the first full row, one familiar word is more likely a value ("tweet") than a column's name.
     candidates = [
         row
         for position, row in enumerate(top)
-        if familiar(row) > (position > first_full) and (familiar(row) > 2 or not is_data(row))
+        if familiar(row) > (position > first) and (familiar(row) > 2 or not is_data(row))
     ]
-    header = max(candidates, key=lambda row: (familiar(row), is_full(row)), default=top[first_full])
+    header = max(candidates, key=lambda row: (familiar(row), is_full(row)), default=top[first])
     if options.header is False or (not candidates and is_data(header)):
-        first = _first_of(rows, width)
-        start = next((row for row in top[:first_full] if is_data(row)), top[first_full] if numeric else first)
-        return Header(
-            [str(n + 1) for n in range(width)], start.first_line - 1, None, 0, regular / len(rows), numeric
-        )
+        # Only numbers tell a title from a row.
+        start = next((row for row in top[:first] if is_data(row) or not shape.numeric), top[first])
+        names = [str(n + 1) for n in range(width)]
+        return Header(names, start.first_line - 1, None, 0, regular, _shape(rows[rows.index(start) :], width))
 
     names = header.cells
     if len(names) > 1 and not any(cell.strip() for row in rows for cell in row.cells[len(names) :]):
@@ -86,38 +102,59 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Header:
     below = rows[rows.index(header) + 1 :]
     if 1 < len(names) == width - 1 and [row.cells[0] for row in below[:2]] == ["1", "2"]:
         names = ["", *names]  # R's write.table gives its row numbers no name
-    units = below[0] if below and _holds_units(below[0], _numeric_columns(below[1:])) else None
-    last_line = (units or header).last_line
-    data = [row for row in below if row is not units]
-    data = [row for row in data if len(row.cells) == len(names)] or data
-    return Header(
-        unique_names(names), last_line, units, familiar(header), regular / len(rows), _numeric_columns(data)
-    )
+    units = below[0] if below and _holds_units(below[0], _shape(below[1:], len(names)).numeric) else None
+    shape = _shape([row for row in below if row is not units and row.cells != header.cells], len(names))
+    return Header(unique_names(names), (units or header).last_line, units, familiar(header), regular, shape)
 
 
-def _first_of(rows: Sequence[Row], width: int) -> Row:
-    return next(row for row in rows if len(row.cells) == width)
+def _usual_width(rows: list[list[str]], separator: str) -> tuple[int, float]:
+    """How many cells a row has, and the share of rows that bear it out."""
+    counts = Counter(map(len, reversed(rows)))
+    usual, regular = counts.most_common(1)[0]
+    # Where most rows lack their last cells, the first row that has them all tells the width.
+    widest, *wider = [row for row in rows if len(row) >= usual]
+    if len(widest) > usual and usual < max(map(len, wider)) <= len(widest) and all(widest):
+        usual = len(widest) if not numeric_columns([widest]) and not _NO_NAME.search(widest[0]) else usual
+    # Texts without quotes fall apart at their commas, and it may be most of them.
+    numeric = numeric_columns([row for row in rows if len(row) == usual][1:])
+    for width in sorted(width for width in counts if width <= usual and counts[width] >= len(rows) / 10):
+        shape = shape_of([row for row in rows if len(row) == width], width)
+        whole = sum(
+            len(row) == width or (len(row) > width and bool(rejoined(row, shape, separator))) for row in rows
+        )
+        if width == usual or (whole > max(regular, 0.8 * len(rows)) and len(shape.numeric) >= len(numeric)):
+            return width, max(whole, regular) / len(rows)
+    return usual, regular / len(rows)
 
 
-def _numeric_columns(rows: Sequence[Row]) -> set[int]:
-    """The columns that hold numbers or times, judged by their first values."""
-    lead: Counter[int] = Counter()
-    for row in rows[:20]:
-        for column, cell in _filled(row).items():
-            lead[column] += 1 if _NUMBER_OR_TIME.match(cell) else -2
-    return {column for column, votes in lead.items() if votes > 0}
+def _shape(rows: Sequence[Row], width: int) -> Shape:
+    whole = [row for row in rows if len(row.cells) == width] or [
+        row for row in rows if len(row.cells) < width
+    ]
+    return shape_of([row.cells for row in whole], width)
 
 
-def _filled(row: Row) -> dict[int, str]:
-    cells = enumerate(cell.strip() for cell in row.cells)
-    return {column: cell for column, cell in cells if cell.lower() not in MISSING_VALUES}
+def _is_data(cells: list[str], shape: Shape, body: list[list[str]]) -> bool:
+    """Whether a row is like those of the body, and so no header."""
+    if shape.numeric & filled(cells).keys():
+        # pandas names the columns of a bare table 0, 1, 2, ...
+        counts_up = len(cells) > 1 and cells[1:] in (
+            [*map(str, range(n, n + len(cells) - 1))] for n in (0, 1, 2)
+        )
+        numeric = shape.numeric & filled(cells).keys()
+        return not counts_up and 2 * len(numeric_columns([cells]) & numeric) >= len(numeric)
+    if shape.width == 1:
+        return bool((shape.phrases and re.search(r"\w\W+\w|[^\w\s]", cells[0])) or _NO_NAME.search(cells[0]))
+    others = [row for row in body if row != cells and len(row) == len(cells)]
+    is_repeated = any(row[column].strip() == cell for column, cell in filled(cells).items() for row in others)
+    return (is_repeated and bool(shape.phrases)) or any(_NO_NAME.search(cells[n]) for n in shape.phrases)
 
 
 def _holds_units(row: Row, numeric: set[int]) -> bool:
-    cells = _filled(row)
+    cells = filled(row.cells)
     if not cells:
         return bool(numeric)  # only dashes
-    if not numeric & cells.keys() or _numeric_columns([row]) or max(map(len, cells.values())) > 30:
+    if not numeric & cells.keys() or numeric_columns([row.cells]) or max(map(len, cells.values())) > 30:
         return False
     return len(numeric & cells.keys()) > 2 or all(map(_UNIT.fullmatch, cells.values()))
 

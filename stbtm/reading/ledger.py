@@ -25,6 +25,8 @@ class Fate(StrEnum):
     # The record is a post:
     SHORT = "row without its last cells"
     MAYBE_MERGED = "text that may be several rows"
+    REJOINED = "text with commas but no quotes"
+    BAD_BYTES = "line with bytes that are no text"
     NO_TEXT = "no text"
     NO_TIME = "no time"
     UNREADABLE_TIME = "unreadable time"

@@ -1,163 +1,127 @@
-"""Cut delimited text into rows, and set aside those that do not fit the header.
+"""What a table's columns hold, and by that what to make of a row that does not fit its header."""
 
-Arrow parses the cells afterwards. By itself it gives no line numbers, and lets a stray quote swallow rows.
-"""
-
+import re
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numba import njit
+from stbtm.reading.cells import MISSING_VALUES
+from stbtm.reading.ledger import Fate
 
-from stbtm.jit import compiled
-
-# The rows of the first three verdicts are kept.
-FITS, SHORT, MAYBE_MERGED, EMPTY, RAGGED, STRAY_QUOTE, _UNFINISHED = range(7)
-_QUOTE, _SPACE, _LF, _CR, _ZERO, _NINE = b'" \n\r09'
-_LONGEST_MISSING_VALUE, _MISSING_INITIALS = 4, tuple(b"nN#-?.<\\")  # NA, null, #N/A, -
+_NUMBER_OR_TIME = re.compile(r"[-+−]?\d[\d.,eE+]*$|.{0,20}\d:\d\d.{0,20}$|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}$")
+# Chinese, Japanese and Thai have no spaces.
+_PHRASE = re.compile(r"\S\s+\S|[\u0e00-\U0010ffff]{8}")
+_SAMPLE_ROWS = 20
 
 
 class Shape(NamedTuple):
-    separator: int
-    newline: int
-    quoted: bool
-    numeric: np.ndarray  # for each column, whether it holds numbers or times
-    cells_to_text: int  # how many cells a row needs to reach the text
+    """A table's columns, by position."""
+
+    width: int
+    numeric: set[int]  # numbers or times
+    phrases: list[int]  # several words; the longest first
+    padded: set[int]  # a space follows the separator
 
 
-@compiled
-def split_rows(
-    data: np.ndarray, shape: Shape, longest: int, is_last: bool
-) -> tuple[np.ndarray, np.ndarray, int, int]:
-    """`data` ends with a newline. Returns the rows that are kept, as clean text with all their cells;
-    (verdict, line, first byte, cells) for every row; and how many bytes and lines were used.
+def shape_of(rows: Sequence[Sequence[str]], width: int) -> Shape:
+    """Judged by the first rows."""
+    lengths: Counter[int] = Counter()
+    spaces: Counter[int] = Counter()
+    for row in rows[:_SAMPLE_ROWS]:
+        for column, cell in enumerate(row[:width]):
+            lengths[column] += len(cell) if _PHRASE.search(cell) else 0
+            spaces[column] += 1 if cell.startswith(" ") else -1
+    numeric = {column for column in numeric_columns(rows) if column < width}
+    phrases = [column for column, _ in (+lengths).most_common() if column not in numeric]
+    return Shape(width, numeric, phrases, set(+spaces))
 
-    A row that does not fit costs only its first line. Stops early once the added cells fill the room.
+
+def numeric_columns(rows: Sequence[Sequence[str]]) -> set[int]:
+    lead: Counter[int] = Counter()
+    for row in rows[:_SAMPLE_ROWS]:
+        for column, cell in filled(row).items():
+            lead[column] += 1 if _NUMBER_OR_TIME.match(cell) else -2
+    return set(+lead)
+
+
+def filled(row: Sequence[str]) -> dict[int, str]:
+    cells = enumerate(cell.strip() for cell in row)
+    return {column: cell for column, cell in cells if cell.lower() not in MISSING_VALUES}
+
+
+def fit_row(cells: list[str], shape: Shape, separator: str) -> tuple[Fate | None, list[str]]:
+    """What is odd about the row, if anything, and its cells, one for each column unless it is left out."""
+    if not any(map(str.strip, cells)):
+        return Fate.EMPTY, cells
+    if len(cells) < shape.width:
+        # The second half of a text with a bare line break is short too, but its cells are out of place.
+        numbers, words = _weigh(cells, shape)
+        if words or not (numbers or len(cells) > next(iter(shape.phrases), 0)):
+            return Fate.BROKEN, cells
+        return Fate.SHORT, cells + [""] * (shape.width - len(cells))
+    if not any(map(str.strip, cells[shape.width :])):
+        # Either the surplus cells are empty, or an empty last cell was pushed out by a comma in the text.
+        is_shifted = len(cells) > shape.width and not _is_in_place(cells[: shape.width], shape)
+        if not (is_shifted and rejoined(cells, shape, separator)):
+            return None, cells[: shape.width]
+    whole = rejoined(cells, shape, separator)
+    return (Fate.REJOINED, whole) if whole else (Fate.BROKEN, cells)
+
+
+def rejoined(cells: list[str], shape: Shape, separator: str) -> list[str] | None:
+    """A text without quotes falls apart at its commas. The row, if just one column can take the surplus cells."""
+    surplus, found = len(cells) - shape.width, []
+    for column in shape.phrases:
+        pieces = cells[column : column + surplus + 1]
+        row = [*cells[:column], separator.join(pieces), *cells[column + surplus + 1 :]]
+        # A later number is back in its place, or a space follows a comma as it does in prose.
+        is_borne_out = any(later > column for later in shape.numeric & filled(row).keys())
+        if (is_borne_out or any(piece.startswith(" ") for piece in pieces[1:])) and _is_in_place(row, shape):
+            found.append(row)
+            if len(found) > 1:
+                return None
+    return found[0] if found else None
+
+
+def _is_in_place(row: list[str], shape: Shape) -> bool:
+    for column, cell in enumerate(row):
+        if column and cell.startswith(" ") and column not in shape.padded:
+            return False
+        if column not in shape.numeric and " " in cell.strip() and column not in shape.phrases:
+            return False
+    return not _weigh(row, shape)[1]
+
+
+def as_several_rows(lines: list[list[str]], shape: Shape, cells: int) -> Fate | None:
+    """Of a row of several lines, each cut at every separator: BROKEN if the lines are rows themselves, which
+    two stray quotes have merged, and MAYBE_MERGED if they could be.
     """
-    width = len(shape.numeric)
-    rows = np.empty((np.count_nonzero(data == shape.newline), 4), np.int64)
-    clean = np.empty(2 * len(data) + width, np.uint8)
-    start = line = written = count = 0
-    while start < len(data) and written <= len(data):
-        verdict, end, lines, cells, size = _copy_row(
-            data[start:], clean[written:], shape.separator, shape.newline, shape.quoted, width
-        )
-        if verdict == _UNFINISHED and not is_last and end <= longest:
-            break
-        if verdict == SHORT:
-            # The second half of a text with a bare line break is short too, but its cells are out of place.
-            _, numbers, words, _, _ = _weigh(data[start : start + end], shape, shape.quoted)
-            if words or (numbers == 0 and cells < shape.cells_to_text):
-                verdict = RAGGED
-        if verdict <= SHORT and lines > 1:
-            verdict = max(verdict, _as_several_rows(data[start : start + end], shape, cells))
-        if verdict < EMPTY:
-            written += size
-            for _ in range(cells, width):
-                clean[written] = shape.separator
-                written += 1
-            clean[written] = _LF
-            written += 1
-        elif lines > 1 or verdict == _UNFINISHED:
-            verdict, end, lines = STRAY_QUOTE, _line_end(data[start:], shape.newline), 1
-        rows[count, 0], rows[count, 1], rows[count, 2], rows[count, 3] = verdict, line, start, cells
-        start, line, count = start + end, line + lines, count + 1
-    return clean[:written], rows[:count], start, line
-
-
-@compiled
-def _copy_row(
-    data: np.ndarray, clean: np.ndarray, separator: int, newline: int, quoted: bool, width: int
-) -> tuple[int, int, int, int, int]:
-    """The first row's verdict, bytes, lines and cells, and the bytes written to `clean`, without a line end."""
-    lines = cells = 1
-    size = last_filled = 0
-    at_cell_start, in_quotes, just_closed, misquoted = True, False, False, False
-    for position in range(len(data)):
-        byte = data[position]
-        if in_quotes:
-            if byte == _QUOTE:
-                in_quotes, just_closed = False, True
-            elif byte == newline:
-                lines += 1
-        elif byte == newline:
-            verdict = RAGGED if last_filled > width else SHORT if cells < width else FITS
-            return verdict if last_filled else EMPTY, position + 1, lines, cells, size
-        elif byte == separator:
-            cells += 1
-            at_cell_start, just_closed = True, False
-        elif byte == _QUOTE and quoted and (at_cell_start or just_closed):
-            at_cell_start, in_quotes, last_filled = False, True, cells
-        elif byte in (_CR, _LF):
-            # The other kind of line break ends no row in this file, but Arrow would think so.
-            if data[position + 1] == newline:
-                continue
-            byte, at_cell_start, just_closed = np.uint8(_SPACE), False, False
-        else:
-            if byte != _SPACE:
-                last_filled, misquoted = cells, misquoted or just_closed
-            at_cell_start = just_closed = False
-        if lines > 1 and (misquoted or last_filled > width):
-            return STRAY_QUOTE, position + 1, lines, cells, size
-        if cells <= width:
-            clean[size] = byte
-            size += 1
-    return _UNFINISHED, len(data), lines, cells, size
-
-
-@compiled
-def _as_several_rows(row: np.ndarray, shape: Shape, row_cells: int) -> int:
-    """STRAY_QUOTE if the lines of this row are rows themselves, MAYBE_MERGED if they could be, else FITS."""
-    width = len(shape.numeric)
-    start = lines = cells = longest = 0
-    shortest, is_prose = len(row), False
-    while start < len(row):
-        end = start + _line_end(row[start:], shape.newline)
-        if row[start:end].max() > _SPACE:
-            cells, numbers, words, length, spaced = _weigh(row[start:end], shape, False)
-            if words >= max(numbers, 1) or (cells != width and (words > 0 or numbers < 2)):
-                return FITS
-            shortest, longest = min(shortest, length), max(longest, length)
-            lines, is_prose = lines + 1, is_prose or spaced
-        start = end
+    lengths = []
+    for line in lines:
+        numbers, words = _weigh(line, shape)
+        if words >= max(len(numbers), 1) or (len(line) != shape.width and (words or len(numbers) < 2)):
+            return None
+        lengths.append(max(map(len, numbers), default=0))
     # Two stray quotes stand in the same column, so the last line has as many cells as the whole.
-    if lines < 2 or cells != row_cells:
-        return FITS
+    if len(lines) < 2 or len(lines[-1]) != cells:
+        return None
+    shortest, longest = min(lengths), max(lengths)
     # Ids and times are about as long in every row, unlike the pieces of "3,000,000".
-    if shortest > 0 and longest - shortest <= 1 and width > 2:
-        return STRAY_QUOTE
-    if is_prose or (shortest > 0 and longest > 3 * shortest + 3):
-        return FITS
-    return STRAY_QUOTE if lines > 2 and (lines - 1) * (width - 1) >= 6 else MAYBE_MERGED
+    if shortest and longest - shortest <= 1 and shape.width > 2:
+        return Fate.BROKEN
+    is_prose = any(cell.startswith(" ") for line in lines for cell in line)
+    if is_prose or (shortest and longest > 3 * shortest + 3):
+        return None
+    return Fate.BROKEN if len(lines) > 2 and (len(lines) - 1) * (shape.width - 1) >= 6 else Fate.MAYBE_MERGED
 
 
-@compiled
-def _weigh(row: np.ndarray, shape: Shape, quoted: bool) -> tuple[int, int, int, int, bool]:
-    """The row's cells; in the numeric columns, how many hold a number and how many words; the length of the
-    longest number; and whether a cell starts with a space, as prose does after a comma.
-    """
-    cells = numbers = words = longest = length = digits = initial = 0
-    in_quotes = was_quoted = spaced = any_spaced = False
-    for position, byte in enumerate(row):
-        if byte == _QUOTE and quoted and (length == 0 or was_quoted):
-            in_quotes, was_quoted = not in_quotes, True
-        elif position == len(row) - 1 or (byte == shape.separator and not in_quotes):
-            if cells < len(shape.numeric) and shape.numeric[cells]:
-                if 4 * digits < length:
-                    words += length > _LONGEST_MISSING_VALUE or initial not in _MISSING_INITIALS
-                elif length and not spaced:
-                    numbers, longest = numbers + 1, max(longest, length)
-            cells, length, digits, was_quoted, spaced = cells + 1, 0, 0, False, False
-        elif length == 0 and byte == _SPACE:
-            spaced = any_spaced = True
-        elif byte != _CR:
-            initial = initial if length else byte
-            length, digits = length + 1, digits + (_ZERO <= byte <= _NINE)
-    return cells, numbers, words, longest, any_spaced
-
-
-@njit(inline="always")
-def _line_end(data: np.ndarray, newline: int) -> int:
-    end = 1
-    while data[end - 1] != newline:
-        end += 1
-    return end
+def _weigh(row: Sequence[str], shape: Shape) -> tuple[list[str], int]:
+    """The numbers and times in the numeric columns, and how many of those columns hold words instead."""
+    numbers, words = [], 0
+    for column in shape.numeric:
+        if column < len(row) and (cell := row[column].strip(' "\r')).lower() not in MISSING_VALUES:
+            if 4 * sum(map(str.isdigit, cell)) < len(cell):
+                words += 1
+            elif column in shape.padded or not row[column].startswith(" "):
+                numbers.append(cell)
+    return numbers, words

@@ -15,6 +15,8 @@ _WARNINGS = {
     Fate.BROKEN: "Broken lines were skipped",
     Fate.CUT_OFF: "Compressed files are cut off, and were read as far as they go",
     Fate.MAYBE_MERGED: "Texts were kept whole that may be several rows between two stray quotes",
+    Fate.REJOINED: "Rows had too many cells, which were taken for pieces of a text with commas but no quotes",
+    Fate.BAD_BYTES: "Lines hold bytes that are no text in the file's encoding, which were replaced by \ufffd",
     Fate.UNREADABLE_TIME: "Times that cannot be read were left missing",
     Fate.UNREADABLE_PLACE: "Coordinates that cannot be read were left missing",
     Fate.SWAPPED: "Coordinates with a latitude beyond 90 were left missing",
@@ -36,7 +38,7 @@ def refuse_if_misread(ledger: Ledger) -> None:
         file, line, value = ledger.examples[Fate.SWAPPED][0]
         raise InputError(
             f"{file}, line {line}: the latitude in {value} is not between -90 and 90. The lat and lon columns "
-            "seem swapped: choose them the other way round, with columns={'lat': ..., 'lon': ...}."
+            "seem swapped: choose them the other way round."
         )
 
 
@@ -46,7 +48,7 @@ def refuse_if_mostly_broken(ledger: Ledger, whole_records: int, name: str = "") 
         raise InputError(
             f"{name or 'The input'} is mostly broken: {broken:,} of {broken + whole:,} records cannot be read. "
             f"The first is {ledger.examples[Fate.BROKEN][0]}. "
-            "Export the posts again; in a table, put double quotes around each text."
+            "Export the posts again; in a table, put double quotes around each text that holds a comma or a line break."
         )
 
 

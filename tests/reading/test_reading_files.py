@@ -161,12 +161,10 @@ def test_a_late_date_tells_day_from_month_for_the_whole_file(write, monkeypatch)
         ("text,time\na,soon\nb,later\n", "'soon' cannot be read as a time"),
         (gzip.compress(CSV.encode(), mtime=0)[:30], "cut off before its first post"),
         (gzip.compress(CSV.encode(), mtime=0)[:-8] + bytes(8), "damaged or cut off"),
-        (gzip.compress(CSV.encode("utf-16")[:-1], mtime=0)[:-8], "damaged or cut off"),
         (TABLE.to_parquet()[:-20], "damaged or cut off"),
         (b"PK\x03\x04 sheet", "damaged or cut off"),
         (b"\xd0\xcf\x11\xe0 sheet", "Save the sheet as CSV or xlsx"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(20)) * 9, "not a text file"),
-        (b"text\n" + b"plain words\n" * 30_000 + b"caf\xe9\n", "`encoding`"),
     ],
     ids=lambda value: ascii(value[:24]),
 )

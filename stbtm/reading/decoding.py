@@ -1,0 +1,72 @@
+"""A file's bytes as text. Bytes that are no text in its encoding are replaced, and their lines counted."""
+
+import codecs
+import io
+from collections.abc import Callable, Generator
+from itertools import chain
+from typing import IO, Any
+
+import chardet
+
+from stbtm.reading.ledger import Fate, Ledger
+
+SAMPLE_BYTES, _MOST_SAMPLES = 1 << 18, 32
+_BLOCK_CHARACTERS = 4 << 20
+# No decoder gives half a surrogate pair, whereas posts do hold U+FFFD.
+_BAD, _MARK_BAD = "\udfff", "stbtm.mark"
+codecs.register_error(_MARK_BAD, lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
+
+
+def find_encoding(start: bytes, rest: IO[bytes]) -> str | None:
+    """None if the bytes are no text. Plain ASCII tells nothing, so the sample is the first part that is not."""
+    parts = chain([start], (rest.read(SAMPLE_BYTES) for _ in range(_MOST_SAMPLES)))
+    sample = next((part for part in parts if not part.isascii()), start)
+    # One bad byte rules UTF-8 out for chardet, and collectors do cut emoji in two.
+    sound = sample.decode(errors="ignore").encode()
+    if len(sound) - len(sound.decode().encode("ascii", "ignore")) > 2 * (len(sample) - len(sound)):
+        sample = sound
+    found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
+    return "utf-8" if found == "ascii" else found
+
+
+def read_text(
+    open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger
+) -> Generator[str, None, None]:
+    """The text in blocks and without a byte order mark."""
+    line, counted = 1, 0
+    with io.TextIOWrapper(open_bytes(), encoding, _MARK_BAD, newline="") as stream:
+        block = stream.read(1).removeprefix("\ufeff")
+        while block := block + stream.read(_BLOCK_CHARACTERS):
+            if _BAD in block:
+                lines = enumerate(block.split("\n"), line)
+                bad = {number: text for number, text in lines if _BAD in text and number > counted}
+                ledger.add(
+                    Fate.BAD_BYTES, len(bad), name, ((n, _around_bad(text)) for n, text in bad.items())
+                )
+                block, counted = block.replace(_BAD, "\ufffd"), max(bad, default=counted)
+            yield block
+            block, line = "", line + block.count("\n")
+
+
+def _around_bad(line: str) -> str:
+    return line[max(0, line.index(_BAD) - 60) :].replace(_BAD, "\ufffd").strip()
+
+
+class Utf8Stream(io.RawIOBase):
+    """Blocks of text for a parser that reads bytes."""
+
+    def __init__(self, blocks: Generator[str, None, None]) -> None:
+        self._blocks, self._held = blocks, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._held.readinto(buffer):
+            return size
+        self._held = io.BytesIO(next(self._blocks, "").encode())
+        return self._held.readinto(buffer)
+
+    def close(self) -> None:
+        self._blocks.close()
+        super().close()
