@@ -21,12 +21,13 @@ def find_encoding(start: bytes, rest: IO[bytes]) -> str | None:
     """None if the bytes are no text. Plain ASCII tells nothing, so the sample is the first part that is not."""
     parts = chain([start], (rest.read(SAMPLE_BYTES) for _ in range(_MOST_SAMPLES)))
     sample = next((part for part in parts if not part.isascii()), start)
+    if sample.isascii() and b"\0" not in sample:
+        return "utf-8"  # an emoji may come later
     # One bad byte rules UTF-8 out for chardet, and collectors do cut emoji in two.
     sound = sample.decode(errors="ignore").encode()
     if len(sound) - len(sound.decode().encode("ascii", "ignore")) > 2 * (len(sample) - len(sound)):
         sample = sound
-    found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
-    return "utf-8" if found == "ascii" else found
+    return chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
 
 
 def read_text(

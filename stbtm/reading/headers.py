@@ -83,11 +83,12 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
         if position > first + 4:
             break
 
-    # Below the first full row, one familiar word is more likely a value ("tweet") than a column's name.
+    # Outside the first full row, one familiar word is more likely a value ("tweet") than a column's name.
     candidates = [
         row
         for position, row in enumerate(top)
-        if familiar(row) > (position > first) and (familiar(row) > 2 or not is_data(row))
+        if familiar(row) > (position > first or (position < first and bool(_TITLE.match(row.cells[0]))))
+        and (familiar(row) > 2 or not is_data(row))
     ]
     header = max(candidates, key=lambda row: (familiar(row), is_full(row)), default=top[first])
     if options.header is False or (not candidates and is_data(header)):
