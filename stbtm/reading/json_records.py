@@ -4,10 +4,9 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import msgspec
 import pyarrow as pa
@@ -16,24 +15,20 @@ from stbtm.errors import InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import unique_names
 from stbtm.reading.fields import column_key
-from stbtm.reading.formats.known import GENERIC, JSON_FORMATS
-from stbtm.reading.formats.table import JsonFormat, Record, Sibling, objects
+from stbtm.reading.formats.known import GENERIC
+from stbtm.reading.formats.table import HOLDER, JsonFormat, Record, Sibling, has
 from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES, X_ARCHIVE
 from stbtm.reading.json_columns import all_columns, declared_columns, sparse_decoder
+from stbtm.reading.json_split import Run, Splitter, too_deep
+from stbtm.reading.json_wrapper import find_wrapper, recognise
 from stbtm.reading.ledger import LINE, Fate, Ledger
-
-if TYPE_CHECKING:
-    from stbtm.reading.json_scan import Chunk
 
 _HEAD_BYTES = 1 << 18
 _SAMPLE_RECORDS = 200
+_BATCH_BYTES = 2 << 20
 _WHOLE = msgspec.json.Decoder()
 _COMMENTS = r"(?:\s*+(?:#|//|```).*+\n)*+"
-_KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
-_LIST_OF_OBJECTS = re.compile(r"\[\s*(?=[{\]])")
-_NEXT_OBJECT = re.compile(r"\s*\}[\s,]*\{")
-_USUAL_WRAPPERS = ("features", "posts", "feed", "statuses", "tweets", "results", "data", "items", "records")
-_POST_KEYS = {*map(column_key, GENERIC.columns["text"].split()), "record", "restid", "geometry"}
+_AUTHOR_KEYS = {*map(column_key, GENERIC.columns["user"].split())}
 
 
 def looks_like_json(head: str) -> bool:
@@ -66,79 +61,65 @@ def read_json(
                 raise InputError(f"{name} is a part of an X archive without its posts. Choose tweets.js.")
             start = start[script.end() :]
         start = re.sub(_COMMENTS.encode(), lambda lines: b"\n" * lines[0].count(b"\n"), start, count=1)
-        head = start.decode(errors="replace")
-        from stbtm.reading.json_scan import split_records  # numba is slow to import
-
-        chunks = split_records(stream, start, _find_wrapper(head), _is_one_a_line(head), name)
-        if (first := next(chunks, None)) is None:
-            return
-        sample = [r for r in (_decode(_WHOLE, raw) for raw in first.records[:_SAMPLE_RECORDS]) if r]
-        known = X_ARCHIVE if script else _recognise(sample)
-        reader = _Reader(known, wanted, sample, name, ledger, sibling)
-        for chunk in chain([first], chunks):
-            lines, posts = reader.posts(chunk)
-            if posts:
-                yield reader.batch(lines, posts)
-
-
-def _is_one_a_line(head: str) -> bool:
-    lines = [line.rstrip() for line in head.split("\n", 200)[:200] if line.strip()]
-    whole = sum(line.startswith("{") and line.endswith("}") for line in lines)
-    return head.lstrip().startswith("{") and 2 * whole >= len(lines)
+        wrapper, required = find_wrapper(start.decode(errors="replace"))
+        chunks = _gathered(Splitter(stream, start, name).runs(wrapper))
+        first = next(chunks, [])
+        raws = islice((raw for run in first for raw in run.records), _SAMPLE_RECORDS)
+        sample = [record for raw in raws if (record := _decode(_WHOLE, raw))]
+        known = X_ARCHIVE if script else recognise(sample)
+        try:
+            reader = _Reader(known, required, wanted, sample, name, ledger, sibling)
+            for chunk in chain([first], chunks):
+                lines, posts = reader.posts(chunk)
+                if posts:
+                    yield reader.batch(lines, posts)
+        except RecursionError:
+            raise too_deep(name) from None
 
 
-def _find_wrapper(head: str) -> str:
-    """The key under which the first object lists the posts, or "" if it is a record itself."""
-    keys: set[str] = set()
-    first_items: dict[str, Record] = {}
-    at, decoder = 0, json.JSONDecoder()
-    # The head may end anywhere in the object.
-    with suppress(ValueError, RecursionError):
-        while found := _KEY.match(head, at):
-            key, at = found[1], found.end()
-            if opening := _LIST_OF_OBJECTS.match(head, at):
-                first_items[key] = {}
-                if head.startswith("{", opening.end()):
-                    first_items[key] = decoder.raw_decode(head, opening.end())[0]
-            else:
-                keys.add(column_key(key))
-            at = decoder.raw_decode(head, at)[1]
-    if "includes" in keys or first_items.get("data", {}).keys() & {"author_id", "edit_history_tweet_ids"}:
-        return ""  # a page of API v2, whose posts need the rest of it
-    is_post = bool(keys & _POST_KEYS)
-    for key, item in first_items.items():
-        if key in _USUAL_WRAPPERS and (not is_post or _POST_KEYS & set(map(column_key, item))):
-            return key
-    if is_post or _NEXT_OBJECT.match(head, at):
-        return ""
-    return next((key for key, item in first_items.items() if item and key != "errors"), "")
+def _gathered(runs: Iterator[Run]) -> Iterator[list[Run]]:
+    chunk, size = [], 0
+    for run in runs:
+        chunk.append(run)
+        if (size := size + sum(map(len, run.records))) >= _BATCH_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
 
 
-def _has(record: Any, path: str) -> bool:
-    for key in path.split("."):
-        record = (objects(record) or [{}])[0]
-        if key not in record:
-            return False
-        record = record[key]
-    return True
+def _is_too_deep(raw: bytes, record: Record) -> bool:
+    may_be = len(raw) > 2 * limits.NESTING and raw.count(b"{") + raw.count(b"[") > limits.NESTING
+    return may_be and _is_deeper(record, limits.NESTING)
 
 
-def _recognise(sample: list[Record]) -> JsonFormat | None:
-    for record in sample:
-        for known in JSON_FORMATS:
-            if any(all(_has(record, path) for path in sign.split()) for sign in known.signs):
-                return known
-    return None
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    return not levels or any(
+        _is_deeper(v, levels - 1) for v in (value.values() if type(value) is dict else value)
+    )
 
 
-def _decode(decoder: msgspec.json.Decoder, raw: memoryview) -> Record | None:
+def _unpack_free(record: Record) -> list[Record]:
+    """A record of no named format is one post, unless it is a whole table, as pandas writes one by default."""
+    if holder := record.pop(HOLDER, None):
+        # The author may be named once, above the list of their posts.
+        return [{key: value for key, value in holder.items() if column_key(key) in _AUTHOR_KEYS} | record]
+    rows = next(iter(record.values()), None)
+    is_column = type(rows) is dict and rows and all(map(str.isdigit, rows))
+    if is_column and all(type(column) is dict and column.keys() == rows.keys() for column in record.values()):
+        return [{name: column[row] for name, column in record.items()} for row in rows]
+    return [record]
+
+
+def _decode(decoder: msgspec.json.Decoder, raw: bytes) -> Record | None:
     try:
         record = decoder.decode(raw)
-    except (ValueError, msgspec.DecodeError):
+    except (ValueError, RecursionError, msgspec.DecodeError):
         # Python's parser also takes NaN, and half an emoji at the end of a cut text.
         try:
             record = json.loads(str(raw, "utf-8"), strict=False)
-        except ValueError:
+        except (ValueError, RecursionError):
             return None
     return record if isinstance(record, dict) else None
 
@@ -149,6 +130,7 @@ class _Reader:
     def __init__(
         self,
         known: JsonFormat | None,
+        required: str | None,
         wanted: Sequence[str],
         sample: list[Record],
         name: str,
@@ -156,34 +138,42 @@ class _Reader:
         sibling: Sibling,
     ) -> None:
         self._name, self._ledger = name, ledger
-        self._required = known.required if known else None
+        self._required = known.required if known else required
         self._unpack = known.unpacker(name, sibling) if known and known.unpacker else None
+        if not known:
+            self._unpack = _unpack_free
         self._paths: list[str] = []
         self._decoder = _WHOLE
         if known and known.extras is not None:
             posts = [post for record in sample for post in self._unpack(record)] if self._unpack else sample
-            asked = [path for path in wanted if any(_has(post, path) for post in posts)]
+            asked = [path for path in wanted if any(has(post, path) for post in posts)]
             self._paths = [*known.paths, *asked]
             raw_paths = known.raw_paths.split() if known.unpacker else known.paths
             if raw_paths and set(asked) <= set(known.paths):
                 self._decoder = sparse_decoder(tuple(raw_paths))
 
-    def posts(self, chunk: "Chunk") -> tuple[list[int], list[Record]]:
+    def posts(self, chunk: list[Run]) -> tuple[list[int], list[Record]]:
         lines, posts = [], []
-        for line, raw in zip(*chunk, strict=True):
-            record = _decode(self._decoder, raw)
-            if record is None:
-                self._note(Fate.BROKEN, line, raw)
-                continue
-            for post in (list(self._unpack(record)) or [{}]) if self._unpack else (record,):
-                if self._required and post.get(self._required) is None:
-                    self._note(Fate.NOTICE, line, raw)
-                else:
-                    lines.append(line)
-                    posts.append(post)
+        for run in chunk:
+            holder = run.holder and _decode(_WHOLE, run.holder)
+            for line, raw in zip(run.lines, run.records, strict=True):
+                if (record := _decode(self._decoder, raw)) is None:
+                    self._note(Fate.BROKEN, line, raw)
+                    continue
+                # A named format's other paths are never followed, so their depth does no harm.
+                if not self._paths and _is_too_deep(raw, record):
+                    raise too_deep(f"{self._name}, line {line}")
+                if holder:
+                    record[HOLDER] = holder
+                for post in (list(self._unpack(record)) or [{}]) if self._unpack else (record,):
+                    if self._required and post.get(self._required) is None:
+                        self._note(Fate.NOTICE, line, raw)
+                    else:
+                        lines.append(line)
+                        posts.append(post)
         return lines, posts
 
-    def _note(self, fate: Fate, line: int, raw: memoryview) -> None:
+    def _note(self, fate: Fate, line: int, raw: bytes) -> None:
         self._ledger.add(fate, 1, self._name, [(line, " ".join(str(raw[:400], "utf-8", "replace").split()))])
 
     def batch(self, lines: list[int], posts: list[Record]) -> pa.RecordBatch:

@@ -14,7 +14,7 @@ def _telegram_unpacker(name: str, sibling: Sibling) -> Unpack:
     def unpack(message: Record) -> Iterator[Record]:
         chat = message.get(HOLDER, {})
         # The export of a whole account has its private chats too. One that was exported by itself is wanted.
-        is_private = chat.get("type") in _PRIVATE_CHATS and chat["path"] != "messages"
+        is_private = chat.get("type") in _PRIVATE_CHATS and len(chat["path"]) > 1
         if is_private or message.get("type") != "message":
             return
         text, sender, account = message.get("text"), message.get("from"), message.get("from_id")

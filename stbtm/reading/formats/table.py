@@ -78,6 +78,9 @@ class JsonFormat:
     unpacker: Callable[[str, Sibling], Unpack] | None = None
     raw_paths: str = ""
 
+    def fits(self, record: Record) -> bool:
+        return any(all(has(record, path) for path in sign.split()) for sign in self.signs)
+
     @property
     def paths(self) -> list[str]:
         named = " ".join([*self.table.columns.values(), self.table.telltale, self.extras or ""])
@@ -94,6 +97,16 @@ def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def has(record: Any, path: str) -> bool:
+    """Whether a dotted path is there. A list stands for its first object."""
+    for key in path.split("."):
+        record = record if type(record) is dict else (objects(record) or [{}])[0]
+        if key not in record:
+            return False
+        record = record[key]
+    return True
 
 
 def objects(value: Any) -> list[Record]:
