@@ -28,6 +28,8 @@ _SAMPLE_RECORDS = 200
 _BATCH_BYTES = 2 << 20
 _WHOLE = msgspec.json.Decoder()
 _COMMENTS = r"(?:\s*+(?:#|//|```).*+\n)*+"
+# A notice may be a private message, so its example stops where its words begin.
+_WORDS = re.compile(rb'"\w*(?:text|content|body|subject)"\s*:')
 _AUTHOR_KEYS = {*map(column_key, GENERIC.columns["user"].split())}
 
 
@@ -167,7 +169,7 @@ class _Reader:
                     record[HOLDER] = holder
                 for post in (list(self._unpack(record)) or [{}]) if self._unpack else (record,):
                     if self._required and post.get(self._required) is None:
-                        self._note(Fate.NOTICE, line, raw)
+                        self._note(Fate.NOTICE, line, _WORDS.split(raw[:400], 1)[0])
                     else:
                         lines.append(line)
                         posts.append(post)

@@ -67,7 +67,15 @@ def test_records_may_straddle_chunks(write, monkeypatch, layout, size):
 
 
 @pytest.mark.parametrize(
-    "broken", ['{"id": "9", "text": "cu', '{"id": ', "Rate limit, waiting", "429 in 12:00", '{"a": [{"id": 1}, {"id": 2},', '{"a": tru}']
+    "broken",
+    [
+        '{"id": "9", "text": "cu',
+        '{"id": ',
+        "Rate limit, waiting",
+        "429 in 12:00",
+        '{"a": [{"id": 1}, {"id": 2},',
+        '{"a": tru}',
+    ],
 )
 def test_a_broken_line_costs_only_itself(write, broken):
     ledger = Ledger()
@@ -112,12 +120,17 @@ VALUES = st.recursive(
 
 @given(
     st.lists(st.dictionaries(st.sampled_from("ab"), VALUES), max_size=12),
-    st.sampled_from([("", "\n", ""), ("", "", ""), ("[", ",", "]"), ('{"n": 10, "k": [\n', ",\n", '], "z": 1}')]),
+    st.sampled_from(
+        [("", "\n", ""), ("", "", ""), ("[", ",", "]"), ('{"n": 10, "k": [\n', ",\n", '], "z": 1}')]
+    ),
     st.sampled_from([None, 1]),
     st.sampled_from([1, 50, 10_000]),
 )
 @settings(
-    suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150, deadline=None, derandomize=True
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    max_examples=150,
+    deadline=None,
+    derandomize=True,
 )
 def test_splitting_gives_back_what_was_joined(monkeypatch, records, layout, indent, size):
     monkeypatch.setattr("stbtm.reading.json_split.CHUNK_BYTES", size)
