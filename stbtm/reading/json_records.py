@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import PurePath
 from typing import IO, Any
 
 import msgspec
@@ -35,14 +34,6 @@ _AUTHOR_KEYS = {*map(column_key, GENERIC.columns["user"].split())}
 
 def looks_like_json(head: str) -> bool:
     return bool(re.match(rf"{ASSIGNMENT}|{_COMMENTS}\s*(\{{|\[\s*([{{\[\]]|$))", head))
-
-
-def is_companion(file_name: str) -> bool:
-    """Whether a file in a folder or an X archive holds something other than posts."""
-    name = PurePath(file_name).name.lower()
-    if name.endswith(".js"):
-        return not re.fullmatch(rf"{POST_FILES}\.js", name)
-    return bool(re.fullmatch(r"(users|errors)_\d+\.json", name))
 
 
 def read_json(

@@ -67,7 +67,7 @@ def _first_object(head: str) -> tuple[Record, bool]:
                 builder.event(event, value)
                 depth -= event == "end_map"
                 is_done = not depth
-    return getattr(builder, "value", {}), True
+    return builder.value or {}, True
 
 
 def _groups(parent: Record, path: list[str]) -> Iterator[tuple[list[str], Record, list[Record]]]:
