@@ -26,13 +26,20 @@ _UNSET = ("false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}")
 _LETTER = r"[\p{Latin}0-9_]"
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:social|com|org|net|app|dev|io|gov|edu)\b"
 TWITTER_HANDLE = rf"{_DOMAIN}|{_LETTER}+"
-_RETWEET = rf'^(?:(?i:RT):? ?@{_LETTER}|[“"]@[\w.-]+:)'
+# Weibo's names are mostly Chinese, and end at a space or a punctuation mark.
+WEIBO_HANDLE = r"[\p{Han}\p{Latin}0-9_·-]+"
+# A repost ends in the posts that it came by, each after "//@name:". A reply starts with the word for it.
+_WEIBO_RETWEET = rf"// ?@{WEIBO_HANDLE} ?[:：]"
+_WEIBO_REPLY = rf"^回[复覆復] ?@{WEIBO_HANDLE}"
+_RETWEET = rf'^(?:(?i:RT):? ?@{_LETTER}|[“"]@[\w.-]+:|(?:转发|轉發)(?:微博|理由))'
+_REPLY = rf"^@{_LETTER}|{_WEIBO_REPLY}"
 
 
 def act_votes(column: pa.Array) -> np.ndarray:
     """Which cells are words for acts, and which hold something else."""
     words = _lower_case(column)
-    known = flags(pc.is_in(_spaced(words), pa.array([*_SYNONYMS, *_OTHER_ACTS])))
+    # On Facebook a "status" is a post without a photo or a link.
+    known = flags(pc.is_in(_spaced(words), pa.array([*_SYNONYMS.keys() - {"status"}, *_OTHER_ACTS])))
     return votes(known, flags(words.is_valid()) & ~known)
 
 
@@ -44,10 +51,12 @@ def find_behaviors(
     reply_markers: Sequence[pa.Array],
 ) -> pd.Categorical:
     """The stated behavior where there is one; else retweet before reply before mention before post."""
+    has_targets = flags(pc.not_equal(targets, ""))
+    reposts = matches(text, _WEIBO_RETWEET, has_targets & _is_beyond_ascii(text))
     rules = {
-        "retweet": np.any([matches(text, _RETWEET), *map(_is_set, retweet_markers)], axis=0),
-        "reply": np.any([matches(text, f"^@{_LETTER}"), *map(_is_set, reply_markers)], axis=0),
-        "mention": flags(pc.not_equal(targets, "")),
+        "retweet": np.any([reposts, matches(text, _RETWEET), *map(is_set, retweet_markers)], axis=0),
+        "reply": np.any([matches(text, _REPLY), *map(is_set, reply_markers)], axis=0),
+        "mention": has_targets,
     }
     codes = np.select(list(rules.values()), [BEHAVIORS.index(name) for name in rules], 0)
 
@@ -71,7 +80,7 @@ def _spaced(words: pa.Array) -> pa.Array:
     return pc.utf8_trim(pc.replace_substring_regex(pc.utf8_normalize(words, "NFKC"), r"[\s_-]+", " "), ". ")
 
 
-def _is_set(marker: pa.Array) -> np.ndarray:
+def is_set(marker: pa.Array) -> np.ndarray:
     values = pc.ascii_lower(as_values(marker))
     return flags(values.is_valid()) & ~flags(pc.is_in(values, pa.array(_UNSET)))
 
@@ -79,6 +88,9 @@ def _is_set(marker: pa.Array) -> np.ndarray:
 def find_targets(text: pa.Array, addressees: Sequence[pa.Array], handle: str | None) -> pa.Array:
     """Each post's handles, space-separated and without repeats: those in marker columns, then the text's."""
     found = [*map(_listed_handles, addressees)]
+    if handle == TWITTER_HANDLE and (weibo := _is_like_weibo(text)).any():
+        found.append(_written_handles(null_where(text, ~weibo), WEIBO_HANDLE))
+        text = null_where(text, weibo)
     if handle:
         found.append(_written_handles(text, handle))
     if not found:
@@ -89,6 +101,16 @@ def find_targets(text: pa.Array, addressees: Sequence[pa.Array], handle: str | N
     order = first[np.lexsort((first, rows[first]))]
     offsets = np.searchsorted(rows[order], np.arange(len(text) + 1)).astype(np.int32)
     return pc.binary_join(pa.ListArray.from_arrays(offsets, handles.take(order).dictionary_decode()), " ")
+
+
+def _is_like_weibo(text: pa.Array) -> np.ndarray:
+    """In Japanese, @ before a word means "at"."""
+    found = matches(text, rf"@\p{{Han}}|{_WEIBO_RETWEET}|{_WEIBO_REPLY}", _is_beyond_ascii(text))
+    return found & ~matches(text, r"[\p{Hiragana}\p{Katakana}]", found)
+
+
+def _is_beyond_ascii(text: pa.Array) -> np.ndarray:
+    return ~flags(pc.string_is_ascii(text))
 
 
 def _written_handles(text: pa.Array, handle: str) -> tuple[np.ndarray, pa.Array]:
@@ -104,7 +126,7 @@ def _written_handles(text: pa.Array, handle: str) -> tuple[np.ndarray, pa.Array]
 def _listed_handles(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     # Lists of objects and counts of mentions go by the same column names, and hold no bare handles.
     cells = as_values(column)
-    usable = _is_set(cells) & ~matches(cells, "[{:]")
+    usable = is_set(cells) & ~matches(cells, "[{:]")
     split = pc.split_pattern_regex(null_where(cells, ~usable), r"""[\s,;|\[\]'"]+""")
     words = pc.utf8_ltrim(split.flatten(), "@")
     is_handle = matches(words, r"[\pL_]")

@@ -95,15 +95,19 @@ def flags(mask: pa.Array) -> np.ndarray:
     return mask.fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def matches(text: pa.Array, pattern: str) -> np.ndarray:
-    return flags(pc.match_substring_regex(text, pattern))
+def matches(text: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    if among is None:
+        return flags(pc.match_substring_regex(text, pattern))
+    found = among.copy()
+    if among.any():
+        found[among] = matches(text.filter(among), pattern)
+    return found
 
 
 def is_rounded(ids: pa.Array) -> np.ndarray:
     """A spreadsheet keeps 15 digits of a number and a float 17, so posts can share what is left of an id."""
     rounded = flags(pc.or_(pc.ends_with(ids, "00"), pc.invert(pc.ascii_is_decimal(ids))))
-    rounded[rounded] = matches(ids.filter(rounded), r"^(?:\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00)$")
-    return rounded
+    return matches(ids, r"^(?:\d[.,]?\d*[eE]\+?\d+|\d{14,}000|\d{17,}00)$", rounded)
 
 
 def votes(yes: np.ndarray, no: np.ndarray) -> np.ndarray:

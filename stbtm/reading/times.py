@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from dateutil import parser
 
 from stbtm.errors import AmbiguousInput, InputError
 from stbtm.reading.cells import as_values, flags, matches, null_where, votes
@@ -18,27 +19,42 @@ UTC = pa.timestamp("us", "UTC")
 _LOCAL = pa.timestamp("us")
 _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
-_EPOCH = date(1970, 1, 1)
+_EPOCH = datetime(1970, 1, 1)
 # Outside these years a value is a placeholder, such as 0001-01-01, or no time at all.
-_EARLIEST, _LATEST = ((date(year, 1, 1) - _EPOCH).days * _DAY for year in (1700, 2200))
+_EARLIEST, _LATEST = ((datetime(year, 1, 1) - _EPOCH).days * _DAY for year in (1700, 2200))
 
 _CLOCK = (
-    r"(?i)^(?P<before>|.*?[ T_])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\pZ]*(?P<half>[ap]\.?m\b\.?)?(?P<after>.*)$"
+    r"(?i)^(?P<before>|.*?[\pZT_日])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\pZ]*(?P<half>[ap]\.? ?m\b\.?)?(?P<after>.*)$"
 )
-_OFFSET = re.compile(r"\s*(?:utc|gmt|[a-z]{3,4} (?=[+-]))?\s*([+-])(\d\d?):?(\d\d)?z?\b")
-# Only abbreviations with one common meaning: IST, CST and BST each name several zones.
-_ZONE_HOURS = {
-    **{"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10},
-    **{"aedt": 11, "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
+# Only abbreviations with one common meaning: CST is also China's, and IST India's, Ireland's and Israel's.
+_ZONES_BY_HOURS = {
+    **{
+        -10: "HST",
+        -9: "AKST",
+        -8: "PST AKDT",
+        -7: "MST PDT",
+        -6: "MDT",
+        -5: "EST CDT COT PET",
+        -4: "EDT CLT",
+    },
+    **{-3: "BRT ART ADT CLST UYT", -2: "BRST", 0: "UTC GMT UT Z WET", 1: "CET BST WEST WAT", 5: "PKT"},
+    **{2: "CEST EET SAST CAT", 3: "EEST MSK EAT TRT IDT", 7: "ICT WIB", 8: "HKT SGT MYT PHT AWST WITA"},
+    **{9: "JST KST WIT", 9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT"},
 }
-_MONTHS = "january february march april may june july august september october november december"
-_FILLERS = "monday tuesday wednesday thursday friday saturday sunday at of st nd rd th"
-_NUMERIC_DATE = r"(?:^|\s)(?P<first>\d\d?)[./-] ?(?P<second>\d\d?)[./-] ?(?:\d{4}|\d\d)\b"
-
-
-class _AmbiguousDate(Exception):
-    pass
+_ZONE_SECONDS = {
+    name: int(hours * 3600) for hours, names in _ZONES_BY_HOURS.items() for name in names.split()
+}
+# What dateutil would misread or refuse. It takes GMT+1 for an hour behind, as POSIX does.
+_RESPELLINGS = (
+    (r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)[日일.]?", r"\1-\2-\3 "),
+    (r"\(.*\)|\[.*\]|\s-\s|[\pZ·_]|\b(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*", " "),
+    (r"(\d)T ", r"\1 "),
+    (r"00:00 +(?:[A-Z]{3,4} ?)?([+-]\d[\d:]*)(?: ?[A-Z]{1,4}\s*$)?", r"00:00 \1"),
+)
+_MIDNIGHT = " 00:00 "
+_LONGEST = 100
+_NUMERIC_DATE = r"(?:^|[^\d./:-])(?P<first>\d\d?)[./_ -] ?(?P<second>\d\d?)(?:[./_-] ?\d\d| \d{4})"
 
 
 class _Written(NamedTuple):
@@ -56,7 +72,7 @@ def parse_times(
 
     `zone` is for clock times without one. `day_first` is asked only if a date like 01/02/2024 turns up.
     """
-    times, no_zone, no_clock = _parse(column, day_first)
+    times, no_zone, no_clock = _parse(column, zone, day_first)
     micros = times.cast(pa.int64()).fill_null(0).to_numpy()
     unreadable, missing = (micros < _EARLIEST) | (micros > _LATEST), flags(times.is_null())
     if times.null_count > column.null_count:
@@ -76,7 +92,7 @@ def at_midnight(times: pa.Array) -> np.ndarray:
     return times.cast(pa.int64()).fill_null(1).to_numpy() % _DAY == 0
 
 
-def _parse(column: pa.Array, day_first: Callable[[], bool | None]) -> _Written:
+def _parse(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> _Written:
     every, none = np.ones(len(column), bool), np.zeros(len(column), bool)
     if pa.types.is_timestamp(column.type) and column.type.tz:
         return _Written(column.cast(UTC, safe=False).cast(_LOCAL), none, none)
@@ -84,12 +100,12 @@ def _parse(column: pa.Array, day_first: Callable[[], bool | None]) -> _Written:
         return _Written(column.cast(_LOCAL, safe=False), every, none)
     text = as_values(column)
     if not matches(text.drop_null()[:1], r"^\d{4}-").any():
-        return _parse_spellings(text, day_first)
+        return _parse_spellings(text, zone, day_first)
     with suppress(pa.ArrowInvalid):
         return _Written(text.cast(UTC).cast(_LOCAL), none, none)
     with suppress(pa.ArrowInvalid):
         return _Written(text.cast(_LOCAL), every, flags(pc.equal(pc.binary_length(text), len("2024-01-31"))))
-    return _parse_spellings(text, day_first)
+    return _parse_spellings(text, zone, day_first)
 
 
 def with_dates(times: pa.Array, dates: pa.Array) -> pa.Array:
@@ -114,7 +130,7 @@ def _from_local(times: pa.Array, zone: str) -> pa.Array:
     return times.cast(UTC)
 
 
-def _parse_spellings(text: pa.Array, day_first: Callable[[], bool | None]) -> _Written:
+def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> _Written:
     micros, local = np.zeros(len(text), np.int64), np.zeros(len(text), bool)
     missing = flags(text.is_null())
     is_unix = matches(text, r"^\d{9,19}([.,]\d*)?$|^\d([.,]\d+)?[eE]\+?(0?9|1[0-8])$")
@@ -127,31 +143,29 @@ def _parse_spellings(text: pa.Array, day_first: Callable[[], bool | None]) -> _W
 
     written = np.flatnonzero(~(missing | is_unix | is_serial))
     days, clock = _split_clock(text.take(written))
-    no_clock = np.zeros(len(text), bool)
-    no_clock[written] = ~flags(pc.match_substring(days, "|"))
     # Posts are many but their dates are few, so each date is worked out once.
     days = days.dictionary_encode()
-    day_of_row = days.indices.to_numpy()
-    midnights = np.zeros((len(days.dictionary), 2), np.int64)
-    unreadable = np.zeros(len(days.dictionary), bool)
-    for code, day in enumerate(days.dictionary.to_pylist()):
+    spellings, day_of_row = pc.ascii_upper(days.dictionary), days.indices.to_numpy()
+    is_dated = matches(spellings, rf"^(?s:.{{0,{_LONGEST}}})$") & matches(spellings, r"\d\d")
+    is_dated &= ~matches(spellings, r"^\d{6}$")  # far more often a count than a date
+    for pattern, replacement in _RESPELLINGS:
+        spellings = pc.replace_substring_regex(spellings, pattern, replacement)
+    starts, no_zone = np.zeros(len(spellings), np.int64), np.zeros(len(spellings), bool)
+    for code in np.flatnonzero(is_dated):
         try:
-            midnights[code] = _parse_day(day, day_first)
-        except _AmbiguousDate:
-            raise AmbiguousInput(
-                f"the time {text[written[np.argmax(day_of_row == code)]].as_py()[:80]!r} may give the day or "
-                "the month first, and the other dates do not tell which. "
-                "Set the `day_first` option to True (day first) or False (month first).",
-                "day_first",
-            ) from None
-        except InputError:
+            day = _parse_day(spellings[code].as_py(), zone, day_first)
+            since = day.replace(tzinfo=None) - _EPOCH - (day.utcoffset() or timedelta())
+            starts[code], no_zone[code] = since // timedelta(microseconds=1), day.tzinfo is None
+        except InputError as error:
+            error.args = (f"the time {text[written[np.argmax(day_of_row == code)]].as_py()[:80]!r} {error}",)
             raise
-        except (ValueError, OverflowError):
-            unreadable[code] = True
-    missing[written] = unreadable[day_of_row]
-    micros[written] = midnights[day_of_row, 0] + clock
-    local[written] = midnights[day_of_row, 1]
-
+        except (ValueError, ArithmeticError):
+            is_dated[code] = False
+    missing[written] = ~is_dated[day_of_row]
+    micros[written] = starts[day_of_row] + clock
+    local[written] = no_zone[day_of_row]
+    no_clock = np.zeros(len(text), bool)
+    no_clock[written] = ((starts % _DAY == 0) & ~matches(spellings, r"\d:\d"))[day_of_row]
     return _Written(null_where(pa.array(micros, _LOCAL), missing), local, no_clock & local)
 
 
@@ -167,58 +181,46 @@ def _from_unix(numbers: np.ndarray) -> np.ndarray:
 
 
 def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Each time as "what precedes the clock|what follows it", and the clock in microseconds."""
+    """Each time with its clock set to midnight, and the clock in microseconds."""
     if matches(text, r"^\d{8}T?\d{4}").any():
         text = pc.replace_substring_regex(text, r"^(\d{8})T?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4")
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        for words, half in (("上午|午前|오전", "am"), ("下午|午後|오후", "pm")):
+            text = pc.replace_substring_regex(text, rf"(?:{words}) ?([\d:]+)", rf" \1 {half}")
     parts = pc.extract_regex(text, _CLOCK)
     before, hour, minute, second, half, after = parts.flatten()
     hours, minutes, seconds = (_numbers(part.fill_null("")) for part in (hour, minute, second))
     hours = np.select([matches(half, "^[aA]"), matches(half, "^[pP]")], [hours % 12, hours % 12 + 12], hours)
     clock = np.round((hours * 3600 + minutes * 60 + seconds) * _SECOND).astype(np.int64)
-    return pc.coalesce(pc.binary_join_element_wise(before, after, "|"), text), clock
+    return pc.coalesce(pc.binary_join_element_wise(before, after, _MIDNIGHT), text), clock
 
 
-def _parse_day(text: str, day_first: Callable[[], bool | None]) -> tuple[int, bool]:
-    """The day's midnight in microseconds, and whether that is local time because no zone is given."""
-    before, _, after = text.lower().partition("|")
-    minutes = None
-    # In "6:30 PM - 2 Jan 2024" the dash is followed by a space, so it is no offset.
-    if offset := _OFFSET.match(after):
-        minutes = int(f"{offset[1]}1") * (int(offset[2]) * 60 + int(offset[3] or 0))
-        after = re.sub(r"\(.*\)", "", after[offset.end() :])
-    month, numbers = None, []
-    for word in re.findall(r"\d+|[^\W\d_]+", f"{before} {after}"):
-        months = [n for n, name in enumerate(_MONTHS.split(), 1) if len(word) > 2 and name.startswith(word)]
-        if word.isdigit():
-            numbers.append(word)
-        elif months:
-            month = months[0]
-        elif word in _ZONE_HOURS:
-            minutes = _ZONE_HOURS[word] * 60 if minutes is None else minutes
-        elif not any(filler.startswith(word) for filler in _FILLERS.split()):
-            raise ValueError(word)
-    days = (_calendar_day(numbers, month, day_first) - _EPOCH).days
-    return days * _DAY - (minutes or 0) * 60 * _SECOND, minutes is None
+def _parse_day(text: str, zone: str, day_first: Callable[[], bool | None]) -> datetime:
+    def offset(name: str | None, seconds: int | None) -> int | None:
+        if seconds is not None or name is None:
+            return seconds
+        if name not in _ZONE_SECONDS and not name.endswith("T"):
+            raise ValueError(name)
+        if name not in _ZONE_SECONDS and zone == "UTC":
+            raise InputError(
+                f"is in {name}, which may mean several time zones. Say which with the `source_timezone` "
+                'option ("Times written without a zone are in").'
+            )
+        return _ZONE_SECONDS.get(name)
 
-
-def _calendar_day(numbers: list[str], month: int | None, day_first: Callable[[], bool | None]) -> date:
-    if len(numbers) == 1 and len(numbers[0]) == 8:
-        return date.fromisoformat(numbers[0])
-    if month:
-        day, year = sorted(numbers, key=lambda number: len(number) == 4)
-        return date(_full_year(year), month, int(day))
-    first, second, last = numbers
-    if len(first) == 4:
-        return date(int(first), int(second), int(last))
-    starts_with_day = int(first) == int(second) or day_first()
+    numbers = re.search(_NUMERIC_DATE, text)
+    starts_with_day = (int(numbers["first"]) == int(numbers["second"]) or day_first()) if numbers else False
+    # dateutil fills in what is not written, and swaps day and month where only that makes a date.
+    day = parser.parse(text, default=_EPOCH, dayfirst=bool(starts_with_day), ignoretz=True)
+    other = parser.parse(text, default=datetime(1972, 3, 3), dayfirst=bool(starts_with_day), tzinfos=offset)
     if starts_with_day is None:
-        raise _AmbiguousDate
-    day, month_number = (first, second) if starts_with_day else (second, first)
-    return date(_full_year(last), int(month_number), int(day))
-
-
-def _full_year(digits: str) -> int:
-    if len(digits) not in (2, 4):
-        raise ValueError(digits)
-    year = int(digits)
-    return year if len(digits) == 4 else year + (2000 if year < 70 else 1900)
+        raise AmbiguousInput(
+            "may give the day or the month first, and the other dates do not tell which. "
+            "Set the `day_first` option to True (day first) or False (month first).",
+            "day_first",
+        )
+    if day.date() != other.date() or (
+        numbers and day.day != int(numbers["first" if starts_with_day else "second"])
+    ):
+        raise ValueError(text)
+    return other

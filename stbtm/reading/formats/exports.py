@@ -1,6 +1,34 @@
 """Tables that collecting tools export."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from stbtm.reading.behavior import WEIBO_HANDLE
 from stbtm.reading.formats.table import FieldTable
+
+
+@dataclass(frozen=True)
+class Export(FieldTable):
+    """only: role → a pattern that a cell must hold to count for it, where a column holds several things."""
+
+    only: Mapping[str, str] = field(default_factory=dict)
+
+
+_FOURCAT = {
+    "id": "id",
+    "user": "author",
+    "time": "unix_timestamp timestamp",
+    "title": "subject",
+    "text": "body",
+}
+_CROWDTANGLE = {
+    "id": "url",
+    "user": "user_name page_name group_name name account",
+    "account": "facebook_id",
+    "time": "post_created created",
+}
+_REDDIT = {"id": "id comment_id", "user": "author", "time": "created_utc", "reply": "parent_id"}
+_WEIBO = {"id": "id 微博id", "user": "用户昵称", "account": "user_id 用户id"}
 
 EXPORTS = (
     FieldTable(
@@ -44,7 +72,8 @@ EXPORTS = (
         },
         id_prefix="x",
     ),
-    FieldTable(
+    # Until late 2020 its reply_to listed the author and all mentions, each with a username.
+    Export(
         "twint",
         "tweet username user_rt_id",
         {
@@ -53,22 +82,49 @@ EXPORTS = (
             "text": "tweet",
             "retweet": "retweet quote_url",
             "reply": "reply_to",
+            "thread": "conversation_id",
             "lat_lon": "place",
+            "place": "place",
         },
         time_from_id=True,
+        only={"reply": "screen_name", "lat_lon": r"^\{", "place": r"^[^{]"},
     ),
-    # Its long_lat is derived from a box of unknown size, and so locates nothing.
     FieldTable(
+        "4CAT",
+        "thread_id body replied_to_post",  # from Bluesky
+        {
+            **_FOURCAT,
+            "time": "created_at",
+            "retweet": "quoted_post",
+            "reply": "replied_to_post",
+            "addressees": "quoted_user replied_to_user mentions",
+        },
+    ),
+    FieldTable(
+        "4CAT",
+        "thread_id body author_forwarded_from_name",  # from Telegram
+        {
+            **_FOURCAT,
+            "user": "author_username",
+            "account": "author chat",
+            "retweet": "timestamp_forwarded_from",
+            "reply": "reply_to",
+            "addressees": "author_forwarded_from_username",
+        },
+    ),
+    FieldTable("4CAT", "thread_id body subreddit", {**_FOURCAT, "thread": "thread_id"}, handle=None),
+    # From X's API, long_lat is the post's own point and has a space. From Zeeschuimer it has none, and is the
+    # centre of a box of unknown size.
+    Export(
         "4CAT",
         "thread_id body unix_timestamp",
         {
-            "id": "id",
+            **_FOURCAT,
             "url": "link",
-            "user": "author",
-            "time": "unix_timestamp timestamp",
-            "text": "body",
             "addressees": "retweeted_user quoted_user quote_author replied_user mentions",
+            "lon_lat": "long_lat",
         },
+        only={"lon_lat": ", "},
     ),
     FieldTable(
         "DMI-TCAT",
@@ -114,5 +170,70 @@ EXPORTS = (
     ),
     FieldTable(
         "Airline sentiment", "airline_sentiment tweet_coord", {"user": "name", "lat_lon": "tweet_coord"}
+    ),
+    Export(
+        "Brandwatch",
+        "query_id query_name",
+        {
+            "id": "resource_id",
+            "url": "url",
+            "user": "author",
+            "time": "date",
+            "title": "title",
+            "text": "full_text snippet",
+            "retweet": "thread_entry_type engagement_type twitter_retweet_of x_repost_of",
+            "reply": "thread_entry_type engagement_type twitter_reply_to x_reply_to",
+            "addressees": "mentioned_authors",
+        },
+        only={"retweet": "(?i)^(share|retweet|repost|quote|http)", "reply": "(?i)^(reply|comment|http)"},
+    ),
+    # On Facebook the description is a link's. On Instagram it is the post's text.
+    FieldTable("CrowdTangle", "user_name message post_created", {**_CROWDTANGLE, "text": "message"}),
+    FieldTable("CrowdTangle", "user_name message link_text", {**_CROWDTANGLE, "text": "message"}),
+    FieldTable(
+        "CrowdTangle", "user_name description total_interactions", {**_CROWDTANGLE, "text": "description"}
+    ),
+    FieldTable(
+        "Reddit", "title selftext", {**_REDDIT, "title": "title", "text": "selftext body"}, handle=None
+    ),
+    FieldTable("Reddit", "body parent_id link_id", {**_REDDIT, "text": "body"}, handle=None),
+    FieldTable(
+        "Telegram (Telethon)",
+        "message fwd_from",
+        {
+            "id": "id",
+            "account": "sender_id from_id peer_id",
+            "time": "date",
+            "text": "message",
+            "retweet": "fwd_from",
+            "reply": "reply_to reply_to_msg_id",
+        },
+    ),
+    Export(
+        "Weibo",
+        "微博正文 发布时间",  # weibo-search and weiboSpider
+        {
+            **_WEIBO,
+            "time": "发布时间",
+            "text": "微博正文",
+            "retweet": "retweet_id",
+            "addressees": "艾特用户",
+            "place": "发布位置",
+        },
+        handle=WEIBO_HANDLE,
+        only={"place": "[^无]"},  # "none"
+    ),
+    FieldTable(
+        "Weibo",
+        "bid 正文",  # weibo-crawler
+        {
+            **_WEIBO,
+            "time": "完整日期 日期",
+            "text": "正文",
+            "retweet": "源微博id",
+            "addressees": "源用户昵称",
+            "place": "位置",
+        },
+        handle=WEIBO_HANDLE,
     ),
 )
