@@ -114,4 +114,4 @@ def _decoded_again(text: str) -> str:
     import ftfy
 
     # The last byte of ” has no character in Windows' encoding, and is often lost.
-    return ftfy.fix_encoding(text).replace("â€", "”")
+    return ftfy.fix_encoding(re.sub("â€(?=[ -~\n]|$)", "â€\x9d", text))

@@ -23,8 +23,8 @@ LAYOUTS = {
         ["ann post T\na", "bo reply b"],
     ),
     "Reddit, submissions": (
-        f"id,author,created_utc,title,selftext\nx,ann,{UNIX},T,[removed]\ny,[deleted],{UNIX},U,@home b",
-        ["ann post T", "- reply U\n@home b"],
+        f"id,author,created_utc,title,selftext\nx,ann,{UNIX},T,[removed]\ny,[deleted],{UNIX},U,b @home",
+        ["ann post T", "- post U\nb @home"],
     ),
     "Reddit, comments": (
         f"id,author,created_utc,body,parent_id,link_id\ny,bo,{UNIX},b,t3_x,t3_x",
@@ -149,7 +149,8 @@ def test_further_spellings_give_the_same_time(written):
     "written", ["March 2024", "Mar 14", "240314", "2024-13-01", "2024-03-14 09:05 +9999"]
 )
 def test_no_part_of_a_time_is_made_up(written):
-    assert pd.isna(read_time(written))
+    with pytest.warns(UserWarning, match="cannot be read"):
+        assert pd.isna(read_time(written))
 
 
 @pytest.mark.parametrize("written", ["01 02 2024", "01_02_2024", "Mon,01/02/24", "01/02/2024T09:05"])

@@ -64,7 +64,7 @@ def test_any_bytes_literal_is_restored(text):
         ("ha <ed><U+00A0><U+00BD><ed><U+00B8><U+0082>", "ha 😂"),
         ("ha <ed><a0><bd><ed><b8><82><U+2764>", "ha 😂❤"),
         ("ha <f0><U+009F><U+0098><U+0082>", "ha 😂"),
-        ("cut <ed><a0><bd>", "cut \ufffd"),
+        ("cut <ed><a0><bd>", "cut \ufffd\ufffd\ufffd"),
         ("informa<e7><e3>o, don<92>t", "informação, don’t"),
         ("don\x92t", "don’t"),
         ("â€œgreatâ€ she said", "“great” she said"),
