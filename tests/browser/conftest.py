@@ -24,17 +24,23 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
 
 
 @pytest.fixture(scope="package")
-def chromium():
+def chromium_path():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         give_up = pytest.fail if os.environ.get("STBTM_REQUIRE_BROWSER") == "1" else pytest.skip
         give_up("there is no Chromium on PATH")
+    return path
+
+
+@pytest.fixture
+def chromium(chromium_path):
+    """Each test has its own, so that one that crashes takes no other test with it."""
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
         software_webgl = ["--enable-unsafe-swiftshader", "--disable-gpu"]
         # Only maps need that imitation of a GPU, which is slow at drawing the rest of a page.
         software_webgl += ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
-        yield playwright.chromium.launch(executable_path=path, args=software_webgl)
+        yield playwright.chromium.launch(executable_path=chromium_path, args=software_webgl)
 
 
 @pytest.fixture
@@ -79,20 +85,20 @@ def listens(port):
 
 
 @pytest.fixture
-def serve(chromium, tmp_path):
+def serve(chromium_path, tmp_path):
     """Start a server of the test's own, and return its address."""
     with ExitStack() as servers:
         yield lambda command: servers.enter_context(running(command, tmp_path))
 
 
 @pytest.fixture
-def start_server(chromium, tmp_path):
+def start_server(chromium_path, tmp_path):
     """As `serve`, for a `with` block, at whose end the server is killed."""
     return lambda command: running(command, tmp_path)
 
 
 @pytest.fixture(scope="package")
-def shared_server(chromium, tmp_path_factory, themed_file):
+def shared_server(chromium_path, tmp_path_factory, themed_file):
     folder = tmp_path_factory.mktemp("server")
     shutil.copy(themed_file, folder / cache_path().name)  # stands in for the demo, to spare a fit
     command = [sys.executable, "-m", "stbtm", "app", "--no-browser", "--port={port}"]
