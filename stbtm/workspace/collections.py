@@ -7,7 +7,7 @@ from pathlib import Path
 from stbtm.charts.wording import counted
 from stbtm.collecting.collector import run
 from stbtm.collecting.request import PLATFORMS, Request
-from stbtm.collecting.store import Collection, read_collection
+from stbtm.collecting.store import Collection, open_store, read_collection
 from stbtm.errors import InputError
 from stbtm.progress import ProgressCallback
 
@@ -42,6 +42,15 @@ class Collections:
 
     def remove(self, collection: Collection) -> None:
         shutil.rmtree(collection.folder, ignore_errors=True)
+
+
+def purge_deleted(collection: Collection) -> None:
+    """A stream's deleted posts leave its file when the store is closed, which a killed server never did."""
+    if collection.request.stream and not collection.finished:
+        from stbtm.collecting.jetstream import key_of  # its client is slow to import
+
+        with open_store(collection.folder, collection.request, key_of) as store:
+            store.purge()
 
 
 def begun(collection: Collection) -> datetime:

@@ -26,7 +26,7 @@ from stbtm.collecting.request import Request
 from stbtm.collecting.store import Collection
 from stbtm.demo import demo_model
 from stbtm.progress import Progress, ProgressCallback
-from stbtm.workspace.collections import Collections, collection_name
+from stbtm.workspace.collections import Collections, collection_name, purge_deleted
 from stbtm.workspace.files import free_path, home_folder, write_stream, write_text
 from stbtm.workspace.fits import Fits, UnfinishedFit
 from stbtm.workspace.jobs import Job, Jobs
@@ -236,6 +236,7 @@ class Workspace:
     def upload_collection(self, collection: Collection) -> None:
         """Copies of its files become the upload, as the collection may go on during a fit."""
         self._require_at_rest(collection)
+        purge_deleted(collection)
         name = collection_name(collection.request)[:50].replace(".", " ")
         with collection.posts_file.open("rb") as posts:
             self.keep_uploads([(f"{name}.jsonl", posts)])

@@ -1,11 +1,15 @@
 import threading
 
 import pytest
+from bluesky_stand_in import BlueskyStandIn
+from made_up import themed_posts
 from mastodon_stand_in import Server, serving
 from test_ui_data_page import fit, widget
 
 import stbtm
+from stbtm.collecting import jetstream
 from stbtm.collecting.request import Request
+from stbtm.collecting.store import Store, read_collection
 from stbtm.people.recommend import follow_count
 from stbtm.ui.data.collecting import COLLECTING_TAB, TAB
 from stbtm.workspace.visitors import Visitors
@@ -60,15 +64,27 @@ def collected(workspace, server):
     return ended(workspace).result
 
 
-def test_collected_posts_are_fitted_with_their_follow_list(workspace, server, get_posts, html_of):
-    collected(workspace, server)
-    app = get_posts()
-    assert "60 posts and 2 follows" in html_of(app) and "no coordinates" in html_of(app)
+def test_a_starter_pack_is_collected_and_fitted_with_its_follow_list(workspace, get_posts, html_of):
+    with BlueskyStandIn() as bluesky:
+        for row in themed_posts(60, 6).itertuples():
+            bluesky.post(f"{row.user}.test", row.text)
+        bluesky.follow("author0.test", "author3.test")
+        bluesky.follow("author1.test", "author2.test")
+        bluesky.account("shy.test", hidden=True)
+        _, pack = bluesky.make_list("author0.test", ["shy.test", *(f"author{n}.test" for n in range(6))])
+        app = get_posts()
+        choose(app, "What to collect", "account_list")
+        widget(app.text_input, "The list").set_value(pack)
+        widget(app.text_input, "Server").set_value(bluesky.url)
+        press(app, "Collect posts")
+        ended(workspace)
+    said = html_of(rerun(app))
+    assert "60 posts and 2 follows" in said and "no coordinates" in said and "Left out, as they" in said
     widget(app.button, "Use these posts").click().run()
     widget(app.number_input, "Topics").set_value(3)
     fit(app, workspace)
     model = stbtm.load(workspace.opened().path)
-    assert (model.info["name"], model.info["posts"], follow_count(model)) == ("Mastodon 6 accounts", 60, 2)
+    assert (model.info["name"], model.info["posts"], follow_count(model)) == ("Bluesky list", 60, 2)
 
 
 def test_a_resumed_fit_has_the_follow_list_though_the_upload_is_gone(workspace, server, monkeypatch):
@@ -112,6 +128,17 @@ def test_a_stopped_collection_is_kept_and_goes_on(workspace, server, get_posts, 
     assert kept.finished and len(kept.posts_file.read_bytes().splitlines()) == 60
 
 
+def test_posts_deleted_before_a_killed_stream_are_not_used(workspace, tmp_path):
+    store = Store(tmp_path, Request("bluesky", "http://127.0.0.1", stream=True), jetstream.key_of)
+    store.save({"post": {"uri": f"post {number}."}} for number in range(40))
+    store.drop(["post 7."])
+    store.save()
+    assert b"post 7." in (tmp_path / "posts.jsonl").read_bytes()
+    workspace.upload_collection(read_collection(tmp_path))
+    [upload] = [file.read_bytes() for file in workspace.uploads()]
+    assert b"post 7." not in upload and len(upload.splitlines()) == 39
+
+
 def test_collecting_again_keeps_the_finished_collection_until_it_is_deleted(workspace, server, get_posts):
     first, second = collected(workspace, server), collected(workspace, server)
     assert workspace.collections.listed() == [second, first] and first != second
@@ -132,7 +159,6 @@ def test_a_mistake_is_explained_and_leaves_no_collection(workspace, server, get_
     ("source", "typed", "fields"),
     [
         ("accounts", {"Accounts": "@a.test\nb.test"}, {"accounts": ("a.test", "b.test"), "limit": 500}),
-        ("account_list", {"The list": "at://list"}, {"account_list": "at://list", "limit": 500}),
         (
             "stream",
             {"Any of": "no power, storm", "Languages": "EN"},

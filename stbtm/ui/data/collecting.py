@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -23,7 +25,7 @@ from stbtm.ui.background import progress_bar
 from stbtm.ui.presenting import is_presenting
 from stbtm.ui.session import is_visitor
 from stbtm.ui.text import note, problem, sentence, strong
-from stbtm.workspace.collections import begun, collection_name
+from stbtm.workspace.collections import begun, collection_name, purge_deleted
 from stbtm.workspace.jobs import Job
 from stbtm.workspace.visitors import NO_COLLECTING
 from stbtm.workspace.workspace import COLLECT, FIT, Workspace
@@ -76,7 +78,7 @@ def _form(workspace: Workspace, is_busy: bool) -> None:
         is_asked = st.button("Collect posts", type="primary", icon=":material/download:", disabled=is_busy)
         note(
             "Only public posts are collected, without a login, and none of accounts that ask not to be shown "
-            f"or indexed. No server is asked but the one above. {NO_COORDINATES}"
+            f"or indexed. stbtm asks only the servers named above. {NO_COORDINATES}"
         )
     if is_asked:
         try:
@@ -128,6 +130,12 @@ def _fields(platform: str, source: str) -> dict[str, Any]:
         )
     if source == "stream":
         fields["minutes"] = last.number_input("Most minutes", 1, None, 10, **kept("minutes"))
+        fields["profile_server"] = st.text_input(
+            "Server for profiles",
+            placeholder=BLUESKY_SERVER if fields["server"] == usual else "The same as the stream's",
+            help="The stream does not say which accounts ask not to be shown, so its authors are looked up here.",
+            **kept("profile_server"),
+        )
     else:
         fields["since"] = (
             last.date_input("First day (optional)", None, date(2016, 1, 1), **kept("since")) or ""
@@ -183,6 +191,7 @@ def _card(workspace: Workspace, collection: Collection, is_busy: bool) -> None:
         note(
             f"From {collection.request.server}, begun on {begun(collection):%Y-%m-%d at %H:%M}.",
             *(_left_out(reason, accounts) for reason, accounts in collection.left_out.items()),
+            *(f" {each}" for each in collection.notes),
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             if collection.posts:
@@ -196,15 +205,11 @@ def _card(workspace: Workspace, collection: Collection, is_busy: bool) -> None:
                     on_click=_use,
                     args=(workspace, collection),
                 )
-            if not collection.finished:
-                st.button(
-                    "Go on",
-                    key=f"go-on-{key}",
-                    icon=":material/play_arrow:",
-                    disabled=is_busy,
-                    on_click=workspace.start_collecting,
-                    args=(collection.request,),
-                )
+            if not collection.finished and st.button(
+                "Go on", key=f"go-on-{key}", icon=":material/play_arrow:", disabled=is_busy
+            ):
+                workspace.start_collecting(collection.request)
+                st.rerun()
             _downloads(collection)
             with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"ask-{key}"):
                 note("The collected posts are deleted for good. Models that were fitted to them stay.")
@@ -219,12 +224,16 @@ def _left_out(reason: str, accounts: list[str]) -> str:
 
 
 def _downloads(collection: Collection) -> None:
+    def content(file: Path) -> bytes:
+        purge_deleted(collection)
+        return file.read_bytes()
+
     posts_file = collection.posts_file if collection.posts else None
     for noun, file in (("posts", posts_file), ("follow list", collection.follows_file)):
         if file:
             st.download_button(
                 f"Save the {noun}",
-                file.read_bytes,
+                partial(content, file),
                 file.name,
                 key=f"save-{noun}-{collection.folder.name}",
                 on_click="ignore",
