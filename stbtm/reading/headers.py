@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,10 @@ from stbtm.reading.options import ReadOptions
 from stbtm.reading.rows import Shape, filled, numeric_columns, rejoined, shape_of
 
 SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 30
+_MOST_TITLE_ROWS, _MOST_WIDE_TITLES = 30, 6
 _TITLE = re.compile(r"#\s|.{1,40}[:：]\s*$")
 _NO_NAME = re.compile(r"(\S+\s+){3}\S|[\u0e00-\U0010ffff]{12}|https?://|@\w|[!。！]")
+_NO_LONE_NAME = re.compile(r"\w\s+\w|[^\w\s.]|\w{8}[\u0e00-\U0010ffff]")
 _UNIT = re.compile(
     r"(?i)\(.*\)|\[.*\]|°.?|(decimal )?deg(rees?)?|utc|gmt|iso.?8601|[ymdhs:/. -]{6,}|m?s|%|#|units?|text|string"
 )
@@ -58,29 +60,19 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
 
     def is_data(row: Row) -> bool:
         cells = rejoined(row.cells, shape, separator) if len(row.cells) > width else row.cells
-        return (
-            not options.header and cells is not None and len(cells) == width and _is_data(cells, shape, body)
-        )
+        if options.header or cells is None or len(cells) != width:
+            return False
+        return _is_data(cells, shape, body, known)
 
     # A title may be as wide as the table. Then a gap or a fuller row of names follows it.
-    for position in range(first + 1, len(top) - 1):
-        above, row = top[position - 1 : position + 1]
-        is_apart = row.first_line > above.last_line + 1 or len(filled(above.cells)) < len(filled(row.cells))
-        is_names = familiar(row) or (shape.numeric and shape.numeric <= filled(row.cells).keys())
+    for position, (above, row) in enumerate(pairwise(top[first : first + _MOST_WIDE_TITLES]), first + 1):
         if is_data(row) and is_data(above):
             break
-        if (
-            is_apart
-            and is_names
-            and is_full(row)
-            and not is_data(row)
-            and not _holds_units(row, shape.numeric)
-        ):
-            first = (
-                first if familiar(top[first]) > familiar(row) or numeric_columns([row.cells]) else position
-            )
-            break
-        if position > first + 4:
+        is_apart = row.first_line > above.last_line + 1 or len(filled(above.cells)) < len(filled(row.cells))
+        has_names = familiar(row) or (shape.numeric and shape.numeric <= filled(row.cells).keys())
+        is_other = numeric_columns([row.cells]) or is_data(row) or _holds_units(row, shape.numeric)
+        if is_apart and has_names and is_full(row) and not is_other and familiar(row) >= familiar(top[first]):
+            first = position
             break
 
     # Outside the first full row, one familiar word is more likely a value ("tweet") than a column's name.
@@ -129,26 +121,24 @@ def _usual_width(rows: list[list[str]], separator: str) -> tuple[int, float]:
 
 
 def _shape(rows: Sequence[Row], width: int) -> Shape:
-    whole = [row for row in rows if len(row.cells) == width] or [
-        row for row in rows if len(row.cells) < width
-    ]
-    return shape_of([row.cells for row in whole], width)
+    whole = [row.cells for row in rows if len(row.cells) == width]
+    return shape_of(whole or [row.cells for row in rows if len(row.cells) < width], width)
 
 
-def _is_data(cells: list[str], shape: Shape, body: list[list[str]]) -> bool:
+def _is_data(cells: list[str], shape: Shape, body: list[list[str]], known: set[str]) -> bool:
     """Whether a row is like those of the body, and so no header."""
-    if shape.numeric & filled(cells).keys():
+    if numeric := shape.numeric & filled(cells).keys():
         # pandas names the columns of a bare table 0, 1, 2, ...
-        counts_up = len(cells) > 1 and cells[1:] in (
-            [*map(str, range(n, n + len(cells) - 1))] for n in (0, 1, 2)
-        )
-        numeric = shape.numeric & filled(cells).keys()
+        counting = ([*map(str, range(n, n + len(cells) - 1))] for n in (0, 1, 2))
+        counts_up = len(cells) > 1 and cells[1:] in counting
         return not counts_up and 2 * len(numeric_columns([cells]) & numeric) >= len(numeric)
-    if shape.width == 1:
-        return bool((shape.phrases and re.search(r"\w\W+\w|[^\w\s]", cells[0])) or _NO_NAME.search(cells[0]))
+    # A lone name that is taken for a post does less harm than a post that is lost.
+    prose = _NO_NAME if shape.width > 1 else _NO_LONE_NAME
+    if any(prose.search(cells[n]) and column_key(cells[n]) not in known for n in shape.phrases):
+        return True
     others = [row for row in body if row != cells and len(row) == len(cells)]
     is_repeated = any(row[column].strip() == cell for column, cell in filled(cells).items() for row in others)
-    return (is_repeated and bool(shape.phrases)) or any(_NO_NAME.search(cells[n]) for n in shape.phrases)
+    return is_repeated and bool(shape.phrases)
 
 
 def _holds_units(row: Row, numeric: set[int]) -> bool:
