@@ -23,7 +23,7 @@ from stbtm.progress import Progress, ProgressCallback
 HIDDEN = "ask not to be shown to people who are logged out"
 NOT_FOUND = "were not found"
 
-_HIDING_LABELS = {"!no-unauthenticated", "!hide", "!takedown"}
+_HIDING_LABELS = ("!no-unauthenticated", "!hide", "!takedown")
 _PAGE, _PROFILES_AT_ONCE = 100, 25  # the most that the API allows
 _ACTOR = r"did:[a-z]+:[\w.:%-]+|(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]*"
 _LIST, _STARTER_PACK = "app.bsky.graph.list", "app.bsky.graph.starterpack"
@@ -62,12 +62,18 @@ def failure(server: str, status: int, headers: Mapping[str, str], error: str = "
     return NotBluesky(f"{server} does not answer as Bluesky does ({status}). Check the server's name.")
 
 
+def unreachable(server: str) -> InputError:
+    """For a server that has never answered, where trying again would only hide a mistyped name for minutes."""
+    return InputError(f"{server} cannot be reached. Check its name, and your connection.")
+
+
 class Api:
     """Gives answers as the server sent them, where the client's models would rename their fields."""
 
     def __init__(self, server: str, progress: ProgressCallback) -> None:
         self._server, self._progress = server, progress
-        self._client = HttpClient(timeout=TIMEOUT, event_hooks={"response": [self._refuse_redirect]})
+        self._client = HttpClient(timeout=TIMEOUT, event_hooks={"response": [self._on_answer]})
+        self._has_answered = False
 
     def close(self) -> None:
         self._client.close()
@@ -90,6 +96,8 @@ class Api:
         try:
             return self._client.get(f"{self._server}/xrpc/{method}", params=parameters).content
         except (exceptions.RequestErrorBase, httpx.RequestError) as error:
+            if isinstance(error.__cause__, httpx.ConnectError) and not self._has_answered:
+                raise unreachable(self._server) from error
             if not isinstance(response := getattr(error, "response", None), Response):
                 raise Unavailable("does not answer") from error
             said = getattr(response.content, "message", None) or ""
@@ -99,7 +107,9 @@ class Api:
         except (ValueError, exceptions.ModelError) as error:
             raise Unavailable("sends broken answers") from error
 
-    def _refuse_redirect(self, response: httpx.Response) -> None:
+    def _on_answer(self, response: httpx.Response) -> None:
+        """Runs before the client would follow a redirect."""
+        self._has_answered = True
         if response.is_redirect:
             raise failure(self._server, response.status_code, response.headers)
 
@@ -109,13 +119,15 @@ def key_of(item: Record) -> str:
     return item["post"]["uri"] + (f" {reposter}" if reposter else "")
 
 
-def is_hidden(view: Record) -> bool:
+def is_hidden(view: object) -> bool:
     """Whether an account or a post, or a post's author, is kept from people who are logged out."""
-    labels = view.get("labels") or []
-    if isinstance(labels, dict):  # a record's own labels
-        labels = labels.get("values") or []
-    is_labelled = any(label.get("val") in _HIDING_LABELS and not label.get("neg") for label in labels)
-    return is_labelled or ("author" in view and is_hidden(view["author"]))
+    match view:  # any program may write a record, so no shape is taken for granted
+        case {"author": author} if is_hidden(author):
+            return True
+        case {"labels": [*labels] | {"values": [*labels]}}:
+            in_force = [label for label in labels if isinstance(label, dict) and not label.get("neg")]
+            return any(label.get("val") in _HIDING_LABELS for label in in_force)
+    return False
 
 
 def handle_of(profile: Record) -> str:

@@ -4,6 +4,8 @@ The client's own loop follows redirects, retries for ever and cannot be stopped 
 parser, on a connection of our own.
 """
 
+import socket
+import ssl
 import time
 import unicodedata
 from collections import defaultdict
@@ -20,7 +22,7 @@ from websockets.sync.client import ClientConnection, reconnect
 from websockets.typing import Subprotocol
 
 from stbtm.collecting import waiting
-from stbtm.collecting.bluesky import Api, NotBluesky, failure, handle_of, is_hidden
+from stbtm.collecting.bluesky import Api, NotBluesky, failure, handle_of, is_hidden, unreachable
 from stbtm.collecting.request import Request
 from stbtm.collecting.store import Record, Store
 from stbtm.collecting.waiting import Unavailable, patiently, wait
@@ -31,6 +33,7 @@ BATCH_SECONDS = 1.0  # authors are looked up, and posts saved, this often
 _BATCH_EVENTS = 2000
 _LONGEST_SILENCE = 60  # seconds; Bluesky is never that quiet, so the connection is dead
 _LARGEST_EVENT = 32 << 20  # bytes
+_NO_SUCH_SERVER = (socket.gaierror, ConnectionRefusedError, ssl.SSLCertVerificationError)
 _METHOD = "network.bsky.jetstream.subscribeEvents"
 _POST, _PROFILE = "app.bsky.feed.post", "app.bsky.actor.profile"
 
@@ -135,6 +138,8 @@ class _Stream:
             self._note_gap()
             self._at["cursor"] = None
         except (OSError, WebSocketException) as error:
+            if start is None and isinstance(error, _NO_SUCH_SERVER):
+                raise unreachable(self._request.server) from error
             raise Unavailable("does not answer") from error
         if self._at["cursor"] == start and not self.is_done():
             raise Unavailable("sends no posts")
@@ -147,7 +152,8 @@ class _Stream:
             now = time.monotonic()
             self._at["seconds"] += now - counted
             heard, counted = now if events else heard, now
-            self._take(events)
+            while (events := self._take(events)) and self._room() > 0:
+                pass  # a deletion has made room again
             self._report()
 
     def _report(self) -> None:
@@ -157,19 +163,21 @@ class _Stream:
         else:
             self._progress(Progress("Collecting posts", len(self._store.keys), self._request.most_posts))
 
-    def _take(self, events: list[Record]) -> None:
+    def _take(self, events: list[Record]) -> list[Record]:
+        """Returns those that came after the limit was reached. Their deletions hold all the same."""
         wanted = {event["seq"] for event in events if self._is_wanted(event)}
         self._look_up([event["did"] for event in events if event.get("seq") in wanted])
         new: dict[str, Record] = {}
-        cursor, is_full = self._at["cursor"], False
+        cursor = self._at["cursor"]
+        beyond: list[Record] = []
         for event in events:
             if "seq" not in event:
                 if event.get("name") in ("OutdatedCursor", "FutureCursor"):
                     self._note_gap()
                 continue
-            # Once the count is reached the cursor stays, but deletions that we have heard of still hold.
-            is_full = is_full or len(new) >= self._room()
-            if not is_full:
+            if beyond or len(new) >= self._room():
+                beyond.append(event)
+            else:
                 cursor = event["seq"]
                 handle = self._handles.get(event["did"])
                 if cursor in wanted and handle and _key(event) not in self._store.keys:
@@ -180,6 +188,7 @@ class _Stream:
                 new = {key: item for key, item in new.items() if key not in withdrawn}
         self._at["cursor"] = cursor
         self._store.save(new.values())
+        return beyond
 
     def _is_wanted(self, event: Record) -> bool:
         is_new_post = event.get("collection") == _POST and event.get("operation") == "create"
@@ -190,7 +199,7 @@ class _Stream:
         """The keys of a deleted post, or of all posts of an account that closes or asks not to be shown."""
         if event.get("collection") == _POST:
             return {_key(event)} if event["operation"] == "delete" else set()
-        if event.get("collection") == _PROFILE and is_hidden(event.get("record") or {}):
+        if event.get("collection") == _PROFILE and is_hidden(event.get("record")):
             self._handles[event["did"]] = None
         elif event.get("account", {}).get("active", True):
             return set()

@@ -1,4 +1,5 @@
 import json
+import socket
 import time
 from datetime import timedelta
 
@@ -265,3 +266,46 @@ def test_the_stream_is_not_kept_where_accounts_wishes_are_unknown(bluesky, colle
     with BlueskyStandIn() as profiles:
         profiles.profiles = bluesky.profiles
         assert texts(collect(stream=True, limit=3, profile_server=profiles.url)) == written[:3]
+
+
+@pytest.mark.parametrize("source", [{"accounts": "ferry.test"}, {"stream": True}])
+def test_a_mistyped_server_is_named_at_once(collect, monkeypatch, source):
+    def not_found(*_, **__):
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", not_found)
+    with pytest.raises(stbtm.InputError, match="cannot be reached"):
+        collect(**source)
+
+
+def test_records_that_break_the_schema_do_not_end_the_stream(bluesky, collect):
+    odd = [
+        {"author": "me"},
+        {"labels": "none"},
+        {"labels": {"values": [3, {"val": []}]}},
+        {"langs": 3},
+        {"text": 3},
+    ]
+    for number, fields in enumerate(odd):
+        bluesky.post("ferry.test", f"odd {number}")["record"].update(fields)
+    bluesky.post("ferry.test", "plain")
+    assert texts(collect(stream=True, limit=5)) == ["odd 0", "odd 1", "odd 2", "odd 3", "plain"]
+
+
+def test_real_feed_items_are_kept_whole(bluesky, collect, real_data):
+    items = json.loads((real_data / "formats/bluesky_feed/feed_items.json").read_bytes())
+    views = json.loads((real_data / "formats/bluesky_posts/post_views.json").read_bytes())
+    items += [{"post": view} for view in views]
+    bluesky.feeds[bluesky.account("ferry.test")["did"]] = items
+    kept = records(collect(accounts="ferry.test", since="2020-01-01", follows=False))
+    unlabelled = [item for item in items if "!no-unauthenticated" not in json.dumps(item)]
+    assert len(unlabelled) > 20 and all(item in kept for item in unlabelled)
+    assert "!no-unauthenticated" not in json.dumps(kept)
+
+
+def test_the_next_post_takes_the_place_of_one_deleted_just_after_the_limit(bluesky, collect):
+    posts = [bluesky.post("ferry.test", text) for text in "abcd"]
+    bluesky.delete(posts[0])
+    bluesky.post("ferry.test", "e")
+    kept = texts(collect(stream=True, limit=2))
+    assert kept in (["b", "c"], ["a", "b"])  # the second, where the deletion had not yet arrived
