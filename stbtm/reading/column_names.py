@@ -52,7 +52,7 @@ _WORDS = {
     "bahasa язык 情感 语言 来源 话题 位置 工具 言語",
     "retweet": "retweet rt repost reblog quote forward fwd retuit репост 转发 リツイート",
     "retweeted": "retweeted reposted reblogged quoted forwarded",
-    "reply": "reply antwort respuesta resposta réponse risposta balasan ответ 回复 返信 リプライ",
+    "reply": "reply response antwort respuesta resposta réponse risposta balasan ответ 回复 返信 リプライ",
     "replied": "replied parent",
     "is": "is ist es est flag 是否",
     "to": "to from auf",

@@ -120,6 +120,10 @@ class Column:
         seconds = times.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e6
         return Times(seconds, not date_only.any(), not date_only.any() and not any(zoneless))
 
+    def equals(self, other: "Column") -> float:
+        """The share of filled cells that are the same in both."""
+        return float(pc.mean(pc.equal(self.cells, other.cells)).as_py() or 0)
+
     def follows(self, other: "Column") -> bool:
         """Whether each value of the other has one value here, as an author has one bio and one id."""
         pairs = self._beside(other)

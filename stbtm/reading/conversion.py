@@ -16,7 +16,7 @@ from stbtm.reading.cells import as_text, flags, matches
 from stbtm.reading.containers import Container
 from stbtm.reading.duplicates import Duplicates
 from stbtm.reading.evidence import DAY_FIRST, LON_FIRST, Evidence, Question
-from stbtm.reading.fields import Match, check_match
+from stbtm.reading.fields import Match
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.normalise import empty_rows, normalise
 from stbtm.reading.options import ReadOptions
@@ -93,8 +93,7 @@ class Conversion:
             records = _joined(pieces)
             match = self._evidence.match(records, pieces[0].container)
             if any(piece.number not in self._begun for piece in pieces):
-                options = self._evidence.options_for(records, pieces[0].container)
-                check_match(match, records.schema.names, options, pieces[0].container.name)
+                self._evidence.check(records, pieces[0].container)
             posts, notes = self._normalise(records, match, pieces)
         except (InputError, pa.ArrowTypeError, pa.ArrowInvalid):
             if len(pieces) == 1:

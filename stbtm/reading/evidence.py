@@ -13,12 +13,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stbtm.errors import InputError
 from stbtm.reading.behavior import act_votes
 from stbtm.reading.cells import as_text
 from stbtm.reading.column_values import Column
 from stbtm.reading.containers import Container
 from stbtm.reading.coordinates import lon_first_votes
-from stbtm.reading.fields import Match, find_column, match_fields
+from stbtm.reading.fields import Match, check_match, find_column, list_columns, match_fields
 from stbtm.reading.ledger import LINE
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.times import day_first_votes
@@ -42,7 +43,8 @@ class Evidence:
         """`whole` has all the containers of the source, and is gone through only if a question needs it."""
         self._whole, self._options = iter(whole), options
         self._matches: dict[Hashable, Match] = {}
-        self._first_names = cache(_first_names)
+        self._first_names = cache(self._names_in)
+        self._layout_sample = cache(self._first_rows)
         self._start_of = lru_cache(4)(_start_of)
         self._own_answer = cache(self._answer_in)
         self._shared_answer = cache(self._answer_of_all)
@@ -58,41 +60,51 @@ class Evidence:
         return self._matches[key]
 
     def options_for(self, records: pa.RecordBatch, container: Container) -> ReadOptions:
-        """Without the choices of columns that only files of another layout have."""
-
-        def is_for_others(column: str | None) -> bool:
-            def has(each: Container) -> bool:
-                return find_column(str(column), self._first_names(each)) is not None
-
-            if not column or find_column(str(column), records.schema.names) or has(container):
-                return False
-            return any(map(has, self._containers))
-
+        """Without the choices for all files of a column that this one lacks: they are for another layout."""
         shared = self._options.columns or {}
-        fitting = {field: column for field, column in shared.items() if not is_for_others(column)}
+        fitting = {
+            field: column
+            for field, column in shared.items()
+            if not column or find_column(str(column), records.schema.names) or self._has(container, column)
+        }
         options = self._options if fitting == shared else replace(self._options, columns=fitting)
         return options.for_file(container.name)
 
+    def check(self, records: pa.RecordBatch, container: Container) -> None:
+        """Raises InputError if a chosen column is in no file that it was chosen for, or the text is not found."""
+        names = records.schema.names
+        own = self.options_for(records, container).columns or {}
+        for field, column in (self._options.for_file(container.name).columns or {}).items():
+            if column and not find_column(str(column), names):
+                holders = [container] if field in own else self._containers
+                if not any(self._has(each, column) for each in holders):
+                    raise InputError(
+                        f"{container.name} has no column {column!r} for the {field}. {list_columns(names)}"
+                    )
+        check_match(self.match(records, container), names, container.name)
+
+    def _has(self, container: Container, column: str) -> bool:
+        return find_column(str(column), self._first_names(container)) is not None
+
     def _sample(self, names: tuple[str, ...], fixed_columns: bool) -> list[Column]:
-        """The first rows of all files of this layout, so that a folder of small files is read in one way."""
-        tables = []
-        wanted, unseen = _SAMPLE_ROWS, {*names}
+        first = next(self._of_layout(names, fixed_columns), None)
+        return [column for column in self._layout_sample(first) if column.name in names] if first else []
+
+    def _first_rows(self, first: Container) -> list[Column]:
+        """Of all files of this one's layout, so that a folder of small files is read in one way."""
+        rows = _head(map(self._start_of, self._of_layout(self._first_names(first), first.fixed_columns)))
+        return [Column(name, rows[name].combine_chunks()) for name in rows.schema.names]
+
+    def _of_layout(self, names: tuple[str, ...], fixed_columns: bool) -> Iterator[Container]:
         for container in self._containers:
-            own = self._first_names(container)
-            # JSON records leave out keys, so their files are alike if they share most.
-            is_alike = (
-                own == names if fixed_columns else 2 * len({*own} & {*names}) > min(len(own), len(names))
-            )
-            if is_alike and container.fixed_columns == fixed_columns and (wanted > 0 or unseen & {*own}):
-                start = self._start_of(container)
-                tables.append(start if unseen & {*own} else start.slice(0, wanted))
-                wanted, unseen = wanted - len(start), unseen - {*own}
-            if wanted <= 0 and not unseen:
-                break
-        if not tables:
-            return []
-        rows = pa.concat_tables(tables, promote_options="default")
-        return [Column(name, rows[name].combine_chunks()) for name in names if name in rows.schema.names]
+            if container.fixed_columns == fixed_columns and (own := self._first_names(container)):
+                # JSON records leave out keys, so their files are alike if they share most.
+                shared = len({*own} & {*names}) / min(len(own), len(names) or 1)
+                if own == names if fixed_columns else shared >= 0.8:
+                    yield container
+
+    def _names_in(self, container: Container) -> tuple[str, ...]:
+        return tuple(container.stated_columns or self._start_of(container).schema.names)
 
     def answer(self, question: Question, container: Container | None) -> bool | None:
         """The file's own answer. In a folder with a file a day only the others may tell, and must agree."""
@@ -123,20 +135,19 @@ class Evidence:
         return bool(_outcome((act_votes(b[column]) for b in batches if column in b.schema.names), 1))
 
 
-def _first_names(container: Container) -> tuple[str, ...]:
-    names = container.stated_columns or next((batch.schema.names for batch in container.batches()), ())
-    return tuple(name for name in names if name != LINE)
-
-
 def _start_of(container: Container) -> pa.Table:
     """The first rows, as text."""
-    tables, wanted = [pa.table({})], _SAMPLE_ROWS
-    for batch in container.batches():
-        start = batch.drop_columns(LINE).slice(0, wanted)
-        tables.append(pa.table([*map(_cut_short, start.columns)], start.schema.names))
-        if (wanted := wanted - len(start)) == 0:
+    starts = (batch.drop_columns(LINE).slice(0, _SAMPLE_ROWS) for batch in container.batches())
+    return _head(pa.table([*map(_cut_short, start.columns)], start.schema.names) for start in starts)
+
+
+def _head(tables: Iterable[pa.Table]) -> pa.Table:
+    taken, wanted = [pa.table({})], _SAMPLE_ROWS
+    for table in tables:
+        taken.append(table.slice(0, wanted))
+        if (wanted := wanted - len(table)) <= 0:
             break
-    return pa.concat_tables(tables, promote_options="default")
+    return pa.concat_tables(taken, promote_options="default")
 
 
 def _cut_short(column: pa.Array) -> pa.Array:

@@ -179,10 +179,7 @@ def _apply_choices(
     columns |= {role: [name] if name else [] for role, name in changed.items()}
 
 
-def check_match(match: Match, available: Sequence[str], options: ReadOptions, name: str) -> None:
-    for role, column in (options.columns or {}).items():
-        if column and find_column(str(column), available) is None:
-            raise InputError(f"{name} has no column {column!r} for the {role}. {list_columns(available)}")
+def check_match(match: Match, available: Sequence[str], name: str) -> None:
     for role in sorted(match.doubts, key=lambda role: role != "text"):
         what = _WHAT.get(role, _WHAT["user"])
         candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}

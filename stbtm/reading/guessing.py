@@ -95,10 +95,10 @@ class Guess:
         has_profiles = any(column.says_any("profile") for column in self._sample.values())
         titles = [c for c in self._free() if c.says_any("title") and c.says_only("title", "post") and c.words]
         usual = self._held("text")
-        if "text" not in self._settled and not any(c.words and c.filled >= 0.2 for c in usual):
+        if "text" not in self._settled and not any(map(_holds_posts, usual)):
             prose = [c for c in self._free() if _may_be_text(c, has_profiles, len(self._sample) == 1)]
             if self.columns["text"] and not any(len(c.values) > 2 and not c.words for c in usual):
-                prose = [c for c in prose if c.says_only("text", "post")]  # it is only sparse
+                prose = [c for c in prose if c.says_only("text", "post")]  # only a better name beats it
             for is_better in (
                 lambda c: not c.describes(self._writer),
                 lambda c: not c.says_any("derived", *_OTHER_POST),
@@ -110,8 +110,8 @@ class Guess:
                 prose = _prefer(prose, is_better)
             longest = max((c.words * c.filled for c in prose), default=0)
             prose = [c for c in prose if c.words * c.filled > longest / 2.5]
-            if len(prose) > 1 and all(c.cells.equals(prose[0].cells) for c in prose):
-                prose = prose[:1]
+            if len(prose) > 1 and all(c.equals(prose[0]) > 0.5 for c in prose):
+                prose = [max(prose, key=lambda c: c.words)]  # one text, whole and cut short
             self._take("text", prose, "it holds the longest prose")
         if self._is_open("text") and "text" not in self.doubts:
             headings = titles or [c for c in self._free() if c.says_any("title") and c.words >= _PROSE_WORDS]
@@ -135,9 +135,10 @@ class Guess:
             unread = [c for c in others if c.is_date and _time_rank(c) > 1 and not usual]
             self._take("time", unread[:1], "it holds dates")
             return
+        if usual and usual[0] in likely:
+            # Beside comments, "post_date" is of the post above them, and so repeats.
+            likely = [c for c in likely if len(c.distinct) >= 0.8 * len(usual[0].distinct)]
         likely = _best(likely, lambda c: (_time_rank(c), c in usual, not c.mostly(NUMBER)))
-        # A collector's run is over in a small part of the time that its posts span.
-        likely = [c for c in likely if _span(c) >= max(map(_span, likely)) / 20]
         if all(_same_moments(likely[0], c) for c in likely[1:]):
             alike = [likely[0], *(c for c in dated if _same_moments(likely[0], c))]
             likely = [max(alike, key=lambda c: c.times[1:] if c.times else ())]
@@ -153,28 +154,17 @@ class Guess:
 
     def _markers(self) -> None:
         if self._is_open("behavior"):
-            acts = [
-                c for c in self._free() if len(c.distinct) > 1 and (act_votes(c.values) > 0).mean() >= 0.9
-            ]
+            acts = [c for c in self._free() if len(c.distinct) > 1]
+            acts = [c for c in acts if (act_votes(c.values[:200]) > 0).mean() >= 0.9]
             self._take("behavior", acts[:1], "it holds words such as retweet and reply")
-        own_ids = self._held("id")[:1]
         for role, done in (("retweet", "retweeted"), ("reply", "replied")):
-            for column in [] if role in self._settled else self._free():
-                if not column.says_any(role, done):
-                    continue
-                # A bare "retweeted" says that others have retweeted the post.
-                is_flag = column.says_only(role, "is", "post") or (
-                    column.says_any("is") and column.says_only(done, "is", "post")
-                )
-                refers = column.says_any("to", "id", "author", "name") and column.says_only(
-                    role, done, "is", "to", "id", "author", "name", "post", "text"
-                )
-                if is_flag and len(column.values) and column.share(FLAG) == 1:
-                    self.columns[role] = [*self.columns[role], column.name]
-                elif refers and not column.share(r"^\[?\{") and not any(_repeats(column, c) for c in own_ids):
-                    self.columns[role] = [*self.columns[role], column.name]
-                    if column.says_any("author") and not column.says_any("id"):
-                        self.columns["addressees"] = [*self.columns["addressees"], column.name]
+            if role not in self._settled:
+                marks = [c for c in self._free() if _is_flag(c, role, done) or _refers(c, role, done)]
+                # Some tools give a post without a parent its own id as one.
+                marks = [c for c in marks if not any(map(c.equals, self._held("id")))]
+                handles = [c.name for c in marks if c.says_any("author") and not c.says_any("id")]
+                self.columns[role] = [*self.columns[role], *(c.name for c in marks)]
+                self.columns["addressees"] = [*self.columns["addressees"], *handles]
 
     def _point(self) -> None:
         if not self._is_open("lat_lon", "lon_lat", "coordinates") or not (
@@ -221,8 +211,8 @@ class Guess:
     def _id(self) -> None:
         """Posts that share an id may be dropped as repeats, so it must be unique."""
         if self._is_open("id"):
-            ids = [c for c in self._free() if c.says <= {"id", "post", "text"} and c.filled == 1]
-            ids = [c for c in ids if (c.says_any("id") and c.variety == 1) or _looks_like_post_ids(c)]
+            ids = [c for c in self._free() if c.says <= {"id", "post", "text"} and c.filled > 0.9]
+            ids = [c for c in ids if (c.says_any("id") and c.variety > 0.95) or _looks_like_post_ids(c)]
             self._take("id", ids if len(ids) == 1 else [], "it holds another id in every row")
 
 
@@ -246,9 +236,9 @@ def _unlike(authors: list[Column]) -> list[Column]:
 def _names_an_author(says: frozenset[str]) -> bool:
     if says >= {"made", "by"}:
         return says <= {"made", "by", "name", "id"}
-    return "author" in says and says <= {"author", "name", "id", "post", "text", "publisher", "profile"} - (
-        set() if says & {"name", "id"} else {"text", "profile"}
-    )
+    if says & {"name", "id"}:
+        says -= {"name", "id", "text", "profile"}  # "user_profile" and "author_text" are no names
+    return "author" in says and says <= {"author", "post", "publisher"}
 
 
 def _is_short(column: Column) -> bool:
@@ -267,8 +257,8 @@ def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:
         return False
     if column.mostly(r"^@\S+$") or column.mostly(_NUMBERED_AUTHOR):
         return True
-    if is_named:
-        return column.variety < 0.95
+    if is_named and column.variety < 0.95:
+        return True
     if not column.mostly(_HANDLE) or column.share(_SITE_FILE_OR_LOCALE) > 0.5:
         return False
     names = {name.casefold() for name in column.distinct.to_pylist()}
@@ -280,7 +270,9 @@ def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:
     if len(stems) < max(4, min(30, len(column.values) / 3)) or len({*map(len, names)}) < 3:
         return False
     is_irregular = column.share(_UNLIKE_A_WORD) >= 0.25
-    return (is_irregular and column.variety < 0.9) if column.says else (is_irregular or len(names) >= 100)
+    if column.says == {UNKNOWN}:
+        return is_irregular and column.variety < 0.9
+    return is_irregular or len(names) >= 100
 
 
 def _looks_like_accounts(column: Column) -> bool:
@@ -295,6 +287,11 @@ def _looks_like_accounts(column: Column) -> bool:
 
 def _looks_like_post_ids(column: Column) -> bool:
     return column.variety > 0.95 and column.mostly(r"^['\"]?\d{17,19}['\"]?$")
+
+
+def _holds_posts(column: Column) -> bool:
+    """And neither a rare remark nor a label such as "photo"."""
+    return column.filled >= 0.2 and (column.words >= 2 or (column.words > 0 and column.variety > 0.3))
 
 
 def _may_be_text(column: Column, has_profiles: bool, is_alone: bool) -> bool:
@@ -337,10 +334,6 @@ def _varies(times: Column, author: Column | None) -> bool:
     )
 
 
-def _span(column: Column) -> float:
-    return float(np.nanmax(column.times.seconds) - np.nanmin(column.times.seconds)) if column.times else 0
-
-
 def _same_moments(one: Column, other: Column) -> bool:
     """Whether they differ only by a zone, or in that one leaves out the clock."""
     if not one.times or not other.times:
@@ -351,9 +344,18 @@ def _same_moments(one: Column, other: Column) -> bool:
     return bool(((gaps <= 14 * _HOUR) & ((gaps + 60) % (_HOUR / 4) < 120)).mean() >= 0.95)
 
 
-def _repeats(column: Column, ids: Column) -> bool:
-    """Some tools give a post without a parent its own id as one."""
-    return bool(pc.any(pc.equal(column.cells, ids.cells)).as_py())
+def _is_flag(column: Column, act: str, done: str) -> bool:
+    """A bare "retweeted" says that others have retweeted the post."""
+    is_named = act in column.says or {done, "is"} <= column.says
+    return is_named and column.says_only(act, done, "is", "post") and column.share(FLAG) == 1
+
+
+def _refers(column: Column, act: str, done: str) -> bool:
+    """To the post or author that was retweeted or answered. "reply_id" may list the answers instead."""
+    points_back = column.says_any(done) or (act in column.says and (act == "retweet" or "to" in column.says))
+    parts = ("to", "id", "author", "name")
+    is_named = column.says_any(*parts) and column.says_only(act, done, "is", "post", "text", *parts)
+    return points_back and is_named and not column.share(r"^\[?\{")
 
 
 def _within(column: Column, low: float, high: float) -> bool:

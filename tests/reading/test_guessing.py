@@ -76,7 +76,8 @@ def test_a_file_without_a_header_reads_like_one_with(write, order):
         ({"user_created": JOINED, "Date Created": WRITTEN}, "Date Created"),
         ({"created": JOINED, "when": WRITTEN}, "when"),
         ({"1": JOINED, "2": WRITTEN}, "2"),
-        ({"1": [f"2025-01-01 10:00:{row:02}" for row in range(ROWS)], "2": WRITTEN}, "2"),
+        ({"1": ["2025-01-01 10:00:00"] * ROWS, "2": WRITTEN}, "2"),
+        ({"date": WRITTEN, "post_date": cycle(WRITTEN[:7])}, "date"),
         ({"timestamp": [*map(str, TIMES + pd.Timedelta(hours=2))], "created": UNIX}, "created"),
         ({"date": TIMES.strftime("%Y-%m-%d"), "Zeitpunkt": WRITTEN}, "Zeitpunkt"),
         ({"Datum": TIMES.strftime("%d.%m.%Y"), "Uhrzeit": TIMES.strftime("%H:%M")}, "Uhrzeit"),
@@ -102,6 +103,7 @@ def test_the_time_is_that_of_the_post(others, time):
         {"retweet_count": cycle([0, 1])},
         {"retweets": cycle([0, 1])},
         {"retweet": cycle([0, 1, 25])},
+        {"response_tweet_id": range(ROWS)},
         {"reply_settings": cycle("everyone following")},
         {"user_lat": LATS, "user_lon": LONS},
         {"x": LATS, "y": LONS},
@@ -170,6 +172,7 @@ def test_a_title_and_a_body_are_one_text():
     [
         {"retweet": cycle([1, 0, 0]), "isReplyTweet": cycle([False, True, False])},
         {"fwd_from": cycle(["news", None, None]), "reply_to_msg_id": cycle([None, 7, None])},
+        {"isRT": cycle("t f f"), "in_response_to_tweet_id": cycle([None, 7, None])},
         {"Art": cycle("Retweet Reply Tweet")},
     ],
     ids=" ".join,
@@ -183,6 +186,7 @@ def test_flags_and_reply_columns_tell_the_behavior(marks):
     [
         ("text", {"a": TEXTS, "b": prose(2)}),
         ("time", {"text": TEXTS, "a": WRITTEN, "b": WRITTEN[::-1]}),
+        ("time", {"text": TEXTS, "a": JOINED, "b": [f"2025-01-01 10:00:{row:02}" for row in range(ROWS)]}),
         ("user", {"text": TEXTS, "sender": AUTHORS, "owner": sorted(AUTHORS)}),
         ("lat", {"text": TEXTS, "1": [lat - 30 for lat in LATS], "2": LATS}),
     ],
@@ -224,6 +228,12 @@ def test_small_files_and_batches_are_read_as_their_whole_is(tmp_path, monkeypatc
     monkeypatch.setattr(containers, "BATCH_ROWS", 2)
     assert whole.user.notna().all()
     assert_frame_equal(read_posts(tmp_path), whole)
+
+
+def test_a_file_in_doubt_is_not_passed_over_beside_another(write):
+    doubtful = write(pd.DataFrame({"a": TEXTS, "b": prose(2)}).to_csv(index=False), "two.csv")
+    with pytest.raises(AmbiguousInput, match=r"^two\.csv"):
+        read_posts([write("text\nfirst post\n", "one.csv"), doubtful])
 
 
 def test_a_choice_for_one_layout_leaves_the_others_alone(write):
