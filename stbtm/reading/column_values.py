@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from stbtm.reading.cells import as_values, matches
 from stbtm.reading.column_names import meanings
 from stbtm.reading.ledger import Fate
-from stbtm.reading.times import parse_times
+from stbtm.reading.times import day_first_votes, parse_times
 
 _SHOWN, _SHOWN_LENGTH = 3, 80
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[^\PL{_UNSPACED}][^\s{_UNSPACED}]*"
+_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[^\s!-@{_UNSPACED}][^\s{_UNSPACED}]*"
 
 NUMBER = r"^[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?$"
 FLAG = r"(?i)^(?:true|false|t|f|yes|no|y|n|[01](?:\.0)?)$"
@@ -23,10 +23,12 @@ LINK = r"^(?:(?:\w+://|www\.)\S+[\s,;]*)+$"
 DOMAIN = r"^[\w.-]+\.[a-z]{2,}(?:/\S*)?$"
 NESTED = r"""^(?:\[(?:\]|[\[{'"]|-?\d.*\]$)|\{(?:\}|['"])|c\(|<a href)"""
 CLOCK = r"(?i)^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?)?$"
+# Not \pL, which takes longer to compile than a sample takes to search.
+_NAME = r"[^\s\d,./:@#-]{3,10}"  # of a month or a weekday
 _DATE = (
-    r"^(?:\pL+\.?,? )?(?:\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d{8}T\d{4}"
-    r"|(?:\d\d?:\d\d\D{1,8})?(?:\d\d?\pL{0,2}\.?[ -](?:de )?\pL{3,10}\.?,?[ -](?:de )?\d\d"
-    r"|\pL{3,10}\.? \d\d?\pL{0,2},? (?:\d{4}|\d\d:\d\d))).{0,50}$"
+    rf"^(?:{_NAME}\.?,? )?(?:\d{{4}} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d{{8}}T\d{{4}}"
+    rf"|(?:\d\d?:\d\d\D{{1,8}})?(?:\d\d?[a-z.]*[ -](?:de )?{_NAME}\.?,?[ -](?:de )?\d\d"
+    rf"|{_NAME}\.? \d\d?[a-z]*,? (?:\d{{4}}|\d\d:\d\d)))(?:.{{0,16}}:\d\d.{{0,45}}|\S*(?: \S+){{0,3}})$"
 )
 # Seconds or milliseconds from 2001 to 2039. Longer numbers are more often ids.
 _UNIX = r"^(?:1\d|2[01])\d{8}(?:\d{3})?(?:\.\d+)?$"
@@ -113,8 +115,8 @@ class Column:
         def note(fate: Fate, mask: np.ndarray, _: pa.Array | None) -> None:
             zoneless.append(fate is Fate.NO_ZONE and mask.any())
 
-        readings = [parse_times(self.cells, "UTC", order, note) for order in (lambda: True, lambda: False)]
-        times, date_only = min(readings, key=lambda reading: reading[0].null_count)
+        day_first = bool(day_first_votes(self.cells).sum() >= 0)
+        times, date_only = parse_times(self.cells, "UTC", lambda: day_first, note)
         if len(times) - times.null_count < 0.7 * len(self.values):
             return None
         seconds = times.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e6

@@ -179,22 +179,23 @@ def _apply_choices(
     columns |= {role: [name] if name else [] for role, name in changed.items()}
 
 
+def question_about(role: str, match: Match, name: str) -> AmbiguousInput:
+    """Which of the equally likely columns of the file `name` holds the role."""
+    candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}
+    shown = " ".join(f"Column {column[:40]!r} has {values[0]!r}." for column, values in candidates.items())
+    asked = "user" if role == "account" else role
+    mend = "Choose the text column." if asked == "text" else f"Choose the {asked} column, or none."
+    message = f"{name}: more than one column may hold {_WHAT[asked]}. {shown} {mend}"
+    return AmbiguousInput(message, "columns", asked, candidates, name)
+
+
 def check_match(match: Match, available: Sequence[str], name: str) -> None:
-    for role in sorted(match.doubts, key=lambda role: role != "text"):
-        what = _WHAT.get(role, _WHAT["user"])
-        candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}
-        shown = " ".join(
-            f"Column {column[:40]!r} has {values[0]!r}." for column, values in candidates.items()
-        )
-        role = "user" if role == "account" else role
-        message = f"{name}: more than one column may hold {what}. {shown} Choose the {role} column"
-        raise AmbiguousInput(
-            f"{message}{'' if role == 'text' else ', or none'}.", "columns", role, candidates, name
-        )
     if not match.columns["text"]:
         raise InputError(
             f"{name} has no text column. {list_columns(available)} Choose the one that holds the posts' text."
         )
+    for role in match.doubts:
+        raise question_about(role, match, name)
 
 
 def list_columns(available: Sequence[str]) -> str:

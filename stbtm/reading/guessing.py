@@ -15,8 +15,8 @@ from stbtm.reading.column_names import UNKNOWN
 from stbtm.reading.column_values import CLOCK, FLAG, LINK, NESTED, NUMBER, Column
 
 _OTHER_POST = ("retweet", "retweeted", "reply", "replied")
-_HANDLE = r"^@?[\pL\pN_][\pL\pM\pN_.-]{1,60}(?:@[\w.-]+)?$"
-_UNLIKE_A_WORD = r"[@_.\d]|\p{Ll}\p{Lu}"
+_HANDLE = r"^@?[^\s,;:/|#@()<>]{2,}(?:@[\w.-]+)?$"
+_UNLIKE_A_WORD = r"[@_.\d]|[a-z][A-Z]"
 _NUMBERED_AUTHOR = r"(?i)^(?:user|author|account|anon|u)[_ -]?[\da-f]+$"
 _LABEL = (
     r"(?i)(?:^|[_ -])(?:positive|negative|neutral|pos|neg|not|non|other|none|unknown|related|relevant|english|"
@@ -242,8 +242,9 @@ def _names_an_author(says: frozenset[str]) -> bool:
 
 
 def _is_short(column: Column) -> bool:
-    is_other = column.is_date or column.share(FLAG) == 1 or any(map(column.mostly, (LINK, NESTED)))
-    return not is_other and column.mostly(r"^.{1,64}$") and column.share(r"^(?:\S+\s+){4}") < 0.3
+    if not column.mostly(r"^.{1,64}$") or column.share(r"^(?:\S+\s+){4}") >= 0.3 or column.share(FLAG) == 1:
+        return False
+    return not (column.mostly(LINK) or column.mostly(NESTED) or column.is_date)
 
 
 def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:

@@ -77,7 +77,7 @@ def test_a_file_without_a_header_reads_like_one_with(write, order):
         ({"created": JOINED, "when": WRITTEN}, "when"),
         ({"1": JOINED, "2": WRITTEN}, "2"),
         ({"1": ["2025-01-01 10:00:00"] * ROWS, "2": WRITTEN}, "2"),
-        ({"date": WRITTEN, "post_date": cycle(WRITTEN[:7])}, "date"),
+        ({"date": WRITTEN, "post_created": cycle(WRITTEN[:7])}, "date"),
         ({"timestamp": [*map(str, TIMES + pd.Timedelta(hours=2))], "created": UNIX}, "created"),
         ({"date": TIMES.strftime("%Y-%m-%d"), "Zeitpunkt": WRITTEN}, "Zeitpunkt"),
         ({"Datum": TIMES.strftime("%d.%m.%Y"), "Uhrzeit": TIMES.strftime("%H:%M")}, "Uhrzeit"),
