@@ -15,7 +15,7 @@ import pyarrow as pa
 from stbtm.errors import InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import from_objects, numbered, unique_names
-from stbtm.reading.decoding import SAMPLE_BYTES, Utf8Stream, find_encoding, read_text
+from stbtm.reading.decoding import SAMPLE_BYTES, Utf8Stream, find_encoding, read_as_utf8
 from stbtm.reading.delimited import Layout, find_layout, read_delimited
 from stbtm.reading.fields import Match
 from stbtm.reading.files import READABLE, File, explained, files_at, is_parquet, list_files
@@ -154,7 +154,7 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
     if encoding is None:
         raise InputError(f"{file.name} is not a text file. Save the posts as {READABLE}.")
 
-    text = partial(read_text, file.open, encoding, file.name)
+    text = partial(read_as_utf8, file.open, encoding, file.name)
     if looks_like_json(head):
         kept = [options.keep] if isinstance(options.keep, str) else options.keep or []
         wanted = [str(name) for name in (*(options.columns or {}).values(), *kept) if name]

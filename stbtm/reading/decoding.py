@@ -7,11 +7,12 @@ from itertools import chain
 from typing import IO, Any
 
 import chardet
+import numpy as np
 
 from stbtm.reading.ledger import Fate, Ledger
 
 SAMPLE_BYTES, _MOST_SAMPLES = 1 << 18, 32
-_BLOCK_CHARACTERS = 4 << 20
+_BLOCK_BYTES = 4 << 20
 # No decoder gives half a surrogate pair, whereas posts do hold U+FFFD.
 _BAD, _MARK_BAD = "\udfff", "stbtm.mark"
 codecs.register_error(_MARK_BAD, lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
@@ -30,23 +31,25 @@ def find_encoding(start: bytes, rest: IO[bytes]) -> str | None:
     return chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
 
 
-def read_text(
+def read_as_utf8(
     open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger
-) -> Generator[str, None, None]:
-    """The text in blocks and without a byte order mark."""
+) -> Generator[bytes, None, None]:
+    """The text in blocks, without a byte order mark."""
     line, counted = 1, 0
-    with io.TextIOWrapper(open_bytes(), encoding, _MARK_BAD, newline="") as stream:
-        block = stream.read(1).removeprefix("\ufeff")
-        while block := block + stream.read(_BLOCK_CHARACTERS):
-            if _BAD in block:
-                lines = enumerate(block.split("\n"), line)
-                bad = {number: text for number, text in lines if _BAD in text and number > counted}
+    with open_bytes() as stream:
+        blocks = iter(lambda: stream.read(_BLOCK_BYTES), b"")
+        for number, text in enumerate(codecs.iterdecode(blocks, encoding, _MARK_BAD)):
+            if _BAD in text:
+                bad = {
+                    n: part for n, part in enumerate(text.split("\n"), line) if _BAD in part and n > counted
+                }
                 ledger.add(
-                    Fate.BAD_BYTES, len(bad), name, ((n, _around_bad(text)) for n, text in bad.items())
+                    Fate.BAD_BYTES, len(bad), name, zip(bad, map(_around_bad, bad.values()), strict=True)
                 )
-                block, counted = block.replace(_BAD, "\ufffd"), max(bad, default=counted)
-            yield block
-            block, line = "", line + block.count("\n")
+                text, counted = text.replace(_BAD, "\ufffd"), max(bad, default=counted)
+            if block := (text if number else text.removeprefix("\ufeff")).encode():
+                yield block
+                line += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
 
 
 def _around_bad(line: str) -> str:
@@ -54,9 +57,9 @@ def _around_bad(line: str) -> str:
 
 
 class Utf8Stream(io.RawIOBase):
-    """Blocks of text for a parser that reads bytes."""
+    """Those blocks as a file."""
 
-    def __init__(self, blocks: Generator[str, None, None]) -> None:
+    def __init__(self, blocks: Generator[bytes, None, None]) -> None:
         self._blocks, self._held = blocks, io.BytesIO()
 
     def readable(self) -> bool:
@@ -65,7 +68,7 @@ class Utf8Stream(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if size := self._held.readinto(buffer):
             return size
-        self._held = io.BytesIO(next(self._blocks, "").encode())
+        self._held = io.BytesIO(next(self._blocks, b""))
         return self._held.readinto(buffer)
 
     def close(self) -> None:

@@ -22,15 +22,15 @@ from stbtm.reading.cells import matches
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LEFT_OUT, LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
-from stbtm.reading.rows import as_several_rows, fit_row
+from stbtm.reading.rows import as_several_rows, fit_row, rejoined
 
 _SEPARATORS = (",", "\t", ";", "|")
 # For a file of one column, whose commas are part of the text.
 _NO_SEPARATOR = "\x1f"
 # Stands in for the kind of line break that ends no row in this file. Unicode keeps it free for such uses.
-_INNER_BREAK = "\ufdd0"
+_INNER_BREAK = "\ufdd0".encode()
 _BATCH_CELLS = 4_000_000
-# A quote that is still open after so many characters is a stray one.
+# A quote that is still open after so many bytes is a stray one.
 _LONGEST_QUOTE = 8 << 20
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
@@ -72,11 +72,21 @@ class Layout:
 def find_layout(head: str, options: ReadOptions) -> Layout:
     """The separator and header row under which most columns are recognised and the rows are most regular."""
     newline = "\r" if re.match(r"[^\r\n]*+\r++[^\n]", head) else "\n"
-    plain = _with_plain_breaks(head, newline).replace(_INNER_BREAK, " ")
+    plain = _with_plain_breaks(head.encode(), newline.encode()).replace(_INNER_BREAK, b" ").decode()
 
     def under(separator: str) -> Layout:
-        dialect = _find_dialect(plain, separator)
-        header = find_header(_sample_rows(plain, dialect), options, separator)
+        dialect = Dialect(separator)
+        if (
+            '\\"' in plain
+            and not dialect.fits(plain)
+            and (escaped := Dialect(separator, escape="\\")).fits(plain)
+        ):
+            dialect = escaped
+        rows = _sample_rows(plain, dialect)
+        header = find_header(rows, options, separator)
+        if '"' in plain and _never_quotes(plain, dialect, rows, header):
+            dialect = Dialect(separator, quoted=False)
+            header = find_header(_sample_rows(plain, dialect), options, separator)
         if len(header.names) == 1:
             dialect = dialect._replace(separator=_NO_SEPARATOR)
         above = head.split(newline, header.lines_before_data)[: header.lines_before_data]
@@ -89,12 +99,16 @@ def find_layout(head: str, options: ReadOptions) -> Layout:
     return max(map(under, [mark for mark in _SEPARATORS if mark in head] or [","]), key=merit)
 
 
-def _find_dialect(head: str, separator: str) -> Dialect:
-    usual, escaped = Dialect(separator), Dialect(separator, escape="\\")
-    if '\\"' in head and not usual.fits(head) and escaped.fits(head):
-        return escaped
-    # Many TSV writers never quote, and there a post that opens with a quote must not swallow the next.
-    return usual if separator != "\t" or usual.fits(head) else Dialect(separator, quoted=False)
+def _never_quotes(head: str, dialect: Dialect, rows: list[Row], header: Header) -> bool:
+    """Many scripts join the cells as they are. There a post that opens with a quote must not swallow the next."""
+    separator, shape = dialect.separator, header.shape
+    if separator == "\t" or shape.width == 1:
+        return not dialect.fits(head)
+    bare = sum(len(row.cells) > shape.width and bool(rejoined(row.cells, shape, separator)) for row in rows)
+    quoted = sum(
+        any(separator in cell for cell in row.cells) for row in rows if row.first_line == row.last_line
+    )
+    return bare > 3 * quoted + 1
 
 
 def _sample_rows(head: str, dialect: Dialect) -> list[Row]:
@@ -110,40 +124,42 @@ def _sample_rows(head: str, dialect: Dialect) -> list[Row]:
     return rows
 
 
-def _with_plain_breaks(text: str, newline: str) -> str:
+def _with_plain_breaks(text: bytes, newline: bytes) -> bytes:
     """Both parsers end a row at either kind of line break, but a file uses only one for that."""
-    if newline == "\r":
-        return text.replace("\n", _INNER_BREAK).replace("\r", "\n")
-    if "\r" not in text or text.count("\r") == text.count("\r\n"):
+    if newline == b"\r":
+        return text.replace(b"\n", _INNER_BREAK).replace(b"\r", b"\n")
+    if not re.search(rb"\r[^\n]", text):
         return text
-    return re.sub(r"\r++(\n?)", lambda run: "\r\n" if run[1] else _INNER_BREAK * len(run[0]), text)
+    return re.sub(rb"\r++(\n?)", lambda run: b"\r\n" if run[1] else _INNER_BREAK * len(run[0]), text)
 
 
 def read_delimited(
-    blocks: Iterator[str], name: str, layout: Layout, is_cut_off: Callable[[], bool], ledger: Ledger
+    blocks: Iterator[bytes], name: str, layout: Layout, is_cut_off: Callable[[], bool], ledger: Ledger
 ) -> Iterator[pa.RecordBatch]:
     limits.check_columns(len(layout.header.names), name)
     note_units(layout.header, name, ledger)
-    lines: list[str] = []
-    rest, first_line, has_inner_breaks = "", 1, False
-    for block in chain(blocks, [""]):
+    newline, inner = (b"\r", b"\n") if layout.newline == "\r" else (b"\n", b"\r")
+    lines: list[bytes] = []
+    rest, first_line, has_inner_breaks = b"", 1, False
+    for block in chain(blocks, [b""]):
         rest += block
-        if len(rest) > limits.LINE_BYTES and rest.find(layout.newline, 0, limits.LINE_BYTES) < 0:
+        if len(rest) > limits.LINE_BYTES and rest.find(newline, 0, limits.LINE_BYTES) < 0:
             raise InputError(
                 f"{name}, line {first_line + len(lines)}: the line is longer than {limits.LINE_BYTES >> 20} MB. "
                 "Save the table with one post a row."
             )
         if rest and not block and not is_cut_off():
-            rest += layout.newline
-        whole, newline, rest = rest.rpartition(layout.newline)
-        whole = _with_plain_breaks(whole + newline, layout.newline)
-        has_inner_breaks |= _INNER_BREAK in whole
+            rest += newline
+        end = rest.rfind(newline) + 1
+        whole, rest = rest[:end], rest[end:]
+        if newline == b"\r" or inner in whole:
+            whole = _with_plain_breaks(whole, newline)
+            has_inner_breaks |= _INNER_BREAK in whole
         is_last = not block or sum(map(len, lines)) > _LONGEST_QUOTE
-        lines += whole.split("\n")[:-1]
+        lines += whole.split(b"\n")[:-1]
         rows = _Rows(lines, first_line, layout, is_last, name, ledger)
         while (batch := rows.next_batch()) is not None:
             if has_inner_breaks:
-                inner = "\n" if layout.newline == "\r" else "\r"
                 cells = [pc.replace_substring(column, _INNER_BREAK, inner) for column in batch.columns[:-1]]
                 batch = pa.record_batch([*cells, batch[LINE]], batch.schema.names)
             yield without_repeated_headers(batch, name, ledger)
@@ -154,7 +170,7 @@ class _Rows:
     """The rows in some lines of a file. Unless they are the last, a row whose quote is still open is left."""
 
     def __init__(
-        self, lines: list[str], first_line: int, layout: Layout, is_last: bool, name: str, ledger: Ledger
+        self, lines: list[bytes], first_line: int, layout: Layout, is_last: bool, name: str, ledger: Ledger
     ) -> None:
         self.used = min(len(lines), max(0, layout.header.lines_before_data + 1 - first_line))
         self._lines, self._first_line, self._is_last, self._is_waiting = lines, first_line, is_last, False
@@ -193,7 +209,7 @@ class _Rows:
             return "skip"
 
         separator, quoted, escape = self._dialect
-        text = "\n".join([*self._lines[start:end], ""]).encode()
+        text = b"\n".join([*self._lines[start:end], b""])
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
@@ -211,12 +227,12 @@ class _Rows:
         )
         breaks, is_empty, may_be_merged = np.zeros(len(table), int), *np.zeros((2, len(table)), bool)
         is_empty[:] = True
-        for column in table.columns:
+        for column in (column.combine_chunks() for column in table.columns):
             if is_empty.any():
-                is_empty[is_empty] = ~matches(column.filter(is_empty).combine_chunks(), r"[^\s\pZ]")
-            if len(table) + sum(rejected.values()) + breaks.sum() < end - start:
-                breaks += (found := pc.count_substring(column, "\n").to_numpy())
-                separators = pc.count_substring(column.filter(found > 0), separator).to_numpy()
+                is_empty[is_empty] = ~matches(column.filter(is_empty), r"[^\s\pZ]")
+            if len(table) + len(rejected) < end - start:
+                breaks += (found := _count(column, "\n"))
+                separators = _count(column.filter(found > 0), separator)
                 may_be_merged[found > 0] |= separators >= self._shape.width - 1
         is_sound, lengths = (
             np.ones(len(table) + len(rejected), bool),
@@ -246,7 +262,7 @@ class _Rows:
         fate, row = fit_row(cells, self._shape, separator) if lines else (Fate.BROKEN, [])
         in_one_cell = (cell.count(separator) for cell in cells if "\n" in cell)
         if lines > 1 and fate not in LEFT_OUT and (fate or max(in_one_cell, default=0) >= width - 1):
-            own = self._lines[start : start + lines]
+            own = [line.decode() for line in self._lines[start : start + lines]]
             if fate is Fate.REJOINED or not self._dialect.fits("\n".join(line.rstrip() for line in own)):
                 fate = Fate.BROKEN
             else:
@@ -257,7 +273,7 @@ class _Rows:
             cause = f"{len(cells)} cells where the table has {width}: " if lines == 1 else "a stray quote: "
             lines = 1
         if fate:
-            shown = self._lines[start][:400].replace(_INNER_BREAK, " ").strip()
+            shown = self._lines[start][:400].replace(_INNER_BREAK, b" ").decode(errors="ignore").strip()
             self._ledger.add(fate, 1, self._name, [(self._first_line + start, cause + shown)])
         if fate not in LEFT_OUT:
             kept[start] = row
@@ -267,8 +283,15 @@ class _Rows:
         """Raises EOFError at their end, or once more quotes were closed than a row has cells."""
         quotes = 0
         for position in range(start, len(self._lines)):
-            yield (line := self._lines[position]) + "\n"
+            yield (line := self._lines[position].decode()) + "\n"
             quotes += '"' in line.replace('\\"', "").replace('""', "")
             if quotes > self._shape.width:
                 break
         raise EOFError
+
+
+def _count(column: pa.Array, character: str) -> np.ndarray:
+    """How often each cell holds an ASCII character. Arrow's own count takes as long as parsing."""
+    _, offsets, text = column.buffers()
+    places = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(character))
+    return np.diff(np.searchsorted(places, np.frombuffer(offsets, np.int32, len(column) + 1)))

@@ -43,7 +43,7 @@ def test_the_encoding_is_found_below_a_long_start_of_plain_ascii(write):
 @pytest.mark.parametrize("block", [5, 1_000])
 @pytest.mark.parametrize(("layout", "line"), [(table, 4), (json_lines, 3)])
 def test_bad_bytes_are_replaced_and_their_lines_counted(write, monkeypatch, layout, line, block):
-    monkeypatch.setattr("stbtm.reading.decoding._BLOCK_CHARACTERS", block)
+    monkeypatch.setattr("stbtm.reading.decoding._BLOCK_BYTES", block)
     content = layout(["late 😳 😳", "as sent \ufffd", "cut BAD and once more BAD", "海"]).encode()
     posts = read_posts(write(content.replace(b"BAD", b"\xf0\x9f")), ledger=(ledger := Ledger()))
     assert list(posts.text) == ["late 😳 😳", "as sent \ufffd", "cut \ufffd and once more \ufffd", "海"]

@@ -88,6 +88,13 @@ def test_surplus_cells_go_to_the_column_that_they_fit_or_to_none(write):
     assert [example.line for example in ledger.examples[Fate.BROKEN]] == [13]
 
 
+@pytest.mark.parametrize("columns", [(2, 1, 0), (0, 1, 2), (2,)])
+def test_where_nothing_is_quoted_a_quote_is_part_of_the_text(write, columns):
+    quoting = [["name_1", "2024-03-14 09:05:00", text] for text in ('"To be', "or not", 'to be" he said')]
+    rows = [[row[n] for n in columns] for row in [*ROWS, *quoting, *ROWS]]
+    assert raw(write("".join(",".join(row) + "\n" for row in rows)))[1] == rows
+
+
 def test_quotes_may_be_escaped_with_a_backslash(write):
     rows = [*ROWS, ["name_1", "2024-03-14 09:05:00", 'She said "no", twice\nand left'], *ROWS]
     text = written([NAMES, *rows], doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
@@ -107,7 +114,7 @@ def test_arrow_and_reading_row_by_row_agree_on_any_damage(write, monkeypatch, da
     path = write(written([["user", "time", "text"], *ROWS]) + "\n".join(damage))
 
     def read(block, cells):
-        monkeypatch.setattr("stbtm.reading.decoding._BLOCK_CHARACTERS", block)
+        monkeypatch.setattr("stbtm.reading.decoding._BLOCK_BYTES", block)
         monkeypatch.setattr("stbtm.reading.delimited._BATCH_CELLS", cells)
         *found, ledger = raw(path)
         return found, +ledger.counts, ledger.examples
