@@ -166,10 +166,12 @@ def inspect(
 ) -> None:
     """Show how files are read, what became of each record, and what stands out in the posts."""
     from stbtm.inspection.tables import findings
+    from stbtm.reading.layouts import find_layouts
 
     with progress_bar() as progress:
         audit = stbtm.inspect(files, timezone, progress, **reading)
-    show(findings(audit), output_format)
+        layouts = find_layouts(files, **reading) if audit.ledger.formats.total() > 1 else []
+    show(findings(audit, layouts), output_format)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import inspect
+import shlex
 from collections.abc import Callable, Collection
 from enum import StrEnum
 from functools import wraps
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 from typer.models import OptionInfo
 
-from stbtm.errors import InputError
+from stbtm.errors import AmbiguousInput, InputError
 
 if TYPE_CHECKING:
     from stbtm import Model
@@ -26,6 +27,11 @@ _PARTS = {
     "start": "start",
     "end": "end",
     "behavior": "behaviors",
+}
+_FLAGS = {
+    "day_first": "--day-first or --month-first",
+    "lon_first": "--lat-first or --lon-first",
+    "header": "--header or --no-header",
 }
 
 
@@ -85,7 +91,10 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
 def _reading(
     columns: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=COLUMN", help="Which column holds a field, as text=body. Repeatable."),
+        typer.Option(
+            metavar="[FILE:]FIELD=COLUMN",
+            help="Which column holds a field, as text=body, or in some files alone, as '*.csv:text=body'. Repeatable.",
+        ),
     ] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024.")
@@ -98,12 +107,35 @@ def _reading(
     source_timezone: Annotated[str, typer.Option(help="The zone of times written without one.")] = "UTC",
     encoding: Annotated[str | None, typer.Option(help="Of text files. Default: detected.")] = None,
 ) -> dict[str, Any]:
-    return locals() | {"columns": pairs("--columns", columns)}
+    return locals() | {"columns": _by_file(pairs("--columns", columns))}
+
+
+def _by_file(chosen: dict[str, str]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name, column in chosen.items():
+        file, _, field = name.rpartition(":")
+        (columns.setdefault(file, {}) if file else columns)[field] = column
+    return columns
 
 
 def reads_posts(command: Command) -> Command:
     """Give a command the options of `read_posts`. It gets them as one mapping, in its parameter `reading`."""
-    return _with_options(command, "reading", _reading)
+
+    @wraps(command)
+    def naming_flags(**given: Any) -> None:
+        try:
+            command(**given)
+        except AmbiguousInput as doubt:
+            raise InputError(f"{doubt} Add {_flags_for(doubt, given.get('files') or ())}.") from None
+
+    return _with_options(naming_flags, "reading", _reading)
+
+
+def _flags_for(doubt: AmbiguousInput, files: Collection[Path]) -> str:
+    if doubt.option != "columns":
+        return _FLAGS.get(doubt.option, f"--{doubt.option.replace('_', '-')}")
+    file = f"{doubt.file}:" if doubt.file and len(files) > 1 else ""
+    return " or ".join(f"--columns {shlex.quote(f'{file}{doubt.field}={name}')}" for name in doubt.candidates)
 
 
 def _option(flag: str, metavar: str, explanation: str) -> Any:

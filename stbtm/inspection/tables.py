@@ -1,5 +1,6 @@
 """A look at a source of posts before fitting: what was read, and what would skew the topics."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, author_groups
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
+from stbtm.reading.layouts import FileLayout
 from stbtm.reading.ledger import Ledger
 from stbtm.roles import Role, with_roles
 
@@ -111,11 +113,25 @@ def _commonest(corpus: Corpus, rows: np.ndarray, keys: Any) -> tuple[np.ndarray,
     )
 
 
-def findings(audit: Audit) -> pd.DataFrame:
-    """The whole audit as one table: `section, item, count, detail`."""
+def _mapping_rows(mapping: dict[str, str], reasons: dict[str, str]) -> list[tuple]:
+    rows = [("mapping", field, None, column) for field, column in mapping.items()]
+    return rows + [("chosen because", field, None, reason) for field, reason in reasons.items()]
+
+
+def findings(audit: Audit, layouts: Sequence[FileLayout] = ()) -> pd.DataFrame:
+    """The whole audit as one table: `section, item, count, detail`. Several `layouts` each show their mapping."""
     ledger, times = audit.ledger, audit.over_time
     rows: list[tuple] = [("format", name, files, "files") for name, files in ledger.formats.items()]
-    rows += [("mapping", field, None, column) for field, column in ledger.mapping.items()]
+    read = [layout for layout in layouts if not layout.passed_over]
+    if read[1:]:
+        for layout in read:
+            rows.append(("layout", layout.files[0], len(layout.files), f"files, read as {layout.format}"))
+            rows += _mapping_rows(layout.mapping, layout.reasons)
+    else:
+        rows += _mapping_rows(ledger.mapping, ledger.reasons)
+    rows += [
+        ("passed over", each.files[0], len(each.files), each.passed_over) for each in layouts[len(read) :]
+    ]
     for what, records, kept, examples in ledger.table().itertuples(index=False):
         rows.append(("ledger", what, records, "" if pd.isna(kept) else "kept" if kept else "left out"))
         rows += [("ledger", f"{what}: example", None, example) for example in examples]

@@ -1,7 +1,7 @@
 """The public verbs: read a source whole, in batches, or only its first rows."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NoReturn
@@ -19,7 +19,7 @@ from stbtm.reading.fields import match_fields
 from stbtm.reading.kept_columns import kept_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import Columns, Keep, ReadOptions
-from stbtm.reading.several_files import open_posts, warn_of_passed_files
+from stbtm.reading.several_files import by_itself, open_posts, warn_of_passed_files
 from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 _PREVIEW_ROWS = 100
@@ -123,11 +123,21 @@ def read_batches(
 
 
 def preview(
-    source: Source, columns: Columns | None = None, keep: Keep | None = None, **options: Any
+    source: Source,
+    columns: Columns | None = None,
+    keep: Keep | None = None,
+    *,
+    files: Collection[str] | None = None,
+    **options: Any,
 ) -> Preview:
-    """The first rows of the first file that has any. Raises InputError only if there are no rows to show."""
-    settings = ReadOptions.from_keywords(columns=columns, keep=keep, **options)
+    """The first rows of the first file that has any. Raises InputError only if there are no rows to show.
+
+    With `files`, as a `FileLayout` names them, it is of those alone, even if they would be passed over.
+    """
+    settings, wanted = ReadOptions.from_keywords(columns=columns, keep=keep, **options), set(files or ())
     with open_posts(source, settings) as opened:
+        if wanted:
+            opened = islice((by_itself(each) for each in opened if each.name in wanted), len(wanted))
         passed, skipped = [], Ledger()
         for container in opened:
             passed.append(container)

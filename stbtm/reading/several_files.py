@@ -6,7 +6,7 @@ A file is passed over only if another is more clearly one of posts. So a file al
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
@@ -44,16 +44,26 @@ class _OneOfSeveral(Container):
 
     why_not: Callable[[pa.RecordBatch | InputError], str | None] = field(kw_only=True)
 
+    def judge(
+        self, batches: Iterator[pa.RecordBatch], read: Ledger
+    ) -> tuple[pa.RecordBatch | None, str | None]:
+        """The first batch, and why the file is passed over, if it is. `read` is the ledger that they fill."""
+        first = _first(batches)
+        if first is None:
+            return None, None if read.counts.total() or self.format == "empty" else "it has no rows"
+        reason = self.why_not(first)
+        if not isinstance(first, InputError):
+            return first, reason
+        if reason is None:
+            raise first
+        return None, reason
+
     def batches(self, ledger: Ledger | None = None) -> Iterator[pa.RecordBatch]:
         own = Ledger()
         try:
             with closing(super().batches(own)) as batches:  # type: ignore[type-var]
-                first = _first(batches)
-                if first is None and not own.counts.total() and self.format != "empty":
-                    reason: str | None = "it has no rows"
-                elif first is None or not (reason := self.why_not(first)):
-                    if isinstance(first, InputError):
-                        raise first
+                first, reason = self.judge(batches, own)
+                if reason is None:
                     yield from () if first is None else (first,)
                     yield from batches
                     return
@@ -171,11 +181,20 @@ def open_posts(source: Source, options: ReadOptions) -> Iterator[Iterator[Contai
             yield SeveralFiles(post_files(source), options, held).containers()
 
 
-def is_passed_over(container: Container) -> bool:
-    if not isinstance(container, _OneOfSeveral):
-        return False
-    first = _first(Container.batches(container))
-    return first is not None and container.why_not(first) is not None
+def first_look(container: Container) -> tuple[pa.RecordBatch | None, str | None]:
+    """Its first batch, if it has one, and why it is passed over, if it is."""
+    ledger = Ledger()
+    batches = by_itself(container).batches(ledger)
+    return (
+        container.judge(batches, ledger)
+        if isinstance(container, _OneOfSeveral)
+        else (next(batches, None), None)
+    )
+
+
+def by_itself(container: Container) -> Container:
+    """The same container, never passed over."""
+    return Container(**{each.name: getattr(container, each.name) for each in fields(Container)})
 
 
 def warn_of_passed_files(ledger: Ledger) -> None:

@@ -50,3 +50,14 @@ def test_a_fit_says_what_it_left_out(command, skewed, tmp_path):
 def test_text_alone_can_be_audited():
     audit = stbtm.inspect(themed_posts(30)[["text"]])
     assert audit.over_time.empty and audit.places.empty and audit.accounts.empty and audit.piles.empty
+
+
+def test_inspect_shows_each_layout_and_takes_columns_for_one(command, tmp_path):
+    (tmp_path / "a.csv").write_text("who,zzz,text\nann,big waves,x\nbob,deep snow,y\n")
+    (tmp_path / "b.jsonl").write_text('{"author": "cy", "body": "big snow"}\n')
+    (tmp_path / "c.json").write_text('{"pages": 3}')
+    shown = command("inspect", tmp_path, "--columns", "*.csv:text=zzz", "--format", "json").out
+    rows = [(row["section"], row["item"], row["detail"]) for row in json.loads(shown)]
+    assert [detail for *what, detail in rows if what == ["mapping", "text"]] == ["zzz", "body"]
+    assert ("chosen because", "text", "you chose it") in rows
+    assert [item for section, item, _ in rows if section == "passed over"] == ["c.json"]

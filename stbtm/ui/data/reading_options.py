@@ -49,7 +49,7 @@ def reading_options(version: str) -> dict[str, Any]:
 
 def ask_about(option: str | None, version: str) -> None:
     """The question behind an `AmbiguousInput`, with a button for each answer."""
-    if option is None:
+    if option not in _QUESTIONS:  # a column is asked for beside its samples
         return
     question, answers = _QUESTIONS[option]
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -10,6 +10,7 @@ from stbtm.charts.wording import counted, left_off, percent
 from stbtm.inspection.figures import posts_by_column, posts_on_a_map, posts_over_time
 from stbtm.inspection.tables import Audit, inspect
 from stbtm.reading import Fate
+from stbtm.reading.several_files import PASSED_OVER
 from stbtm.roles import Role, with_roles
 from stbtm.ui.background import watch
 from stbtm.ui.figures import show_drawing
@@ -24,7 +25,7 @@ def current_audit(
     workspace: Workspace, paths: list[Path], version: str, timezone: str, reading: dict[str, Any]
 ) -> Audit | None:
     """Starts the audit of these files with these options. Until it is done: None, and its progress or problem."""
-    key, job = f"{version} {timezone} {reading}", workspace.jobs.latest(AUDIT)
+    key, job = f"{version} {[path.name for path in paths]} {timezone} {reading}", workspace.jobs.latest(AUDIT)
     if (job is None or job.key != key or job.state == "cancelled") and not workspace.jobs.running(FIT):
         job = workspace.jobs.replace(
             AUDIT,
@@ -43,8 +44,9 @@ def current_audit(
 
 def show_audit(audit: Audit) -> None:
     ledger = audit.ledger
+    formats = [name for name in ledger.formats if name != PASSED_OVER]
     sentence(
-        f"{counted(ledger.records, 'record')} read as {', '.join(ledger.formats)}: {counted(ledger.posts, 'post')}, "
+        f"{counted(ledger.records, 'record')} read as {', '.join(formats)}: {counted(ledger.posts, 'post')}, "
         f"and {ledger.records - ledger.posts:,} left out."
     )
     if assumed := ledger.counts[Fate.NO_ZONE]:

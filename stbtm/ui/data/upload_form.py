@@ -1,5 +1,6 @@
 """The Data page's way from a file of posts to a fit."""
 
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ from stbtm import InputError
 from stbtm.charts.wording import counted
 from stbtm.corpus.periods import choose_timezone, written_times
 from stbtm.meaning.embedding import AUTO
-from stbtm.reading import FIELDS, Preview, preview
+from stbtm.reading import FIELDS
 from stbtm.resources import DATA
-from stbtm.roles import Role, with_roles
+from stbtm.ui.data.column_choices import FIELD_LABELS, as_given, choose_columns
 from stbtm.ui.data.reading_options import ask_about, kept, reading_options, time_zones
 from stbtm.ui.data.upload_audit import current_audit, show_audit
 from stbtm.ui.file_drop import files_drop
@@ -22,8 +23,9 @@ from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
 _EXAMPLE = DATA / "example_posts.csv"
 _EXAMPLE_NAME = "synthetic example.csv"
+_VERSION = "upload-version"  # noted when a file is removed, so that the form keeps its choices
 _WHAT_A_FILE_NEEDS = """
-One row a post. The usual column names are recognized, and you can change the choice before fitting.
+One row a post. Columns are found by their names and their values, and you can change the choice before fitting.
 
 | A column of | Gives you |
 |---|---|
@@ -32,17 +34,6 @@ One row a post. The usual column names are recognized, and you can change the ch
 | Times | Timelines and bursts |
 | Coordinates or place names | Places and Locate |
 """
-_FIELD_LABELS = {
-    "text": "Text (required)",
-    "user": "Author",
-    "time": "Time",
-    "behavior": "Behavior",
-    "lat": "Latitude",
-    "lon": "Longitude",
-    "coordinates": "Or both in one",
-    "place": "Place name",
-    "id": "Post id",
-}
 _KINDS = {
     "stbtm": "Space-time (stbtm)",
     "blda": "Behavior (B-LDA)",
@@ -76,11 +67,13 @@ def upload_form(workspace: Workspace) -> None:
             icon=":material/science:",
         )
         return
-    version = f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
+    version = workspace.form_choices().get(_VERSION) or f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
     _keep_choices(workspace, version)
     fitting = workspace.jobs.running(FIT)
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.container()
+        if paths[1:]:
+            _file_list(workspace, paths, version)
         reading = reading_options(version)
         if (
             st.button(
@@ -101,15 +94,17 @@ def upload_form(workspace: Workspace) -> None:
             f"{others} · {sum(path.stat().st_size for path in paths) / 1e6:,.2f} MB",
         )
     try:
-        reading["columns"] = _column_choices(_preview(paths, version, **reading), version) or None
-        checked = _preview(paths, version, **reading)
+        columns, checked = choose_columns(paths, version, reading)
     except InputError as error:
         problem(error)
         ask_about(getattr(error, "option", None), version)
         return
+    reading["columns"] = columns or None
     if checked.posts is None:
         # No verdict yet: the preview sees only the first rows, and the audit sees them all.
-        st.dataframe(_as_given(checked.raw), hide_index=True, height=180)
+        st.dataframe(as_given(checked.raw), hide_index=True, height=180)
+    if checked.question == "columns":
+        return
     rows = st.container()
     settings = _settings(checked.posts, version)
     if checked.posts is not None:
@@ -135,6 +130,23 @@ def upload_form(workspace: Workspace) -> None:
         st.rerun()
 
 
+def _file_list(workspace: Workspace, paths: list[Path], version: str) -> None:
+    fitting = workspace.jobs.running(FIT)
+    with st.popover("Files", type="tertiary"):
+        for path in paths:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                with st.container():
+                    sentence(strong(presented_name(path.name)), f" · {path.stat().st_size / 1e6:,.2f} MB")
+                key = f"{version}-remove-{blake2b(path.name.encode()).hexdigest()[:16]}"
+                if st.button("Remove", key=key, disabled=fitting, type="tertiary") and not fitting:
+                    workspace.keep_form_choices({_VERSION: version})
+                    if audit := workspace.jobs.latest(AUDIT):
+                        audit.cancel()
+                        audit.wait()  # Windows cannot delete a file that is being read
+                    path.unlink(missing_ok=True)
+                    st.rerun()
+
+
 def _keep_choices(workspace: Workspace, version: str) -> None:
     """The form's choices lie beside the upload, so a reload or a restart finds them."""
     state, last = st.session_state, f"{version}-choices"
@@ -152,36 +164,11 @@ def _use_example(workspace: Workspace) -> None:
         workspace.keep_uploads([(_EXAMPLE_NAME, file)])
 
 
-@st.cache_data(max_entries=16, show_spinner="Reading the first rows")
-def _preview(paths: list[Path], version: str, **reading: Any) -> Preview:
-    return preview(paths, **reading)
-
-
-def _column_choices(detected: Preview, version: str) -> dict[str, str | None]:
-    """The fields whose column the user changed; None leaves a field out."""
-    changed = {}
-    cells = [*st.columns(4), *st.columns(5)]
-    for cell, field in zip(cells, _FIELD_LABELS, strict=True):
-        found = detected.mapping.get(field)
-        options = list(dict.fromkeys([*detected.available, *([found] if found else [])]))
-        column = cell.selectbox(
-            _FIELD_LABELS[field],
-            [None, *options],
-            index=options.index(found) + 1 if found else 0,
-            format_func=lambda name: "(none)" if name is None else name,
-            placeholder="(none)",
-            **kept(field, version),
-        )
-        if column != found:
-            changed[field] = column
-    return changed
-
-
 def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
     zone = choose_timezone(posts["lat"], posts["lon"], timezone)
     rows = posts.assign(time=written_times(posts, zone))
-    rows = rows[sorted(FIELDS, key=list(_FIELD_LABELS).index)].dropna(axis="columns", how="all")
-    as_read, as_given = st.tabs(["First rows as read", "As in the file"])
+    rows = rows[sorted(FIELDS, key=list(FIELD_LABELS).index)].dropna(axis="columns", how="all")
+    as_read, in_file = st.tabs(["First rows as read", "As in the file"])
     as_read.dataframe(
         shown(rows),
         hide_index=True,
@@ -190,12 +177,7 @@ def _first_rows(posts: pd.DataFrame, raw: pd.DataFrame, timezone: str) -> None:
         placeholder="",
         column_config={"text": st.column_config.TextColumn(width=340)},
     )
-    as_given.dataframe(_as_given(raw), hide_index=True, height=150, row_height=28, placeholder="")
-
-
-def _as_given(raw: pd.DataFrame) -> pd.DataFrame:
-    """A column's name says nothing here of what it holds."""
-    return shown(with_roles(raw, **dict.fromkeys(raw.columns, Role.UNKNOWN)))
+    in_file.dataframe(as_given(raw), hide_index=True, height=150, row_height=28, placeholder="")
 
 
 def _settings(posts: pd.DataFrame | None, version: str) -> dict[str, Any]:
