@@ -162,6 +162,9 @@ def inspect(
     reading: dict[str, Any],
     files: Files,
     timezone: Annotated[str, typer.Option(help="The zone in which days begin.")] = "auto",
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Find near repeats among more than 250,000 posts too. Slower.")
+    ] = False,
     output_format: OutputFormat = Format.table,
 ) -> None:
     """Show how files are read, what became of each record, and what stands out in the posts."""
@@ -169,7 +172,7 @@ def inspect(
     from stbtm.reading.layouts import find_layouts
 
     with progress_bar() as progress:
-        audit = stbtm.inspect(files, timezone, progress, **reading)
+        audit = stbtm.inspect(files, timezone, progress, thorough=thorough, **reading)
         layouts = find_layouts(files, **reading) if audit.ledger.formats.total() > 1 else []
     show(findings(audit, layouts), output_format)
 

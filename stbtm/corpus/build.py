@@ -1,7 +1,7 @@
 """Batches of posts → their words and other facts → a corpus, without holding their texts."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
 from stbtm.corpus.corpus import Corpus, arrow_text, split_targets
 from stbtm.corpus.own_places import find_place_words
-from stbtm.corpus.periods import build_periods, choose_timezone, is_date_only, local_times
-from stbtm.corpus.places import build_places
+from stbtm.corpus.periods import Periods, build_periods, choose_timezone, is_date_only, local_times
+from stbtm.corpus.places import Places, build_places
 from stbtm.corpus.repeats import Status, author_groups, find_repeats
 from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokenizer import Tokenizer
@@ -47,7 +47,7 @@ def gather(
     tokenizer = Tokenizer(settings.keep_handles, segmenter)
     lengths, words, facts, posts = [], [], [], 0
     progress(Progress("Reading posts"))
-    for batch in _read_ahead(batches):
+    for batch in read_ahead(batches):
         tokens = tokenizer.encode(arrow_text(batch["text"]))
         if not settings.keep_place_names:
             tokens = tokenizer.mark(tokens, find_place_words(batch, tokens, tokenizer))
@@ -64,7 +64,7 @@ def gather(
     return Gathered(tokens, pd.Index(tokenizer.words, dtype="str"), _joined(facts))
 
 
-def join_facts(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def join_facts(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return _joined([*map(_compact, parts)])
 
 
@@ -97,7 +97,7 @@ def _sorted_categories(column: pa.DictionaryArray) -> pd.Categorical:
     return pd.Categorical.from_codes(new_codes[column.indices.fill_null(-1).to_numpy()], names)
 
 
-def _read_ahead(batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def read_ahead(batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     """Arrow reads the next batch on another core while this one is tokenized."""
     source = iter(batches)
     with ThreadPoolExecutor(1) as reader:
@@ -133,6 +133,21 @@ def build_corpus(
     return assemble_corpus(words, spellings, facts, settings, progress)
 
 
+def places_and_periods(facts: pd.DataFrame, settings: CorpusSettings) -> tuple[Places, pd.Series, Periods]:
+    """With the posts' local times between them."""
+    lat, lon = facts["lat"].to_numpy(), facts["lon"].to_numpy()
+    places = build_places(
+        lat, lon, facts["place"], facts["user"].cat.codes.to_numpy(np.int32), settings.places
+    )
+    timezone = choose_timezone(lat, lon, settings.timezone)
+    times = local_times(facts, timezone)
+    return places, times, build_periods(times, settings.period, timezone, facts["date_only"].to_numpy().any())
+
+
+def behaviors_in_order(kinds: pd.Index) -> tuple[str, ...]:
+    return (*(name for name in BEHAVIORS if name in kinds), *kinds.difference(BEHAVIORS))
+
+
 def assemble_corpus(
     words: Words,
     spellings: pd.Index,
@@ -143,13 +158,8 @@ def assemble_corpus(
     """From what `gather` gives. Leaves `words` numbered as the corpus's vocabulary is."""
     author = facts["user"].cat.codes.to_numpy(np.int32)
     author_group = author_groups(author)
-    lat, lon = facts["lat"].to_numpy(), facts["lon"].to_numpy()
-
     progress(Progress("Finding places and periods"))
-    places = build_places(lat, lon, facts["place"], author, settings.places)
-    timezone, date_only = choose_timezone(lat, lon, settings.timezone), facts["date_only"].to_numpy()
-    times = local_times(facts, timezone)
-    periods = build_periods(times, settings.period, timezone, date_only.any())
+    places, times, periods = places_and_periods(facts, settings)
 
     progress(Progress("Choosing words"))
     vocabulary, new_ids = choose_vocabulary(
@@ -175,8 +185,7 @@ def assemble_corpus(
     status[lengths_below(words, vocabulary.size) == 0] = Status.NO_WORDS
 
     present = facts["behavior"].cat.remove_unused_categories()
-    kinds = present.cat.categories
-    behaviors = (*(name for name in BEHAVIORS if name in kinds), *kinds.difference(BEHAVIORS))
+    behaviors = behaviors_in_order(present.cat.categories)
     behavior = present.cat.reorder_categories(behaviors).cat.codes.to_numpy(np.int16)
     author_names, named = facts["user"].cat.categories, facts["targets"].cat
     targets, handles = split_targets(named.categories.to_series())
@@ -192,7 +201,7 @@ def assemble_corpus(
         behavior=behavior,
         behaviors=behaviors,
         time=time,
-        date_only=date_only,
+        date_only=facts["date_only"].to_numpy(),
         places=places,
         periods=periods,
         status=status,

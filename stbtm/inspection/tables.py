@@ -1,24 +1,39 @@
 """A look at a source of posts before fitting: what was read, and what would skew the topics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from stbtm.corpus.build import CorpusSettings, build_corpus
-from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.build import (
+    CorpusSettings,
+    behaviors_in_order,
+    build_corpus,
+    join_facts,
+    places_and_periods,
+    read_ahead,
+)
+from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.periods import periods_spanned
+from stbtm.corpus.places import Places
 from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, author_groups, text_signatures
-from stbtm.model.post_store import PostRecorder, PostStore
-from stbtm.progress import ProgressCallback, ignore_progress
+from stbtm.model.post_store import PostRecorder
+from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
+from stbtm.reading.duplicates import HashSet
 from stbtm.reading.layouts import FileLayout
 from stbtm.reading.ledger import Ledger
 from stbtm.roles import Role, with_roles
 
 _LISTED = 10
+THOROUGH_POSTS = 250_000  # reading their words takes most of the time
+_LINKS_AND_HANDLES = r"https?://\S+|@\w+"
+_BYTES_OF_A_TEXT = 24  # many authors write "good morning" without copying anyone
+_SAME_TEXT = "has the same text as an earlier post"
 
 
 class Audit(NamedTuple):
@@ -35,6 +50,7 @@ class Audit(NamedTuple):
     set_aside: pd.DataFrame  # reason, posts, share
     repeats: pd.DataFrame  # text, posts, authors, share: the texts posted most often
     piles: pd.DataFrame  # lat, lon, place, posts, authors, share: the coordinates used most often
+    is_thorough: bool  # otherwise `set_aside` and `repeats` know only of texts that are the same
 
     @property
     def empty_periods(self) -> int:
@@ -43,7 +59,12 @@ class Audit(NamedTuple):
 
 
 def inspect(
-    source: Any, timezone: str = "auto", progress: ProgressCallback = ignore_progress, **reading: Any
+    source: Any,
+    timezone: str = "auto",
+    progress: ProgressCallback = ignore_progress,
+    *,
+    thorough: bool = False,
+    **reading: Any,
 ) -> Audit:
     """Read and clean a source of posts as `fit` would, and describe it.
 
@@ -53,6 +74,9 @@ def inspect(
         As for `read_posts`.
     timezone, progress
         As for `fit`.
+    thorough
+        Read the words of more than 250,000 posts too. Without that, `set_aside` and `repeats` of so many count
+        only texts that are the same but for links, handles and capitals, and a fit will set more aside.
 
     Returns
     -------
@@ -63,50 +87,98 @@ def inspect(
     -------
     >>> stbtm.inspect(pd.DataFrame({"text": ["big waves", "deep snow"] * 5})).set_aside
     """
-    ledger, recorder = Ledger(), PostRecorder()
-    batches = recorder.record(read_batches(source, ledger=ledger, **reading))
-    corpus = build_corpus(batches, CorpusSettings(timezone=timezone), progress)
-    periods, places = corpus.periods, corpus.places
+    ledger, settings = Ledger(), CorpusSettings(timezone=timezone)
+    progress(Progress("Reading posts"))
+    batches, start, posts = read_batches(source, ledger=ledger, **reading), [], 0
+    while not thorough and posts <= THOROUGH_POSTS and (batch := next(batches, None)) is not None:
+        start.append(batch)
+        posts += len(batch)
+    is_thorough = posts <= THOROUGH_POSTS
+    facts, set_aside, repeats = (_by_words if is_thorough else _by_texts)(
+        chain(start, batches), settings, progress
+    )
 
-    def tally(table: pd.DataFrame, of_post: np.ndarray) -> pd.DataFrame:
-        return table.assign(posts=np.bincount(of_post + 1, minlength=len(table) + 1)[1:])
-
-    reasons = with_roles(pd.DataFrame({"reason": list(REASONS.values())}), reason=Role.PLAIN)
+    progress(Progress("Finding places and periods"))
+    places, times, periods = places_and_periods(facts, settings)
+    behavior, user = facts["behavior"].cat, facts["user"].cat
+    behaviors = _tally(pd.DataFrame({"behavior": behavior.categories}), behavior.codes).set_index("behavior")
     tables = (
-        tally(places.table, places.of_post),
-        tally(pd.DataFrame({"behavior": corpus.behaviors}), corpus.behavior),
-        tally(pd.DataFrame({"user": corpus.author_names}), corpus.author).nlargest(_LISTED, "posts"),
-        tally(reasons, corpus.status - Status.NO_WORDS),
-        _repeated_texts(corpus, recorder.store),
-        _repeated_points(corpus, recorder.store),
+        _tally(places.table, places.of_post),
+        behaviors.loc[[*behaviors_in_order(behavior.categories)]].reset_index(),
+        _tally(pd.DataFrame({"user": user.categories}), user.codes).nlargest(_LISTED, "posts"),
+        with_roles(set_aside, reason=Role.PLAIN),
+        repeats,
+        _repeated_points(facts, places),
     )
-    with_shares = (
-        table.assign(share=table["posts"] / corpus.posts).reset_index(drop=True) for table in tables
-    )
-    over_time = tally(pd.DataFrame({"time": periods.starts}), periods.of_post)
-    return Audit(ledger, periods.timezone, periods.unit, corpus.off_timeline, over_time, *with_shares)
+    with_shares = (table.assign(share=table["posts"] / len(facts)).reset_index(drop=True) for table in tables)
+    over_time = _tally(pd.DataFrame({"time": periods.starts}), periods.of_post)
+    off_timeline = int(times[periods.of_post < 0].count())
+    return Audit(ledger, periods.timezone, periods.unit, off_timeline, over_time, *with_shares, is_thorough)
 
 
-def _repeated_texts(corpus: Corpus, store: PostStore) -> pd.DataFrame:
+class _Read(NamedTuple):
+    facts: pd.DataFrame
+    set_aside: pd.DataFrame
+    repeats: pd.DataFrame
+
+
+def _by_words(batches: Iterator[pd.DataFrame], settings: CorpusSettings, progress: ProgressCallback) -> _Read:
+    recorder = PostRecorder()
+    corpus = build_corpus(recorder.record(batches), settings, progress)
+    facts = join_facts(recorder.store.batches([name for name in recorder.store.columns if name != "text"]))
     word_sets = corpus.tokens.distinct()
     rows = np.flatnonzero(word_sets.lengths >= WORDS_OF_A_TEXT)
-    first, sizes = _commonest(corpus, rows, text_signatures(word_sets)[rows])
-    return store.take(first, ["text"]).reset_index(drop=True).join(sizes)
+    first, sizes = _commonest(facts, rows, text_signatures(word_sets)[rows])
+    set_aside = _tally(pd.DataFrame({"reason": list(REASONS.values())}), corpus.status - Status.NO_WORDS)
+    return _Read(facts, set_aside, recorder.store.take(first, ["text"]).reset_index(drop=True).join(sizes))
 
 
-def _repeated_points(corpus: Corpus, store: PostStore) -> pd.DataFrame:
-    points = store.read(["lat", "lon"]).dropna()
-    first, sizes = _commonest(corpus, points.index.to_numpy(), points["lat"] + 1j * points["lon"])
-    place = corpus.places.table["name"].reindex(corpus.places.of_post[first]).array
+def _by_texts(batches: Iterator[pd.DataFrame], settings: CorpusSettings, progress: ProgressCallback) -> _Read:
+    """Holds a number for each post, and a text only once it has come twice."""
+    from stbtm.reading.fingerprints import fingerprints  # numba is slow to import
+
+    keys, is_a_text, repeated, once, twice = [], [], [], HashSet(), HashSet()
+
+    def noted() -> Iterator[pd.DataFrame]:
+        for batch in read_ahead(batches):
+            bare = pc.replace_substring_regex(arrow_text(batch["text"]), _LINKS_AND_HANDLES, "")
+            bare = pc.ascii_lower(pc.ascii_trim_whitespace(bare))
+            is_a_text.append(pc.binary_length(bare).to_numpy() >= _BYTES_OF_A_TEXT)
+            own = fingerprints(pd.Series(pd.NaT, batch.index), pd.Series(pd.array(bare, "str")))
+            again = np.flatnonzero(once.add(own))
+            again = again[~twice.add(own[again])]
+            repeated.append(batch["text"].iloc[again].set_axis(own[again]))
+            keys.append(own)
+            progress(Progress("Reading posts", sum(map(len, keys))))
+            yield batch
+
+    facts = join_facts(noted())
+    key, rows = np.concatenate(keys), np.flatnonzero(np.concatenate(is_a_text))
+    first, sizes = _commonest(facts, rows, key[rows])
+    set_aside = pd.DataFrame({"reason": [_SAME_TEXT], "posts": len(rows) - len(pd.unique(key[rows]))})
+    return _Read(
+        facts, set_aside, pd.concat(repeated).loc[key[first]].reset_index(drop=True).to_frame().join(sizes)
+    )
+
+
+def _tally(table: pd.DataFrame, of_post: Any) -> pd.DataFrame:
+    return table.assign(posts=np.bincount(np.asarray(of_post, int) + 1, minlength=len(table) + 1)[1:])
+
+
+def _repeated_points(facts: pd.DataFrame, places: Places) -> pd.DataFrame:
+    points = facts[["lat", "lon"]].dropna()
+    first, sizes = _commonest(facts, points.index.to_numpy(), points["lat"] + 1j * points["lon"])
+    place = places.table["name"].reindex(places.of_post[first]).array
     return points.loc[first].assign(place=place).reset_index(drop=True).join(sizes)
 
 
-def _commonest(corpus: Corpus, rows: np.ndarray, keys: Any) -> tuple[np.ndarray, pd.DataFrame]:
+def _commonest(facts: pd.DataFrame, rows: np.ndarray, keys: Any) -> tuple[np.ndarray, pd.DataFrame]:
     """For the keys that most of these posts share: the first post of each, and its `posts, authors`."""
     group = pd.factorize(keys)[0]
     posts = np.bincount(group)
     members = [rows[group == each] for each in largest(posts, _LISTED) if posts[each] > 1]
-    account = author_groups(corpus.author)  # each by itself, also where they post the same texts
+    # Each account by itself, also where they post the same texts.
+    account = author_groups(facts["user"].cat.codes.to_numpy(np.int32))
     sizes = [(len(each), len(np.unique(account[each]))) for each in members]
     return np.array([each[0] for each in members], int), pd.DataFrame(
         sizes, columns=["posts", "authors"], dtype=int
@@ -156,4 +228,8 @@ def findings(audit: Audit, layouts: Sequence[FileLayout] = ()) -> pd.DataFrame:
         for row in table.to_dict("records"):
             authors = f", by {row['authors']:,} of the authors" if "authors" in row else ""
             rows.append((section, items.format(**row), row["posts"], f"{row['share']:.1%} of posts{authors}"))
+    if not audit.is_thorough:
+        rows.append(
+            ("note", "words were not read", None, "a fit sets more posts aside; --thorough counts them")
+        )
     return pd.DataFrame(rows, columns=["section", "item", "count", "detail"]).astype({"count": "Int64"})

@@ -6,12 +6,10 @@ from hashlib import blake2b
 from pathlib import PurePosixPath
 from typing import Any
 
-from stbtm.errors import AmbiguousInput
 from stbtm.reading.containers import Container, Source
 from stbtm.reading.evidence import Evidence
-from stbtm.reading.fields import match_fields
 from stbtm.reading.options import Choices, Columns, ReadOptions, names_file
-from stbtm.reading.several_files import by_itself, first_look, open_posts
+from stbtm.reading.several_files import first_look, open_posts
 
 
 @dataclass(frozen=True)
@@ -31,30 +29,33 @@ def find_layouts(source: Source, **options: Any) -> list[FileLayout]:
     """In the files' order, those that are passed over last. The options and errors are those of `read_posts`."""
     settings = ReadOptions.from_keywords(**options)
     layouts: dict[str, FileLayout] = {}
-    with open_posts(source, settings) as containers:
+    with open_posts(source, settings) as opened:
+        containers = list(opened)
+        evidence = Evidence(containers, settings)
         for container in containers:
-            if found := _layout_of(container, settings):
+            if found := _layout_of(container, evidence):
                 layouts.setdefault(found.mark, found).files.append(container.name)
     return sorted(layouts.values(), key=lambda layout: layout.passed_over is not None)
 
 
-def _layout_of(container: Container, options: ReadOptions) -> FileLayout | None:
+def _layout_of(container: Container, evidence: Evidence) -> FileLayout | None:
     first, passed_over = first_look(container)
     if first is None:
         return FileLayout(passed_over, [], "", {}, {}, False, passed_over) if passed_over else None
     names = tuple(first.schema.names)
-    try:
-        match, is_in_doubt = Evidence([by_itself(container)], options).match(first, container), False
-    except AmbiguousInput:
-        match, is_in_doubt = match_fields(names, options), True
-    # JSON files of one layout differ in their keys, and numbered columns say nothing of what they hold.
-    columns = (
-        names if container.fixed_columns else PurePosixPath(container.name).name if passed_over else None
+    if passed_over:
+        kind = names if container.fixed_columns else PurePosixPath(container.name).name
+        return FileLayout(_mark(kind, passed_over), [], container.format, {}, {}, False, passed_over)
+    match = evidence.match(first, container)
+    # JSON files of one layout differ in their keys.
+    mark = _mark(names if container.fixed_columns else match.table.name or match.mapping)
+    return FileLayout(
+        mark, [], container.format_of(match), match.mapping, match.reasons, bool(match.doubts), None
     )
-    mapping = None if match.table.name or (columns and names[0] != "1") else tuple(match.mapping.items())
-    name = container.format_of(match)
-    mark = blake2b(repr((name, columns, mapping, passed_over)).encode(), digest_size=8).hexdigest()
-    return FileLayout(mark, [], name, match.mapping, match.reasons, is_in_doubt, passed_over)
+
+
+def _mark(*traits: object) -> str:
+    return blake2b(repr(traits).encode(), digest_size=8).hexdigest()
 
 
 def columns_by_layout(layouts: Sequence[FileLayout], choices: Sequence[Choices]) -> Columns:

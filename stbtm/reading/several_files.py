@@ -17,7 +17,7 @@ from typing import TypeVar
 import pandas as pd
 import pyarrow as pa
 
-from stbtm.errors import AmbiguousInput, InputError
+from stbtm.errors import InputError
 from stbtm.reading.containers import Container, Source, containers_of, open_containers, source_files
 from stbtm.reading.evidence import Evidence
 from stbtm.reading.files import File, has_usual_suffix, list_files, without_companions
@@ -26,6 +26,7 @@ from stbtm.reading.options import ReadOptions
 
 PASSED_OVER = "file without posts, passed over"  # among a ledger's formats, and in its examples
 
+_FILES_COMPARED = 100
 _File = TypeVar("_File")
 
 
@@ -101,15 +102,18 @@ class SeveralFiles:
         holds = self._holds(container, first)
         if holds == _Holds.POSTS or holds >= self._best:
             return None
-        return str(first) if isinstance(first, InputError) else _REASONS[holds]
+        if isinstance(first, InputError):
+            return str(first)
+        # A few rows may not show their text, where those of a file with the same columns do.
+        return None if self._holds(container, first) == _Holds.POSTS else _REASONS[holds]
 
     @cached_property
     def _best(self) -> _Holds:
         best = _Holds.NO_TEXT
-        for container in self._opened(slice(None)):
+        for number, container in enumerate(self._opened(slice(None))):
             if (first := _first(container.batches())) is not None:
                 best = max(best, self._holds(container, first))
-            if best == _Holds.POSTS:
+            if best == _Holds.POSTS and number >= _FILES_COMPARED:
                 break
         return best
 
@@ -123,15 +127,13 @@ class SeveralFiles:
         if is_like_others and names in self._with_posts:
             return _Holds.POSTS
         may_be_notes = not is_usual or (len(first) == 1 and not container.fixed_columns)
-        try:
-            match = Evidence([container], self._options).match(first, container)
-        except AmbiguousInput:
-            return _Holds.PROSE if may_be_notes else _Holds.POSTS
+        match = Evidence([container], self._options).match(first, container)
         found = match.mapping
-        if "text" not in found:
+        if "text" not in (*found, *match.doubts):
             return _Holds.NO_TEXT
-        is_guessed = "text" in match.found_by and not (options.columns or {}).get("text")
-        if is_guessed and may_be_notes and not found.keys() >= {"user", "time"}:
+        is_named = "text" in found and "text" not in match.found_by
+        is_guessed = not is_named and not (options.columns or {}).get("text")
+        if is_guessed and may_be_notes and not {*found, *match.doubts} >= {"user", "time"}:
             return _Holds.PROSE
         if is_like_others:
             self._with_posts.add(names)

@@ -61,3 +61,15 @@ def test_inspect_shows_each_layout_and_takes_columns_for_one(command, tmp_path):
     assert [detail for *what, detail in rows if what == ["mapping", "text"]] == ["zzz", "body"]
     assert ("chosen because", "text", "you chose it") in rows
     assert [item for section, item, _ in rows if section == "passed over"] == ["c.json"]
+
+
+def test_many_posts_are_audited_alike_without_their_words(skewed, monkeypatch):
+    monkeypatch.setattr("stbtm.inspection.tables.THOROUGH_POSTS", 20)
+    monkeypatch.setattr("stbtm.reading.containers.BATCH_ROWS", 7)
+    quick, thorough = stbtm.inspect(skewed), stbtm.inspect(skewed, thorough=True)
+    assert (quick.is_thorough, thorough.is_thorough) == (False, True)
+    for table in ("over_time", "places", "behaviors", "accounts", "piles"):
+        pd.testing.assert_frame_equal(getattr(quick, table), getattr(thorough, table))
+    assert quick.repeats.iloc[0].tolist() == ["tide swell reef paddle board", 40, 1, 40 / 140]
+    texts = stbtm.read_posts(skewed)["text"]
+    assert quick.set_aside["posts"].tolist() == [texts[texts.str.len() >= 24].duplicated().sum()]

@@ -95,3 +95,9 @@ def test_parts_pass_over_what_one_pass_does(write, tmp_path):
     posts = [batch for part in parts for batch in part.batches([], ledger, Duplicates())]
     assert (len(parts), len(posts), ledger.formats[PASSED_OVER]) == (3, 1, 2)
     assert ledger.totals() == read(tmp_path)[1].totals()
+
+
+def test_a_short_file_is_read_like_others_with_its_columns(write):
+    rows = "".join(f"{number},{PROSE} {number}\n" for number in range(20))
+    posts, ledger = read([write("n,zzz\n99,ok\n", "a.csv"), write(f"n,zzz\n{rows}", "b.csv")])
+    assert (len(posts), ledger.formats[PASSED_OVER]) == (21, 0)

@@ -1,5 +1,6 @@
 import io
 
+import pandas as pd
 from made_up import themed_posts
 
 from stbtm.workspace.workspace import AUDIT, FIT
@@ -12,7 +13,7 @@ FILES = {"a.csv": TABLE, "b.jsonl": LINES, "about.json": '{"pages": 3}'}
 
 
 def widget(widgets, label):
-    return next(each for each in widgets if each.label.startswith(label))
+    return next(each for each in widgets if each.label.startswith(label) and "zone" not in each.label)
 
 
 def opened(visit, workspace, files):
@@ -40,8 +41,8 @@ def test_each_layout_has_its_own_columns(visit, workspace, html_of):
     assert audited(app, workspace).ledger.with_time == 60
     widget(app.button, "Fit model").click().run()
     assert workspace.jobs.latest(FIT).wait(120)
-    posts = workspace.model(workspace.opened()).post_topics()
-    assert (len(posts), posts["time"].count(), posts["user"].count()) == (120, 60, 120)
+    posts = workspace.model(workspace.opened()).fit.corpus
+    assert (posts.posts, pd.notna(posts.time).sum(), (posts.author >= 0).sum()) == (120, 60, 120)
 
 
 def test_a_file_can_be_removed_and_the_choices_stay(visit, workspace):
@@ -60,3 +61,16 @@ def test_a_file_that_was_passed_over_is_read_once_it_has_a_text(visit, workspace
     show_layout(app, 1)
     widget(app.selectbox, "Text").set_value("zzz").run()
     assert audited(app, workspace).ledger.posts == 62
+
+
+def test_the_form_asks_between_two_likely_columns_with_a_sample_of_each(visit, workspace):
+    table = POSTS[["user", "text"]].assign(
+        aaa=POSTS["time"], bbb=POSTS["time"].sample(frac=1, random_state=0).array
+    )
+    app = opened(visit, workspace, {"a.jsonl": LINES, "b.csv": table.to_csv(index=False)})
+    samples = {name: frame.value[name][0] for frame in app.dataframe[:2] for name in frame.value}
+    assert samples.keys() == {"aaa", "bbb"} and samples["aaa"] in set(table["aaa"])
+    assert "Fit model" not in [button.label for button in app.button]
+    widget(app.button, "This one").click().run()
+    assert widget(app.selectbox, "Time").value == next(iter(samples))
+    assert audited(app, workspace).ledger.with_time == 180

@@ -1,6 +1,7 @@
 """Which column holds what, for each layout among the uploaded files: what was found, why, and the user's changes."""
 
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,8 @@ _NO_COLUMN = ""  # as a choice is kept, where None is no choice
 def choose_columns(paths: list[Path], version: str, reading: dict[str, Any]) -> tuple[Columns, Preview]:
     """The option `columns` for all the files, and the first rows of the layout that is shown."""
     layouts = _layouts(paths, version, **reading)
-    if not layouts:
+    open_layouts = [layout for layout in layouts if layout.format]
+    if not open_layouts:
         return {}, _preview(paths, version, None, **reading)  # which names the cause
     choices = [_choices(layout, version) for layout in layouts]
     columns = columns_by_layout(layouts, choices)
@@ -49,20 +51,20 @@ def choose_columns(paths: list[Path], version: str, reading: dict[str, Any]) -> 
     def preview_of(layout: FileLayout) -> Preview:
         return _preview(paths, version, layout.files, columns=columns or None, **reading)
 
-    open_layouts = [layout for layout in layouts if layout.format]
-    in_doubt = (each for each in open_layouts if each.is_in_doubt and not each.passed_over)
-    asking = next((layout for layout in in_doubt if _doubt(preview_of(layout))), None)
+    asking = next((each for each in layouts if each.is_in_doubt and _doubt(preview_of(each))), None)
     layout = _pick_layout(open_layouts, asking, version)
     first_rows = preview_of(layout)
     is_read = [_is_read(each, chosen) for each, chosen in zip(layouts, choices, strict=True)]
-    mapping = first_rows.mapping if is_read[layouts.index(layout)] else {}
-    if doubt := _doubt(first_rows):
+    is_passed_over = any(is_read) and not is_read[layouts.index(layout)]
+    mapping = {} if is_passed_over else first_rows.mapping
+    if not is_passed_over and (doubt := _doubt(first_rows)):
         _ask(doubt, layout, version)
     _fields(first_rows.available, mapping, layout, version)
-    _explain(mapping, first_rows.reasons)
+    if mapping:
+        _explain(first_rows.reasons)
     if any(is_read):
         _name_passed_files([each for each, read in zip(layouts, is_read, strict=True) if not read])
-    return columns, first_rows
+    return columns, replace(first_rows, posts=None, question=None) if is_passed_over else first_rows
 
 
 def as_given(raw: pd.DataFrame) -> pd.DataFrame:
@@ -92,7 +94,7 @@ def _choices(layout: FileLayout, version: str) -> dict[str, str | None]:
 
 
 def _choose(field: str, column: str | None, layout: FileLayout, version: str) -> None:
-    found = None if layout.passed_over else layout.mapping.get(field)
+    found = layout.mapping.get(field)
     is_as_found = column == found and not layout.is_in_doubt
     st.session_state[_key(field, layout, version)] = None if is_as_found else column or _NO_COLUMN
 
@@ -158,16 +160,12 @@ def _fields(available: list[str], mapping: dict[str, str], layout: FileLayout, v
         )
 
 
-def _explain(mapping: dict[str, str], reasons: dict[str, str]) -> None:
-    fields = [field for field in FIELD_LABELS if field in mapping]
-    in_order = [*dict.fromkeys(reasons[field] for field in fields)]
-    parts: list[str] = []
-    for reason, alike in groupby(
-        sorted(fields, key=lambda field: in_order.index(reasons[field])), reasons.get
-    ):
-        parts += [strong(", ".join(_NOUNS[field] for field in alike).capitalize()), f": {reason}. "]
-    if parts:
-        note("Why these columns? ", *parts)
+def _explain(reasons: dict[str, str]) -> None:
+    alike: dict[str, list[str]] = {}
+    for field in filter(reasons.__contains__, FIELD_LABELS):
+        alike.setdefault(reasons[field], []).append(_NOUNS[field])
+    parts = [(strong(", ".join(nouns).capitalize()), f": {reason}. ") for reason, nouns in alike.items()]
+    note("Why these columns? ", *chain.from_iterable(parts))
 
 
 def _name_passed_files(layouts: list[FileLayout]) -> None:

@@ -114,6 +114,10 @@ def _authors(audit: Audit) -> None:
 
 def _repeats(audit: Audit) -> None:
     note("These posts will not shape the topics. Those with a usable word still get one.")
+    if not audit.is_thorough:
+        note(
+            "Among so many posts, only texts that are the same are counted here. The fit also finds near repeats."
+        )
     _bars(audit, audit.set_aside, "reason", "Posts set aside")
     if len(audit.repeats):
         st.dataframe(shown(audit.repeats), hide_index=True, column_config=_SHARE)
