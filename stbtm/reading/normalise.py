@@ -102,7 +102,8 @@ def normalise(
         times = with_dates(times, best("date"))
     if table.time_from_id and "time" not in (options.columns or {}):
         times = pc.coalesce(_times_in(ids), as_text(times))
-    times, date_only = parse_times(times, options.source_timezone, day_first, note)
+    zone = None if options.source_timezone == "UTC" else options.source_timezone
+    times, date_only = parse_times(times, zone, day_first, note)
     for stated in every("date_only"):
         date_only = matches(as_text(stated), "(?i)^(true|1)$") & at_midnight(times)
     lat, lon = find_locations(

@@ -21,7 +21,10 @@ _LINE_BREAK = r"(?:<CR>)?<LF>|<CR>|<NEWLINE>|NEWLINE_TOKEN|_x000D_\n?"
 _SPELLED_BREAK, _OTHER_BACKSLASH = r"(?:\\r)?\\n", r"""\\[^nr]|\b[A-Z]:\\|["']\\n["']|\n"""
 # It keeps a spreadsheet from taking the text for a formula.
 _APOSTROPHE = r"^\s*'([=+@-]|RT @)"
-_ESCAPES = "|".join((_BYTES_LITERAL, _BYTES, _CODE_POINT, _LINE_BREAK, _SPELLED_BREAK, _APOSTROPHE))
+_INNER_APOSTROPHE = r"(\w)\\'"
+_ESCAPES = "|".join(
+    (_INNER_APOSTROPHE, _BYTES_LITERAL, _BYTES, _CODE_POINT, _LINE_BREAK, _SPELLED_BREAK, _APOSTROPHE)
+)
 # As which UTF-8 is commonly misread.
 _MISREADINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "mac_roman")
 
@@ -66,6 +69,7 @@ def _unescaped(text: str) -> str:
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             return _from_utf8(ast.literal_eval(text.strip()), "replace")
     text = re.sub(_CODE_POINT, _character, re.sub(_BYTES, _characters, text))
+    text = re.sub(_INNER_APOSTROPHE, r"\1'", text)
     if not re.search(_OTHER_BACKSLASH, text):
         text = re.sub(_SPELLED_BREAK, "\n", text)
     text = re.sub(_APOSTROPHE, r"\1", re.sub(_LINE_BREAK, "\n", text))
@@ -114,4 +118,10 @@ def _decoded_again(text: str) -> str:
     import ftfy
 
     # The last byte of ” has no character in Windows' encoding, and is often lost.
-    return ftfy.fix_encoding(re.sub("â€(?=[ -~\n]|$)", "â€\x9d", text))
+    text = ftfy.fix_encoding(re.sub("â€(?=[ -~\n]|$)", "â€\x9d", text))
+    # ftfy does not notice the emoji that Excel for Mac has garbled, where nothing else is.
+    return re.sub(
+        "\uf8ffü[^\0-\x7f]{2}",
+        lambda emoji: emoji[0].encode("mac_roman", "replace").decode(errors="replace"),
+        text,
+    )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ _CLOCK = (
     r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\pZ]*(?P<half>[ap]\.? ?m\b\.?)?(?P<after>.*)$"
 )
 # Only abbreviations with one common meaning: CST is also China's, and IST India's, Ireland's and Israel's.
-_ZONES_BY_HOURS = {
+_ZONES_BY_HOURS: dict[float, str] = {
     **{
         -10: "HST",
         -9: "AKST",
@@ -48,12 +49,13 @@ _ZONE_SECONDS = {
 # What dateutil would misread or refuse. It takes GMT+1 for an hour behind, as POSIX does.
 _RESPELLINGS = (
     (r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)[日일.]?", r"\1-\2-\3 "),
-    (r"\(.*\)|\[.*\]|\s-\s|[\pZ·_]|\b(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*", " "),
+    (r"\(.*\)|\[.*\]|\s-\s|[\pZ·_]|\b(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|\bUHR\b", " "),
     (r"(\d)T ", r"\1 "),
     (r"00:00 +(?:[A-Z]{3,4} ?)?([+-]\d[\d:]*)(?: ?[A-Z]{1,4}\s*$)?", r"00:00 \1"),
 )
 _MIDNIGHT = " 00:00 "
 _LONGEST = 100
+_LANGUAGES = ("en", "de", "es", "fr", "id", "it", "nl", "pl", "pt", "ru", "tr")
 _NUMERIC_DATE = r"(?:^|[^\d./:-])(?P<first>\d\d?)[./_ -] ?(?P<second>\d\d?)(?:[./_-] ?\d\d| \d{4})"
 
 
@@ -66,11 +68,12 @@ class _Written(NamedTuple):
 
 
 def parse_times(
-    column: pa.Array, zone: str, day_first: Callable[[], bool | None], note: Note
+    column: pa.Array, zone: str | None, day_first: Callable[[], bool | None], note: Note
 ) -> tuple[pa.Array, np.ndarray]:
     """The times, and which are dates without a clock. A cell that holds no time becomes null and is noted.
 
-    `zone` is for clock times without one. `day_first` is asked only if a date like 01/02/2024 turns up.
+    `zone` is for clock times without one. None reads them as UTC, but refuses an abbreviation such as CST.
+    `day_first` is asked only if a date like 01/02/2024 turns up.
     """
     times, no_zone, no_clock = _parse(column, zone, day_first)
     micros = times.cast(pa.int64()).fill_null(0).to_numpy()
@@ -85,14 +88,14 @@ def parse_times(
     date_only = known & (no_clock | at_midnight(times)[known].all())
     assumed = known & no_zone & ~date_only
     note(Fate.NO_ZONE, assumed, column)
-    return pc.if_else(assumed, _from_local(times, zone), times.cast(UTC)), date_only
+    return pc.if_else(assumed, _from_local(times, zone or "UTC"), times.cast(UTC)), date_only
 
 
 def at_midnight(times: pa.Array) -> np.ndarray:
     return times.cast(pa.int64()).fill_null(1).to_numpy() % _DAY == 0
 
 
-def _parse(column: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> _Written:
+def _parse(column: pa.Array, zone: str | None, day_first: Callable[[], bool | None]) -> _Written:
     every, none = np.ones(len(column), bool), np.zeros(len(column), bool)
     if pa.types.is_timestamp(column.type) and column.type.tz:
         return _Written(column.cast(UTC, safe=False).cast(_LOCAL), none, none)
@@ -130,7 +133,7 @@ def _from_local(times: pa.Array, zone: str) -> pa.Array:
     return times.cast(UTC)
 
 
-def _parse_spellings(text: pa.Array, zone: str, day_first: Callable[[], bool | None]) -> _Written:
+def _parse_spellings(text: pa.Array, zone: str | None, day_first: Callable[[], bool | None]) -> _Written:
     micros, local = np.zeros(len(text), np.int64), np.zeros(len(text), bool)
     missing = flags(text.is_null())
     is_unix = matches(text, r"^\d{9,19}([.,]\d*)?$|^\d([.,]\d+)?[eE]\+?(0?9|1[0-8])$")
@@ -195,13 +198,13 @@ def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return pc.coalesce(pc.binary_join_element_wise(before, after, _MIDNIGHT), text), clock
 
 
-def _parse_day(text: str, zone: str, day_first: Callable[[], bool | None]) -> datetime:
+def _parse_day(text: str, zone: str | None, day_first: Callable[[], bool | None]) -> datetime:
     def offset(name: str | None, seconds: int | None) -> int | None:
         if seconds is not None or name is None:
             return seconds
         if name not in _ZONE_SECONDS and not name.endswith("T"):
             raise ValueError(name)
-        if name not in _ZONE_SECONDS and zone == "UTC":
+        if name not in _ZONE_SECONDS and zone is None:
             raise InputError(
                 f"is in {name}, which may mean several time zones. Say which with the `source_timezone` "
                 'option ("Times written without a zone are in").'
@@ -211,8 +214,10 @@ def _parse_day(text: str, zone: str, day_first: Callable[[], bool | None]) -> da
     numbers = re.search(_NUMERIC_DATE, text)
     starts_with_day = (int(numbers["first"]) == int(numbers["second"]) or day_first()) if numbers else False
     # dateutil fills in what is not written, and swaps day and month where only that makes a date.
-    day = parser.parse(text, default=_EPOCH, dayfirst=bool(starts_with_day), ignoretz=True)
-    other = parser.parse(text, default=datetime(1972, 3, 3), dayfirst=bool(starts_with_day), tzinfos=offset)
+    day = _parser().parse(text, default=_EPOCH, dayfirst=bool(starts_with_day), ignoretz=True)
+    other = _parser().parse(
+        text, default=datetime(1972, 3, 3), dayfirst=bool(starts_with_day), tzinfos=offset
+    )
     if starts_with_day is None:
         raise AmbiguousInput(
             "may give the day or the month first, and the other dates do not tell which. "
@@ -224,3 +229,20 @@ def _parse_day(text: str, zone: str, day_first: Callable[[], bool | None]) -> da
     ):
         raise ValueError(text)
     return other
+
+
+@cache
+def _parser() -> parser.parser:
+    """dateutil knows only English months."""
+    from icu4py.messageformat import MessageFormat
+
+    formats = [MessageFormat("{day,date,MMMM} {day,date,MMM}", language) for language in _LANGUAGES]
+
+    class Words(parser.parserinfo):
+        JUMP = [*parser.parserinfo.JUMP, "de", "à", "às", "um", "om", "г"]  # noqa: RUF012
+        MONTHS = [  # noqa: RUF012
+            tuple(name.rstrip(".") for each in formats for name in each.format({"day": day}).split())
+            for day in (datetime(2000, month, 15) for month in range(1, 13))
+        ]
+
+    return parser.parser(Words())

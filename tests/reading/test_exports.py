@@ -137,6 +137,9 @@ def read_time(written, **options):
         "9:05 AM · Mar 14, 2024",
         "Thurs, March 14 2024 9:05 a. m.",
         "14/03/2024T09:05",
+        "14 de marzo de 2024 9:05",
+        "14. März 2024 um 09:05 Uhr",
+        "14 марта 2024 г., 9:05",
         "2024年03月14日09:05",
         "2024. 3. 14. 오전 9:05",
     ],
@@ -164,3 +167,8 @@ def test_an_abbreviation_of_several_zones_needs_the_zone():
         read_time("Thu Mar 14 17:05:00 CST 2024")
     time = read_time("Thu Mar 14 17:05:00 CST 2024", source_timezone="Asia/Shanghai")
     assert time == pd.Timestamp(TIME, tz="UTC")
+
+
+def test_the_abbreviation_in_another_column_stops_nothing():
+    frame = pd.DataFrame({"text": ["hi"], "created_at": TIME, "joined": "Thu Mar 14 17:05:00 CST 2013"})
+    assert read_posts(frame).time[0] == pd.Timestamp(TIME, tz="UTC")

@@ -69,6 +69,8 @@ def test_any_bytes_literal_is_restored(text):
         ("don\x92t", "don’t"),
         ("â€œgreatâ€ she said", "“great” she said"),
         ("a<LF>b<CR><LF>c_x000D_\nd", "a\nb\nc\nd"),
+        ("love \uf8ffüíú", "love 💜"),
+        (r"don\'t\nstop", "don't\nstop"),
         ("'=1+1", "=1+1"),
         ("b'bread &amp; butter'", "bread & butter"),
         ("[removed]", ""),
