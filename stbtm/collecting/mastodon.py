@@ -65,8 +65,12 @@ class _Server:
             seconds = min(self._seconds_to_wait(), LONGEST_WAIT)
             wait(seconds, "Waiting, as the server limits how often it may be asked", self._progress)
         patiently(partial(self._attempt, partial(call, *arguments, **options)), self.address, self._progress)
+        body = self._reply.json()
+        entities = body if isinstance(body, list) else [body]
+        if not all(isinstance(each, dict) and "id" in each for each in entities):
+            raise InputError(_not_mastodon(self.address))
         link = urlsplit(self._reply.links.get("next", {}).get("url", ""))
-        return self._reply.json(), parse_qs(link.query).get("max_id", [None])[0]
+        return body, parse_qs(link.query).get("max_id", [None])[0]
 
     def _keep(self, reply: requests.Response, **_: object) -> None:
         self._reply, self._has_answered = reply, True

@@ -141,6 +141,7 @@ def test_accounts_are_named_in_any_usual_way_and_missing_ones_are_told(server, c
         (422, "login"),
         ("page", "Mastodon server"),
         (404, "Mastodon server"),
+        (200, "Mastodon server"),
     ],
 )
 def test_a_refusal_is_explained_and_not_tried_again(server, collect, trouble, cause):
