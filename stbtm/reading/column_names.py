@@ -9,7 +9,8 @@ UNKNOWN = "unknown"
 _WORDS = {
     "text": "text texte texto testo tekst teks metin txt content contents contenu contenido conteudo contenuto "
     "inhalt treść isi içerik body selftext message mensaje mensagem messaggio nachricht bericht pesan mesaj "
-    "caption comment comentario commentaire kommentar komentar yorum текст сообщение κείμενο نص النص متن "
+    "sentence utterance caption comment comentario commentaire kommentar komentar yorum "
+    "текст сообщение κείμενο نص النص متن "
     "正文 内容 內容 文本 评论 本文 テキスト 내용 본문 ข้อความ",
     "post": "post tweet tuit toot skeet status msg beitrag publicación publicação postagem cuitan wpis пост "
     "твит تغريدة التغريدة 微博 推文 帖子 ツイート 投稿 트윗 게시물",
@@ -19,7 +20,8 @@ _WORDS = {
     "author": "author autor autora autorin autore auteur verfasser user usuario usuária utilisateur utente "
     "benutzer nutzer gebruiker användare użytkownik kullanıcı yazar pengguna penulis account cuenta conta "
     "compte konto akun handle screen sn nick nickname pseudo login sender absender poster creator owner "
-    "tweeter автор пользователь χρήστης مستخدم المستخدم الكاتب کاربر 用户 用戶 作者 博主 发布者 昵称 账号 "
+    "tweeter writer reviewer commenter influencer "
+    "автор пользователь χρήστης مستخدم المستخدم الكاتب کاربر 用户 用戶 作者 博主 发布者 昵称 账号 "
     "ユーザー ユーザ 投稿者 アカウント 작성자 사용자 닉네임",
     # These publish posts, but the words have other uses too.
     "publisher": "channel kanal canal канал 频道 page outlet publisher speaker politician senator legislator "
@@ -54,8 +56,9 @@ _WORDS = {
     "retweeted": "retweeted reposted reblogged quoted forwarded",
     "reply": "reply response antwort respuesta resposta réponse risposta balasan ответ 回复 返信 リプライ",
     "replied": "replied parent",
-    "is": "is ist es est flag 是否",
-    "to": "to from auf",
+    "is": "is ist es é est flag 是否",
+    "to": "to auf",
+    "from": "from",
     "by": "by von por par",
     "lat": "lat latitude latitud latitudine breite breitengrad enlem lintang широта 纬度 緯度 위도",
     "lon": "lon lng long longitude longitud longitudine länge längengrad boylam bujur долгота 经度 経度 경도",

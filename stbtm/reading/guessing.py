@@ -16,7 +16,7 @@ from stbtm.reading.column_values import CLOCK, FLAG, LINK, NESTED, NUMBER, Colum
 
 _OTHER_POST = ("retweet", "retweeted", "reply", "replied")
 _HANDLE = r"^@?[^\s,;:/|#@()<>]{2,}(?:@[\w.-]+)?$"
-_UNLIKE_A_WORD = r"[@_.\d]|[a-z][A-Z]"
+_UNLIKE_A_WORD = (r"[_.]", r"\d", r"[a-z][A-Z]")
 _NUMBERED_AUTHOR = r"(?i)^(?:user|author|account|anon|u)[_ -]?[\da-f]+$"
 _LABEL = (
     r"(?i)(?:^|[_ -])(?:positive|negative|neutral|pos|neg|not|non|other|none|unknown|related|relevant|english|"
@@ -70,26 +70,26 @@ class Guess:
             return
         named = [c for c in self._free() if _names_an_author(c.says) and _is_short(c)]
         ids = [c for c in named if c.says_any("id") or c.mostly(NUMBER)]
-        names = [c for c in named if c not in ids]
+        names = _prefer([c for c in named if c not in ids], _is_handle)
+        if not self._writer and (len(ids := _unlike(ids)) == 1 or not names):
+            self._take("account", ids, "its name says so")
         if account := self._writer:
             # Display names are shared, so only a handle is better than an id.
-            names = [c for c in names if c.mostly(_HANDLE) and account.follows(c)][:1]
-        elif ids and (len(ids := _unlike(ids)) == 1 or not names):
-            self._take("account", ids, "its name says so")
-        if names or account or ids:
-            self._take(
-                "user", _unlike(_prefer(names, lambda c: c.mostly(_HANDLE))), "it holds authors' names"
-            )
-            return
-        texts = self._held("text") or [c for c in self._free() if c.words >= _PROSE_WORDS]
-        names = [c for c in self._free() if _looks_like_authors(c, texts)]
-        names = _prefer(
-            _prefer(names, lambda c: c.says_any("publisher", "name")), lambda c: c.mostly(_HANDLE)
-        )
+            names = [c for c in names if _is_handle(c) and account.follows(c)][:1]
+        if named or account:
+            self._take("user", _unlike(names), "it holds authors' names")
+        else:
+            self._unnamed_author()
+
+    def _unnamed_author(self) -> None:
+        free = self._free()
+        texts = self._held("text") or [c for c in free if c.words >= _PROSE_WORDS]
+        has_dates = any(c.is_date for c in free if not c.says)
+        names = [c for c in free if _looks_like_authors(c, texts, has_dates)]
+        names = _prefer(_prefer(names, lambda c: c.says_any("publisher", "name", "by", "from")), _is_handle)
         self._take("user", _unlike(names), "it holds short names like those of accounts")
-        if not names:
-            numbers = [c for c in self._free() if not c.says and _looks_like_accounts(c)]
-            self._take("account", numbers if len(numbers) == 1 else [], "it holds long numbers that repeat")
+        if not names and len(numbers := [c for c in free if not c.says and _looks_like_accounts(c)]) == 1:
+            self._take("account", numbers, "it holds long numbers that repeat")
 
     def _text(self) -> None:
         has_profiles = any(column.says_any("profile") for column in self._sample.values())
@@ -238,7 +238,11 @@ def _names_an_author(says: frozenset[str]) -> bool:
         return says <= {"made", "by", "name", "id"}
     if says & {"name", "id"}:
         says -= {"name", "id", "text", "profile"}  # "user_profile" and "author_text" are no names
-    return "author" in says and says <= {"author", "post", "publisher"}
+    return "author" in says and says <= {"author", "post", "publisher", "by", "from"}
+
+
+def _is_handle(column: Column) -> bool:
+    return column.mostly(_HANDLE)
 
 
 def _is_short(column: Column) -> bool:
@@ -247,9 +251,9 @@ def _is_short(column: Column) -> bool:
     return not (column.mostly(LINK) or column.mostly(NESTED) or column.is_date)
 
 
-def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:
-    is_named = column.says_any("publisher", "name", "by") or column.name.casefold() == "from"
-    is_named &= column.says_only("publisher", "name", "by", "to", "post")
+def _looks_like_authors(column: Column, texts: Sequence[Column], has_dates: bool) -> bool:
+    """`has_dates` tells a headerless export, which has authors, from a list of labelled texts."""
+    is_named = column.says_only("publisher", "name", "by", "from", "post") and column.says != {"post"}
     if not (is_named or column.says <= {UNKNOWN}) or column.filled < 0.5 or not _is_short(column):
         return False
     if column.share(r"\pL") < 0.8 or column.share(_LABEL) >= 0.2 or column.mostly(CLOCK):
@@ -260,7 +264,7 @@ def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:
         return True
     if is_named and column.variety < 0.95:
         return True
-    if not column.mostly(_HANDLE) or column.share(_SITE_FILE_OR_LOCALE) > 0.5:
+    if not _is_handle(column) or column.share(_SITE_FILE_OR_LOCALE) > 0.5:
         return False
     names = {name.casefold() for name in column.distinct.to_pylist()}
     written = " ".join(value for text in texts for value in text.values.to_pylist()).casefold()
@@ -268,9 +272,15 @@ def _looks_like_authors(column: Column, texts: Sequence[Column]) -> bool:
         return True
     # Labels are few, codes are of one length, and "topic_1" differs from "topic_2" only in its number.
     stems = {re.sub(r"\d+", "", name) for name in names}
-    if len(stems) < max(4, min(30, len(column.values) / 3)) or len({*map(len, names)}) < 3:
+    lengths = {*map(len, names)}
+    if len(stems) < 3 or len(lengths) < 2:
         return False
-    is_irregular = column.share(_UNLIKE_A_WORD) >= 0.25
+    styles = [column.share(style) for style in _UNLIKE_A_WORD]
+    is_irregular = sum(styles) >= 0.25
+    if len(stems) < max(4, min(30, len(column.values) / 3)):
+        # One hand writes all labels in one style, but people choose their own handles.
+        is_mixed = sum(0.1 < share < 0.8 for share in styles) > 1
+        return max(lengths) <= 20 and (is_mixed or (has_dates and not column.says and sum(styles) > 0.5))
     if column.says == {UNKNOWN}:
         return is_irregular and column.variety < 0.9
     return is_irregular or len(names) >= 100
@@ -354,7 +364,7 @@ def _is_flag(column: Column, act: str, done: str) -> bool:
 def _refers(column: Column, act: str, done: str) -> bool:
     """To the post or author that was retweeted or answered. "reply_id" may list the answers instead."""
     points_back = column.says_any(done) or (act in column.says and (act == "retweet" or "to" in column.says))
-    parts = ("to", "id", "author", "name")
+    parts = ("to", "from", "id", "author", "name")
     is_named = column.says_any(*parts) and column.says_only(act, done, "is", "post", "text", *parts)
     return points_back and is_named and not column.share(r"^\[?\{")
 

@@ -103,6 +103,7 @@ def test_the_time_is_that_of_the_post(others, time):
         {"retweet_count": cycle([0, 1])},
         {"retweets": cycle([0, 1])},
         {"retweet": cycle([0, 1, 25])},
+        {"retweeted_by": AUTHORS},
         {"response_tweet_id": range(ROWS)},
         {"reply_settings": cycle("everyone following")},
         {"user_lat": LATS, "user_lon": LONS},
@@ -153,6 +154,21 @@ def test_labels_and_codes_are_no_authors(other):
 )
 def test_the_text_is_the_prose_of_the_post(other):
     assert found({"user": AUTHORS, **other, "færsla": TEXTS})["text"] == "færsla"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"höfundur": cycle(HANDLES.split()[:6])},
+        {"1": cycle("ann_kettle bo_lind cy_mossop"), "2": WRITTEN},
+        {"1": cycle([700100 + 37 * number for number in range(9)])},
+        {"from": cycle(["Ann Kettle", "Bo Lind"]), "to": cycle(["Cy Mossop", "Dee Runs"])},
+        {"authorChannelId": AUTHORS, "authorDisplayName": cycle(["Ann Kettle", "Bo Lind"])},
+    ],
+    ids=" ".join,
+)
+def test_a_few_authors_are_found(columns):
+    assert found({"text": TEXTS, **columns})["user"] == next(iter(columns))
 
 
 def test_a_table_of_profiles_has_no_text():
