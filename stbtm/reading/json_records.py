@@ -141,9 +141,8 @@ class _Reader:
             posts = [post for record in sample for post in self._unpack(record)] if self._unpack else sample
             asked = [path for path in wanted if any(has(post, path) for post in posts)]
             self._paths = [*known.paths, *asked]
-            raw_paths = known.raw_paths.split() if known.unpacker else known.paths
-            if raw_paths and set(asked) <= set(known.paths):
-                self._decoder = sparse_decoder(tuple(raw_paths))
+            if (known.raw_paths or not known.unpacker) and set(asked) <= set(known.paths):
+                self._decoder = sparse_decoder((*known.paths, *known.raw_paths.split()))
 
     def posts(self, chunk: list[Run]) -> tuple[list[int], list[Record]]:
         lines, posts = [], []

@@ -113,8 +113,11 @@ class Splitter:
         if end < self._slow_until or not (opening := _OPENING.match(self._text, start)):
             return
         gap = self._text[end - 1 : start]
-        stop = self._text.rfind(gap + (opening[0] if depth else "{"), start, start + CHUNK_BYTES) + 1
-        run, self._slow_until = self._data[start : stop or start], stop or start + CHUNK_BYTES
+        # Records that share a line are mostly a page, which ends with that line.
+        line_end = -1 if "\n" in gap else self._text.find("\n", start, start + CHUNK_BYTES)
+        bound = line_end if line_end >= 0 else start + CHUNK_BYTES
+        stop = self._text.rfind(gap + (opening[0] if depth else "{"), start, bound) + 1
+        run, self._slow_until = self._data[start : stop or start], stop or bound
         try:
             records = [*map(bytes, _ITEMS.decode(b"[%b]" % run) if "," in gap else _LINES.decode_lines(run))]
         except (ValueError, RecursionError, msgspec.DecodeError):

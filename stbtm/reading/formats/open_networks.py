@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, Sibling, Unpack, dig, objects
+from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, Sibling, Unpack, dig, objects, under
 
 _DOMAIN_HANDLE = r"[\w-]+(?:\.[\w-]+)+|\w+"
 _POST, _REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _POST_URI = re.compile(rf"at://([^/]+)/{_POST}/")
+_MENTION = re.compile(r"\B@([\w-]+(?:\.[\w-]+)+)")
 _SERVER = re.compile(r"https?://([^/]+)")
 
 
@@ -15,21 +16,21 @@ def _part(record: Record, key: str) -> Record:
     return inner if isinstance(inner := record.get(key), dict) else {}
 
 
-def _either(value: object, *spellings: str) -> object:
+def _either(record: Record, name: str, in_sdk: str) -> object:
     """Bluesky's Python SDK writes `created_at` for `createdAt`, and so on."""
-    return next((found for key in spellings if (found := dig(value, key)) is not None), None)
+    return record.get(name, record.get(in_sdk))
 
 
 def _writer(link: object) -> str | None:
     """The DID of the account whose post a link names. Lists and feeds are linked alike, and are no posts."""
-    found = _POST_URI.match(str(dig(link, "uri")))
+    found = link and _POST_URI.match(str(dig(link, "uri")))
     return found[1] if found else None
 
 
-def _quoted(holder: object) -> object:
+def _quoted(holder: Record) -> object:
     """What a record or its view embeds, which sits one level down if there are pictures too."""
-    embedded = dig(holder, "embed", "record")
-    return dig(embedded, "record") or embedded
+    embedded = _part(holder, "embed").get("record")
+    return embedded and (dig(embedded, "record") or embedded)
 
 
 def _thread(item: Record) -> Iterator[Record]:
@@ -111,17 +112,16 @@ def _unpack_event(event: Record) -> list[Record]:
     collection, record = commit.get("collection"), _part(commit, "record")
     if commit.get("operation") != "create" or collection not in (_POST, _REPOST):
         return []
-    # Authors go by their DIDs here, so a mention's DID serves better than the handle in the text.
-    marked = [mark for facet in objects(record.get("facets")) for mark in objects(facet.get("features"))]
-    mentioned = [mark["did"] for mark in marked if "did" in mark]
-    post = {
-        "uri": f"at://{event.get('did')}/{collection}/{commit.get('rkey')}",
-        "commit": {"record": {**record, "createdAt": _either(record, "createdAt", "created_at")}},
-        "reposted": _writer(record.get("subject")) or _writer(_quoted(record)),
-        "replied_to": _writer(dig(record, "reply", "parent")),
-        "mentioned": mentioned or re.findall(r"\B@([\w-]+(?:\.[\w-]+)+)", str(record.get("text"))),
-    }
-    return [event | post]
+    record["createdAt"] = _either(record, "createdAt", "created_at")
+    event["uri"] = f"at://{event.get('did')}/{collection}/{commit.get('rkey')}"
+    event["commit"] = {"record": record}
+    event["reposted"] = _writer(record.get("subject") or _quoted(record))
+    event["replied_to"] = _writer(_part(record, "reply").get("parent"))
+    if "@" in (text := str(record.get("text"))):
+        # Authors go by their DIDs here, so a mention's DID serves better than the handle in the text.
+        marks = [mark for facet in objects(record.get("facets")) for mark in objects(facet.get("features"))]
+        event["mentioned"] = [mark["did"] for mark in marks if "did" in mark] or _MENTION.findall(text)
+    return [event]
 
 
 JETSTREAM = JsonFormat(
@@ -146,19 +146,22 @@ JETSTREAM = JsonFormat(
 )
 
 
-def mastodon_address(account: object) -> str | None:
+def _address(account: Record) -> object:
     """`name@server`. A server leaves its own name out of `acct`, which would merge the Sams of two servers."""
-    acct, server = dig(account, "acct"), _SERVER.match(str(dig(account, "url")))
-    return f"{acct}@{server[1]}" if acct and server and "@" not in str(acct) else acct
+    acct = account.get("acct")
+    server = isinstance(acct, str) and "@" not in acct and _SERVER.match(str(account.get("url")))
+    return f"{acct}@{server[1]}" if server else acct
 
 
 def _unpack_status(status: Record) -> list[Record]:
-    if status.get("visibility") == "direct" or not _part(status, "account"):
+    if status.get("visibility") == "direct" or not (account := _part(status, "account")):
         return []
-    quoted = dig(status, "quote", "quoted_status") or status.get("quote")
-    addressed = [dig(status, "reblog", "account"), dig(quoted, "account"), *objects(status.get("mentions"))]
-    account = {**status["account"], "acct": mastodon_address(status["account"])}
-    return [{**status, "account": account, "addressed": [*map(mastodon_address, addressed)]}]
+    account["acct"], addressed = _address(account), status.get("mentions")
+    if shared := _part(status, "reblog") or _part(status, "quote"):
+        original = _part(shared, "quoted_status") or shared
+        addressed = [original.get("account"), *objects(addressed)]
+    status["addressed"] = addressed and [*map(_address, objects(addressed))]
+    return [status]
 
 
 MASTODON = JsonFormat(
@@ -188,4 +191,6 @@ MASTODON = JsonFormat(
     required="account",
     extras="language favourites_count reblogs_count spoiler_text",
     unpacker=lambda name, sibling: _unpack_status,
+    raw_paths="visibility "
+    + under("account reblog.account quote.account quote.quoted_status.account mentions", "acct url"),
 )

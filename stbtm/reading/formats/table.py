@@ -68,7 +68,7 @@ class JsonFormat:
     required: a path without which a record is a notice and not a post.
     extras: further paths to carry along. None carries everything, for formats whose keys are free.
     unpacker: given the file's name and its siblings, the function that turns one record into its posts.
-    raw_paths: what that function reads, where it is not the table's own paths.
+    raw_paths: what that function reads beside the table's own paths. Without them, it gets whole records.
     """
 
     table: FieldTable
