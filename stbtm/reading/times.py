@@ -29,23 +29,13 @@ _CLOCK = (
     r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\pZ]*(?P<half>[ap]\.? ?m\b\.?)?(?P<after>.*)$"
 )
 # Only abbreviations with one common meaning: CST is also China's, and IST India's, Ireland's and Israel's.
-_ZONES_BY_HOURS: dict[float, str] = {
-    **{
-        -10: "HST",
-        -9: "AKST",
-        -8: "PST AKDT",
-        -7: "MST PDT",
-        -6: "MDT",
-        -5: "EST CDT COT PET",
-        -4: "EDT CLT",
-    },
-    **{-3: "BRT ART ADT CLST UYT", -2: "BRST", 0: "UTC GMT UT Z WET", 1: "CET BST WEST WAT", 5: "PKT"},
-    **{2: "CEST EET SAST CAT", 3: "EEST MSK EAT TRT IDT", 7: "ICT WIB", 8: "HKT SGT MYT PHT AWST WITA"},
-    **{9: "JST KST WIT", 9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT"},
-}
-_ZONE_SECONDS = {
-    name: int(hours * 3600) for hours, names in _ZONES_BY_HOURS.items() for name in names.split()
-}
+_ZONES = (
+    "HST-10 AKST-9 PST-8 AKDT-8 MST-7 PDT-7 MDT-6 EST-5 CDT-5 COT-5 PET-5 EDT-4 CLT-4 BRT-3 ART-3 ADT-3 CLST-3 "
+    "UYT-3 BRST-2 UTC+0 GMT+0 UT+0 Z+0 WET+0 CET+1 BST+1 WEST+1 WAT+1 CEST+2 EET+2 SAST+2 CAT+2 EEST+3 MSK+3 "
+    "EAT+3 TRT+3 IDT+3 PKT+5 ICT+7 WIB+7 HKT+8 SGT+8 MYT+8 PHT+8 AWST+8 WITA+8 JST+9 KST+9 WIT+9 ACST+9.5 "
+    "AEST+10 ACDT+10.5 AEDT+11 NZST+12 NZDT+13"
+)
+_ZONE_SECONDS = {name: int(float(hours) * 3600) for name, hours in re.findall(r"([A-Z]+)(\S+)", _ZONES)}
 # What dateutil would misread or refuse. It takes GMT+1 for an hour behind, as POSIX does.
 _RESPELLINGS = (
     (r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)[日일.]?", r"\1-\2-\3 "),
