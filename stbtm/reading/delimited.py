@@ -3,6 +3,7 @@
 Arrow parses them. The rows that it rejects, or that a stray quote may have merged, are read again one by one.
 """
 
+import codecs
 import csv
 import io
 import re
@@ -155,6 +156,8 @@ def read_delimited(
         if newline == b"\r" or inner in whole:
             whole = _with_plain_breaks(whole, newline)
             has_inner_breaks |= _INNER_BREAK in whole
+        # Files that were joined end to end bring their byte order marks.
+        whole = whole.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         is_last = not block or sum(map(len, lines)) > _LONGEST_QUOTE
         lines += whole.split(b"\n")[:-1]
         rows = _Rows(lines, first_line, layout, is_last, name, ledger)

@@ -160,7 +160,7 @@ def without_repeated_headers(batch: pa.RecordBatch, name: str, ledger: Ledger) -
     is_header = np.ones(len(batch), bool)
     for column in batch.schema.names:
         if column != LINE and not re.fullmatch(r"column \d+", column):
-            is_header &= flags(pc.equal(pc.utf8_trim(batch[column], " \ufeff"), column))
+            is_header &= flags(pc.equal(pc.utf8_trim_whitespace(batch[column]), column))
             if not is_header.any():
                 return batch
     repeats = batch.filter(is_header)

@@ -101,6 +101,11 @@ def test_quotes_may_be_escaped_with_a_backslash(write):
     assert raw(write(text))[1] == rows
 
 
+def test_files_that_were_joined_with_their_byte_order_marks_give_only_their_rows(write):
+    content = written([NAMES, *ROWS], quoting=csv.QUOTE_ALL).encode("utf-8-sig")
+    assert raw(write(content * 2))[1] == ROWS * 2
+
+
 def test_a_carriage_return_inside_a_text_ends_no_row(write):
     assert raw(write("id,text\n1,sun\rsea\n2,rain\r\r\n"))[1:3] == (
         [["1", "sun\rsea"], ["2", "rain"]],
