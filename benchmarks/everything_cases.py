@@ -154,6 +154,7 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         method("undo", before=lambda model: model.merge([0, 1])),
         method("with_authors", authors),
         method("with_follows", inputs.follows),
+        method("without_follows", before=lambda model: model.with_follows(inputs.follows)),
         method(
             "recommend, with a stored follow list",
             user,

@@ -52,8 +52,8 @@ from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row
 from stbtm.reading.files import explained
 from stbtm.reading.ledger import LEFT_OUT, Ledger
-from stbtm.reading.texts import as_source
 from stbtm.reading.several_files import warn_of_passed_files
+from stbtm.reading.texts import as_source
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
 from stbtm.sampling.checkpoints import SECONDS_APART, choose_checkpoints

@@ -46,7 +46,7 @@ FILTERS = {
 NO_COUNTS = {
     "gives a model, whose tables are checked": """
         where counting filtered unfiltered at_any_time of rename merge hide show undo with_authors with_follows
-        split with_theme without_theme with_labels without_last_label pin unpin""",
+        without_follows split with_theme without_theme with_labels without_last_label pin unpin""",
     "is about the labels, which tests/themes checks": "to_label coded_posts export_sheet coding",
     "describes the words as fitted, which no filter changes": """
         top_words distinctive_words background_words shown_words word_scores""",
