@@ -98,7 +98,7 @@ def _unpack_free(record: Record) -> list[Record]:
     if holder := record.pop(HOLDER, None):
         # The author may be named once, above the list of their posts.
         return [{key: value for key, value in holder.items() if column_key(key) in _AUTHOR_KEYS} | record]
-    rows = next(iter(record.values()), None)
+    rows: Any = next(iter(record.values()), None)
     is_column = type(rows) is dict and rows and all(map(str.isdigit, rows))
     if is_column and all(type(column) is dict and column.keys() == rows.keys() for column in record.values()):
         return [{name: column[row] for name, column in record.items()} for row in rows]

@@ -101,11 +101,11 @@ class Splitter:
             short += member if len(short) + len(member) < _HOLDER_BYTES else b""
             self._check_length(len(others))
             if is_cut:
-                yield Run([line], [b"{%b" % others], b"")
+                yield Run([line], [b"{" + others], b"")
                 raise _CutOff
         self._at += 1
         if is_record:
-            yield Run([line], [b"{%b}" % others[:-1]], b"")
+            yield Run([line], [b"{" + others[:-1] + b"}"], b"")
 
     def _alike(self, holder: bytes, depth: int) -> Iterator[Run]:
         """The records up to the last one in the chunk that begins as the next does. msgspec proves the guess."""

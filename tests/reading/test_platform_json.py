@@ -74,6 +74,23 @@ def test_mastodon_accounts_are_the_same_on_every_server():
     assert list(users) == ["sam@a.example", "sam@b.example", "sam@a.example"]
 
 
+def test_a_mastodon_archive_gives_posts_and_boosts_and_no_direct_message(read):
+    sam, kim = "https://a.example/users/sam", "https://b.example/users/kim"
+    public = ["https://www.w3.org/ns/activitystreams#Public"]
+    note = {"id": f"{sam}/statuses/1", "content": "<p>hello</p>", "tag": [{"type": "Mention", "href": kim}]}
+    acts = [("Create", [kim], note), ("Create", public, note), ("Announce", public, f"{kim}/statuses/2")]
+    items = [
+        {"id": f"{sam}/{n}", "type": kind, "actor": sam, "published": f"{TIME}", "to": to, "object": what}
+        for n, (kind, to, what) in enumerate(acts)
+    ]
+    posts = read({"@context": ["x", {"toot": "y"}], "orderedItems": items}, ledger=(ledger := Ledger()))
+    assert rows(posts, "user text behavior targets") == [
+        ("sam@a.example", "hello", "mention", "kim@b.example"),
+        ("sam@a.example", "", "retweet", "kim@b.example"),
+    ]
+    assert ledger.counts[Fate.NOTICE] == 1
+
+
 def message(number, sender="Sam", account="user1", **more):
     known = {"id": number, "type": "message", "date": "2026-09-01T13:00:00", "date_unixtime": "1788256800"}
     return {**known, "from": sender, "from_id": account, "text": "hello", **more}

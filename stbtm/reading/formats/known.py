@@ -2,7 +2,7 @@
 
 from stbtm.reading.formats.exports import EXPORTS
 from stbtm.reading.formats.geojson import GEOJSON
-from stbtm.reading.formats.open_networks import BLUESKY, JETSTREAM, MASTODON
+from stbtm.reading.formats.open_networks import BLUESKY, JETSTREAM, MASTODON, MASTODON_ARCHIVE
 from stbtm.reading.formats.other_platforms import CROWDTANGLE, REDDIT, TELEGRAM
 from stbtm.reading.formats.scrapers import APIFY, SNSCRAPE, ZEESCHUIMER
 from stbtm.reading.formats.table import FieldTable
@@ -61,6 +61,7 @@ JSON_FORMATS = (
     BLUESKY,
     JETSTREAM,
     MASTODON,
+    MASTODON_ARCHIVE,
     V2,
     TELEGRAM,
     REDDIT,

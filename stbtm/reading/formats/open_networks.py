@@ -10,6 +10,14 @@ _POST, _REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _POST_URI = re.compile(rf"at://([^/]+)/{_POST}/")
 _MENTION = re.compile(r"\B@([\w-]+(?:\.[\w-]+)+)")
 _SERVER = re.compile(r"https?://([^/]+)")
+_PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)")
+_HTML = (
+    # The link to a quoted post, for apps that cannot show quotes.
+    (r'(?s)<p class="quote-inline">.*?</p>|<span class="quote-inline">.*?</a>', ""),
+    (r"(?i)<br\s*/?>|</(p|li|blockquote|pre|h\d)>", "\n"),
+    # Other tags go without a space, since they sit inside handles, hashtags and links.
+    (r"<[^>]*>", ""),
+)
 
 
 def _part(record: Record, key: str) -> Record:
@@ -23,7 +31,7 @@ def _either(record: Record, name: str, in_sdk: str) -> object:
 
 def _writer(link: object) -> str | None:
     """The DID of the account whose post a link names. Lists and feeds are linked alike, and are no posts."""
-    found = link and _POST_URI.match(str(dig(link, "uri")))
+    found = _POST_URI.match(str(dig(link, "uri"))) if link else None
     return found[1] if found else None
 
 
@@ -178,13 +186,7 @@ MASTODON = JsonFormat(
             "reply": "in_reply_to_id",
             "addressees": "addressed[]",
         },
-        rewrites=(
-            # The link to a quoted post, for apps that cannot show quotes.
-            (r'(?s)<p class="quote-inline">.*?</p>|<span class="quote-inline">.*?</a>', ""),
-            (r"(?i)<br\s*/?>|</(p|li|blockquote|pre|h\d)>", "\n"),
-            # Other tags go without a space, since they sit inside handles, hashtags and links.
-            (r"<[^>]*>", ""),
-        ),
+        rewrites=_HTML,
         handle=None,
     ),
     signs=("account.acct content",),
@@ -193,4 +195,52 @@ MASTODON = JsonFormat(
     unpacker=lambda name, sibling: _unpack_status,
     raw_paths="visibility "
     + under("account reblog.account quote.account quote.quoted_status.account mentions", "acct url"),
+)
+
+
+def _address_in(link: object) -> str | None:
+    found = _PROFILE.match(str(link))
+    return f"{found[2]}@{found[1]}" if found else None
+
+
+def _unpack_activity(activity: Record) -> list[Record]:
+    """A direct message is addressed neither to the public nor to the followers."""
+    if not re.search(r"(#Public|/followers)'", f"{activity.get('to')} {activity.get('cc')}"):
+        return []
+    mentions = [
+        tag.get("href") for tag in objects(dig(activity, "object", "tag")) if tag.get("type") == "Mention"
+    ]
+    is_boost = activity.get("type") == "Announce"  # of which the archive has only the link
+    shared = activity.get("object") if is_boost else dig(activity, "object", "quote")
+    address = _address_in(activity.get("actor"))
+    return [
+        {
+            **activity,
+            "address": address,
+            "shared": shared,
+            "addressed": [*map(_address_in, [shared, *mentions])],
+        }
+    ]
+
+
+MASTODON_ARCHIVE = JsonFormat(
+    FieldTable(
+        "Mastodon archive",
+        "actor object.content addressed[]",
+        {
+            "id": "object.id id",
+            "user": "address actor",
+            "time": "published",
+            "text": "object.content",
+            "retweet": "shared",
+            "reply": "object.inReplyTo",
+            "addressees": "addressed[]",
+        },
+        rewrites=_HTML,
+        handle=None,
+    ),
+    signs=("type actor published to object",),
+    required="actor",
+    extras="object.summary",
+    unpacker=lambda name, sibling: _unpack_activity,
 )

@@ -67,8 +67,8 @@ def _v2_unpacker(name: str, sibling: Sibling) -> Unpack:
                 post["place"] = places.get(str(dig(geo, "place_id")), geo)
             if (reposts := dig(tweet, "public_metrics", "repost_count")) is not None:
                 tweet["public_metrics"]["retweet_count"] = reposts
-            links = tweet.get("referenced_posts") or tweet.get("referenced_tweets", ())
-            for kind, link in _by("type", links).items():
+            links = tweet.get("referenced_posts") or tweet.get("referenced_tweets")
+            for kind, link in _by("type", links).items() if links else ():
                 other = tweets.get(str(link.get("id")), link)
                 post[kind] = {"author": users.get(str(other.get("author_id"))), **other}
             yield post
