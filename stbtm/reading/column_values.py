@@ -45,6 +45,7 @@ class Column:
 
     def __init__(self, name: str, cells: pa.Array) -> None:
         self.name, self.says, self._raw = name, meanings(name), cells
+        self._mostly: dict[str, bool] = {}  # JSON files ask again for each set of keys
 
     def says_only(self, *allowed: str) -> bool:
         return bool(self.says) and self.says <= {*allowed}
@@ -82,7 +83,9 @@ class Column:
         return float(matches(self.distinct, pattern).mean()) if len(self.distinct) else 0.0
 
     def mostly(self, pattern: str) -> bool:
-        return len(self.values) > 0 and bool(matches(self.values, pattern).mean() >= 0.9)
+        if pattern not in self._mostly:
+            self._mostly[pattern] = len(self.values) > 0 and bool(matches(self.values, pattern).mean() >= 0.9)
+        return self._mostly[pattern]
 
     @cached_property
     def words(self) -> float:

@@ -19,7 +19,7 @@ from stbtm.reading.cells import as_text
 from stbtm.reading.column_values import Column
 from stbtm.reading.containers import Container
 from stbtm.reading.coordinates import lon_first_votes
-from stbtm.reading.fields import Match, check_match, find_column, list_columns, match_fields, question_about
+from stbtm.reading.fields import Match, check_match, find_column, list_columns, match_fields
 from stbtm.reading.ledger import LINE
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.times import day_first_votes
@@ -51,15 +51,12 @@ class Evidence:
         self._names_acts = cache(self._mostly_acts)
 
     def match(self, records: pa.RecordBatch, container: Container) -> Match:
-        """Raises AmbiguousInput if the text is in doubt, so that such a file is never taken to have none."""
         names = tuple(name for name in records.schema.names if name != LINE)
         options = self.options_for(records, container)
         key = names, container.fixed_columns, tuple((options.columns or {}).items())
         if key not in self._matches:
             sample = partial(self._sample, names, container.fixed_columns)
             self._matches[key] = match_fields(names, options, self._names_acts, sample)
-        if "text" in self._matches[key].doubts:
-            raise question_about("text", self._matches[key], container.name)
         return self._matches[key]
 
     def options_for(self, records: pa.RecordBatch, container: Container) -> ReadOptions:

@@ -179,8 +179,9 @@ def _apply_choices(
     columns |= {role: [name] if name else [] for role, name in changed.items()}
 
 
-def question_about(role: str, match: Match, name: str) -> AmbiguousInput:
-    """Which of the equally likely columns of the file `name` holds the role."""
+def _question(match: Match, name: str) -> AmbiguousInput:
+    """Which of the equally likely columns of the file `name` holds a field, the text before any other."""
+    role = min(match.doubts, key=lambda role: role != "text")
     candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}
     shown = " ".join(f"Column {column[:40]!r} has {values[0]!r}." for column, values in candidates.items())
     asked = "user" if role == "account" else role
@@ -190,12 +191,12 @@ def question_about(role: str, match: Match, name: str) -> AmbiguousInput:
 
 
 def check_match(match: Match, available: Sequence[str], name: str) -> None:
+    if "text" in match.doubts or (match.doubts and match.columns["text"]):
+        raise _question(match, name)
     if not match.columns["text"]:
         raise InputError(
             f"{name} has no text column. {list_columns(available)} Choose the one that holds the posts' text."
         )
-    for role in match.doubts:
-        raise question_about(role, match, name)
 
 
 def list_columns(available: Sequence[str]) -> str:
