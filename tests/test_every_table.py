@@ -607,8 +607,9 @@ def export(case, verb):
 def report(case, verb):
     verb(case.folder / "report.html")
     page = (case.folder / "report.html").read_text("utf-8")
-    for posts in (len(case.chosen), *sizes(case.counted, "topic")):
-        assert f"{posts:,} posts" in page
+    assert f"Of {len(case.chosen):,} posts" in page
+    for posts in sizes(case.counted, "topic"):
+        assert f"<td>{posts:,}</td>" in page
     assert f"{len(case.counted):,} " in page and "Mine" in page
 
 

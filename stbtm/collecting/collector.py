@@ -7,11 +7,13 @@ import os
 from collections.abc import Iterable
 from datetime import date
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
 from stbtm.collecting.request import Request, listed
 from stbtm.collecting.store import Collection, open_store, read_collection
+from stbtm.errors import InputError
 from stbtm.progress import ProgressCallback, ignore_progress
 
 NO_COORDINATES = "These posts have no coordinates, so there will be no maps."
@@ -22,6 +24,8 @@ def run(
 ) -> Collection:
     """Goes on where the folder's collection was left. After Cancelled or an error, what was saved stays."""
     folder = Path(folder).expanduser()
+    if request.platform == "bluesky" and find_spec("atproto_client") is None:
+        raise InputError("Bluesky's client, atproto, is not installed. It needs Python 3.14 or earlier.")
     platform = import_module(f"stbtm.collecting.{'jetstream' if request.stream else request.platform}")
     with open_store(folder, request, platform.key_of) as store:
         platform.collect(request, store, progress)
