@@ -34,7 +34,7 @@ def show_layout(app, number):
 def test_each_layout_has_its_own_columns(visit, workspace, html_of):
     app = opened(visit, workspace, FILES)
     assert audited(app, workspace).ledger.with_time == 120
-    assert "for want of posts: <b><bdi>about.json" in html_of(app) and "its name says so" in html_of(app)
+    assert "No posts were found in <b><bdi>about.json" in html_of(app) and "its name says so" in html_of(app)
     widget(app.selectbox, "Time").set_value(None).run()
     show_layout(app, 1)
     assert [widget(app.selectbox, label).value for label in ("Text", "Time")] == ["body", "timestamp"]

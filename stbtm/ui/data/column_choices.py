@@ -170,5 +170,5 @@ def _explain(reasons: dict[str, str]) -> None:
 
 def _name_passed_files(layouts: list[FileLayout]) -> None:
     if names := [name for layout in layouts for name in layout.files]:
-        mend = " To read one, show its layout and choose its text." * any(each.format for each in layouts)
-        note("Passed over, for want of posts: ", strong(_files(names, _NAMED_FILES)), f".{mend}")
+        mend = " To read a file after all, show its layout and choose its text." * any(each.format for each in layouts)
+        note("No posts were found in ", strong(_files(names, _NAMED_FILES)), f".{mend}")

@@ -67,7 +67,9 @@ def upload_form(workspace: Workspace) -> None:
             icon=":material/science:",
         )
         return
-    version = workspace.form_choices().get(_VERSION) or f"{paths[0].name}-{paths[0].stat().st_mtime_ns}"
+    version = workspace.form_choices().get(_VERSION) or _mark(
+        f"{paths[0].name} {paths[0].stat().st_mtime_ns}"
+    )
     _keep_choices(workspace, version)
     fitting = workspace.jobs.running(FIT)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -130,6 +132,11 @@ def upload_form(workspace: Workspace) -> None:
         st.rerun()
 
 
+def _mark(name: str) -> str:
+    """A widget's key becomes a CSS class, and a file called export.csv must not pick up the style of exports."""
+    return blake2b(name.encode(), digest_size=8).hexdigest()
+
+
 def _file_list(workspace: Workspace, paths: list[Path], version: str) -> None:
     fitting = workspace.jobs.running(FIT)
     with st.popover("Files", type="tertiary"):
@@ -137,7 +144,7 @@ def _file_list(workspace: Workspace, paths: list[Path], version: str) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container():
                     sentence(strong(presented_name(path.name)), f" · {path.stat().st_size / 1e6:,.2f} MB")
-                key = f"{version}-remove-{blake2b(path.name.encode()).hexdigest()[:16]}"
+                key = f"{version}-remove-{_mark(path.name)}"
                 if st.button("Remove", key=key, disabled=fitting, type="tertiary") and not fitting:
                     workspace.keep_form_choices({_VERSION: version})
                     if audit := workspace.jobs.latest(AUDIT):
