@@ -138,6 +138,8 @@ class Splitter:
 
     def _take(self, depth: int) -> tuple[bytes, bool]:
         """The next value, or what is broken in its place, and whether what holds it ends there too."""
+        if len(self._text) - self._at < CHUNK_BYTES // 16:
+            self._read_more()  # ahead of need, as running into the chunk's end is slow
         while True:
             stop, fault = self._parse(depth)
             # A fault is the record's own, and not the chunk's, if another record begins after it.
