@@ -49,7 +49,7 @@ def read_as_utf8(
                 text, counted = text.replace(_BAD, "\ufffd"), max(bad, default=counted)
             if block := (text if number else text.removeprefix("\ufeff")).encode():
                 yield block
-                line += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _around_bad(line: str) -> str:

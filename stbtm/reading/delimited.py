@@ -97,7 +97,10 @@ def find_layout(head: str, options: ReadOptions) -> Layout:
         header = layout.header
         return header.recognised, header.regular * (len(header.names) > 1), len(header.shape.numeric)
 
-    return max(map(under, [mark for mark in _SEPARATORS if mark in head] or [","]), key=merit)
+    first, *others = [mark for mark in _SEPARATORS if mark in head] or [","]
+    if (layout := under(first)).header.recognised > 1 and layout.header.regular == 1:
+        return layout
+    return max([layout, *map(under, others)], key=merit)
 
 
 def _never_quotes(head: str, dialect: Dialect, rows: list[Row], header: Header) -> bool:
@@ -140,13 +143,13 @@ def read_delimited(
     limits.check_columns(len(layout.header.names), name)
     note_units(layout.header, name, ledger)
     newline, inner = (b"\r", b"\n") if layout.newline == "\r" else (b"\n", b"\r")
-    lines: list[bytes] = []
-    rest, first_line, has_inner_breaks = b"", 1, False
+    held, rest, first_line, has_inner_breaks = b"", b"", 1, False  # unread lines, and the start of the next
     for block in chain(blocks, [b""]):
         rest += block
         if len(rest) > limits.LINE_BYTES and rest.find(newline, 0, limits.LINE_BYTES) < 0:
+            line = first_line + held.count(b"\n")
             raise InputError(
-                f"{name}, line {first_line + len(lines)}: the line is longer than {limits.LINE_BYTES >> 20} MB. "
+                f"{name}, line {line}: the line is longer than {limits.LINE_BYTES >> 20} MB. "
                 "Save the table with one post a row."
             )
         if rest and not block and not is_cut_off():
@@ -158,33 +161,40 @@ def read_delimited(
             has_inner_breaks |= _INNER_BREAK in whole
         # Files that were joined end to end bring their byte order marks.
         whole = whole.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-        is_last = not block or sum(map(len, lines)) > _LONGEST_QUOTE
-        lines += whole.split(b"\n")[:-1]
-        rows = _Rows(lines, first_line, layout, is_last, name, ledger)
+        rows = _Rows(held + whole, first_line, layout, not block or len(held) > _LONGEST_QUOTE, name, ledger)
         while (batch := rows.next_batch()) is not None:
             if has_inner_breaks:
                 cells = [pc.replace_substring(column, _INNER_BREAK, inner) for column in batch.columns[:-1]]
                 batch = pa.record_batch([*cells, batch[LINE]], batch.schema.names)
             yield without_repeated_headers(batch, name, ledger)
-        lines, first_line = lines[rows.used :], first_line + rows.used
+        held, first_line = bytes(rows.lines(rows.used, rows.count)), first_line + rows.used
 
 
 class _Rows:
     """The rows in some lines of a file. Unless they are the last, a row whose quote is still open is left."""
 
     def __init__(
-        self, lines: list[bytes], first_line: int, layout: Layout, is_last: bool, name: str, ledger: Ledger
+        self, text: bytes, first_line: int, layout: Layout, is_last: bool, name: str, ledger: Ledger
     ) -> None:
-        self.used = min(len(lines), max(0, layout.header.lines_before_data + 1 - first_line))
-        self._lines, self._first_line, self._is_last, self._is_waiting = lines, first_line, is_last, False
+        self._text = memoryview(text)
+        self._starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+        self.count = len(self._starts) - 1
+        self.used = min(self.count, max(0, layout.header.lines_before_data + 1 - first_line))
+        self._first_line, self._is_last, self._is_waiting = first_line, is_last, False
         self._dialect, self._shape = layout.dialect, layout.header.shape
         self._schema = pa.schema(dict.fromkeys(layout.header.names, pa.string()))
         self._name, self._ledger = name, ledger
 
+    def lines(self, start: int, end: int) -> memoryview:
+        return self._text[self._starts[start] : self._starts[end]]
+
+    def _line(self, number: int) -> str:
+        return str(self.lines(number, number + 1), "utf-8")
+
     def next_batch(self) -> pa.RecordBatch | None:
-        if self._is_waiting or self.used == len(self._lines):
+        if self._is_waiting or self.used == self.count:
             return None
-        start, end = self.used, min(len(self._lines), self.used + _BATCH_CELLS // self._shape.width)
+        start, end = self.used, min(self.count, self.used + _BATCH_CELLS // self._shape.width)
         table, starts, is_sound = self._parse(start, end)
         # Arrow's rows are right from any line on at which a row does start.
         resumes, is_kept = np.zeros(end, bool), np.ones(end, bool)
@@ -212,7 +222,7 @@ class _Rows:
             return "skip"
 
         separator, quoted, escape = self._dialect
-        text = b"\n".join([*self._lines[start:end], b""])
+        text = self.lines(start, end)
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
@@ -226,7 +236,7 @@ class _Rows:
                 ignore_empty_lines=False,
                 invalid_row_handler=reject,
             ),
-            pyarrow.csv.ConvertOptions(column_types=self._schema),
+            pyarrow.csv.ConvertOptions(column_types=self._schema, check_utf8=False),
         )
         breaks, is_empty, may_be_merged = np.zeros(len(table), int), *np.zeros((2, len(table)), bool)
         is_empty[:] = True
@@ -256,7 +266,7 @@ class _Rows:
         try:
             cells = next(reader)
         except EOFError:
-            self._is_waiting = start + reader.line_num == len(self._lines) and not self._is_last
+            self._is_waiting = start + reader.line_num == self.count and not self._is_last
             if self._is_waiting:
                 return
             lines, cells = 0, []
@@ -265,7 +275,7 @@ class _Rows:
         fate, row = fit_row(cells, self._shape, separator) if lines else (Fate.BROKEN, [])
         in_one_cell = (cell.count(separator) for cell in cells if "\n" in cell)
         if lines > 1 and fate not in LEFT_OUT and (fate or max(in_one_cell, default=0) >= width - 1):
-            own = [line.decode() for line in self._lines[start : start + lines]]
+            own = [self._line(number)[:-1] for number in range(start, start + lines)]
             if fate is Fate.REJOINED or not self._dialect.fits("\n".join(line.rstrip() for line in own)):
                 fate = Fate.BROKEN
             else:
@@ -276,7 +286,7 @@ class _Rows:
             cause = f"{len(cells)} cells where the table has {width}: " if lines == 1 else "a stray quote: "
             lines = 1
         if fate:
-            shown = self._lines[start][:400].replace(_INNER_BREAK, b" ").decode(errors="ignore").strip()
+            shown = self._line(start).replace(_INNER_BREAK.decode(), " ").strip()
             self._ledger.add(fate, 1, self._name, [(self._first_line + start, cause + shown)])
         if fate not in LEFT_OUT:
             kept[start] = row
@@ -285,8 +295,8 @@ class _Rows:
     def _lines_from(self, start: int) -> Iterator[str]:
         """Raises EOFError at their end, or once more quotes were closed than a row has cells."""
         quotes = 0
-        for position in range(start, len(self._lines)):
-            yield (line := self._lines[position].decode()) + "\n"
+        for position in range(start, self.count):
+            yield (line := self._line(position))
             quotes += '"' in line.replace('\\"', "").replace('""', "")
             if quotes > self._shape.width:
                 break

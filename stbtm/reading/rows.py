@@ -11,7 +11,7 @@ from stbtm.reading.ledger import Fate
 _NUMBER_OR_TIME = re.compile(r"[-+−]?\d[\d.,eE+]*$|.{0,20}\d:\d\d.{0,20}$|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}$")
 # Chinese, Japanese and Thai have no spaces.
 _PHRASE = re.compile(r"\S\s+\S|[\u0e00-\U0010ffff]{8}")
-_SAMPLE_ROWS = 20
+_SAMPLE_ROWS, _LONGEST_TIME = 20, 40
 
 
 class Shape(NamedTuple):
@@ -120,7 +120,7 @@ def _weigh(row: Sequence[str], shape: Shape) -> tuple[list[str], int]:
     numbers, words = [], 0
     for column in shape.numeric:
         if column < len(row) and (cell := row[column].strip(' "\r')).lower() not in MISSING_VALUES:
-            if 4 * sum(map(str.isdigit, cell)) < len(cell):
+            if 4 * sum(map(str.isdigit, start := cell[:_LONGEST_TIME])) < len(start):
                 words += 1
             elif column in shape.padded or not row[column].startswith(" "):
                 numbers.append(cell)
