@@ -1,6 +1,5 @@
 """Sources → containers, each of which yields batches of raw records. Files are told apart by content."""
 
-import io
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,7 +14,7 @@ import pyarrow as pa
 from stbtm.errors import InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import from_objects, numbered, unique_names
-from stbtm.reading.decoding import SAMPLE_BYTES, Utf8Stream, find_encoding, read_as_utf8
+from stbtm.reading.decoding import SAMPLE_BYTES, find_encoding, open_as_utf8
 from stbtm.reading.delimited import Layout, find_layout, read_delimited
 from stbtm.reading.fields import Match
 from stbtm.reading.files import READABLE, File, explained, files_at, is_parquet, list_files
@@ -154,14 +153,13 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
     if encoding is None:
         raise InputError(f"{file.name} is not a text file. Save the posts as {READABLE}.")
 
-    text = partial(read_as_utf8, file.open, encoding, file.name)
+    text = partial(open_as_utf8, file.open, encoding, file.name)
     if looks_like_json(head):
         kept = [options.keep] if isinstance(options.keep, str) else options.keep or []
         wanted = [str(name) for name in (*(options.columns or {}).values(), *kept) if name]
 
         def read(ledger: Ledger) -> Iterator[pa.RecordBatch]:
-            stream = io.BufferedReader(Utf8Stream(text(ledger)))
-            return read_json(lambda: stream, "utf-8", file.name, ledger, file.sibling, wanted)
+            return read_json(partial(text, ledger), "utf-8", file.name, ledger, file.sibling, wanted)
 
         return Container(file.name, "JSON", read, fixed_columns=False, encoding=encoding)
 
@@ -171,7 +169,7 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
     return Container(
         file.name,
         "TSV" if layout.dialect.separator == "\t" else "CSV",
-        lambda ledger: read_delimited(text(ledger), file.name, layout, file.cut_off.is_set, ledger),
+        lambda ledger: read_delimited(partial(text, ledger), file.name, layout, file.cut_off.is_set, ledger),
         stated_columns=layout.header.names,
         encoding=encoding,
     )

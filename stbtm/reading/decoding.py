@@ -12,7 +12,7 @@ import numpy as np
 from stbtm.reading.ledger import Fate, Ledger
 
 SAMPLE_BYTES, _MOST_SAMPLES = 1 << 18, 32
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES = 1 << 16  # one emoji makes a whole string four times as large, so short ones are faster
 # No decoder gives half a surrogate pair, whereas posts do hold U+FFFD.
 _BAD, _MARK_BAD = "\udfff", "stbtm.mark"
 codecs.register_error(_MARK_BAD, lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
@@ -31,14 +31,17 @@ def find_encoding(start: bytes, rest: IO[bytes]) -> str | None:
     return chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
 
 
-def read_as_utf8(
+def open_as_utf8(open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger) -> IO[bytes]:
+    return io.BufferedReader(_BlockFile(_decoded(open_bytes, encoding, name, ledger)))
+
+
+def _decoded(
     open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger
 ) -> Generator[bytes, None, None]:
-    """The text in blocks, without a byte order mark."""
     line, counted = 1, 0
     with open_bytes() as stream:
         blocks = iter(lambda: stream.read(_BLOCK_BYTES), b"")
-        for number, text in enumerate(codecs.iterdecode(blocks, encoding, _MARK_BAD)):
+        for text in codecs.iterdecode(blocks, encoding, _MARK_BAD):
             if _BAD in text:
                 bad = {
                     n: part for n, part in enumerate(text.split("\n"), line) if _BAD in part and n > counted
@@ -47,18 +50,15 @@ def read_as_utf8(
                     Fate.BAD_BYTES, len(bad), name, zip(bad, map(_around_bad, bad.values()), strict=True)
                 )
                 text, counted = text.replace(_BAD, "\ufffd"), max(bad, default=counted)
-            if block := (text if number else text.removeprefix("\ufeff")).encode():
-                yield block
-                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            yield (block := text.encode())
+            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _around_bad(line: str) -> str:
     return line[max(0, line.index(_BAD) - 60) :].replace(_BAD, "\ufffd").strip()
 
 
-class Utf8Stream(io.RawIOBase):
-    """Those blocks as a file."""
-
+class _BlockFile(io.RawIOBase):
     def __init__(self, blocks: Generator[bytes, None, None]) -> None:
         self._blocks, self._held = blocks, io.BytesIO()
 

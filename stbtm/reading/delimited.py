@@ -9,8 +9,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +29,7 @@ _SEPARATORS = (",", "\t", ";", "|")
 _NO_SEPARATOR = "\x1f"
 # Stands in for the kind of line break that ends no row in this file. Unicode keeps it free for such uses.
 _INNER_BREAK = "\ufdd0".encode()
-_BATCH_CELLS = 4_000_000
+_BLOCK_BYTES, _BATCH_CELLS = 4 << 20, 4_000_000
 # A quote that is still open after so many bytes is a stray one.
 _LONGEST_QUOTE = 8 << 20
 
@@ -138,13 +137,17 @@ def _with_plain_breaks(text: bytes, newline: bytes) -> bytes:
 
 
 def read_delimited(
-    blocks: Iterator[bytes], name: str, layout: Layout, is_cut_off: Callable[[], bool], ledger: Ledger
+    open_utf8: Callable[[], IO[bytes]],
+    name: str,
+    layout: Layout,
+    is_cut_off: Callable[[], bool],
+    ledger: Ledger,
 ) -> Iterator[pa.RecordBatch]:
     limits.check_columns(len(layout.header.names), name)
     note_units(layout.header, name, ledger)
     newline, inner = (b"\r", b"\n") if layout.newline == "\r" else (b"\n", b"\r")
     held, rest, first_line, has_inner_breaks = b"", b"", 1, False  # unread lines, and the start of the next
-    for block in chain(blocks, [b""]):
+    for block in _blocks(open_utf8):
         rest += block
         if len(rest) > limits.LINE_BYTES and rest.find(newline, 0, limits.LINE_BYTES) < 0:
             line = first_line + held.count(b"\n")
@@ -168,6 +171,14 @@ def read_delimited(
                 batch = pa.record_batch([*cells, batch[LINE]], batch.schema.names)
             yield without_repeated_headers(batch, name, ledger)
         held, first_line = bytes(rows.lines(rows.used, rows.count)), first_line + rows.used
+
+
+def _blocks(open_bytes: Callable[[], IO[bytes]]) -> Iterator[bytes]:
+    """An empty one marks the end."""
+    with open_bytes() as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            yield block
+    yield b""
 
 
 class _Rows:

@@ -30,7 +30,7 @@ def lines_of(ledger):
 
 @pytest.mark.parametrize("block_bytes", [7, 1000])
 def test_every_record_is_counted_once_with_its_line(write, monkeypatch, block_bytes):
-    monkeypatch.setattr("stbtm.reading.decoding._BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("stbtm.reading.delimited._BLOCK_BYTES", block_bytes)
     # Keeping columns and telling day from month each pass over the file again.
     posts = read_posts(write(MESSY), keep="all", ledger=(ledger := Ledger()))
     assert list(posts.id) == ["1", "4", "5", "6"]
@@ -80,7 +80,7 @@ def test_a_workbook_counts_its_rows_from_the_top_of_the_sheet(write):
 @given(st.lists(st.text('a,"\n ', max_size=8), min_size=1, max_size=8), st.integers(1, 40))
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
 def test_rows_and_lines_agree_with_the_csv_module(write, monkeypatch, texts, block_bytes):
-    monkeypatch.setattr("stbtm.reading.decoding._BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("stbtm.reading.delimited._BLOCK_BYTES", block_bytes)
     csv.writer(written := io.StringIO()).writerows(
         [("id", "text"), *enumerate(texts), (99, "again"), (99, "again")]
     )

@@ -119,7 +119,7 @@ def test_arrow_and_reading_row_by_row_agree_on_any_damage(write, monkeypatch, da
     path = write(written([["user", "time", "text"], *ROWS]) + "\n".join(damage))
 
     def read(block, cells):
-        monkeypatch.setattr("stbtm.reading.decoding._BLOCK_BYTES", block)
+        monkeypatch.setattr("stbtm.reading.delimited._BLOCK_BYTES", block)
         monkeypatch.setattr("stbtm.reading.delimited._BATCH_CELLS", cells)
         *found, ledger = raw(path)
         return found, +ledger.counts, ledger.examples
