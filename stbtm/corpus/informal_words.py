@@ -1,4 +1,4 @@
-"""The grammar, shorthand and laughter of informal writing, which the published lists of stop words lack.
+"""The grammar, shorthand and laughter of informal writing, where the published lists of stop words lack them.
 
 They are spelled as the tokenizer gives them, so "kkkk" is "kk". Only the posts of a word's language lose it.
 """
@@ -7,6 +7,10 @@ _BY_LANGUAGE = {
     "ar": """اللي الي مش مو شو ايش إيش وش ليش ليه ايه إيه ده دي كده كدا كذا عشان علشان بس يعني احنا إحنا انت انتي
         انا انو إنو انه انها فيه مافي هيك هاد هاي وين فين لسه برضو كمان حتي الى اذا او هه""",
     "de": "hab habs nen ne nem nix grad mal halt eh gibts gehts ists isses sowas nich net is jetz naja",
+    "el": """είναι ειναι ήταν είμαι είσαι είμαστε είστε έχω έχεις έχει έχουμε έχετε έχουν είχε κάνει κάνουν κάνω ότι
+        αλλά γιατί όταν όπως όσο όμως ούτε ενώ αφού μέχρι χωρίς μετά πριν πάνω μέσα μόνο τώρα εδώ εκεί έτσι πολύ
+        πολλά λίγο τόσο ακόμα πάντα ποτέ απλά όχι ναι κάτι κάθε τίποτα όλα όλοι όλο όλους άλλο άλλη άλλα εγώ εσύ
+        εμείς αυτός αυτή αυτό αυτά αυτοί ένα ένας μία μπορεί πρέπει λέει είπε ρε δλδ τπτ χαχα χαχαχα""",
     "es": """pq xq porq tb tmb tambien pa pal xd ja jaja jajaj jajaja jajajaj jajajaja jajajajaja jeje jejeje
         asi aqui ahi mas ke pue pos osea vos sos bn ud uds""",
     "fr": """c'est c'était j'ai j'suis j'en j'étais j'avais t'as t'es y'a ya qu'il qu'ils qu'on qu'elle n'est n'a

@@ -25,6 +25,7 @@ from stbtm.corpus.vocabulary import Vocabulary
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.consistency import require_fitting
 from stbtm.model.fit import LABELS, Fit
+from stbtm.model.word_scores import marked_down
 
 CANDIDATES = 30  # of a topic's leading words
 _TERMS, _LONG_LABEL = 3, 26  # characters, after which two terms will do
@@ -214,7 +215,8 @@ def _common_words(fit: Fit) -> list[str]:
     """Those among the most frequent in nearly all topics; or in most, unless one topic owns them."""
     frequent = [largest(column, _FREQUENT) for column in fit.inference.word_given_topic.T]
     words, topics = np.unique(np.concatenate(frequent), return_counts=True)
-    scores = fit.word_scores[words]
+    # Not the fit's scores, by which a filler would seem owned by the one topic that shows it.
+    scores = marked_down(fit.estimates.word_topic[words] * fit.inference.topic_shares)
     is_owned = scores.max(axis=1) >= _OWNING_PART * scores.sum(axis=1)
     most = np.maximum(2, len(frequent) * np.where(is_owned, 3 / 4, 1 / 2))
     return fit.corpus.vocabulary.words[words[topics > most]].tolist()

@@ -15,6 +15,10 @@ from stbtm.sampling.estimates import Estimates
 # A topic with this part of a word owns it. To reward more would bring up rare words that never meet.
 _OWNING_PART = 0.5
 _TIMES_AS_COMMON = 4  # as in the other topics, for a word that chose the posts to lead a topic
+# A word fills the topics if it is in this share of the posts, and in three posts, of three in four of them.
+_FILLING_SHARE, _FILLING_POSTS, _QUANTILE_OF_TOPICS = 0.01, 3, 0.25
+_LEAST_LIFT, _MOST_LIFT = 3, 8  # over that share, for it to be shown; more is asked of a commoner word
+_POSTS_TO_TELL_FILLERS = 100_000
 
 
 def score_words(
@@ -22,16 +26,42 @@ def score_words(
 ) -> np.ndarray:
     """Words by topics: the sum over authors of log(1 + their uses of the word in that topic).
 
-    A word that other topics share is marked down, so that "good" and "today" do not head them all.
+    A word that other topics share is marked down, so that "good" and "today" do not head them all. One that
+    fills every topic scores 0, except in a topic that it tells apart.
     """
-    blocks = by_author_group(
-        corpus.author_group, np.flatnonzero((corpus.status == Status.FITTED) & (post_topic >= 0))
-    )
+    rows = np.flatnonzero((corpus.status == Status.FITTED) & (post_topic >= 0))
+    blocks = by_author_group(corpus.author_group, rows)
     if kind == "lda":
         scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:
         scores = words.map(partial(score_by_post, estimates), blocks, corpus.author_group, post_topic)
-    return marked_down(reduce(np.add, scores))
+    marked = marked_down(reduce(np.add, scores))
+    sample = rows[:: len(rows) // _POSTS_TO_TELL_FILLERS + 1]
+    [is_filler] = words.map(partial(find_fillers, marked.shape), [sample], post_topic)
+    is_filler &= ((marked > 0) & ~is_filler).any(axis=0)  # a topic that has nothing else keeps them
+    marked[is_filler] = 0
+    return marked
+
+
+def find_fillers(shape: tuple[int, int], tokens: Tokens, post_topic: np.ndarray) -> np.ndarray:
+    """Words by topics: whether the word is common in most topics, and not far commoner in this one.
+
+    So it finds the grammar of a language that has no list of stop words, and the word that all posts are about.
+    """
+    words, topics = shape
+    posts, is_filler = np.bincount(post_topic, minlength=topics), np.zeros(shape, bool)
+    used = np.flatnonzero(posts)
+    if len(used) < 2:
+        return is_filler
+    holding = sum_rows(tokens.below(words).distinct().counts(words), post_topic, topics)[used]
+    common = np.flatnonzero(holding.sum(axis=0) >= _FILLING_POSTS * len(used) / 2)
+    counts = holding[:, common].toarray().T
+    shares = np.where(counts >= _FILLING_POSTS, counts / posts[used], 0)
+    usual = np.quantile(shares, _QUANTILE_OF_TOPICS, axis=1, method="lower", keepdims=True)
+    # A few broad topics differ less than many narrow ones do.
+    lift = np.minimum(_LEAST_LIFT * np.sqrt(usual / _FILLING_SHARE), min(_MOST_LIFT, len(used)))
+    is_filler[np.ix_(common, used)] = (usual >= _FILLING_SHARE) & (shares < lift * usual)
+    return is_filler
 
 
 def marked_down(summed: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from stbtm.corpus.grouping import largest
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.errors import InputError
+from stbtm.model.labels import LabelFacts
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice, check_whole
@@ -21,7 +22,7 @@ _EXAMPLES = 5
 def top_words(
     model: Selection, topic: int, n: int = 10, relevance: float = 1.0, rank: str = "probability"
 ) -> pd.DataFrame:
-    """A topic's words, best first. No filter changes them.
+    """A topic's words, best first, less those that fill every topic. No filter changes them.
 
     Parameters
     ----------
@@ -50,6 +51,8 @@ def top_words(
         weight = np.log(score if rank == "voices" else probability)
     if any(origin.filter for origin in model.settings.origins):
         weight[score == 0] = -np.inf  # or the words that chose the posts would head every topic
+    elif model.fit.part(LabelFacts):  # format 1 lists the words that it always did
+        weight[(score == 0) & (probability > probability.mean())] = -np.inf  # they fill every topic
     best = largest(weight - (1 - relevance) * np.log(overall), n)
     best = best[np.isfinite(weight[best])]
     lift = probability[best] / overall[best]
