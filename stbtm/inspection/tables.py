@@ -50,7 +50,7 @@ class Audit(NamedTuple):
     set_aside: pd.DataFrame  # reason, posts, share
     repeats: pd.DataFrame  # text, posts, authors, share: the texts posted most often
     piles: pd.DataFrame  # lat, lon, place, posts, authors, share: the coordinates used most often
-    is_thorough: bool  # otherwise `set_aside` and `repeats` know only of texts that are the same
+    is_thorough: bool = True  # otherwise `set_aside` and `repeats` know only of texts that are the same
 
     @property
     def empty_periods(self) -> int:
@@ -113,7 +113,9 @@ def inspect(
     with_shares = (table.assign(share=table["posts"] / len(facts)).reset_index(drop=True) for table in tables)
     over_time = _tally(pd.DataFrame({"time": periods.starts}), periods.of_post)
     off_timeline = int(times[periods.of_post < 0].count())
-    return Audit(ledger, periods.timezone, periods.unit, off_timeline, over_time, *with_shares, is_thorough)
+    return Audit(ledger, periods.timezone, periods.unit, off_timeline, over_time, *with_shares)._replace(
+        is_thorough=is_thorough
+    )
 
 
 class _Read(NamedTuple):
@@ -202,7 +204,8 @@ def findings(audit: Audit, layouts: Sequence[FileLayout] = ()) -> pd.DataFrame:
     else:
         rows += _mapping_rows(ledger.mapping, ledger.reasons)
     rows += [
-        ("passed over", each.files[0], len(each.files), each.passed_over) for each in layouts[len(read) :]
+        ("passed over", each.files[0], len(each.files), each.passed_over)
+        for each in layouts[len(read) :][:_LISTED]
     ]
     for what, records, kept, examples in ledger.table().itertuples(index=False):
         rows.append(("ledger", what, records, "" if pd.isna(kept) else "kept" if kept else "left out"))
