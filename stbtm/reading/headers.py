@@ -55,7 +55,9 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
         return len({column_key(cell) for cell in row.cells} & known)
 
     first = next((n for n, row in enumerate(top) if is_full(row) and not _TITLE.match(row.cells[0])), 0)
-    body = [row.cells for row in rows[first + 1 :] if 1 < len(row.cells) <= width or width == 1]
+    body = [
+        row.cells for row in rows[first + 1 :] or rows[:first] if 1 < len(row.cells) <= width or width == 1
+    ]
     shape = shape_of(body[len(body) > 4 :], width)  # the first of them may be the header
 
     def is_data(row: Row) -> bool:

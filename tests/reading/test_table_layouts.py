@@ -66,6 +66,11 @@ def test_a_first_row_is_the_header_only_if_it_is_one(write, columns, separator, 
     assert raw(path)[:2] == (names if has_header else ["1", "2", "3"][: len(columns)], rows)
 
 
+def test_rows_that_are_mostly_empty_are_no_title(write):
+    rows = [["7", "a fine day", "", ""], ["8", "a cold day", "Rome", "city"]]
+    assert raw(write(written(rows)))[1] == rows
+
+
 def test_a_first_row_without_its_time_is_no_header(write):
     rows = [["name_1", "", "The first post of all"], *ROWS]
     assert raw(write(written(rows)))[1] == rows
