@@ -49,7 +49,7 @@ class Vocabulary:
             mend = "Fit again." if is_installed else f"Install it, and fit again. {INSTALL_JAPANESE}"
             return f"Many Japanese words are cut into pieces, as the fit had no Japanese dictionary. {mend}"
         if not is_installed:
-            return f"Without the Japanese dictionary, inflected words are missed in new texts. {INSTALL_JAPANESE}"
+            return f"Without the Japanese dictionary, new texts are cut into words only roughly. {INSTALL_JAPANESE}"
         return ""
 
     def ids(self, words: list[str]) -> np.ndarray:
