@@ -45,6 +45,12 @@ class Collection:
     def folder(self) -> Path:
         return self.posts_file.parent
 
+    def who_was_left_out(self, most: int = 10) -> Iterator[str]:
+        """A sentence for each reason."""
+        for reason, accounts in self.left_out.items():
+            more = f" and {len(accounts) - most:,} more" * (len(accounts) > most)
+            yield f"Left out, as they {reason}: {', '.join(accounts[:most])}{more}."
+
 
 class Page(NamedTuple):
     """One answer of a server. `cursor` asks for the next, and is None on the last."""

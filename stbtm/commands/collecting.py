@@ -10,8 +10,6 @@ from stbtm.commands.console import note, progress_bar
 if TYPE_CHECKING:
     from stbtm.collecting.store import Collection
 
-_MOST_NAMED = 20
-
 
 def collect(
     platform: Annotated[str, typer.Argument(metavar="PLATFORM", help="bluesky or mastodon.")],
@@ -75,10 +73,7 @@ def _describe(collection: "Collection") -> None:
     from stbtm.charts.wording import counted
     from stbtm.collecting.collector import NO_COORDINATES
 
-    for reason, accounts in collection.left_out.items():
-        more = f" and {len(accounts) - _MOST_NAMED:,} more" * (len(accounts) > _MOST_NAMED)
-        note(f"Left out, as they {reason}: {', '.join(accounts[:_MOST_NAMED])}{more}.")
-    for sentence in collection.notes:
+    for sentence in (*collection.who_was_left_out(), *collection.notes):
         note(sentence)
     if not collection.posts:
         print("No posts were collected.")

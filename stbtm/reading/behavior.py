@@ -126,7 +126,7 @@ def _written_handles(text: pa.Array, handle: str) -> tuple[np.ndarray, pa.Array]
 def _listed_handles(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     # Lists of objects and counts of mentions go by the same column names, and hold no bare handles.
     cells = as_values(column)
-    usable = is_set(cells) & ~matches(cells, "[{:]")
+    usable = is_set(cells) & ~matches(pc.replace_substring_regex(cells, r"\bdid:\S+", ""), "[{:]")
     split = pc.split_pattern_regex(null_where(cells, ~usable), r"""[\s,;|\[\]'"]+""")
     words = pc.utf8_ltrim(split.flatten(), "@")
     is_handle = matches(words, r"[\pL_]")

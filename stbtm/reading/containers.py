@@ -159,7 +159,7 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
         wanted = [str(name) for name in (*(options.columns or {}).values(), *kept) if name]
 
         def read(ledger: Ledger) -> Iterator[pa.RecordBatch]:
-            return read_json(partial(text, ledger), "utf-8", file.name, ledger, file.sibling, wanted)
+            return read_json(text(ledger), file.name, ledger, file.sibling, wanted)
 
         return Container(file.name, "JSON", read, fixed_columns=False, encoding=encoding)
 

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -37,17 +37,14 @@ def looks_like_json(head: str) -> bool:
 
 
 def read_json(
-    open_bytes: Callable[[], IO[bytes]],
-    encoding: str,
+    stream: IO[bytes],
     name: str,
     ledger: Ledger,
     sibling: Sibling,
     wanted: Sequence[str] = (),
 ) -> Iterator[pa.RecordBatch]:
     """A named format gives the same columns in every batch: its declared paths, and those `wanted` of it."""
-    with open_bytes() as raw:
-        is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
-        stream = raw if is_utf8 else pa.transcoding_input_stream(pa.input_stream(raw), encoding, "utf-8")
+    with stream:
         start = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
         if script := re.match(ASSIGNMENT.encode(), start):
             if not re.fullmatch(POST_FILES, script["part"].decode()):

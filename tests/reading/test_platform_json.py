@@ -56,6 +56,7 @@ def test_both_jetstreams_give_the_same_posts():
     first, second = (read_posts(CASES / f"jetstream_v{n}.jsonl") for n in (1, 2))
     assert_frame_equal(first, second)
     assert rows(first, "behavior time") == [("post", TIME), ("reply", TIME), ("retweet", TIME)]
+    assert list(first.targets) == ["", "did:plc:bbb", "did:plc:bbb"]
 
 
 def test_a_mastodon_thread_has_its_ancestors_and_descendants(read):

@@ -154,7 +154,7 @@ JETSTREAM = JsonFormat(
 )
 
 
-def _address(account: Record) -> object:
+def mastodon_address(account: Record) -> object:
     """`name@server`. A server leaves its own name out of `acct`, which would merge the Sams of two servers."""
     acct = account.get("acct")
     server = isinstance(acct, str) and "@" not in acct and _SERVER.match(str(account.get("url")))
@@ -164,11 +164,11 @@ def _address(account: Record) -> object:
 def _unpack_status(status: Record) -> list[Record]:
     if status.get("visibility") == "direct" or not (account := _part(status, "account")):
         return []
-    account["acct"], addressed = _address(account), status.get("mentions")
+    account["acct"], addressed = mastodon_address(account), status.get("mentions")
     if shared := _part(status, "reblog") or _part(status, "quote"):
         original = _part(shared, "quoted_status") or shared
         addressed = [original.get("account"), *objects(addressed)]
-    status["addressed"] = addressed and [*map(_address, objects(addressed))]
+    status["addressed"] = addressed and [*map(mastodon_address, objects(addressed))]
     return [status]
 
 

@@ -41,7 +41,6 @@ _SOURCES = {
 }
 _EXAMPLE_ACCOUNTS = {"bluesky": "name.bsky.social", "mastodon": "name, or name@another.server"}
 _REFUSAL = "collecting-refusal"
-_MOST_NAMED = 5
 
 
 def collecting_tab(workspace: Workspace) -> None:
@@ -190,7 +189,7 @@ def _card(workspace: Workspace, collection: Collection, is_busy: bool) -> None:
         _headline(collection, "" if collection.finished else ", stopped before the end")
         note(
             f"From {collection.request.server}, begun on {begun(collection):%Y-%m-%d at %H:%M}.",
-            *(_left_out(reason, accounts) for reason, accounts in collection.left_out.items()),
+            *(f" {sentence}" for sentence in collection.who_was_left_out()),
             *(f" {each}" for each in collection.notes),
         )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -216,11 +215,6 @@ def _card(workspace: Workspace, collection: Collection, is_busy: bool) -> None:
                 if st.button("Delete these posts", key=f"delete-{key}"):
                     workspace.delete_collection(collection)
                     st.rerun()
-
-
-def _left_out(reason: str, accounts: list[str]) -> str:
-    more = f" and {len(accounts) - _MOST_NAMED:,} more" * (len(accounts) > _MOST_NAMED)
-    return f" Left out, as they {reason}: {', '.join(accounts[:_MOST_NAMED])}{more}."
 
 
 def _downloads(collection: Collection) -> None:
