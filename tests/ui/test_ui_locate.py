@@ -138,3 +138,12 @@ def test_a_text_that_tells_only_the_state_is_answered_with_it(visit, html_of, wo
     assert "Most likely somewhere in <b><bdi>Texas" in html_of(app)
     assert "state <b><bdi>Texas" in html_of(app)
     assert "somewhere" not in html_of(app.text_input[0].set_value("icy glacier slope").run())
+
+
+def test_a_file_with_two_likely_time_columns_is_located(visit):
+    rows = "".join(
+        f"salty reef,2024-03-{day:02} 09:00Z,2024-03-{29 - day:02} 17:20Z\n" for day in range(1, 21)
+    )
+    app = visit("locate")
+    app.file_uploader[0].set_value(("new.csv", f"text,aaa,bbb\n{rows}".encode(), "text/csv")).run()
+    assert app.dataframe[0].value["name"].tolist() == ["Honolulu"] * 20

@@ -11,6 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from stbtm import InputError
 from stbtm.charts.wording import counted, percent
+from stbtm.errors import AmbiguousInput
 from stbtm.locate.tables import ANSWER_LEVELS, beside_rows, locate_in_batches
 from stbtm.progress import ProgressCallback
 from stbtm.publishing.spreadsheets import as_csv
@@ -79,6 +80,16 @@ def _columns(_upload: UploadedFile, file_id: str, **reading: Any) -> list[str]:
         return preview(path, **reading).available
 
 
+def _rows(path: Path, columns: dict[str, Any], reading: dict[str, Any]) -> Rows:
+    """This page has a choice of the text alone, so any other field that is in doubt is left out."""
+    try:
+        return read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
+    except AmbiguousInput as doubt:
+        if doubt.field is None or doubt.field in ("text", *columns):
+            raise
+        return _rows(path, columns | {doubt.field: None}, reading)
+
+
 def _located(
     model: OpenModel, upload: UploadedFile, text: str | None, top: int, level: str, reading: dict[str, Any]
 ) -> _Located:
@@ -88,7 +99,7 @@ def _located(
 
     def work(progress: ProgressCallback) -> _Located:
         with _saved(upload) as path:
-            rows = read_rows(path, columns=columns or None, ledger=Ledger(), **reading)
+            rows = _rows(path, columns, reading)
         return rows, model.opened(
             model.work(locate_in_batches, posts=rows.posts, top=top, level=level)(progress)
         )
