@@ -19,7 +19,7 @@ from stbtm.commands import (
     themes,
 )
 from stbtm.commands.console import note, printable
-from stbtm.errors import InputError
+from stbtm.errors import InputError, reworded
 
 app = typer.Typer(
     help="Find the topics in microblog posts, and see who writes about them, how, when and where.",
@@ -68,7 +68,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: note(f"Warning: {printable(str(message))}")
+            warnings.showwarning = lambda message, *_: note(f"Warning: {reworded(message, 'command')}")
             app(prog_name="stbtm")
     except InputError as error:
-        sys.exit(f"Error: {printable(str(error))}")
+        sys.exit(f"Error: {printable(reworded(error, 'command'))}")

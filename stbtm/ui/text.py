@@ -7,6 +7,7 @@ import streamlit as st
 from stbtm.charts.colors import topic_color
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import topic_name
+from stbtm.errors import reworded
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import presented_text
 from stbtm.ui.session import is_visitor, without_folders
@@ -46,5 +47,6 @@ def note(*parts: str) -> None:
 
 
 def problem(message: object) -> None:
-    text = without_folders(str(message)) if is_visitor() else message
+    text = reworded(message, "page")
+    text = without_folders(text) if is_visitor() else text
     st.html(f'<div class="problem" role="alert">{_shown(text)}</div>')

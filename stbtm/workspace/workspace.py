@@ -263,14 +263,22 @@ class Workspace:
     def keep_form_choices(self, changed: dict[str, Any]) -> None:
         write_text(self.folder / "upload" / ".form", json.dumps(self.form_choices() | changed))
 
+    def remove_upload(self, path: Path) -> None:
+        """One of `uploads`. The others stay, and so do the form's choices."""
+        self._stop_reading_uploads()
+        path.unlink(missing_ok=True)
+
     def remove_uploads(self) -> None:
+        self._stop_reading_uploads()
+        if (self.folder / "upload").exists():
+            shutil.rmtree(self.folder / "upload")
+
+    def _stop_reading_uploads(self) -> None:
         if self.jobs.running(FIT):
             raise stbtm.InputError("A fit is still using the uploaded file. Wait for it, or cancel it.")
         if audit := self.jobs.latest(AUDIT):
             audit.cancel()
             audit.wait()  # Windows cannot delete a file that is being read
-        if (self.folder / "upload").exists():
-            shutil.rmtree(self.folder / "upload")
 
 
 def _size(content: BinaryIO) -> int:

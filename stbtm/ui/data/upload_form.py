@@ -55,7 +55,6 @@ _PERIODS = {"auto": "Automatic", "hour": "Hours", "day": "Days", "week": "Weeks"
 
 
 def upload_form(workspace: Workspace) -> None:
-    st.subheader("Fit a model to your posts", anchor=False)
     paths = workspace.uploads()
     if not paths:
         files_drop("Posts: one or several tables, JSON exports or archives", "posts", workspace.keep_uploads)
@@ -147,10 +146,7 @@ def _file_list(workspace: Workspace, paths: list[Path], version: str) -> None:
                 key = f"{version}-remove-{_mark(path.name)}"
                 if st.button("Remove", key=key, disabled=fitting, type="tertiary") and not fitting:
                     workspace.keep_form_choices({_VERSION: version})
-                    if audit := workspace.jobs.latest(AUDIT):
-                        audit.cancel()
-                        audit.wait()  # Windows cannot delete a file that is being read
-                    path.unlink(missing_ok=True)
+                    workspace.remove_upload(path)
                     st.rerun()
 
 
