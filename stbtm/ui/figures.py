@@ -1,12 +1,14 @@
 """Draws figures, and turns clicks on them into choices."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from stbtm.charts.colors import FAINT
 from stbtm.charts.drawing import Drawing, Figure, Legend, Map, draw
@@ -43,6 +45,7 @@ def show_figure(
     *,
     chooses: Sequence[str] = (),
     height: int | None = None,
+    grows: float = 0,
     shaded: int | None = None,
     on_click: Callable[[], None] = lambda: None,
     key: str = "",
@@ -50,19 +53,20 @@ def show_figure(
     """Draws `model.plot.<figure>(**arguments)` for the page. `key` tells apart two of one kind.
 
     `chooses` names the choices that a clicked point's customdata holds, in order. `shaded` is the topic whose row
-    is shaded, in a chart with a row a topic.
+    is shaded, in a chart with a row a topic. `height` is for a laptop, and the figure `grows` by that part of what
+    a taller window has to spare.
     """
     recipe = Recipe(model, figure, dict(arguments or {}))
     drawing = draw(model, figure, **recipe.arguments)
-    _show(drawing, recipe, key or figure.__name__, chooses, height, shaded, on_click)
+    _show(drawing, recipe, key or figure.__name__, chooses, height, grows, shaded, on_click)
     return drawing
 
 
 def show_drawing(
-    drawing: Drawing, key: str, *, chooses: Sequence[str] = (), height: int | None = None
+    drawing: Drawing, key: str, *, chooses: Sequence[str] = (), height: int | None = None, grows: float = 0
 ) -> None:
     """For a drawing without a model, as of an upload."""
-    _show(drawing, drawing, key, chooses, height, None, lambda: None)
+    _show(drawing, drawing, key, chooses, height, grows, None, lambda: None)
 
 
 def _show(
@@ -71,6 +75,7 @@ def _show(
     key: str,
     chooses: Sequence[str],
     height: int | None,
+    grows: float,
     shaded: int | None,
     on_click: Callable[[], None],
 ) -> None:
@@ -78,14 +83,27 @@ def _show(
     name = f"map of {key}" if isinstance(chart, Map) else key
     with st.container(key=f"figure-{name}", gap=None):
         if isinstance(chart, Map):
-            _map(chart.places, key, drawing.title, height or 400, *chooses[:1], **chart.options)
+            _map(chart.places, key, drawing.title, height or 400, grows, *chooses[:1], **chart.options)
             if chart.legend:
                 _legend(chart.legend)
         elif shaded is not None:
             _topic_rows(chart, key, drawing.title, shaded, chooses or ["topic"], on_click)
         else:
-            _chart(chart.update_layout(height=height or chart.layout.height), key, drawing.title, chooses)
+            with _sized(name, height or chart.layout.height, grows):
+                _chart(chart, key, drawing.title, chooses)
         export_button(name, source)
+
+
+def panel(name: str, gap: Literal["xxsmall", "xsmall", "small"] = "xsmall") -> DeltaGenerator:
+    """A container that ends at the bottom of the window, and scrolls if it holds more."""
+    return st.container(key=f"panel-{name}", gap=gap)
+
+
+def _sized(name: str, height: int, grows: float) -> DeltaGenerator:
+    """The style sheet knows the window's height, so a new one needs no new run."""
+    key = "sized-" + re.sub(r"[^a-zA-Z0-9]", "-", name)
+    st.html(f"<style>.st-key-{key} {{ --height: calc({height}px + {grows} * var(--spare)); }}</style>")
+    return st.container(key=key, gap=None)
 
 
 def _chart(figure: go.Figure, name: str, description: str, chooses: Sequence[str]) -> None:
@@ -97,7 +115,7 @@ def _chart(figure: go.Figure, name: str, description: str, chooses: Sequence[str
         clicks[name] += 1
         _choose_points(st.session_state[key].selection.points, chooses)
 
-    _draw(figure, description, key, clicked if chooses else None)
+    _draw(figure, description, key, clicked if chooses else None, "stretch")
 
 
 def _topic_rows(
@@ -125,9 +143,8 @@ def _topic_rows(
     st.html(
         f"<style>.st-key-topic-rows .ygrid{row} {{ stroke: {FAINT} !important; stroke-opacity: 1 !important; }}</style>"
     )
-    scrolls = figure.layout.height > PANEL_HEIGHT
-    with st.container(height=PANEL_HEIGHT if scrolls else "content", border=False, key="topic-rows"):
-        _draw(figure, description, key, clicked)
+    with panel("topic-rows"), st.container(key="topic-rows"):
+        _draw(figure, description, key, clicked, "content")
 
 
 def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
@@ -136,9 +153,16 @@ def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) ->
             choose(name, value)
 
 
-def _draw(figure: go.Figure, description: str, key: str, clicked: Callable[[], None] | None) -> None:
+def _draw(
+    figure: go.Figure,
+    description: str,
+    key: str,
+    clicked: Callable[[], None] | None,
+    height: Literal["stretch", "content"],
+) -> None:
     st.plotly_chart(
         figure,
+        height=height,
         key=key,
         on_select=clicked or "ignore",
         selection_mode="points",
@@ -149,7 +173,13 @@ def _draw(figure: go.Figure, description: str, key: str, clicked: Callable[[], N
 
 @st.fragment  # so that a new width draws only the map again
 def _map(
-    places: pd.DataFrame, key: str, description: str, height: int, chooses: str = "place", **options: Any
+    places: pd.DataFrame,
+    key: str,
+    description: str,
+    height: int,
+    grows: float,
+    chooses: str = "place",
+    **options: Any,
 ) -> None:
     """A click sets `chooses`. `options` are those of `place_map`."""
 
@@ -165,7 +195,8 @@ def _map(
         height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
         dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
         deck = place_map(places, dark=dark, tiles=tiles, width=width, height=height, **options)
-        st.pydeck_chart(deck, height=height, key=key, on_select=clicked, alt=description)
+        with _sized(f"map of {key}", height, grows):
+            st.pydeck_chart(deck, height="stretch", key=key, on_select=clicked, alt=description)
 
 
 def _map_width(key: str) -> int:

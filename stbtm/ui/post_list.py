@@ -19,7 +19,7 @@ _EMPTY_LINES = re.compile(r"\n[\s.:•·_\-\u200b\u2063\u2800]*\n")
 
 
 def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, marked: bool = False) -> None:
-    """`posts` has the columns of `Model.typical_posts()`. The list scrolls beyond `height` pixels.
+    """`posts` has the columns of `Model.typical_posts()`. The list scrolls beyond `height` pixels, or the window.
 
     `marked` highlights each post's `topical` words.
     """
@@ -33,7 +33,7 @@ def post_list(model: OpenModel, title: str, posts: pd.DataFrame, height: int, ma
     heading = html_text(title + (" (synthetic)" if model.info["synthetic"] else ""))
     st.html(
         f'<p class="note">{heading}</p><div class="posts" role="list" tabindex="0" aria-label="{heading}" '
-        f'style="max-height:{height}px">{items}</div>'
+        f'style="--least:{height}px">{items}</div>'
     )
 
 
