@@ -6,19 +6,45 @@ user's cache folder.
 
 import inspect
 import sys
+import threading
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numba
+
+class _Compiled:
+    """Stands in for numba's dispatcher until that is needed, as most commands would import numba for nothing."""
+
+    def __init__(self, function: Callable) -> None:
+        self._function, self._dispatcher, self._lock = function, None, threading.Lock()
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._ready()(*arguments)
+
+    def __getattr__(self, name: str) -> Any:
+        """By `_numba_type_`, one compiled function can call another."""
+        if name.startswith("__"):  # tools that look through a module ask for these
+            raise AttributeError(name)
+        return getattr(self._ready(), name)
+
+    def _ready(self) -> Any:
+        with self._lock:
+            self._dispatcher = self._dispatcher or dispatcher_of(self._function)
+        return self._dispatcher
 
 
-def compiled(
+def compiled(function: Callable) -> Any:
+    return _Compiled(function)
+
+
+def dispatcher_of(
     function: Callable, *, signature: str | None = None, helpers: Iterable[Path] = (), **options: Any
 ) -> Any:
     """`helpers` are the other files whose code the function takes in. numba's cache does not watch those."""
+    import numba
+
     source = Path(inspect.getfile(function))
     contents = [numba.__version__.encode(), *map(Path.read_bytes, (source, *helpers))]
     digest = f"{zlib.crc32(b''.join(contents)):08x}"

@@ -4,16 +4,16 @@ import tempfile
 
 import pytest
 
-from stbtm.jit import needs_compiling
+from stbtm.jit import compiled, needs_compiling
 
 SOURCE = """
 from pathlib import Path
-from stbtm.jit import compiled
+from stbtm.jit import dispatcher_of
 
 def double(number):
     return 2 * number
 
-double = compiled(double, helpers=[Path(__file__).with_name("helper.py")])
+double = dispatcher_of(double, helpers=[Path(__file__).with_name("helper.py")])
 """
 
 
@@ -67,3 +67,18 @@ def test_without_a_writable_folder_every_start_compiles(start, monkeypatch):
     assert first(2) == 4
     assert not needs_compiling(first)
     assert needs_compiling(start())
+
+
+@compiled
+def _halved(number):
+    return number / 2
+
+
+@compiled
+def _quartered(number):
+    return _halved(_halved(number))
+
+
+def test_a_compiled_function_can_call_another():
+    assert _quartered(10.0) == 2.5
+    assert _halved.signatures

@@ -5,7 +5,6 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from stbtm.bursts.activity import author_periods, periods_by
 from stbtm.bursts.baseline import past_sum
@@ -141,4 +140,4 @@ def _join_neighbours(words: pd.DataFrame) -> np.ndarray:
     pairs = pairs[pairs["leads"] | pairs["leads_next"]]
     stories = int(words["story"].to_numpy().max(initial=0)) + 1
     links = sparse.csr_array((np.ones(len(pairs)), (pairs["story"], pairs["story_next"])), (stories, stories))
-    return connected_components(links, directed=False)[1][words["story"]]
+    return sparse.csgraph.connected_components(links, directed=False)[1][words["story"]]

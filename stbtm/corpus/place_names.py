@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.json
-from scipy.spatial import KDTree
+import scipy
 
 from stbtm.corpus.globe import EARTH_RADIUS_KM, distance_km, unit_vectors, wrap_longitude
 from stbtm.corpus.tokens import Tokens
@@ -86,11 +86,11 @@ def number_repeats(names: pd.Series) -> pd.Series:
 
 
 @cache
-def _town_index() -> list[tuple[np.ndarray, KDTree]]:
+def _town_index() -> list[tuple[np.ndarray, "scipy.spatial.KDTree"]]:
     towns = populated_places()
     points = unit_vectors(towns["lat"].to_numpy(), towns["lon"].to_numpy())
     classes = [np.flatnonzero(towns["population"] >= least) for least in SIZE_CLASSES]
-    return [(rows, KDTree(points[rows], 64, balanced_tree=False)) for rows in classes]
+    return [(rows, scipy.spatial.KDTree(points[rows], 64, balanced_tree=False)) for rows in classes]
 
 
 def nearby_towns(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

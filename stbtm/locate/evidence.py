@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.spatial import KDTree
 from scipy.special import softmax
 
 from stbtm.corpus.corpus import Corpus
@@ -264,7 +264,9 @@ def near_places(places: pd.DataFrame) -> sparse.csr_array:
     if len(located) == 0:
         return itself
     points = unit_vectors(places["lat"].to_numpy()[located], places["lon"].to_numpy()[located])
-    distance, nearest = KDTree(points).query(points, np.arange(min(_NEAR_PLACES, len(located))) + 1)
+    distance, nearest = scipy.spatial.KDTree(points).query(
+        points, np.arange(min(_NEAR_PLACES, len(located))) + 1
+    )
     reach = distance[:, : _PLACE_AT_REACH + 1].max(axis=1).clip(1e-7, _LONGEST_REACH_KM / EARTH_RADIUS_KM)
     fading = np.exp(-distance / reach[:, None]).astype(np.float32)
     cells = located.repeat(nearest.shape[1]).astype(np.int32), located[nearest].ravel().astype(np.int32)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from stbtm.corpus.globe import EARTH_RADIUS_KM, unit_vectors
 from stbtm.corpus.regions import CITY, COUNTRY, STATE, readings, regions_at, regions_named, world_regions
@@ -122,7 +122,7 @@ class _Cover:
         self.is_known = bool((~unlocated | (self.country >= 0)).mean() > 0.5)
         self.located = np.flatnonzero(~np.isnan(lat))
         points = unit_vectors(lat[self.located], lon[self.located])
-        self.tree = KDTree(points)
+        self.tree = scipy.spatial.KDTree(points)
         spacing = np.median(self.tree.query(points, 2)[0][:, 1]) if len(points) else 0
         self.spacing = float(np.clip(spacing, 0.1 / EARTH_RADIUS_KM, 100 / EARTH_RADIUS_KM))
         self._has_places = np.zeros(len(world.table) + 1, bool)

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from math import exp, hypot, nan, sqrt
 from typing import NamedTuple
 
-from scipy.optimize import brentq
+import scipy
 
 _CRITICAL = 1.959964**2  # for 95%
 _MOST_LOG_PULL = 20.0
@@ -129,7 +129,7 @@ def _bounds(*strata: Stratum) -> tuple[float, float]:
 
         if abs(estimated - posts(_MOST_LOG_PULL)) < 1e-3:  # it is known, or can go no further this way
             return estimated
-        return posts(brentq(excess, -_MOST_LOG_PULL, _MOST_LOG_PULL, xtol=1e-8))
+        return posts(scipy.optimize.brentq(excess, -_MOST_LOG_PULL, _MOST_LOG_PULL, xtol=1e-8))
 
     return bound(1), bound(-1) + sum(each.posts for each in strata if not each.labelled)
 
@@ -142,7 +142,7 @@ def _recall(found: Estimate, missed: Estimate) -> Estimate:
             margin = hypot((1 - recall) * found_margin, recall * missed_margin)
             return (1 - recall) * found.value - recall * missed.value + sign * margin
 
-        return brentq(difference, 0, 1)
+        return scipy.optimize.brentq(difference, 0, 1)
 
     value = found.value / (found.value + missed.value)
     low = bound(-1, found.value - found.low, missed.high - missed.value)

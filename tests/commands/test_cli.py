@@ -60,8 +60,9 @@ def test_bad_input_is_one_message_and_a_failure(tmp_path):
     assert result.stderr.count("\n") == 1
 
 
-def test_the_package_loads_no_ui_library():
-    code = "import stbtm, sys; stbtm.Model; print({'streamlit', 'plotly', 'pydeck'} & set(sys.modules))"
+def test_the_package_loads_no_slow_library_that_most_commands_do_without():
+    slow = {"streamlit", "plotly", "pydeck", "numba", "scipy.optimize", "scipy.spatial"}
+    code = f"import stbtm, sys; stbtm.Model; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
