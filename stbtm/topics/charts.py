@@ -45,6 +45,14 @@ def topic_overview(topics: pd.DataFrame) -> go.Figure:
     )
 
 
+def topic_shares(topics: pd.DataFrame) -> go.Figure:
+    """Rows of `topics()` as bars. A click gives [topic]."""
+    ticks = [name_tick(topic_name(row.topic, row.label), 30) for row in _rows(topics)]
+    texts, colors = map(percent, topics["share"]), list(map(topic_color, topics["topic"]))
+    shares = topics["share"].fillna(0)
+    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], room=1.3, row_height=36)
+
+
 def _further_words(row: Any) -> str:
     in_label = set(row.label.replace(",", " ").split())
     words = words_that_fit((word for word in row.words if word not in in_label), 50 - 8 * row.mixed)

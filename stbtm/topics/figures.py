@@ -17,6 +17,7 @@ from stbtm.topics.charts import (
     search_chart,
     topic_map_chart,
     topic_overview,
+    topic_shares,
     word_chart,
 )
 from stbtm.topics.found import found_places, found_timeline
@@ -38,6 +39,25 @@ def topics(source: Source) -> Drawing:
         f"Beside each topic's share of the counted posts are more of its words. {mixed}{sample_size(source)}"
     )
     return Drawing(topic_overview(table), table, "What the posts are about", note, "Share of posts (%)")
+
+
+@figure
+def main_topics(source: Source, top: int = 10) -> Drawing:
+    """The largest topics' shares.
+
+    Parameters
+    ----------
+    top
+        The most topics to draw.
+
+    Example
+    -------
+    >>> model.plot.main_topics(top=5)
+    """
+    every = source.ask(tables.topic_table)
+    table = every.nlargest(check_whole("top", top, 1), "posts").reset_index(drop=True)
+    note = f"Shares of the counted posts, for {len(table)} of {counted(len(every), 'topic')}. {sample_size(source)}"
+    return Drawing(topic_shares(table), table, "The largest topics", note, "Share of posts (%)")
 
 
 @figure

@@ -10,7 +10,19 @@ from stbtm.ui.session import welcome_visitor
 from stbtm.ui.text import problem
 
 # Each names a file in pages/. The first is the landing page.
-PAGES = ("topics", "themes", "compare", "behavior", "bursts", "places", "locate", "people", "quality", "data")
+PAGES = (
+    "overview",
+    "topics",
+    "themes",
+    "compare",
+    "behavior",
+    "bursts",
+    "places",
+    "locate",
+    "people",
+    "quality",
+    "data",
+)
 
 _LANDING = PAGES[0]
 _HERE = Path(__file__).parent

@@ -150,7 +150,7 @@ def test_a_link_to_a_fresh_server_opens_the_framed_page_and_a_click_changes_the_
     streamlit = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true"]
     page.goto(serve([*streamlit, "--server.port={port}"]) + "/topics?topic=2")
     expect(page.locator(".post-text").first).to_have_text(themed_model.typical_posts(2)["text"].iloc[0])
-    expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Topics")
+    expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Overview")
     expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)
 
     rows = page.locator(".st-key-topic-rows")

@@ -58,7 +58,7 @@ def test_storm_posts_are_fitted_and_a_theme_taught_and_checked_there_outlives_th
     storm = len(sandy.where(search=STORM).posts)
     assert 1_000 < storm < sandy.info["posts"] / 2
     with start_server(SERVER) as url:
-        page.goto(url)
+        page.goto(url + "/topics")
         view(page, "Search")
         page.get_by_role("textbox", name="Words to find").fill(STORM)
         with rerun(page):

@@ -69,40 +69,47 @@ def bursts_view(model: OpenModel) -> None:
 
 
 def _sum_up(model: OpenModel, names: list[str]) -> None:
-    unit, zone = model.info["period"], model.info["timezone"]
     if names:
         sentence(
-            f"{counted(len(names), 'burst')} found, in {zone} time. The strongest is ",
+            f"{counted(len(names), 'burst')} found, in {model.info['timezone']} time. The strongest is ",
             strong(names[0]),
             ". Click a diamond to read its posts.",
         )
-    elif model.info["periods"] <= LEAST_HISTORY:
-        sentence(
-            f"A burst needs {LEAST_HISTORY} earlier {unit}s to stand out from, and these posts span too few."
-        )
-    elif model.is_shared:
-        sentence(
-            "This model was saved for sharing, without its posts' words, so it has timelines but no bursts."
-        )
     else:
-        sentence(f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time.")
+        sentence(why_no_bursts(model))
     if model.info["off_timeline"]:
         sentence(left_off(model.info["off_timeline"]))
 
 
-def _describe(model: OpenModel, burst: Any) -> None:
+def why_no_bursts(model: OpenModel) -> str:
+    unit, zone = model.info["period"], model.info["timezone"]
+    if model.info["periods"] <= LEAST_HISTORY:
+        return (
+            f"A burst needs {LEAST_HISTORY} earlier {unit}s to stand out from, and these posts span too few."
+        )
+    if model.is_shared:
+        return (
+            "This model was saved for sharing, without its posts' words, so it has timelines but no bursts."
+        )
+    return f"No topic rose sharply enough to count as a burst. The {unit}s are in {zone} time."
+
+
+def about_burst(burst: Any) -> tuple[str, ...]:
+    """The parts of a sentence: its words, when, how large and where."""
     span = " to ".join(dict.fromkeys(period_name(time, burst.period) for time in (burst.start, burst.end)))
-    reach = "Widespread. " if pd.isna(burst.where) else f"Local, around {burst.where}. "
-    note(
-        strong(", ".join(burst.words)),
-        f". {span}. {'' if pd.isna(burst.reach) else reach}",
-        f"Score {burst.score:,.0f}; Qu's score {burst.paper_score:,.1f}.",
-    )
+    reach = " Widespread." if pd.isna(burst.where) else f" Local, around {burst.where}."
+    size = posts_by(burst.posts, burst.authors)
+    return strong(", ".join(burst.words)), f": {size}, {span}.{'' if pd.isna(burst.reach) else reach}"
+
+
+def _describe(model: OpenModel, burst: Any) -> None:
+    note(*about_burst(burst))
     places = model.ask(burst_places, burst.burst)
     reading, mapped = (st.container(), None) if places.empty else st.columns(2, gap="xsmall")
     with reading:
-        title = f"From the burst's {posts_by(burst.posts, burst.authors)}"
-        post_list(model, title, model.ask(Model.burst_posts, burst.burst, POSTS_SHOWN), height=255)
+        post_list(
+            model, "Posts from the burst", model.ask(Model.burst_posts, burst.burst, POSTS_SHOWN), height=255
+        )
     if mapped is not None:
         with mapped:
             height = 280 if places["lat"].notna().any() else None
