@@ -33,7 +33,8 @@ def headings(app):
 
 def test_it_tells_the_size_the_span_the_largest_topic_and_the_biggest_event(visit, html_of, open_fit, posts):
     model, app = open_fit(posts), visit("overview")
-    first, last = (f"{time.day} {time:%b %Y}" for time in (posts["time"].min(), posts["time"].max()))
+    times = posts["time"].dt.tz_convert(model.info["timezone"])
+    first, last = (f"{time.day} {time:%b %Y}" for time in (times.min(), times.max()))
     largest = model.topics().nlargest(1, "posts")["label"].item()
     for fact in (f"{len(posts):,} posts", "30 authors", f"{first} to {last}", "3 topics", largest, "shark"):
         assert fact in html_of(app)
