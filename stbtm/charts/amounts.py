@@ -26,7 +26,7 @@ def amounts_by_place(
     if located.empty:
         ticks = [name_tick(name, 32) for name in drawn["name"]]
         texts = [counted(amount, noun) for amount in drawn[column]]
-        return share_bars(ticks, drawn[column], texts, color, room=1.7), left_out
+        return share_bars(ticks, drawn[column], texts, color), left_out
     most = located[column].max()
     steps = np.unique(np.ceil(most * np.array([0.01, 0.25, 1])).astype(int))
     paints = [(color, float(opacity)) for opacity in _opacity(steps / most)]

@@ -24,6 +24,7 @@ LEGEND_ON_TOP = {
     "itemdoubleclick": False,
 }
 _NAME_WIDTH, _NAME_LETTERS = 225, 38
+_NUMBER_WIDTH = 6  # of a letter at a bar's end
 
 
 def blank_figure(height: int) -> go.Figure:
@@ -144,13 +145,10 @@ def share_bars(
     colors: str | Sequence[str],
     *,
     ids: Iterable[object] | None = None,
-    room: float = 1.25,
     row_height: int = 22,
 ) -> go.Figure:
-    """Horizontal bars, each with plain text at its end. `ticks` are already escaped. A click gives [id].
-
-    The axis is `room` times as long as the longest bar, so that the texts fit.
-    """
+    """Horizontal bars, each with plain text at its end. `ticks` are already escaped. A click gives [id]."""
+    texts = list(texts)
     figure = blank_figure(row_height * len(ticks) + 10).add_trace(
         row_bars(
             values,
@@ -162,5 +160,7 @@ def share_bars(
         )
     )
     label_rows(figure, ticks)
-    figure.update_xaxes(visible=False, range=[0, max(values, default=1) * room])
-    return figure.update_layout(bargap=0.3, barcornerradius=3)
+    figure.update_xaxes(visible=False, range=[0, max(values, default=0) or 1])
+    # In pixels, so that the texts fit however narrow the chart is.
+    room = _NUMBER_WIDTH * max(map(len, texts), default=0) + 12
+    return figure.update_layout(bargap=0.3, barcornerradius=3, margin_r=room)

@@ -45,4 +45,4 @@ def ranked_place_chart(ranked: pd.DataFrame, color: str) -> go.Figure:
     """`Model.locate()` for one text, as a list with bars. A click gives [place]."""
     ticks = [name_tick(f"{row.rank}. {row.name}", 24) for row in ranked.itertuples()]
     chances = ranked["probability"]
-    return share_bars(ticks, chances, map(percent, chances), color, ids=ranked["place"], room=1.5)
+    return share_bars(ticks, chances, map(percent, chances), color, ids=ranked["place"])

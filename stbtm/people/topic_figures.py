@@ -27,5 +27,5 @@ def topic_authors(source: Source, topic: int = 0, top: int = 10) -> Drawing:
     texts = [f"{row.posts:,} · {percent(row.of_topic)}" for row in table.itertuples()]
     size = source.ask(topic_table).set_index("topic")["posts"][topic]
     note = f"Beside each author's posts on it is their share of its {counted(size, 'counted post')}."
-    chart = share_bars(ticks, table["posts"], texts, topic_color(topic), room=1.7)
+    chart = share_bars(ticks, table["posts"], texts, topic_color(topic))
     return Drawing(chart, table, f"Who posts most on {subject(source, topic)}", note, "Posts")

@@ -122,7 +122,7 @@ def place_topic_chart(largest: pd.DataFrame, labels: Mapping[int, str]) -> go.Fi
     """Rows of `place_profile()`. A click gives [topic]."""
     ticks = [topic_tick(topic, labels[topic]) for topic in largest["topic"]]
     texts, colors = map(_share_text, largest.itertuples()), list(map(topic_color, largest["topic"]))
-    return share_bars(ticks, largest["share"], texts, colors, ids=largest["topic"], room=2)
+    return share_bars(ticks, largest["share"], texts, colors, ids=largest["topic"])
 
 
 def named_bars(
@@ -133,7 +133,7 @@ def named_bars(
     ids: Sequence[str],
 ) -> go.Figure:
     """Bars whose names and texts are plain text. A click gives [id]."""
-    return share_bars([name_tick(name, 32) for name in names], values, texts, colors, ids=ids, room=1.7)
+    return share_bars([name_tick(name, 32) for name in names], values, texts, colors, ids=ids)
 
 
 def place_word_chart(words: pd.DataFrame) -> go.Figure:

@@ -28,7 +28,7 @@ def theme_overview(themes: pd.DataFrame, marked: int | None, ids: Iterable[str])
     ]
     ticks = [name_tick(name, 32) for name in themes["theme"]]
     colors = [topic_color(THEME) if marked in (row, None) else NEUTRAL for row in range(len(themes))]
-    return share_bars(ticks, themes["posts"], texts, colors, ids=ids, room=2.2)
+    return share_bars(ticks, themes["posts"], texts, colors, ids=ids)
 
 
 def size_chart(sizes: pd.DataFrame) -> go.Figure:

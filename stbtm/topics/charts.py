@@ -50,7 +50,7 @@ def topic_shares(topics: pd.DataFrame) -> go.Figure:
     ticks = [name_tick(topic_name(row.topic, row.label), 30) for row in _rows(topics)]
     texts, colors = map(percent, topics["share"]), list(map(topic_color, topics["topic"]))
     shares = topics["share"].fillna(0)
-    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], room=1.3, row_height=36)
+    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], row_height=36)
 
 
 def _further_words(row: Any) -> str:
@@ -127,7 +127,6 @@ def repeat_chart(groups: pd.DataFrame, marked: int | None) -> go.Figure:
         [posts_by_accounts(row.posts, row.authors) for row in rows],
         [_MARKED_COLOR if row.group == marked else _REPEAT_COLOR for row in rows],
         ids=groups["group"],
-        room=2,
         row_height=25,
     )
 
@@ -136,7 +135,7 @@ def repeater_chart(accounts: pd.DataFrame) -> go.Figure:
     """`repeat_authors()` as bars."""
     ticks = [name_tick(f"@{user}", 25) for user in accounts["user"]]
     texts = [f"{row.posts:,}{' · looks automated' * row.automated}" for row in _rows(accounts)]
-    return share_bars(ticks, accounts["posts"], texts, FOUND_COLOR, room=2)
+    return share_bars(ticks, accounts["posts"], texts, FOUND_COLOR)
 
 
 def posts_by_accounts(posts: int, accounts: int) -> str:

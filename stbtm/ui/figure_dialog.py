@@ -102,7 +102,7 @@ def _downloads(figure: PaperFigure, name: str) -> None:
 
 def _code(recipe: Recipe) -> None:
     if is_presenting():
-        note("The code names the model's file and the filter, so it is hidden while you present.")
+        note("The code names the model's file and the filter, so it is not shown while names are hidden.")
         return
     workspace = current_workspace()
     try:

@@ -127,7 +127,9 @@ def _check(model: Model, parts: Parts) -> None:
                 f"The filter names a {part.removesuffix('s')} that is no longer there. Change it, or clear it."
             )
     if is_presenting() and "places" in parts and {"users", _NOT + "users"} & parts.keys():
-        raise InputError("While presenting, the filter takes accounts or places, but not both. Take one out.")
+        raise InputError(
+            "While names are hidden, the filter takes accounts or places, but not both. Take one out."
+        )
 
 
 def _either_way(model: OpenModel, themes: dict[str, str], parts: Parts, side: str) -> None:
@@ -299,7 +301,7 @@ def _change(part: str, shown: list[str]) -> None:
 
 
 def keep_filter_in_link() -> None:
-    """On every page, so that a reload keeps it. It is written anew when Present is switched."""
+    """On every page, so that a reload keeps it. It is written anew when names are hidden or shown."""
     text = chosen_text(FILTER)
     if text and (f'"{_NUMBERED}":' in text) != is_presenting():
         try:

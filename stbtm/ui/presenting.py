@@ -27,11 +27,11 @@ def present_switch() -> None:
     if on:
         _drop_revealing_choices()
     st.toggle(
-        "Present",
+        "Hide names",
         key=_SWITCH,
         on_change=_switched,
-        help="Masks offensive words, handles and street addresses, and hides authors' own places. "
-        "No count changes. Saved and exported files are not masked.",
+        help="For showing this screen to others. Hides account names, offensive words, street addresses "
+        "and where each author posts. No count changes. Saved and exported files still hold them.",
     )
 
 

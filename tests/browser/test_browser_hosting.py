@@ -27,7 +27,7 @@ def test_two_visitors_at_once_see_only_their_own_models(chromium, dashboard, the
 
 def test_presenting_lasts_from_one_page_to_another_and_across_a_reload(page, dashboard):
     page.goto(dashboard() + "/people")
-    page.get_by_text("Present", exact=True).click()
+    page.get_by_text("Hide names", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("@user")
     expect(page.get_by_text("Places are hidden while you present.")).to_be_visible()
     page.get_by_test_id("stTopNavLink").filter(has_text="Behavior").click()
