@@ -41,12 +41,12 @@ class _Read(NamedTuple):
 
 
 def workers_can_read(client: Client, parts: Sequence[Part]) -> bool:
-    """Whether every worker finds the same files at the same paths."""
+    """Whether every worker finds the same files at the same paths. An error, or no answer, is a no."""
     if not parts:
         return False
     paths = [path for path, _ in parts[0].files]
-    answers, here = client.run(_sizes, paths, on_error="ignore"), _sizes(paths)
-    return all(sizes == here for sizes in answers.values())
+    answers, here = client.run(_sizes, paths, on_error="return"), _sizes(paths)
+    return bool(answers) and all(sizes == here for sizes in answers.values())
 
 
 def read_on_workers(

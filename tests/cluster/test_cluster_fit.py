@@ -1,17 +1,23 @@
 """Fits on a real cluster of worker processes, against the same fits on this machine."""
 
 import logging
+import os
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client
 from made_up import assert_same_model, themed_embeddings, themed_posts
+from small_clusters import cluster_in_process
 
 import stbtm
+from stbtm.cluster import reading
 from stbtm.cluster.worker_pool import Change
 from stbtm.corpus import build
+from stbtm.reading import ReadOptions
+from stbtm.reading.parts import split_source
 
 OPTIONS = {"topics": 3, "sweeps": 25}
 
@@ -91,6 +97,29 @@ def test_the_client_reads_and_tokenizes_nothing(parts, cluster, local, monkeypat
 def test_a_table_is_sent_to_the_workers(cluster, kind):
     posts = themed_posts(1500)
     assert_same_model(stbtm.fit(posts, kind, cluster=cluster, **OPTIONS), stbtm.fit(posts, kind, **OPTIONS))
+
+
+@pytest.mark.parametrize("refusing", [1, 2])
+def test_the_client_reads_the_files_that_a_worker_may_not_look_at(
+    parts, cluster, local, monkeypatch, refusing
+):
+    barred, sizes = sorted(cluster.run(os.getpid).values())[:refusing], reading._sizes
+
+    def sizes_unless_barred(paths):
+        if os.getpid() in barred:
+            raise PermissionError(paths[0])
+        return sizes(paths)
+
+    monkeypatch.setattr(reading, "_sizes", sizes_unless_barred)
+    monkeypatch.setattr(reading, "read_on_workers", None)
+    assert_same_model(stbtm.fit(parts, cluster=cluster, **OPTIONS), local)
+
+
+def test_no_answer_does_not_mean_that_workers_see_the_files(parts, cluster):
+    files = split_source(parts, ReadOptions.from_keywords(), 4)
+    assert reading.workers_can_read(cluster, files)
+    with cluster_in_process(workers=0) as empty, Client(empty, set_as_default=False) as client:
+        assert not reading.workers_can_read(client, files)
 
 
 def test_killed_workers_cost_no_fit(parts, cluster, local, monkeypatch):
