@@ -8,11 +8,16 @@ from collections.abc import Callable, Collection
 from hashlib import blake2b
 from pathlib import Path
 
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.files import explained_writing
 
 IS_SOURCE = "holds the posts that this model was fitted on"
 _MARKED_BYTES = 65_536
+_OVERWRITE = advice(
+    "Choose another name, or replace it with overwrite=True.",
+    command="Choose another name, or replace it with --overwrite.",
+    page="Choose another name.",
+)
 
 
 def check_overwriting(
@@ -30,10 +35,7 @@ def check_overwriting(
         if overwrite or not path.is_file() or path.stat().st_size == 0:
             return
         if why := IS_SOURCE if mark_of(path) in sources else objection(path):
-            raise InputError(
-                f"{path} exists and {why}, so it is left as it is. Choose another name, "
-                "or replace it with --overwrite (in Python, overwrite=True)."
-            )
+            raise InputError(f"{path} exists and {why}, so it is left as it is. {_OVERWRITE}")
 
 
 def mark_of(path: Path) -> str:

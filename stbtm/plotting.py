@@ -15,7 +15,7 @@ import plotly.graph_objects as go
 from stbtm.charts.drawing import FIGURES, Drawing, Figure, Map, draw
 from stbtm.charts.escaping import html_text
 from stbtm.charts.paper import PRINT_SCALE, for_paper
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.model.selection import Selection
 from stbtm.privacy.answers import Answers
 from stbtm.privacy.policy import Door, Policy
@@ -51,7 +51,7 @@ class PaperFigure(go.Figure):
             import kaleido
             from kaleido.errors import ChromeNotFoundError
         except ImportError as error:
-            raise InputError('Images need an extra. Install it with: pip install "stbtm[images]"') from error
+            raise CallError('Images need an extra. Install it with: pip install "stbtm[images]"') from error
         options = {
             "format": format,
             "width": width or self.layout.width,
@@ -62,7 +62,7 @@ class PaperFigure(go.Figure):
             # Kaleido would load MathJax from the internet.
             return bytes(kaleido.calc_fig_sync(self.to_dict(), opts=options, kopts={"mathjax": False}))
         except ChromeNotFoundError as error:
-            raise InputError(
+            raise CallError(
                 "Images are drawn by Chrome or Chromium, and neither was found. Install one, or run "
                 "plotly_get_chrome. The dashboard's downloads need neither."
             ) from error
@@ -104,9 +104,7 @@ class Plot:
         self._source = Answers(model, Policy(model))
 
     def __call__(self, *_: Any, **__: Any) -> NoReturn:
-        raise InputError(
-            f"Name a figure, as in model.plot.topics(). There are: {', '.join(sorted(FIGURES))}."
-        )
+        raise CallError(f"Name a figure, as in model.plot.topics(). There are: {', '.join(sorted(FIGURES))}.")
 
     def __getattr__(self, name: str) -> Callable[..., PaperFigure]:
         near = get_close_matches(name, FIGURES, 1)

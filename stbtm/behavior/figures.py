@@ -15,12 +15,15 @@ from stbtm.behavior.tables import behavior_table, named_shares, overall_shares
 from stbtm.charts.captions import sample_size, subject
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import counted, percent
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.sampling.kinds import KINDS
 
 _ENTROPY = "Entropy, in nats, is 0 where all of a topic's posts behave alike."
 _SHARE = "Share of the topic's posts (%)"
+_SEE_SPLITS = advice(
+    "behavior_splits() lists those that are.", command="Choose another.", page="Choose another."
+)
 
 
 @figure
@@ -158,9 +161,7 @@ def behavior_splits(source: Source, kind: str = "blda", precedent: int | None = 
         raise InputError("No topic is split: each is nearest to a Twitter-LDA topic of its own.")
     precedent = splits["precedent"].iloc[0] if precedent is None else precedent
     if (table := splits[splits["precedent"] == precedent]).empty:
-        raise InputError(
-            f"Topic {precedent!r} of Twitter-LDA is not split. behavior_splits() lists those that are."
-        )
+        raise InputError(f"Topic {precedent!r} of Twitter-LDA is not split. {_SEE_SPLITS}")
     title = f"How {KINDS[kind]} splits the topic “{table['label'].iloc[0]}”"
     note = (
         f"The first bar is the topic of Twitter-LDA, which ignores behavior. It has "

@@ -8,7 +8,7 @@ from scipy.special import entr
 
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import sum_rows
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.inference import fold_topics
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
@@ -21,6 +21,9 @@ _SMOOTHING = 0.01  # Qiu's δ
 # The columns that stand beside the behaviors' shares, in tables of topics and of authors.
 _OTHER_COLUMNS = {"topic", "label", "entropy", "precedent", "kind", "divergence", "gap", "posts", "words"}
 _OTHER_COLUMNS |= {"user", "all_posts", "similarity", "difference", "of_topic", "automated", "accounts"}
+_COUNT_POSTS = advice(
+    'Use estimate="posts".', command='Use the estimate "posts".', page="Count the posts instead."
+)
 
 
 def behavior_table(model: Selection, estimate: str = "posts") -> pd.DataFrame:
@@ -88,7 +91,9 @@ def shares_among(model: Selection, posts: Posts, estimate: str = "posts") -> np.
     elif models_behavior(model.settings.kind):
         weights = model.estimates.behavior_topic.astype(float)
     else:
-        raise InputError(f'A model of kind "{model.settings.kind}" has no ψ. Use estimate="posts".')
+        raise InputError(
+            f"This model was fitted without behaviors, so it has no estimate of them (ψ). {_COUNT_POSTS}"
+        )
     weights = np.where(counts.any(axis=0), weights, np.nan)[:, model.topic_ids]
     return (weights / weights.sum(axis=0)).T
 

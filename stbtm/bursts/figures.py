@@ -12,10 +12,13 @@ from stbtm.charts.captions import require_times, sample_size, subject
 from stbtm.charts.colors import topic_color
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import period_name, posts_by
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.settings import check_choice
 
 _DIAMONDS = "A diamond is a burst: far more authors used some words than their recent posts would predict. "
+_USE_SHARES = advice(
+    'Use measure="share".', command='Use the measure "share".', page="Show its share instead."
+)
 
 
 @figure
@@ -118,7 +121,7 @@ def periods_of(source: Source, period: str | None, measure: str) -> pd.DataFrame
     check_choice("measure", measure, ("posts", "share", "theta"))
     require_times(source)
     if measure == "theta" and source.theme:
-        raise InputError('A theme was not fitted, so it has no θ. Use measure="share".')
+        raise InputError(f"A theme was not fitted, so the model has no estimate of it (θ). {_USE_SHARES}")
     estimate = "theta" if measure == "theta" else "posts"
     table = source.ask(timeline, period=period or source.info["period"], estimate=estimate)
     if table.empty:

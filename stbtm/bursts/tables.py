@@ -12,7 +12,7 @@ from stbtm.bursts.baseline import LEAST_AUTHORS
 from stbtm.bursts.events import NAMING_WORDS, Event, find_events, posts_by_period
 from stbtm.corpus.globe import unit_vectors
 from stbtm.corpus.grouping import largest
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
@@ -26,6 +26,7 @@ _PLAIN_WORD = re.compile(r"(?!https?:)[^\w#@]*\w")
 _CORE = 2 / 3  # of a burst's authors
 _LEAST_LOCAL_LIFT = 2
 _LEAST_LOCAL_SCORE = 15  # a G statistic; high, because the area is drawn around the burst's own authors
+_SEE_BURSTS = advice("bursts() lists them.", command="stbtm bursts lists them.", page="Choose another.")
 
 
 def bursts(model: Selection, sort: str = "score") -> pd.DataFrame:
@@ -150,7 +151,7 @@ def burst_places(model: Selection, burst: int) -> pd.DataFrame:
 def _event(model: Selection, burst: int) -> Event:
     events = find_events(model)
     if not isinstance(burst, Integral) or not 0 <= burst < len(events):
-        raise InputError(f"The model has no burst {burst!r}. bursts() lists them.")
+        raise InputError(f"The model has no burst {burst!r}. {_SEE_BURSTS}")
     return events[burst]
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from stbtm.bursts.activity import AuthorPeriods, author_periods, coverage, periods_by, units_spanned
 from stbtm.corpus.periods import UNIT_SECONDS
 from stbtm.corpus.tokens import sum_rows
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.intervals import Authors, share_interval
 from stbtm.model.posts import Posts
@@ -17,6 +17,9 @@ from stbtm.roles import Role, with_roles
 from stbtm.topics.periods import periods_within
 
 _MOST_DRAWN = 5_000
+_COUNT_POSTS = advice(
+    'Use estimate="posts".', command='Use the estimate "posts".', page="Count the posts instead."
+)
 
 
 def timeline(
@@ -52,7 +55,7 @@ def timeline(
     unit = period if period and model.has_times else own
     if estimate == "theta" and (model.settings.kind != "stbtm" or unit != own):
         raise InputError(
-            'Only a model of kind "stbtm" has θ_t, and only for its own period. Use estimate="posts".'
+            f"Only a space-time model has an estimate over time (θ_t), and only for its own period. {_COUNT_POSTS}"
         )
     # A week may lie in two months.
     if model.is_shared and unit != own and (UNIT_SECONDS[unit] < UNIT_SECONDS[own] or own == "week"):

@@ -2,13 +2,15 @@
 
 from stbtm.charts.drawing import Source
 from stbtm.charts.wording import counted
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
+
+_SEE_TOPICS = advice("topics() lists them.", command="stbtm topics lists them.", page="Choose another.")
 
 
 def subject(source: Source, topic: int) -> str:
     """A topic or theme, as a title names it."""
     if topic not in source.topic_ids.tolist():
-        raise InputError(f"The model has no topic {topic!r}. topics() lists them.")
+        raise InputError(f"The model has no topic {topic!r}. {_SEE_TOPICS}")
     label = f"“{source.labels[topic]}”"
     return f"the theme {label}" if source.theme else f"topic {topic}, {label}"
 

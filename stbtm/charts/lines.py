@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from stbtm.charts.colors import FAINT, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import LETTER_WIDTH, LINE_HEIGHT, blank_figure, wrap
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 
 _DASHES = (
     "solid",
@@ -119,7 +119,7 @@ def band(along: np.ndarray, low: pd.Series, high: pd.Series, color: str) -> go.S
 def event_times(events: Mapping[str, str]) -> list[tuple[pd.Timestamp, str]]:
     """In order of time, on the clock of the chart."""
     if not isinstance(events, Mapping):
-        raise InputError('Give events as dates with names, such as {"2012-10-29": "landfall"}.')
+        raise CallError('Give events as dates with names, such as {"2012-10-29": "landfall"}.')
     times = [pd.to_datetime(str(when), format="ISO8601", errors="coerce") for when in events]
     for when, time in zip(events, times, strict=True):
         if pd.isna(time):

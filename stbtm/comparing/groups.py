@@ -14,7 +14,7 @@ from stbtm.corpus.periods import UNIT_SECONDS, moment, on_clock
 from stbtm.corpus.place_names import number_repeats
 from stbtm.corpus.places import Places
 from stbtm.corpus.regions import LEVELS
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.filters import own_column, own_columns, value_numbers
 from stbtm.model.posts import Posts
 from stbtm.model.regions import places_at
@@ -35,6 +35,11 @@ _KINDS = {
     **dict.fromkeys(("place", *LEVELS), "region"),
     "behavior": "behavior",
 }
+_GIVE_CUTS = advice(
+    'Give them as in cuts=["2012-10-26", "2012-11-01"].',
+    command="Give each as in --cuts 2012-10-26.",
+    page="Choose them under “Stretches of time”.",
+)
 
 
 class Groups(NamedTuple):
@@ -173,7 +178,7 @@ def _by_phase(model: Selection, cuts: Cuts, posts: Posts) -> Groups:
     dates = given[1:] if isinstance(cuts, Mapping) and is_open else given
     if not dates or any(pd.isna(date) or not str(date).strip() for date in dates):
         raise InputError(
-            'Phases need the dates on which they begin, as in cuts=["2012-10-26", "2012-11-01"]. '
+            f"Phases need the dates on which they begin. {_GIVE_CUTS} "
             "Only the first of named phases may have none."
         )
     timezone = model.fit.corpus.periods.timezone

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.comparing.groups import Cuts, Groups, as_list, built_in, group_by, subject_keys
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.filters import own_numbers
 from stbtm.model.intervals import Authors, mean_interval, share_interval
 from stbtm.model.posts import Posts
@@ -19,6 +19,16 @@ from stbtm.themes.theme import theme_of
 
 MOST_ROWS = 1_000_000
 _RESULTS = ("topic", "label", "posts", "total", "authors", "share", "mean", "low", "high")
+_SAY_BY = advice(
+    'Say what to group the posts by, as in by="month". topics() has the overall shares.',
+    command="Say what to group the posts by, as in --by month. stbtm topics has the overall shares.",
+    page="Choose what to group the posts by.",
+)
+_BY_PHASE = advice(
+    'Add by="phase", or leave them out.',
+    command="Add --by phase, or leave them out.",
+    page="Group the posts by “Stretches of time”.",
+)
 
 
 class Cells(NamedTuple):
@@ -99,7 +109,7 @@ def means(
 
 def tabulate_shares(model: Selection, by: str | Sequence[str], of: Any, cuts: Cuts) -> Tabulated:
     if not as_list(by):
-        raise InputError('Say what to group the posts by, as in by="month". topics() has the overall shares.')
+        raise InputError(_SAY_BY)
     return _tabulate(model, as_list(by), of, cuts, lambda cells: _shares(cells, model.is_shared))
 
 
@@ -124,7 +134,7 @@ def _tabulate(
     if len(by) > 2 or len(set(headings(by))) < len(by):
         raise InputError(f"The posts cannot be grouped by {by!r}. Give one grouping, or two different ones.")
     if as_list(cuts) and "phase" not in meant:
-        raise InputError('Cuts divide time into phases. Add by="phase", or leave them out.')
+        raise InputError(f"Cuts divide time into phases. {_BY_PHASE}")
     keys = subject_keys(model, of)
     themes = [key for key in keys if isinstance(key, str)]
     posts = population(model, themes[0]) if themes else model.counted

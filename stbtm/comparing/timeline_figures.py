@@ -128,7 +128,9 @@ def _by_group(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The rows of `shares()`, with each period's coverage, and each one's line."""
     if by in ("time", "coverage"):
-        raise InputError(f"A timeline has a column {by!r} of its own. Use plot.shares for this grouping.")
+        raise InputError(
+            f"A timeline has a column {by!r} of its own. Draw the figure of shares for this grouping."
+        )
     unit = period + BUILT_IN  # a column of the user's own may be called "month"
     table = source.ask(shares, [by, unit], keys).rename(columns={unit: "time"})
     coverage = periods.drop_duplicates("time").set_index("time")["coverage"]

@@ -21,7 +21,7 @@ from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokenizer import Tokenizer
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vocabulary import choose_vocabulary, take_out_place_words
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import BEHAVIORS
 
@@ -29,6 +29,11 @@ _PLAIN_COLUMNS = ("time", "date_only", "lat", "lon")
 _NAMED_COLUMNS = ("user", "place", "behavior", "targets")
 
 NO_POSTS = "There are no posts to fit. Give a file or a table with at least one row of text."
+_KEEP_MORE_WORDS = advice(
+    "keep_place_names and min_authors let more words in.",
+    command="--keep-place-names and --min-authors let more words in.",
+    page="",
+)
 
 
 class Gathered(NamedTuple):
@@ -167,9 +172,8 @@ def assemble_corpus(
     )
     if vocabulary.size == 0:
         raise InputError(
-            "No post has a usable word: they hold only links, handles, numbers, stop words, their own place (see "
-            "keep_place_names), or words of fewer authors than min_authors asks for. Check that the right "
-            "column is read as the text."
+            "No post has a usable word: they hold only links, handles, numbers, stop words, their own place, or "
+            f"words of too few authors. Check that the right column is read as the text. {_KEEP_MORE_WORDS}"
         )
     if vocabulary.note:
         warnings.warn(vocabulary.note, stacklevel=2)

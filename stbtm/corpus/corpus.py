@@ -16,8 +16,12 @@ from stbtm.corpus.repeats import Status, author_groups
 from stbtm.corpus.tokens import PlaceWords, Tokens
 from stbtm.corpus.vectors import Vectors
 from stbtm.corpus.vocabulary import Vocabulary
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.reading.side_tables import as_handles
+
+_SEE_PLACES = advice(
+    "place_topics() lists them.", command="Export the table of places to list them.", page="Choose another."
+)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class Corpus:
         table = self.places.table
         rows = np.flatnonzero((table["place"] == place) | (table["name"] == place))
         if len(rows) == 0:
-            raise InputError(f"The model has no place {place!r}. place_topics() lists them.")
+            raise InputError(f"The model has no place {place!r}. {_SEE_PLACES}")
         return int(rows[0])
 
     def encode(self, posts: pd.DataFrame) -> Observations:

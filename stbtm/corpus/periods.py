@@ -13,7 +13,7 @@ import tzfpy
 from numpy.typing import ArrayLike
 
 from stbtm.corpus.globe import is_located
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -27,6 +27,11 @@ LONG_GAP = 15  # periods
 ZONE_SAMPLE_SIZE = 2_000
 # What a zero becomes in spreadsheets and in Unix time, where seconds taken for milliseconds fill January.
 _PLACEHOLDERS = (("1899-12-29", "1900-01-03"), ("1903-12-31", "1904-01-03"), ("1969-12-31", "1970-02-01"))
+_LONGER_PERIOD = advice(
+    'Choose a longer period, or "auto".',
+    command="Choose a longer --period, or leave it out.",
+    page="Choose longer “Periods”, or “Automatic”.",
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ def build_periods(
     check_period_setting(unit)
     timezone = _known_zone(timezone)
     if unit == "hour" and has_dates:
-        raise InputError('Posts with a date but no clock cannot be grouped by hour. Use "day" or "week".')
+        raise InputError(f"Posts with a date but no clock cannot be grouped by hour. {_LONGER_PERIOD}")
     times = times.where(_is_plausible(times))
     seconds = np.sort(_seconds(times.dropna()))
     if not len(seconds):
@@ -99,7 +104,7 @@ def build_periods(
     if unit in ("hour", "day") and count > MOST_PERIODS:
         raise InputError(
             f"The posts span {count:,} {unit}s, and a model holds at most {MOST_PERIODS:,} periods. "
-            'Choose a longer period, or "auto".'
+            f"{_LONGER_PERIOD}"
         )
     first, last = pd.to_datetime(seconds[[0, -1]], unit="s", utc=True).tz_convert(timezone)
     starts = _starts(first, last, unit)

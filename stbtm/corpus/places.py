@@ -20,10 +20,13 @@ from stbtm.corpus.globe import (
 )
 from stbtm.corpus.place_names import name_cells, number_repeats
 from stbtm.corpus.regions import towns_of_cells
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 
 # Names read better than cells, so they win unless cells are clearly tighter around their posts.
 NAME_SPREAD_ALLOWANCE = 1.25
+_OR_AUTOMATIC = advice(
+    'or set places to "auto".', command="or use --places auto.", page="or set “Places” to “Automatic”."
+)
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,15 @@ def build_places(
     if setting.startswith("h3:"):
         if not located.any():
             raise InputError(
-                f'Places "{setting}" need coordinates, and no post has any. '
-                'Choose the latitude and longitude columns, or set places to "auto".'
+                "Places of a chosen size need coordinates, and no post has any. "
+                f"Choose the latitude and longitude columns, {_OR_AUTOMATIC}"
             )
         return _cell_places(lat, lon, located, int(setting[3:]))
 
     of_post, spellings = _distinct_names(names)
     if setting == "name" and spellings.empty:
         raise InputError(
-            'Places "name" need place names, and no post has one. '
-            'Choose the place column, or set places to "auto".'
+            f"Places by name need place names, and no post has one. Choose the place column, {_OR_AUTOMATIC}"
         )
     named = _tabulate(of_post, spellings, lat, lon, "none" if spellings.empty else "name")
     if not located.any():

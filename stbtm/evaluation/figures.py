@@ -4,7 +4,7 @@ import pandas as pd
 
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import counted
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.evaluation import charts, choosing
 from stbtm.evaluation.followees import followee_results
 from stbtm.evaluation.locations import evaluate_locations
@@ -35,6 +35,7 @@ COUNT_MEASURES = {
 }
 _HELD_OUT = {"author": "of unseen authors", "post": "drawn at random", "time": "from the latest fifth"}
 _MRR = "Mean reciprocal rank (1: always first; 0.5: always second)"
+_TRY_ALL = advice('Try subset="all".', command='Try the subset "all".', page="Choose “All posts”.")
 
 
 @figure
@@ -228,7 +229,7 @@ def _location_test(
     check_choice("subset", subset, SUBSETS)
     scores = source.ask(evaluate_locations, split=split, priors=priors)
     if (methods := of_subset(scores.methods, subset)).empty:
-        raise InputError("None of the held-out posts is of this kind. Try the subset “all”.")
+        raise InputError(f"None of the tested posts is of this sort. {_TRY_ALL}")
     posts = counted(int(methods.set_index("method").at[TYPED, "posts"]), "held-out post")
     places = counted(scores.folds["places"].iloc[0], "place")
     note = f"{SUBSETS[subset]}: {posts} {_HELD_OUT[split]}, each with {places} to choose among."

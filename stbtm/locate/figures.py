@@ -4,7 +4,7 @@ import pandas as pd
 
 from stbtm.charts.drawing import Drawing, Map, Source, figure
 from stbtm.charts.wording import counted, shorten
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError, advice
 from stbtm.locate.charts import (
     COVERED_COLOR,
     LIKELY_COLOR,
@@ -19,6 +19,7 @@ from stbtm.model.selection import Selection
 
 PLACES_SHOWN = 6
 _NO_FINDING = "Nothing in the text points to a place."
+_USE_BARS = advice("Use likely_places.", command="Draw likely_places instead.", page="")
 
 
 @figure
@@ -82,7 +83,7 @@ def locate_map(
     title, question = _title(source, text), (text, user, behavior, time)
     ranked = source.ask(locate_text, *question, PLACES_SHOWN, "best")
     if not source.has_coordinates:
-        raise InputError("These places have no coordinates, so there is no map. Use likely_places.")
+        raise InputError(f"These places have no coordinates, so there is no map. {_USE_BARS}")
     if not is_finding(source, *question):
         ranked = ranked[:0]
     area, true_place = source.ask(covered_area), source.ask(_place, place)
@@ -134,7 +135,7 @@ def is_finding(source: Source, text: str, user: str | None, behavior: str | None
 
 def _title(source: Source, text: str) -> str:
     if not isinstance(text, str):
-        raise InputError("A figure shows where one text was written. For several, use Model.locate.")
+        raise CallError("A figure shows where one text was written. For several, use Model.locate.")
     return f"Where “{shorten(source.ask(_on_one_line, text), 280)}” was likely written"
 
 

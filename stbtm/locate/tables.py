@@ -16,7 +16,7 @@ from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.periods import moment
 from stbtm.corpus.regions import LEVELS, full_names, names_of, world_regions
 from stbtm.corpus.tokens import marks
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.locate.gazetteer import Mention
 from stbtm.locate.locator import chunks, locator_of, make_queries
 from stbtm.model.cache import cached
@@ -39,6 +39,10 @@ _TELLING_NATS = 0.2
 _ROWS_AT_ONCE = 100_000
 _MOST_WITHIN = 500
 _CLOCK = re.compile(r":|\dT\d|\S{8} \d")
+_USE_BEST = advice('Use method="best".', command="Use --method best.", page="Go back to the usual method.")
+_USE_PLACES = advice(
+    'Use level="place".', command="Use --level place.", page="Ask for the model's own places instead."
+)
 
 
 class Answers(NamedTuple):
@@ -76,7 +80,7 @@ def _ranked(
     locator_of(model.fit)
     divisions = _divisions(model.fit, ANSWER_LEVELS if level == "auto" else (level,))
     if not divisions:
-        raise InputError(f'The {level} of none of this model\'s places is known. Use level="place".')
+        raise InputError(f"The {level} of none of this model's places is known. {_USE_PLACES}")
     top = min(top, max(len(each.table) for each in divisions))
     starts = np.cumsum([0, *(len(each.table) for each in divisions)])
     best, chances = np.full((len(posts), top), -1), np.zeros((len(posts), top))
@@ -222,9 +226,7 @@ def answer(model: Selection, posts: pd.DataFrame, method: str = "best") -> Itera
     check_choice("method", method, METHODS)
     corpus, locator = model.fit.corpus, locator_of(model.fit)
     if method == "paper" and model.settings.kind != "stbtm":
-        raise InputError(
-            f'Equation 40 needs a model of kind "stbtm", not "{model.settings.kind}". Use method="best".'
-        )
+        raise InputError(f"The paper's equation 40 needs a space-time model. {_USE_BEST}")
     texts = posts["text"].tolist()
     mentions = [locator.gazetteer.find(text) for text in texts]
     abroad = [[found for found in each if not found.inside] for each in mentions]

@@ -17,7 +17,7 @@ from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
 from stbtm.corpus.stop_words import share_in_other_languages
 from stbtm.corpus.tokenizer import tokenize
 from stbtm.corpus.vectors import DIMENSIONS, EMBEDDING_PART, OwnVectors, Vectors, unit_rows
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.meaning.encoders import ENGLISH, MULTILINGUAL, Encoder, EncoderUnavailable, open_encoder
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 
@@ -158,7 +158,7 @@ def _has_meaning(texts: Iterable[str]) -> np.ndarray:
 
 def _require_a_row_each(embeddings: np.ndarray, posts: int) -> None:
     if len(embeddings) != posts:
-        raise InputError(
+        raise CallError(
             f"There are {len(embeddings):,} embeddings for {posts:,} posts. Give one for each row of "
             "stbtm.read_posts, which leaves out a file's duplicates and broken rows."
         )

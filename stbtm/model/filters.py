@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.periods import moment
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
 from stbtm.model.regions import posts_in
@@ -46,7 +46,7 @@ class Filter(NamedTuple):
         if isinstance(parts, Filter):
             return parts
         if not isinstance(parts, Mapping):
-            raise InputError(f"{parts!r} is no filter. Name its parts, as in {{'search': 'storm'}}.")
+            raise CallError(f"{parts!r} is no filter. Name its parts, as in {{'search': 'storm'}}.")
         if unknown := parts.keys() - cls._fields:
             raise InputError(f"There is no filter {min(unknown)!r}. Use {', '.join(cls._fields)}.")
         start, end = (None if parts.get(name) is None else str(parts[name]) for name in ("start", "end"))
@@ -62,7 +62,7 @@ class Filter(NamedTuple):
             topics, theme = (), names[0]
         automated = parts.get("automated")
         if not isinstance(automated, bool | np.bool_ | None):
-            raise InputError(f"automated is {automated!r}. Use False to leave such accounts out, or True.")
+            raise CallError(f"automated is {automated!r}. Use False to leave such accounts out, or True.")
         return cls(
             start,
             end,

@@ -13,7 +13,7 @@ import psutil
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Sizes
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.reading import Source, stated_rows
 from stbtm.sampling.kinds import sizes_seen_by
 from stbtm.sampling.layout import LANES
@@ -30,6 +30,11 @@ _EVIDENCE_BYTES_PER_WORD = 30  # of those that the locator learns from
 _GATHERING_BYTES_PER_WORD = 75
 _TABLES_BESIDE_THE_SHARDS = 4
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_NEED_LESS = advice(
+    "You can also raise min_authors, or use a cluster. The option memory sets the gigabytes to count on.",
+    command="You can also raise --min-authors, or use --cluster. --memory sets the gigabytes to count on.",
+    page="",
+)
 
 
 def allowance(memory: float | None) -> float:
@@ -76,8 +81,7 @@ def require_room(needed: float, allowed: float, what: str) -> None:
     if needed > allowed:
         raise InputError(
             f"{what} about {needed / GB:,.1f} GB of memory, and {allowed / GB:,.1f} GB are at hand. "
-            "Fit fewer posts or topics, raise min_authors, close other programs, or use a cluster. "
-            "The option memory sets the gigabytes to count on."
+            f"Fit fewer posts or topics, or close other programs. {_NEED_LESS}"
         )
 
 

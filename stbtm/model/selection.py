@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.grouping import largest
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import Cache, cached
 from stbtm.model.coding import Coding
 from stbtm.model.edits import Edits
@@ -30,6 +30,9 @@ from stbtm.sampling.estimates import Estimates
 
 WORDS_SHOWN = 10
 _COMMON_WORDS = 2000
+_SEE_TOPICS = advice(
+    "topics() lists their ids.", command="stbtm topics lists their ids.", page="Choose another."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -204,7 +207,7 @@ class Selection:
 
     def check_topic(self, topic: Any) -> int:
         if not isinstance(topic, Integral) or topic not in self.topic_ids:
-            raise InputError(f"The model has no topic {topic!r}. topics() lists their ids.")
+            raise InputError(f"The model has no topic {topic!r}. {_SEE_TOPICS}")
         return int(topic)
 
     # What the data has.

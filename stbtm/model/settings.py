@@ -9,7 +9,7 @@ from typing import Any
 from stbtm.corpus.build import CorpusSettings
 from stbtm.corpus.periods import check_period_setting, choose_timezone
 from stbtm.corpus.places import check_places_setting
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.meaning.embedding import AUTO, OWN
 from stbtm.sampling.kinds import KINDS
 from stbtm.sampling.priors import Priors, check_priors
@@ -105,7 +105,7 @@ def choose_settings(
 def with_encoder(settings: Settings, encoder: str | os.PathLike | None, has_embeddings: bool) -> Settings:
     """Only our own model has meaning. The published ones, and the paper's settings, go by words alone."""
     if not (encoder is None or (isinstance(encoder, str | os.PathLike) and str(encoder).strip())):
-        raise InputError(f'encoder cannot be {encoder!r}. Give "auto", None, an encoder\'s name or a folder.')
+        raise CallError(f'encoder cannot be {encoder!r}. Give "auto", None, an encoder\'s name or a folder.')
     if has_embeddings and encoder != AUTO:
         raise InputError("Give either an encoder or embeddings, not both.")
     name = (
@@ -114,7 +114,7 @@ def with_encoder(settings: Settings, encoder: str | os.PathLike | None, has_embe
     if settings.kind == "stbtm" and settings.preset != "paper":
         return replace(settings, encoder=name)
     if name not in (None, AUTO):
-        raise InputError('An encoder or embeddings need the kind "stbtm" and the default preset.')
+        raise CallError('An encoder or embeddings need the kind "stbtm" and the default preset.')
     return settings
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.periods import assign_periods, moment
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
@@ -17,6 +17,7 @@ from stbtm.topics.posts import narrowed
 
 # Rankings add this many ordinary posts to each author's, so that a few posts cannot lead by chance.
 _PRIOR_POSTS = 10
+_SEE_PERIODS = advice("timeline() lists them.", command="Choose another time.", page="Choose another time.")
 
 
 def similar_authors(
@@ -149,5 +150,5 @@ def _within(model: Selection, posts: Posts, place: str | None, time: Any) -> Pos
         return posts
     period = int(assign_periods(periods, pd.Series([moment(time, periods.timezone)]))[0])
     if period < 0:
-        raise InputError(f"No period of the model holds {time}. timeline() lists them.")
+        raise InputError(f"No period of the model holds {time}. {_SEE_PERIODS}")
     return posts.where(posts.period == period)

@@ -5,7 +5,7 @@ import pandas as pd
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import counted, topic_name
 from stbtm.corpus.corpus import as_handle
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.people import charts, comparisons, recommend, tables
@@ -184,7 +184,7 @@ def topic_mixes(
     >>> model.plot.topic_mixes(model.authors()["user"][:5].tolist())
     """
     if isinstance(users, str) or not len(users):
-        raise InputError('Give the authors as a list of handles, such as ["ann", "bob"].')
+        raise CallError('Give the authors as a list of handles, such as ["ann", "bob"].')
     handles = source.ask(_handles, users)["users"]
     table = _with_handles(source.ask(comparisons.topic_mixes, users, place, time))
     note = f"{counted(len(handles), 'author')}. Numbers are the topics', and the largest are named."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stbtm.corpus.corpus import as_handle
 from stbtm.corpus.grouping import largest
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.comparison_models import as_kind
 from stbtm.model.fit import Fit
@@ -29,6 +29,7 @@ METHODS = ("best", "paper", "combined", *KINDS)
 _USER, _FOLLOWEE = "\ue000", "\ue001"  # where a reason names them
 _ALIKE_INTERESTS = 0.3
 _MOST_REASONS = 3
+_USE_BEST = advice('Use method="best".', command="Use --method best.", page="Go back to the usual method.")
 
 
 def with_follows(model: AnyModel, follows: Any) -> AnyModel:
@@ -250,7 +251,7 @@ def _followed_authors(fit: Fit, graph: Graph, user: int) -> np.ndarray:
     followees = followees[followees < len(fit.corpus.author_names)]
     if len(followees) == 0:
         does = "follows" if graph.is_follow_list else "replies to, retweets or mentions"
-        raise InputError(f'This account {does} no author, so the paper has no rule. Use method="best".')
+        raise InputError(f"This account {does} no author, so the paper has no rule. {_USE_BEST}")
     return followees
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from stbtm.behavior.tables import overall_shares, share_columns, with_shares
 from stbtm.corpus.corpus import as_handle
 from stbtm.corpus.grouping import largest
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
 from stbtm.model.repeats import is_automated, joined_accounts
@@ -15,6 +15,11 @@ from stbtm.model.settings import check_whole
 from stbtm.topics.posts import narrowed, show_posts
 
 _MOST_STEPS = 40
+_SEE_AUTHORS = advice(
+    "authors() lists and searches them.",
+    command="stbtm authors lists and searches them.",
+    page="Check the handle's spelling.",
+)
 
 
 def authors(model: Selection, search: str = "", top: int | None = None) -> pd.DataFrame:
@@ -180,7 +185,7 @@ def author_id(model: Selection, user: str) -> int:
     require_authors(model)
     names = model.fit.corpus.author_names
     if as_handle(user) not in names:
-        raise InputError(f"The model has no author {user!r}. authors() lists and searches them.")
+        raise InputError(f"The model has no author {user!r}. {_SEE_AUTHORS}")
     return names.get_loc(as_handle(user))
 
 

@@ -9,7 +9,7 @@ from stbtm.charts.colors import topic_color
 from stbtm.charts.drawing import Drawing, Legend, Map, Source, figure
 from stbtm.charts.maps import MOST_PLACES, without_paint
 from stbtm.charts.wording import counted, period_name, posts_by, topic_name
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.places import charts, profile, tables
 from stbtm.places.scales import Scale, count_scale, lift_scale, share_scale
@@ -28,6 +28,7 @@ _ESTIMATES = {
     "theta": "Shares are the model's own (θ_l), for the posts that the place drove.",
 }
 _BAR_TEXTS = "Beside a bar: the share, its ratio to the overall share, and the posts on the topic."
+_USE_RANKING = advice("Use place_ranking.", command="Draw place_ranking instead.", page="")
 
 
 class Steps(NamedTuple):
@@ -373,7 +374,7 @@ def _mapped(
     painted: pd.DataFrame, legend: Legend, title: str, note: str, place: str | None, places: list[str] | None
 ) -> Drawing:
     if not (located := int(painted["lat"].count())):
-        raise InputError("No place of these posts has coordinates, so there is no map. Use place_ranking.")
+        raise InputError(f"No place of these posts has coordinates, so there is no map. {_USE_RANKING}")
     if located > MOST_PLACES:
         note += f" The busiest {MOST_PLACES:,} are drawn."
     if located < len(painted):

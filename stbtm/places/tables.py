@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from stbtm.corpus.places import Places
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
@@ -22,6 +22,9 @@ _TINY = 1e-9
 MOST_STEPS = 200  # that a slider can tell apart
 DRIVERS = ("people", "places", "time")  # in the order of the sampler's sources
 _POSTS_OF_PRIOR = 30  # keeps a topic of a few posts near 1
+_COUNT_AUTHORS = advice(
+    'Use estimate="voices".', command='Use the estimate "voices".', page="Count authors or posts instead."
+)
 
 
 class PlaceMix(NamedTuple):
@@ -185,8 +188,8 @@ def topic_drivers(model: Selection) -> pd.DataFrame:
     drivers = drivers_of(model)
     if not drivers:
         raise InputError(
-            'Drivers need a model of kind "stbtm", and posts with two of authors, places and times. '
-            "Fit such a model."
+            "What a topic is tied to is known only to a space-time model, of posts with two of authors, places and "
+            "times. Fit such a model."
         )
     drawn = pd.DataFrame(model.estimates.source_topic[:, model.topic_ids].T, columns=DRIVERS, dtype=float)
     drawn = drawn[drivers]
@@ -218,7 +221,7 @@ def place_mix(
     check_choice("estimate", estimate, ESTIMATES)
     if estimate == "theta" and (model.settings.kind != "stbtm" or level is not None or grouping is not None):
         raise InputError(
-            f'A model of kind "{model.settings.kind}" has no θ_l for these places. Use estimate="voices".'
+            f"Only a space-time model has an estimate for places (θ_l), and only for its own. {_COUNT_AUTHORS}"
         )
     return _mix_at(model, estimate, level) if grouping is None else _mix(model, estimate, grouping)
 

@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.pins import Pin
 from stbtm.model.selection import AnyModel, Selection
 from stbtm.roles import Role, with_roles
+
+_SEE_PINS = advice(
+    "pins() lists their numbers.",
+    command="stbtm pins lists their numbers.",
+    page="Reload the page to see those that it has.",
+)
 
 
 def pin(model: AnyModel, figure: str, caption: str = "", **arguments: Any) -> AnyModel:
@@ -69,7 +75,7 @@ def unpin(model: AnyModel, number: int) -> AnyModel:
     """
     kept = model.coding.pins
     if not isinstance(number, Integral) or not 1 <= number <= len(kept):
-        raise InputError(f"The model has no pin {number!r}. pins() lists their numbers.")
+        raise InputError(f"The model has no pin {number!r}. {_SEE_PINS}")
     return _with_pins(model, *kept[: number - 1], *kept[number:])
 
 

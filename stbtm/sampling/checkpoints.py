@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.files import remove_drafts, replacing
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.state import Assignments
@@ -121,7 +121,7 @@ def choose_checkpoints(folder: str | os.PathLike | None, resume: bool, every: fl
             )
         return None
     if not isinstance(every, int | float) or not every >= 0:
-        raise InputError(f"checkpoint_every cannot be {every!r}. Give a number of seconds.")
+        raise CallError(f"checkpoint_every cannot be {every!r}. Give a number of seconds.")
     path = Path(folder).expanduser()
     if path.is_file() or not path.parent.is_dir():
         raise InputError(f"Checkpoints cannot go in {path}. Name a folder, in a folder that exists.")

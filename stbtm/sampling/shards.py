@@ -11,7 +11,7 @@ import pandas as pd
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import OwnVectors, Vectors
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.sampling.kinds import seen_by, sizes_seen_by, source_patterns, with_stand_in
 from stbtm.sampling.layout import NOWHERE, Layout
 from stbtm.sampling.state import Posts
@@ -22,6 +22,11 @@ _MOST_SHARDS = 256
 _BATCH = 128  # posts; a slot must fit in a byte
 _POST_COST_IN_WORDS = 5
 _MOST_WORDS_PER_TOPIC = 2**28  # on average, which leaves a large topic eight times that
+_SMALLER_TABLE = advice(
+    "Fit fewer topics, or raise min_authors.",
+    command="Fit fewer topics, or raise --min-authors.",
+    page="Fit fewer topics.",
+)
 
 
 class Shard(NamedTuple):
@@ -96,9 +101,7 @@ def plan_shards(
     if words > _MOST_WORDS_PER_TOPIC * topics:
         raise InputError("This fit is past the sampler's 32-bit counts. Fit fewer posts, or more topics.")
     if (layout.height + seen.authors) * layout.width >= 2**32:
-        raise InputError(
-            "This fit is past the sampler's 32-bit table. Fit fewer topics, or raise min_authors."
-        )
+        raise InputError(f"This fit is past the sampler's 32-bit table. {_SMALLER_TABLE}")
     columns = (*posts[1:], vectors.own) if vectors else posts[1:]
     word_vectors = vectors.words if vectors else None
     return ShardPlan(Setup(kind, seed, words, layout), sizes, shared, parts, columns, word_vectors)

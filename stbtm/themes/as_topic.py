@@ -69,7 +69,9 @@ def _or_theme(verb: Verb) -> Verb:
         if not isinstance(name := call.arguments.get("topic"), str):
             return verb(model, *args, **kwargs)
         if call.arguments.get("estimate") in ("theta", "psi"):
-            raise InputError("A theme was not fitted, so it has no θ or ψ. Use the default estimate.")
+            raise InputError(
+                "A theme was not fitted, so the model has no θ or ψ for it. Use the default estimate."
+            )
         call.arguments["topic"] = THEME
         return _named(verb(as_topic(model, name), *call.args[1:], **call.kwargs), name)
 

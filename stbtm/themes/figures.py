@@ -4,12 +4,18 @@ import pandas as pd
 
 from stbtm.charts.captions import sample_size
 from stbtm.charts.drawing import Drawing, Source, figure
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.selection import Selection
 from stbtm.roles import Role, with_roles
 from stbtm.themes import tables
 from stbtm.themes.charts import theme_id, theme_overview
 from stbtm.themes.theme import themes_of
+
+_MAKE_ONE = advice(
+    "Make one with with_theme().",
+    command="Make one with stbtm theme add.",
+    page="Make one on the Themes page.",
+)
 
 
 @figure
@@ -26,7 +32,7 @@ def themes(source: Source, marked: int | None = None) -> Drawing:
     >>> model.with_theme("Surf", "waves at the beach").plot.themes()
     """
     if (table := source.ask(tables.themes)).empty:
-        raise InputError("This model has no themes. Make one with with_theme().")
+        raise InputError(f"This model has no themes. {_MAKE_ONE}")
     note = (
         "A post may be in several themes. A corrected share allows for the errors found in a labelled random "
         f"sample. {sample_size(source)}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.grouping import largest
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
 from stbtm.model.repeats import is_automated, repeat_groups
@@ -14,6 +14,8 @@ from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
 from stbtm.topics.periods import periods_within
 from stbtm.topics.posts import at_random, show_posts
+
+_SEE_REPEATS = advice("repeats() lists them.", command="stbtm repeats lists them.", page="Choose another.")
 
 
 def repeats(model: Selection, top: int | None = None) -> pd.DataFrame:
@@ -125,7 +127,7 @@ def repeat_posts(model: Selection, group: int, n: int = 10) -> pd.DataFrame:
 def _of_group(model: Selection, group: int) -> Posts:
     groups = repeat_groups(model.fit)
     if not isinstance(group, Integral) or not 0 <= group <= groups.max():
-        raise InputError(f"The model has no group of repeats {group!r}. repeats() lists them.")
+        raise InputError(f"The model has no group of repeats {group!r}. {_SEE_REPEATS}")
     return model.posts.where(model.posts.of(groups) == group)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.vectors import Vectors, unit_rows
-from stbtm.errors import InputError
+from stbtm.errors import InputError, advice
 from stbtm.meaning.embedding import meaningful_part, new_vectors
 from stbtm.meaning.encoders import EncoderUnavailable, open_encoder
 from stbtm.model.posts import Posts
@@ -18,6 +18,11 @@ from stbtm.topics.posts import CANDIDATES, at_random, narrowed, show_posts, vari
 
 _WORDS_OF_A_STEM = 3
 _POSTS_READ = 100  # by the encoder, which orders the nearest better than their vectors do
+_FIT_WITH_MEANING = advice(
+    "Fit the posts again with an encoder.",
+    command="Fit the posts again with --encoder auto.",
+    page="Fit the posts again on the Data page, with “By meaning and words”.",
+)
 
 
 def search(model: Selection, words: str) -> pd.DataFrame:
@@ -92,7 +97,7 @@ def similar_posts(model: Selection, text: str, n: int = 10) -> pd.DataFrame:
     if (vectors := fit.corpus.vectors) is None:
         raise InputError(
             "This model goes by words alone, so it cannot tell which posts are near in meaning. "
-            "Fit the posts again with an encoder."
+            f"{_FIT_WITH_MEANING}"
         )
     said, known = _words_asked(fit.corpus, asked)
     embedding = _embeddings(vectors, [said]) if said else None

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,7 +75,8 @@ class Library:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             write(path)
-            return self._enter(folder.name, path, self._load(path), Path(file_name).stem)
+            model = self._load(path)
+            return self._enter(folder.name, path, model, self._free_name(model, Path(file_name)))
         except Exception:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -99,7 +101,7 @@ class Library:
             return self._enter(lost.id, path, self._edited(model, lost), lost.name, str(path))
         folder = self._folder / uuid.uuid4().hex
         folder.mkdir()
-        return self._enter(folder.name, path, model, path.stem, str(path))
+        return self._enter(folder.name, path, model, self._free_name(model, path), str(path))
 
     def keep_edits(self, saved: SavedModel, edited: stbtm.Model) -> SavedModel:
         if not set(edited.edits.splits) <= set(self.load(saved).edits.splits):
@@ -167,15 +169,21 @@ class Library:
     def _edits_file(self, saved: SavedModel) -> Path:
         return self._folder / saved.id / "edits.json"
 
+    def _free_name(self, model: stbtm.Model, file: Path) -> str:
+        """The model's own or its file's, with a number if another model is listed under it."""
+        name, taken = model.settings.name or file.stem, {saved.name for saved in self.listed()}
+        numbered = (f"{name} ({number})" for number in count(2))
+        return next(each for each in chain([name], numbered) if each not in taken)
+
     def _enter(
-        self, model_id: str, path: Path, model: stbtm.Model, default_name: str, origin: str | None = None
+        self, model_id: str, path: Path, model: stbtm.Model, name: str, origin: str | None = None
     ) -> SavedModel:
         summary = self._folder / model_id / "summary.json"
         fields = {
             "file": None if str(path) == origin else path.name,
             "origin": origin,
             "fit_id": model.fit.fit_id,
-            "name": model.settings.name or default_name,
+            "name": name,
             "posts": model.fit.corpus.posts,
             "topics": len(model.topic_ids),
             "synthetic": model.settings.synthetic,

@@ -140,7 +140,7 @@ def test_other_kinds_have_no_drivers_and_no_theta(posts):
     model = stbtm.fit(posts.head(200), kind="tlda", topics=2, sweeps=5)
     with pytest.raises(stbtm.InputError, match="stbtm"):
         topic_drivers(model)
-    with pytest.raises(stbtm.InputError, match="no θ_l"):
+    with pytest.raises(stbtm.InputError, match="θ_l"):
         leading_places(model, "theta")
 
 

@@ -37,6 +37,17 @@ def test_a_restart_finds_the_same_model_open(workspace, themed_model):
     assert restarted.model(restarted.opened()).labels == themed_model.labels
 
 
+def test_no_two_models_are_listed_under_one_name(workspace, themed_file):
+    original = workspace.opened()
+    workspace.open_in_place(themed_file)
+    assert workspace.start_refit(original.id, name=original.name, topics=2).wait(120)
+    assert workspace.opened().name == f"{original.name} (3)"
+    workspace.edit(lambda model: model.rename(0, "Renamed"))
+    assert {saved.name for saved in workspace.saved_models()} == {
+        original.name + ending for ending in ("", " (2)", " (3)")
+    }
+
+
 def test_a_damaged_model_does_not_open(workspace):
     damaged = workspace.opened()
     workspace.open(None)

@@ -31,7 +31,6 @@ def reading_options(version: str) -> dict[str, Any]:
                 index=None,
                 format_func=answers.__getitem__,
                 placeholder="Whatever the file shows",
-                help=f"`{option}` in Python.",
                 **kept(option, version),
             )
             for option, (question, answers) in _QUESTIONS.items()
@@ -40,10 +39,14 @@ def reading_options(version: str) -> dict[str, Any]:
             "Times written without a zone are in",
             time_zones(),
             time_zones().index("UTC"),
-            help="`source_timezone` in Python.",
             **kept("source_timezone", version),
         )
-        encoding = st.text_input("Encoding", placeholder="Automatic", **kept("encoding", version))
+        encoding = st.text_input(
+            "Encoding",
+            placeholder="Automatic",
+            help="Only if letters look wrong, as in cafÃ©. Try utf-8 or cp1252.",
+            **kept("encoding", version),
+        )
     return options | {"encoding": encoding.strip() or None}
 
 
