@@ -24,7 +24,9 @@ CODE = re.compile(
     rf"\w=|\w\(\)|\b[a-z]+_[a-z_]{{2,}}\b|`\w+`|\b(Model|model|stbtm|plot)\.[a-z]|\b(True|False)\b|{FLAG}"
 )
 SENTENCE = re.compile(r"[a-z]{2,} [a-z]{2,}|\b(Use|Set|Give|Add|See|Try) ")
-NO_PROSE = re.compile(r"</?[a-z!]+[ >]|=>|^[^A-Z,:;]*[^.]$")  # markup, scripts, and lists of fields
+NO_PROSE = re.compile(
+    r"</?[a-z!]+[ >]|=>|^from \S+ import |^[^A-Z,:;]*[^.]$"
+)  # markup, scripts, and lists of fields
 
 
 def sentences(node):
