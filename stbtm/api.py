@@ -45,6 +45,7 @@ from stbtm.people.tables import (
 )
 from stbtm.places.profile import place_behaviors, place_posts, place_profile, place_words
 from stbtm.places.tables import leading_places, place_topics, topic_drivers, topic_places, topic_spread
+from stbtm.preparing import PREPARED, prepared
 from stbtm.progress import ProgressCallback, ignore_progress
 from stbtm.publishing.pinning import pin, pins, unpin
 from stbtm.reading import read_batches
@@ -500,7 +501,7 @@ def fit(
     with shown_progress(progress) as shown:
         if cluster is None:
             batches = read_batches(posts, ledger=ledger, **reading)
-            fitted = fit_batches(batches, settings, threads, shown, **limits)
+            fitted = prepared(fit_batches(batches, settings, threads, shown, **limits), shown)
         else:
             fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, shown, **limits)
     if given_ledger is None:
@@ -538,5 +539,7 @@ def load(path: str | os.PathLike) -> Model:
     >>> model.save("demo.stbtm")
     >>> stbtm.load("demo.stbtm").topics()
     """
-    fitted, edits, coding = load_model(path, [LabelFacts, Locator, Recommender, Splits], Theme.read)
+    fitted, edits, coding = load_model(
+        path, [LabelFacts, Locator, Recommender, Splits, *PREPARED], Theme.read
+    )
     return Model(fitted, edits, coding=coding)

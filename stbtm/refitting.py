@@ -22,6 +22,7 @@ from stbtm.model.summary import left_out_of
 from stbtm.notebook import shown_progress
 from stbtm.people.recommend import with_follows
 from stbtm.people.recommender import Recommender
+from stbtm.preparing import prepared
 from stbtm.privacy.policy import Policy
 from stbtm.progress import ProgressCallback
 from stbtm.publishing.sharing import public_name
@@ -96,6 +97,7 @@ def refit(
             learners=[fit_locator],
             embeddings=model.fit.own_embeddings(model.posts.rows) if encoder == SAME_ENCODER else None,
         )
+        fitted = prepared(fitted, shown)
     authors = model.fit.author_table
     if authors is not None:
         authors = authors.set_axis(model.fit.corpus.author_names).reindex(fitted.corpus.author_names)

@@ -1,6 +1,8 @@
 """Events: the stories of every time scale, each told once."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -9,13 +11,19 @@ from stbtm.bursts.activity import periods_by, units_spanned
 from stbtm.bursts.baseline import HISTORY, LEAST_HISTORY
 from stbtm.bursts.rising import RisingWords, posts_with_words
 from stbtm.bursts.stories import find_stories, is_original
+from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.periods import UNIT_SECONDS
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import cached
+from stbtm.model.consistency import require_fitting, within
 from stbtm.model.fit import Fit
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 
 NAMING_WORDS = 6
 _MOST_SEARCHED = 5_000  # periods
+_OF_A_WORD = ["unit", "period", "word", "score", "story", "total", "event", "home"]
+_OF_A_MATCH = ["rise", "post", "original"]
 
 
 class Event(NamedTuple):
@@ -28,6 +36,46 @@ class Event(NamedTuple):
     words: np.ndarray  # ids, strongest first
     posts: Posts  # that hold a period's leading word, or are of the topic and hold any rising word
     strength: np.ndarray  # for each of those, the scores of its rising words; 0 for a repeat or a copy
+
+
+@dataclass(frozen=True)
+class KeptEvents:
+    """What the search found among the posts as they were fitted. A large model is saved with it."""
+
+    found: RisingWords
+    among: str  # the mark of the posts that were counted, and of their topics
+
+    key: ClassVar[str] = "events"
+    digest: ClassVar[str] = ""  # they follow from the fit
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        model = Selection.of(fit)
+        return cls(_told_once(model), _mark_of_posts(model))
+
+    def write(self, archive: ArchiveWriter) -> dict[str, Any]:
+        archive.put_table("events/words", self.found.words)
+        archive.put_arrays("events", {name: self.found.matches[name].to_numpy() for name in _OF_A_MATCH})
+        return {"among": self.among}
+
+    @classmethod
+    def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
+        words = archive.table("events/words")[_OF_A_WORD]
+        matches = pd.DataFrame(archive.arrays("events"))[_OF_A_MATCH]
+        require_fitting(
+            within(matches["rise"].to_numpy(), 0, len(words))
+            and within(matches["post"].to_numpy(), 0, corpus.posts)
+            and within(words["word"].to_numpy(), 0, len(corpus.vocabulary.words))
+            and bool(words["unit"].isin(UNIT_SECONDS).all()),
+            cls.key,
+        )
+        return cls(RisingWords(words, matches), facts["among"])
+
+
+def _mark_of_posts(model: Selection) -> str:
+    mark = blake2b(np.packbits(model.counted.spread()).data, digest_size=16)
+    mark.update(model.counted.topic.astype("<i2").data)
+    return mark.hexdigest()
 
 
 def units_searched(fit: Fit) -> list[str]:
@@ -73,6 +121,8 @@ def posts_by_period(model: Selection, unit: str) -> np.ndarray:
 @cached
 def _told_once(model: Selection) -> RisingWords:
     """The words of all units, each with its `unit`, its `event` and that event's topic, `home`."""
+    if (kept := model.fit.part(KeptEvents)) and kept.among == _mark_of_posts(model):
+        return kept.found
     units = units_searched(model.fit)
     found: list[RisingWords] = []
     for unit in units:
@@ -84,7 +134,7 @@ def _told_once(model: Selection) -> RisingWords:
     # Another unit counts the same authors again, and so adds nothing.
     words = words[words["unit"].to_numpy() == first["unit"][words["event"]].to_numpy()]
     words = words.assign(home=words["event"].map(first["home"]))
-    return RisingWords(words, matches[matches["rise"].isin(words.index)])
+    return _stacked([RisingWords(words[_OF_A_WORD], matches[matches["rise"].isin(words.index)])])
 
 
 def _as_events(model: Selection, unit: str, stories: RisingWords) -> RisingWords:

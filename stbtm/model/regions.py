@@ -3,11 +3,15 @@
 All of it comes from the coordinates and names that the fit holds, so a model of any age has them.
 """
 
-from typing import cast
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.globe import is_located
 from stbtm.corpus.places import Places, is_cell
 from stbtm.corpus.regions import (
@@ -25,7 +29,9 @@ from stbtm.corpus.regions import (
     world_regions,
 )
 from stbtm.errors import InputError
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import cached
+from stbtm.model.consistency import require_fitting, within
 from stbtm.model.fit import Fit
 from stbtm.model.settings import check_choice
 
@@ -34,30 +40,71 @@ _MOST_OFFERED = 6
 _BUSIEST_PLACES = 2000
 
 
+@dataclass(frozen=True)
+class PostRegions:
+    """Each post's regions. A large model is saved with them, as they take a search of the map."""
+
+    distinct: np.ndarray  # rows of `LEVELS`
+    of_post: np.ndarray  # positions among those
+    world: int  # the mark of the `world_regions` that the numbers refer to
+
+    key: ClassVar[str] = "regions"
+    digest: ClassVar[str] = ""  # they follow from the posts
+
+    @classmethod
+    def of(cls, regions: np.ndarray) -> Self:
+        """From posts by `LEVELS`."""
+        shape = (len(world_regions()) + 1,) * len(LEVELS)
+        of_post, keys = pd.factorize(np.ravel_multi_index(tuple(regions.T + 1), shape))
+        distinct = np.column_stack(np.unravel_index(keys, shape)).astype(np.int32) - 1
+        return cls(distinct, of_post.astype(np.min_scalar_type(-len(keys) - 1)), _mark_of_world())
+
+    @property
+    def nbytes(self) -> int:
+        return self.of_post.nbytes
+
+    def write(self, archive: ArchiveWriter) -> dict[str, Any]:
+        archive.put_arrays(self.key, {"distinct": self.distinct, "of_post": self.of_post})
+        return {"world": self.world}
+
+    @classmethod
+    def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
+        found = cls(**archive.arrays(cls.key), world=facts["world"])
+        require_fitting(
+            found.distinct.shape[1:] == (len(LEVELS),)
+            and found.of_post.shape == (corpus.posts,)
+            and within(found.of_post, 0, len(found.distinct)),
+            cls.key,
+        )
+        return found
+
+
 @cached
-def post_regions(fit: Fit) -> np.ndarray:
-    """Posts by `LEVELS`. A post goes by its coordinates, else its place's name, else that place's other posts."""
-    places = fit.corpus.places
+def post_regions(fit: Fit) -> PostRegions:
+    """A post goes by its coordinates, else its place's name, else that place's other posts."""
+    kept, places = fit.part(PostRegions), fit.corpus.places
+    if kept and kept.world == _mark_of_world() and within(kept.distinct, -1, len(world_regions())):
+        return kept
     if fit.is_shared:
-        return _with_none(_rough_regions(places.table))[places.of_post]
+        return PostRegions.of(_with_none(_rough_regions(places.table))[places.of_post])
     posts = fit.store.read(["lat", "lon", "place"])
-    found = _regions_of(
-        posts["lat"].to_numpy(float), posts["lon"].to_numpy(float), posts["place"], exact=True
-    )
-    unknown = (found[:, COUNTRY] < 0) & ~is_located(
-        posts["lat"].to_numpy(float), posts["lon"].to_numpy(float)
-    )
-    if (unknown := unknown & (places.of_post >= 0)).any():
-        found[unknown] = _commonest(places.of_post, len(places.table), found, _NEARLY_ALL)[
-            places.of_post[unknown]
-        ]
-    return found
+    lat, lon = posts["lat"].to_numpy(float), posts["lon"].to_numpy(float)
+    found = _regions_of(lat, lon, posts["place"], exact=True)
+    if (unknown := (found[:, COUNTRY] < 0) & ~is_located(lat, lon) & (places.of_post >= 0)).any():
+        found[unknown] = _commonest(places, PostRegions.of(found), _NEARLY_ALL)[places.of_post[unknown]]
+    return PostRegions.of(found)
+
+
+@cache
+def _mark_of_world() -> int:
+    """Another release of the list of towns numbers the regions differently."""
+    return zlib.crc32(world_regions()[["population", *LEVELS]].to_numpy(np.int64).tobytes())
 
 
 @cached
 def place_regions(fit: Fit) -> np.ndarray:
     """The model's own places by `LEVELS`: where most of each one's posts lie."""
-    return _commonest(fit.corpus.places.of_post, len(fit.corpus.places.table), post_regions(fit), 0)
+    return _commonest(fit.corpus.places, post_regions(fit), 0)
 
 
 def _rough_regions(table: pd.DataFrame) -> np.ndarray:
@@ -126,7 +173,8 @@ def posts_in(fit: Fit, name: str) -> np.ndarray:
     if region is None:
         return is_own
     # The file's own "New York" may reach into New Jersey, and keeps those posts.
-    return is_own | (post_regions(fit)[:, _level(region)] == region)
+    regions = post_regions(fit)
+    return is_own | (regions.distinct[:, _level(region)] == region)[regions.of_post]
 
 
 def _region_meant(fit: Fit, name: str, level: str | None = None) -> int:
@@ -178,7 +226,9 @@ def _level(region: int) -> int:
 
 @cached
 def _post_counts(fit: Fit) -> np.ndarray:
-    return np.bincount(post_regions(fit).ravel() + 1, minlength=len(world_regions()) + 1)[1:]
+    regions = post_regions(fit)
+    posts = np.bincount(regions.of_post, minlength=len(regions.distinct)).repeat(len(LEVELS))
+    return np.bincount(regions.distinct.ravel() + 1, posts, len(world_regions()) + 1)[1:].astype(int)
 
 
 @cached
@@ -195,7 +245,8 @@ def _places_at(fit: Fit, level: int) -> Places:
     table = pd.DataFrame(
         {"place": full_names(regions), "name": names, "lat": rows["lat"], "lon": rows["lon"]}
     )
-    return Places(table, row[post_regions(fit)[:, level]], LEVELS[level])
+    found = post_regions(fit)
+    return Places(table, row[found.distinct[:, level]][found.of_post], LEVELS[level])
 
 
 def _regions_of(lat: np.ndarray, lon: np.ndarray, names: pd.Series, exact: bool) -> np.ndarray:
@@ -208,14 +259,14 @@ def _regions_of(lat: np.ndarray, lon: np.ndarray, names: pd.Series, exact: bool)
     return found
 
 
-def _commonest(group: np.ndarray, groups: int, regions: np.ndarray, least_share: float) -> np.ndarray:
-    """Each group's commonest country, the commonest state in that, and the commonest city in that."""
-    found = np.full((groups, len(LEVELS)), -1, np.int32)
-    known = (group >= 0) & (regions[:, COUNTRY] >= 0)
-    counts = (
-        pd.DataFrame(regions[known], columns=LEVELS).assign(group=group[known]).value_counts().reset_index()
-    )
-    totals = np.bincount(group[known], minlength=groups)
+def _commonest(places: Places, regions: PostRegions, least_share: float) -> np.ndarray:
+    """Each place's commonest country, the commonest state in that, and the commonest city in that."""
+    found, size = np.full((len(places.table), len(LEVELS)), -1, np.int32), len(regions.distinct)
+    known = (places.of_post >= 0) & (regions.distinct[:, COUNTRY] >= 0)[regions.of_post]
+    pairs = pd.Series(places.of_post[known].astype(np.int64) * size + regions.of_post[known]).value_counts()
+    group, row = np.divmod(pairs.index.to_numpy(), size)
+    counts = pd.DataFrame(regions.distinct[row], columns=LEVELS).assign(group=group, count=pairs.to_numpy())
+    totals = np.bincount(group, pairs, len(found))
     for level in (COUNTRY, STATE, CITY):
         sums = counts.groupby(["group", LEVELS[level]], as_index=False)["count"].sum()
         best = sums.sort_values("count", ascending=False, kind="stable").drop_duplicates("group")

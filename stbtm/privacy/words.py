@@ -1,18 +1,22 @@
 """Which words may not be published: handles, numbers, and what too few authors wrote."""
 
 import re
+from dataclasses import dataclass
 from itertools import combinations
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords
-from stbtm.corpus.corpus import arrow_text
+from stbtm.corpus.corpus import Corpus, arrow_text
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens, marks
 from stbtm.corpus.vocabulary import authors_and_uses
+from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import cached
+from stbtm.model.consistency import require_fitting
 from stbtm.model.fit import Fit
 from stbtm.model.labels import clauses
 from stbtm.model.posts import Posts
@@ -28,6 +32,35 @@ _HANDLE_OR_NUMBER = "@|[0-9]{7}"
 _SPLIT_HANDLE = r"[A-Za-z0-9][@＠]|[@＠]\w*[^\x00-\x7f]"
 _ANY_HANDLE = r"[\w.+-]*[@＠][\pL\pM\pN_]+"
 _OTHER_PIECES = rf"(?:^|\s)\w*_\w*|(?i:{ADDRESS})"  # so too the parts of "jane_doe", and a street's name
+
+
+@dataclass(frozen=True)
+class WordAuthors:
+    """What takes a pass over every text. A large model is saved with it."""
+
+    authors: np.ndarray  # of each word, in all posts
+    has_pieces: np.ndarray  # a bit for each post
+
+    key: ClassVar[str] = "word_authors"
+    digest: ClassVar[str] = ""  # they follow from the posts
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        return cls(_authors_in_all(fit), np.packbits(_has_pieces(fit)))
+
+    def write(self, archive: ArchiveWriter) -> dict[str, Any]:
+        archive.put_arrays(self.key, {"authors": self.authors, "has_pieces": self.has_pieces})
+        return {"exact_below": LEAST_AUTHORS}
+
+    @classmethod
+    def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
+        found = cls(**archive.arrays(cls.key))
+        require_fitting(
+            found.authors.shape == corpus.vocabulary.words.shape
+            and (found.has_pieces.shape, found.has_pieces.dtype) == ((-(-corpus.posts // 8),), np.uint8),
+            "counts of authors",
+        )
+        return found
 
 
 def private_words(model: Selection) -> pd.Index:
@@ -66,7 +99,8 @@ def _looks(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
 
 @cached
 def _authors_in_all(fit: Fit) -> np.ndarray:
-    return _authors_of_words(fit, Selection.of(fit).posts)
+    kept = fit.part(WordAuthors)
+    return kept.authors if kept else _authors_of_words(fit, Selection.of(fit).posts)
 
 
 def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
@@ -147,6 +181,8 @@ def public_phrases(fit: Fit, posts: Posts, phrases: list[str]) -> list[str]:
 @cached
 def _has_pieces(fit: Fit) -> np.ndarray:
     """For each input post, whether some of its words are pieces of a handle or a street address."""
+    if kept := fit.part(WordAuthors):
+        return np.unpackbits(kept.has_pieces, count=fit.corpus.posts).view(bool)
     texts = (arrow_text(batch["text"]).fill_null("") for batch in fit.store.batches(["text"]))
     found = (pc.match_substring_regex(each, f"{_SPLIT_HANDLE}|{_OTHER_PIECES}") for each in texts)
     return np.concatenate([each.to_numpy(zero_copy_only=False) for each in found])

@@ -182,5 +182,5 @@ def test_real_posts_lie_in_the_states_that_their_place_names_give(real_data):
 def test_a_model_without_places_has_no_regions(posts):
     model = fitted(posts.drop(columns=["place", "lat", "lon"]), "auto")
     assert regions_of_places(model.fit).empty
-    assert (post_regions(model.fit) < 0).all()
+    assert (post_regions(model.fit).distinct < 0).all()
     assert model.place_topics(level="state").empty
