@@ -7,13 +7,10 @@ VIEWS = {"bursts": ("Bursts", bursts_view), "together": ("Topics together", toge
 
 model = open_page(
     "What happened, and when?",
-    "A line is a topic over time, scaled to its own peak. A diamond is a burst: far more authors used some "
-    "words than their own last seven periods would predict. Hours, days, weeks and months are all searched, and "
-    "an event is shown once, at its own time scale. Repeats, copies and words that rise every week "
-    "do not count. Qu's score is the topic's rise in posts over the period before. A share is of the "
-    "period's counted posts, and has a 95% interval; θₜ is the "
-    "model's mix of topics for the posts that the period itself drove. A break in a line is a gap in the "
-    "collection, and an open circle is a period that was only partly collected: neither is scored.",
+    "Each line is a topic over time, scaled to its own peak. A diamond is a **burst**: far more authors than usual "
+    "wrote the same words, over hours, days, weeks or months. Repeated posts and words that rise every week do "
+    "not count. A break in a line is a gap in the collection, and an open circle is a time that was only partly "
+    "collected.",
 )
 if not model.has_times:
     missing("These posts have no times, so they have no timeline.", "Fit a file with a column of times.")

@@ -14,11 +14,10 @@ VIEWS = {"read": ("Read", read_view), "teach": ("Teach", teach_view), "check": (
 
 model = open_page(
     "Which posts are about your subject?",
-    "The model finds topics by itself, and gives a post at most one. A **theme** is yours, and a post may have "
-    "several. It starts from your description or search, and learns from the posts that you label under "
-    "**Teach**. It holds the posts that are more likely about it than not. Under **Check** you label a random "
-    "sample, which teaches nothing: it tells how often the theme or a topic is right, and corrects its share. "
-    "Intervals hold the truth about 95% of the time.",
+    "The model finds topics by itself. A **theme** is a subject that you choose, and a post may have several. "
+    "Describe it, and it holds the posts that are probably about it. Under **Teach** you improve it by saying yes "
+    "or no to posts. Under **Check** you do the same for random posts, to learn how often a theme or a topic is "
+    "right, and to correct its share.",
 )
 if model.is_shared:
     missing(

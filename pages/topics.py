@@ -14,12 +14,9 @@ VIEWS = {
 
 model = open_page(
     "What do people talk about?",
-    "A post has at most one topic, and each of its words comes from that topic or from a background of common "
-    "words. A topic's share is its part of the counted posts: those with a topic, less repeats unless "
-    "**Filter** says to count them. The list prefers words that many "
-    "authors use; the word chart shows φ, each word's probability within the topic. A word is marked in a post "
-    "where it more likely came from the topic than from the background. Phrases are counted in at most "
-    "20,000 random posts of a topic.",
+    "A **topic** is a subject that the model found by itself, named after its typical words. A post has at most "
+    "one. A topic's **share** is its part of the **counted** posts: those that have a topic and do not just "
+    "repeat another post. **Filter** can count the repeats too. **Edit** renames, merges, splits or hides a topic.",
 )
 view = switch("topics-view", {name: label for name, (label, _) in VIEWS.items()}, "all")
 VIEWS[view][1](model)

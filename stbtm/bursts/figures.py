@@ -77,7 +77,8 @@ def topic_timeline(
     table = periods[periods["topic"] == topic].reset_index(drop=True)  # all topics cost as much as one
     found = source.ask(tables.bursts, "score").query("topic == @topic") if bursts else pd.DataFrame()
     notes = [
-        "The band is a 95% interval that respects authors. " * (measure == "share" and not source.is_shared),
+        "The band is a 95% interval, which allows for authors who post often. "
+        * (measure == "share" and not source.is_shared),
         _DIAMONDS * bool(len(found)),
         "An open circle is a period that was only partly collected. " * ("partial" in set(table["coverage"])),
         gaps_in(table),
@@ -137,7 +138,7 @@ def measure_title(source: Source, period: str | None, measure: str) -> str:
     titles = {
         "posts": "Posts per {}",
         "share": "Share of posts per {} (%)",
-        "theta": "The model's θₜ per {} (%)",
+        "theta": "The model's estimate (θ) per {} (%)",
     }
     return titles[measure].format(period or source.info["period"])
 

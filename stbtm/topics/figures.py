@@ -77,7 +77,9 @@ def top_words(source: Source, topic: int = 0, n: int = 10, relevance: float = 1.
     """
     table = source.ask(word_tables.top_words, topic, n, relevance)
     title = f"The most {'frequent' if relevance == 1 else 'relevant'} words of {subject(source, topic)}"
-    order = f"Words are ranked by relevance, with λ = {relevance:g}. " * (relevance != 1)
+    order = f"Words are ranked by relevance ({relevance:g}), which favors those that other topics lack. " * (
+        relevance != 1
+    )
     note = f"{order}A bar is the word's probability within the topic, which no filter changes."
     return Drawing(word_chart(table, topic), table, title, note, "Probability (%)")
 

@@ -254,7 +254,7 @@ def test_a_themes_words_are_its_own(model):
 @pytest.mark.parametrize("description", ["waves", "nothing of the kind"])
 def test_every_table_of_a_topic_takes_a_theme(plain, description):
     model = plain.with_theme("Mine", description)
-    given = {"user": "author0", "words": "surf", "first": {"behaviors": "reply"}}
+    given = {"user": "author0", "words": "surf", "first": {"end": "2024-03-10"}}
     given["place"] = model.place_topics()["place"][0]
     verbs = [
         getattr(model, name)
@@ -265,6 +265,10 @@ def test_every_table_of_a_topic_takes_a_theme(plain, description):
     assert len(verbs) >= 18
     for verb in verbs:
         needed = {name: given[name] for name in inspect.signature(verb).parameters if name in given}
+        if verb == model.wording and not model.theme_posts("Mine")["member"].any():
+            with pytest.raises(InputError, match="too few authors"):  # as for a topic without posts
+                verb(topic="Mine", **needed)
+            continue
         table = verb(topic="Mine", **needed)
         assert list(table) == list(verb(topic=0, **needed))
         assert all(set(table[column]) <= {"Mine"} for column in ("topic", "label") if column in table)

@@ -70,3 +70,13 @@ def test_a_grouping_gives_a_line_to_each_group(visit):
 )
 def test_what_cannot_be_drawn_together_is_explained(visit, html_of, query, said):
     assert said in html_of(visit("bursts", **query, **{"bursts-view": "together"}))
+
+
+def test_the_papers_estimates_are_under_options(visit, html_of):
+    app = visit("bursts")
+    assert [option.content for option in app.get("button_group")[1].proto.options] == ["Posts", "Share"]
+    app.toggle("estimate-toggle").set_value(True).run()
+    assert app.session_state["measure-switch"] == "theta"
+    app.toggle("estimate-toggle").set_value(False).run()
+    assert app.session_state["measure-switch"] == "share"
+    assert "The sharpest rise is" in html_of(visit("bursts", order="paper_score"))

@@ -20,7 +20,9 @@ def test_the_page_marks_a_mixed_topic_and_shows_posts_of_none(workspace, visit, 
     model.of(model.fit.with_part(replace(model.fit.part(LabelFacts), mixed=(1,)))).save(tmp_path / "m.stbtm")
     workspace.open_in_place(tmp_path / "m.stbtm")
     page = html_of(visit("topics", topic="0"))
-    assert f"{model.info['fit_no_topic']} posts (" in page and "Random posts that fit no topic" in page
+    assert (
+        f"{model.info['fit_no_topic']} fitting no topic" in page and "Random posts that fit no topic" in page
+    )
     assert "meaning and words" in page and "This topic is mixed" not in page
     for view in ("all", "map", "one"):
         assert "This topic is mixed" in html_of(visit("topics", topic="1", **{"topics-view": view}))

@@ -1,7 +1,11 @@
+import re
+
+import pandas as pd
 import pytest
 from made_up import themed_posts, topic_of
 from test_ui_pages import open_model_of
 
+import stbtm
 from stbtm.ui.post_list import marked_text, without_empty_lines
 
 
@@ -61,3 +65,20 @@ def test_a_topic_without_posts_is_drawn(visit, html_of, themed_model, name):
 
 def test_lines_that_only_make_room_are_not_shown():
     assert without_empty_lines("Easter\n.\n.\n\n \u2063\n#easter\n- one") == "Easter\n#easter\n- one"
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_list_says_why_posts_are_not_counted(shared, workspace, visit, html_of, tmp_path):
+    posts = themed_posts(300)
+    copies = posts[posts["theme"] == "snow"].head(1).loc[lambda first: first.index.repeat(9)]
+    posts = pd.concat([posts, copies, posts.head(4).assign(text="!!")], ignore_index=True)
+    model = stbtm.fit(posts, topics=3, sweeps=20)
+    model = model.hide(topic_of(model, "surf"))
+    (model.shareable() if shared else model).save(tmp_path / "m.stbtm")
+    workspace.open_in_place(tmp_path / "m.stbtm")
+    said = re.search(r"Not counted: ([^.]*)\.", html_of(view(visit, "all")))
+    table = model.post_topics()
+    repeats = (table["topic"].notna() & ~table["counted"]).sum()
+    hidden = (table["set_aside"] == "its topic is hidden").sum()
+    assert repeats and hidden
+    assert said[1] == f"{repeats} repeating other posts, 4 with no usable word, {hidden} in hidden topics"

@@ -18,38 +18,27 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong
 
+_ORDERS = {"score": "Most unusual first", "paper_score": "Sharpest rise (Qu et al.)"}
+_FITTED = "The model's estimate (θ)"
+
 
 def bursts_view(model: OpenModel) -> None:
-    unit = model.info["period"]
-    orders = {"score": "Our score", "paper_score": "Qu's score"}
-    bursts = model.ask(Model.bursts, chosen("order", orders, "score"))
-    by_id: dict[Any, Any] = {burst.burst: burst for burst in bursts.itertuples()}
+    order = chosen("order", _ORDERS, "score")
+    by_id: dict[Any, Any] = {burst.burst: burst for burst in model.ask(Model.bursts, order).itertuples()}
     names = {
         key: f"{period_name(burst.peak, burst.period)}: {', '.join(burst.words[:4])}"
         for key, burst in by_id.items()
     }
-    first = next(iter(by_id.values()), None)
-    _sum_up(model, list(names.values()))
+    _sum_up(model, list(names.values()), order)
 
-    linked = by_id.get(chosen("burst", by_id, None), first)
+    linked = by_id.get(chosen("burst", by_id, None), next(iter(by_id.values()), None))
     topic = chosen_topic(model, default=linked.topic if linked else None)
     of_topic = [key for key, burst in by_id.items() if burst.topic == topic]
     burst = by_id.get(chosen("burst", of_topic, next(iter(of_topic), None)))
     overview, detail = st.columns([5, 4], gap="medium")
 
     with overview, st.container(gap="xsmall"):
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
-            measures = {"posts": "Posts", "share": "Share"} | (
-                {"theta": "θₜ"} if model.info["kind"] == "stbtm" and not model.filters else {}
-            )
-            shown = switch("measure", measures, "posts")
-            offered = [unit] if shown == "theta" else model.ask(periods_offered)
-            period = switch("period", {each: each.capitalize() for each in offered}, unit)
-            if by_id:
-                switch("order", orders, "score")
-        if model.ask(Model.timeline, period=period, estimate="theta" if shown == "theta" else "posts").empty:
-            missing("No period lies within the filter's dates.", "Widen the filter.")
-        drawn = {"period": period, "measure": shown}
+        drawn = _controls(model, burst)
         show_figure(model, figures.bursts, drawn, chooses=["topic", "burst"], shaded=topic)
 
     with detail, st.container(gap="xsmall"):
@@ -59,7 +48,9 @@ def bursts_view(model: OpenModel) -> None:
                 picked = burst.burst if burst else None
                 picker("burst", names, picked, on_pick=lambda key: choose("topic", by_id[key].topic))
         arguments = {"topic": topic, **drawn, "bursts": True}
-        show_figure(model, figures.topic_timeline, arguments, chooses=["topic", "burst"], height=185)
+        show_figure(
+            model, figures.topic_timeline, arguments, chooses=["topic", "burst"], height=185, grows=0.3
+        )
         if burst is None:
             if not model.is_shared:
                 note("This topic has no burst.")
@@ -68,10 +59,47 @@ def bursts_view(model: OpenModel) -> None:
             _describe(model, burst)
 
 
-def _sum_up(model: OpenModel, names: list[str]) -> None:
+def _controls(model: OpenModel, burst: Any) -> dict[str, str]:
+    """Returns the period and the measure to draw."""
+    unit, measures = model.info["period"], {"posts": "Posts", "share": "Share"}
+    has_estimate = model.info["kind"] == "stbtm" and not model.filters
+    is_estimate = has_estimate and chosen("measure", ["theta"], None) is not None
+    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+        measure = switch("measure", measures | ({"theta": _FITTED} if is_estimate else {}), "posts")
+        offered = [unit] if is_estimate else model.ask(periods_offered)
+        period = switch("period", {each: each.capitalize() for each in offered}, unit)
+        with st.popover("Options"):
+            _order_options(burst)
+            if has_estimate:
+                st.session_state["estimate-toggle"] = is_estimate
+                st.toggle(
+                    _FITTED,
+                    key="estimate-toggle",
+                    on_change=choose,
+                    args=("measure", "share" if is_estimate else "theta"),
+                    help=f"Draws the mix of topics that the model puts down to each {unit} itself, rather than "
+                    "to authors or places.",
+                )
+    if model.ask(Model.timeline, period=period, estimate="theta" if is_estimate else "posts").empty:
+        missing("No period lies within the filter's dates.", "Widen the filter.")
+    return {"period": period, "measure": measure}
+
+
+def _order_options(burst: Any) -> None:
+    note("The order of the list of bursts")
+    switch("order", _ORDERS, "score")
+    if burst:
+        note(
+            f"The chosen burst scores {burst.score:,.0f} for how unusual its words are, and "
+            f"{burst.paper_score:,.1f} for its topic's rise in posts over the {burst.period} before."
+        )
+
+
+def _sum_up(model: OpenModel, names: list[str], order: str) -> None:
     if names:
+        first = "The most unusual" if order == "score" else "The sharpest rise"
         sentence(
-            f"{counted(len(names), 'burst')} found, in {model.info['timezone']} time. The strongest is ",
+            f"{counted(len(names), 'burst')} found, in {model.info['timezone']} time. {first} is ",
             strong(names[0]),
             ". Click a diamond to read its posts.",
         )
@@ -113,4 +141,6 @@ def _describe(model: OpenModel, burst: Any) -> None:
     if mapped is not None:
         with mapped:
             height = 280 if places["lat"].notna().any() else None
-            show_figure(model, figures.burst_places, {"burst": burst.burst}, height=height)
+            show_figure(
+                model, figures.burst_places, {"burst": burst.burst}, height=height, grows=0.7 * bool(height)
+            )

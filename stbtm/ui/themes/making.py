@@ -56,9 +56,7 @@ def _form(model: OpenModel) -> None:
             help="As under **Search** on the Topics page. You may give both a description and a search.",
         )
         if not model.info["encoder"]:
-            note(
-                "This model has no encoder, so themes go by words alone. Use the words that the posts would."
-            )
+            note("This model goes by words alone, not by meaning. Use the words that the posts would.")
         st.form_submit_button(
             "Make the theme", type="primary", key=f"once-make-{version}", on_click=submitted
         )

@@ -10,6 +10,8 @@ from stbtm.behavior.figures import topic_behaviors
 from stbtm.bursts.figures import topic_timeline
 from stbtm.charts.escaping import html_text
 from stbtm.charts.wording import counted, percent, posts_with_a_topic
+from stbtm.corpus.repeats import REASONS, Status
+from stbtm.model.selection import Selection
 from stbtm.people import topic_figures
 from stbtm.people.comparisons import topic_authors
 from stbtm.places.figures import place_ranking, topic_places
@@ -57,16 +59,33 @@ def list_view(model: OpenModel) -> None:
 
 
 def _membership(model: OpenModel) -> None:
-    """What the topics go by, and the posts that fit none."""
-    unfit, basis = model.info["fit_no_topic"], basis_of_topics(model.info)
-    if not unfit:
-        note(basis)
-        return
+    """Which posts the shares leave out, and what the topics go by."""
+    left_out = ", ".join(f"{posts:,} {why}" for why, posts in _not_counted(model).items() if posts)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        share = percent(unfit / model.info["posts"])
-        note(f"{counted(unfit, 'post')} ({share}) {'fits' if unfit == 1 else 'fit'} no topic. {basis}")
-        with st.popover("Posts that fit no topic", type="tertiary"):
-            post_list(model, "Random posts that fit no topic", _drawn(model, None), height=420)
+        note(f"Not counted: {left_out}. " * bool(left_out), basis_of_topics(model.info))
+        if model.info["fit_no_topic"]:
+            with st.popover("Posts that fit no topic", type="tertiary"):
+                _posts_of_no_topic(model)
+
+
+def _not_counted(model: OpenModel) -> dict[str, int]:
+    info, with_topic = model.info, model.ask(_count_with_topic)
+    wordless, unfit = info["set_aside"][REASONS[Status.NO_WORDS]], info["fit_no_topic"]
+    return {
+        "fitting no topic": unfit,
+        "repeating other posts": with_topic - info["counted_posts"],
+        "with no usable word": wordless,
+        "in hidden topics": info["posts"] - with_topic - unfit - wordless,
+    }
+
+
+def _count_with_topic(model: Selection) -> int:
+    return int(model.posts.has_topic.sum())
+
+
+@st.fragment
+def _posts_of_no_topic(model: OpenModel) -> None:
+    post_list(model, "Random posts that fit no topic", _drawn(model, None), height=300)
 
 
 def _say_if_mixed(topics: pd.DataFrame, topic: int) -> None:
@@ -81,28 +100,29 @@ def map_view(model: OpenModel) -> None:
     sentence("Topics that share words lie close together.", *(closest if nearest != topic else []))
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):
-        show_figure(model, figures.topic_map, {"marked": topic}, chooses=["topic"])
+        show_figure(model, figures.topic_map, {"marked": topic}, chooses=["topic"], grows=1)
         note("Larger circles have more posts. The directions mean nothing. Click a topic to read its words.")
     with detail, st.container(gap="xsmall"):
         topic_controls(model, topic)
         _say_if_mixed(topics, topic)
-        show_figure(model, figures.top_words, {"topic": topic, "n": 12, "relevance": _relevance_slider()})
+        _ranked_words(model, topic)
         _word_list("Distinctive words", model.ask(distinctive_words, topic)["word"])
         _word_list("Common phrases", model.ask(phrases, topic, 8)["phrase"])
-        _word_list("Background words, of no topic", model.ask(background_words, 15)["word"])
+        _word_list("Everyday words, of no topic", model.ask(background_words, 15)["word"])
 
 
-def _relevance_slider() -> float:
+@st.fragment
+def _ranked_words(model: OpenModel, topic: int) -> None:
     key = "relevance-slider"
     relevance = st.session_state[key] = chosen("relevance", _RELEVANCES, 0.6)
     st.select_slider(
-        "Relevance: from words of this topic alone (0) to its most frequent (1)",
+        "Words: from those of this topic alone (0) to its most frequent (1)",
         _RELEVANCES,
         key=key,
         on_change=lambda: choose("relevance", st.session_state[key]),
-        help="Sievert and Shirley's λ. Words are ranked by λ log φ + (1 − λ) log lift. The bars show φ.",
+        help="Move left for words that other topics lack. A bar is the word's part of all the topic's words.",
     )
-    return relevance
+    show_figure(model, figures.top_words, {"topic": topic, "n": 12, "relevance": relevance}, grows=0.7)
 
 
 def profile_view(model: OpenModel) -> None:
@@ -133,13 +153,14 @@ def profile(model: OpenModel, topic: int, size: int, controls: Callable[[], None
         _places(model, topic)
 
 
+@st.fragment
 def _posts(model: OpenModel, topic: int) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if switch("posts", {"typical": "Typical", "random": "Random"}, "typical") == "typical":
             title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
         else:
             title, posts = "Random posts", _drawn(model, topic)
-    post_list(model, f"{title}, with its words marked", posts, height=420, marked=True)
+    post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
 
 
 def _drawn(model: OpenModel, topic: int | None) -> pd.DataFrame:
@@ -159,7 +180,7 @@ def _timeline(model: OpenModel, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
-    show_figure(model, topic_timeline, {"topic": topic}, height=185)
+    show_figure(model, topic_timeline, {"topic": topic}, height=185, grows=0.3)
 
 
 def _places(model: OpenModel, topic: int) -> None:
@@ -168,7 +189,7 @@ def _places(model: OpenModel, topic: int) -> None:
         return
     arguments = {"topic": topic, "measure": "lift"}
     if model.has_coordinates and model.ask(place_sizes)["lat"].notna().any():
-        show_figure(model, topic_places, arguments, chooses=["place"], height=280, key="the topic")
+        show_figure(model, topic_places, arguments, chooses=["place"], height=280, grows=0.7, key="the topic")
     else:
         show_figure(model, place_ranking, arguments | {"top": 10}, chooses=["place"])
 

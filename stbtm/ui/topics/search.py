@@ -64,10 +64,12 @@ def search_view(model: OpenModel) -> None:
         show_figure(model, figures.search, {"words": query}, shaded=topic)
     with when, st.container(gap="xsmall"):
         if model.has_times:
-            show_figure(model, figures.search_timeline, {"words": query})
+            show_figure(model, figures.search_timeline, {"words": query}, grows=0.3)
         if model.has_places and len(places := model.ask(found_places, query)):
             height = 270 if places["lat"].notna().any() else None
-            show_figure(model, figures.search_places, {"words": query}, height=height)
+            show_figure(
+                model, figures.search_places, {"words": query}, height=height, grows=0.7 * bool(height)
+            )
     with posts, st.container(gap="xsmall"):
         kinds = {"found": "Found", "near": "Near in meaning"}
         if model.info["encoder"] and switch("found-posts", kinds, "found") == "near":
