@@ -81,4 +81,5 @@ def test_the_list_says_why_posts_are_not_counted(shared, workspace, visit, html_
     repeats = (table["topic"].notna() & ~table["counted"]).sum()
     hidden = (table["set_aside"] == "its topic is hidden").sum()
     assert repeats and hidden
-    assert said[1] == f"{repeats} repeating other posts, 4 with no usable word, {hidden} in hidden topics"
+    in_hidden = "" if shared else f", {hidden} in hidden topics"  # a shared copy does not hold those
+    assert said[1] == f"{repeats} repeating other posts, 4 with no usable word{in_hidden}"
