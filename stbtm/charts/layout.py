@@ -161,6 +161,6 @@ def share_bars(
     )
     label_rows(figure, ticks)
     figure.update_xaxes(visible=False, range=[0, max(values, default=0) or 1])
-    # In pixels, so that the texts fit however narrow the chart is.
-    room = _NUMBER_WIDTH * max(map(len, texts), default=0) + 12
+    # In pixels, so that the texts fit however narrow the chart is, clear of a page's Export button.
+    room = _NUMBER_WIDTH * max(map(len, texts), default=0) + 28
     return figure.update_layout(bargap=0.3, barcornerradius=3, margin_r=room)

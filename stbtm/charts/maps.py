@@ -114,16 +114,21 @@ def arrange(
     places: pd.DataFrame, focus: pd.DataFrame | None, weights: ArrayLike | None, width: int, height: int
 ) -> Arrangement:
     """What a map shows and in which shape, for a page and for paper alike. See `place_map`."""
-    weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
-    places = _with_coordinates(places.assign(weight=weight)).reset_index(drop=True)
-    # The heaviest come last, and so lie on top where dots overlap.
-    order = [*places.columns.intersection(["essential"]), "weight"]
-    drawn = places.sort_values(order, ascending=False, kind="stable").head(MOST_PLACES)[::-1]
+    places = heaviest_first(places, weights)
+    drawn = places.head(MOST_PLACES)[::-1]  # the heaviest lie on top where dots overlap
     cells = drawn[np.array([is_cell(place) for place in drawn["place"]], bool)]
     cell_km = edge_km(h3.get_resolution(cells["place"].iloc[0])) if len(cells) else 0.0
     view = _view(places, focus, cell_km, width, height)
     as_hexagons = len(cells) == len(drawn) and cell_km >= SMALLEST_HEXAGON_PIXELS * view.km_per_pixel
     return Arrangement(drawn, view, cell_km, as_hexagons, _polygons(drawn, view))
+
+
+def heaviest_first(places: pd.DataFrame, weights: ArrayLike | None) -> pd.DataFrame:
+    """Those with coordinates, each with its `weight`. The `essential` come before all others."""
+    weight = np.ones(len(places)) if weights is None else np.nan_to_num(np.asarray(weights, float))
+    located = _with_coordinates(places.assign(weight=weight)).reset_index(drop=True)
+    order = [*located.columns.intersection(["essential"]), "weight"]
+    return located.sort_values(order, ascending=False, kind="stable")
 
 
 def grey(color: str) -> float:

@@ -13,29 +13,17 @@ from streamlit.delta_generator import DeltaGenerator
 from stbtm.charts.colors import FAINT
 from stbtm.charts.drawing import Drawing, Figure, Legend, Map, draw
 from stbtm.charts.escaping import html_text
-from stbtm.charts.maps import FULL_OPACITY, place_map, selected_place
+from stbtm.charts.maps import FULL_OPACITY, MOST_PLACES, heaviest_first, place_map, selected_place
+from stbtm.charts.targets import chart_targets, row_positions
 from stbtm.charts.viewport import WIDTH
 from stbtm.ui.choices import choose
 from stbtm.ui.figure_dialog import Recipe, export_button
 from stbtm.ui.open_model import OpenModel
+from stbtm.ui.scripts import figure_controls
 
-# What is left of a laptop's screen under a page's title and sentence.
 PANEL_HEIGHT = 560
-_NARROWEST_MAP, _WIDEST_MAP = 160, 8000
-# Only the browser knows how wide a map is. Steps of 20 pixels keep a scroll bar from redrawing it.
-_REPORT_WIDTH = """
-export default function ({ data, parentElement, setStateValue }) {
-  let timer;
-  const ruler = parentElement.querySelector("div");
-  const observer = new ResizeObserver(() => {
-    const width = 20 * Math.floor(ruler.clientWidth / 20);
-    clearTimeout(timer);
-    if (width && width !== data) timer = setTimeout(() => setStateValue("pixels", width), 100);
-  });
-  observer.observe(ruler);
-  return () => { clearTimeout(timer); observer.disconnect(); };
-}
-"""
+_SMALLEST_MAP, _LARGEST_MAP = 160, 8000
+_MOST_ROW_GROWTH = 1.5
 
 
 def show_figure(
@@ -83,14 +71,18 @@ def _show(
     name = f"map of {key}" if isinstance(chart, Map) else key
     with st.container(key=f"figure-{name}", gap=None):
         if isinstance(chart, Map):
-            _map(chart.places, key, drawing.title, height or 400, grows, *chooses[:1], **chart.options)
+            _map(chart.places, key, drawing.title, height or 400, grows, chooses, **chart.options)
             if chart.legend:
                 _legend(chart.legend)
-        elif shaded is not None:
-            _topic_rows(chart, key, drawing.title, shaded, chooses or ["topic"], on_click)
         else:
-            with _sized(name, height or chart.layout.height, grows):
-                _chart(chart, key, drawing.title, chooses)
+            chooses = chooses or ([] if shaded is None else ["topic"])
+            if shaded is not None:
+                _topic_rows(chart, key, drawing.title, shaded, chooses, on_click)
+            else:
+                with _sized(key, _growing(height or chart.layout.height, grows)):
+                    _chart(chart, key, drawing.title, chooses)
+            if chooses:
+                _offer_targets(chart, key, drawing.title, chooses, on_click)
         export_button(name, source)
 
 
@@ -99,11 +91,27 @@ def panel(name: str, gap: Literal["xxsmall", "xsmall", "small"] = "xsmall") -> D
     return st.container(key=f"panel-{name}", gap=gap)
 
 
-def _sized(name: str, height: int, grows: float) -> DeltaGenerator:
-    """The style sheet knows the window's height, so a new one needs no new run."""
+def _sized(name: str, height: str) -> DeltaGenerator:
+    """`height` is CSS. The style sheet knows the window's, so a new one needs no new run."""
     key = "sized-" + re.sub(r"[^a-zA-Z0-9]", "-", name)
-    st.html(f"<style>.st-key-{key} {{ --height: calc({height}px + {grows} * var(--spare)); }}</style>")
+    st.html(f"<style>.st-key-{key} {{ --height: {height}; }}</style>")
     return st.container(key=key, gap=None)
+
+
+def _growing(height: int, grows: float) -> str:
+    return f"calc({height}px + {grows} * var(--spare))"
+
+
+def _offer_targets(
+    figure: go.Figure, key: str, title: str, chooses: Sequence[str], on_click: Callable[[], None]
+) -> None:
+    targets = chart_targets(figure)
+
+    def chose(position: int) -> None:
+        _choose_points([{"customdata": targets[position].values}], chooses)
+        on_click()
+
+    figure_controls(key, title, [target.name for target in targets], chose, row_positions(figure, targets))
 
 
 def _chart(figure: go.Figure, name: str, description: str, chooses: Sequence[str]) -> None:
@@ -115,7 +123,7 @@ def _chart(figure: go.Figure, name: str, description: str, chooses: Sequence[str
         clicks[name] += 1
         _choose_points(st.session_state[key].selection.points, chooses)
 
-    _draw(figure, description, key, clicked if chooses else None, "stretch")
+    _draw(figure, description, key, clicked if chooses else None)
 
 
 def _topic_rows(
@@ -143,8 +151,10 @@ def _topic_rows(
     st.html(
         f"<style>.st-key-topic-rows .ygrid{row} {{ stroke: {FAINT} !important; stroke-opacity: 1 !important; }}</style>"
     )
-    with panel("topic-rows"), st.container(key="topic-rows"):
-        _draw(figure, description, key, clicked, "content")
+    least = figure.layout.height
+    height = f"clamp({least}px, var(--room, 0px), {_MOST_ROW_GROWTH * least}px)"
+    with panel("topic-rows"), st.container(key="topic-rows"), _sized(key, height):
+        _draw(figure, description, key, clicked)
 
 
 def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
@@ -153,16 +163,10 @@ def _choose_points(points: Sequence[Mapping[str, Any]], names: Sequence[str]) ->
             choose(name, value)
 
 
-def _draw(
-    figure: go.Figure,
-    description: str,
-    key: str,
-    clicked: Callable[[], None] | None,
-    height: Literal["stretch", "content"],
-) -> None:
+def _draw(figure: go.Figure, description: str, key: str, clicked: Callable[[], None] | None) -> None:
     st.plotly_chart(
         figure,
-        height=height,
+        height="stretch",
         key=key,
         on_select=clicked or "ignore",
         selection_mode="points",
@@ -171,45 +175,47 @@ def _draw(
     )
 
 
-@st.fragment  # so that a new width draws only the map again
+@st.fragment  # so that a new size draws only the map again
 def _map(
     places: pd.DataFrame,
     key: str,
     description: str,
     height: int,
     grows: float,
-    chooses: str = "place",
+    chooses: Sequence[str],
     **options: Any,
 ) -> None:
-    """A click sets `chooses`. `options` are those of `place_map`."""
+    """A click sets the first of `chooses`, or else the place. `options` are those of `place_map`."""
+    sizes = st.session_state.setdefault("map-sizes", {})  # kept while the visitor is on other pages
 
-    def clicked() -> None:
-        if place := selected_place(st.session_state[key].selection):
-            choose(chooses, place)
+    def chose(place: str | None) -> None:
+        if place:
+            choose([*chooses, "place"][0], place)
             st.session_state["clicked-a-place"] = True
+
+    def measured(size: Sequence[int]) -> None:
+        sizes[key] = tuple(min(max(int(pixels), _SMALLEST_MAP), _LARGEST_MAP) for pixels in size)
 
     if st.session_state.pop("clicked-a-place", False):
         st.rerun()  # the whole page follows the place
+    size = sizes.get(key, (WIDTH, height))
+    dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
+    deck = place_map(places, dark=dark, tiles=tiles, width=size[0], height=size[1], **options)
+    listed = heaviest_first(places, options.get("weights")).head(MOST_PLACES if chooses else 0)
+    names = [html_text(" ".join(str(name).split())) for name in listed["name"].tolist()]
     with st.container(gap=None):
-        width = _map_width(key)
-        height = min(height, width)  # deck.gl zooms out no farther than the world fills the height
-        dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
-        deck = place_map(places, dark=dark, tiles=tiles, width=width, height=height, **options)
-        with _sized(f"map of {key}", height, grows):
-            st.pydeck_chart(deck, height="stretch", key=key, on_select=clicked, alt=description)
-
-
-def _map_width(key: str) -> int:
-    """In pixels, as the browser last reported it. It is kept while the visitor is on other pages."""
-    widths, ruler = st.session_state.setdefault("map-widths", {}), f"width of {key}"
-
-    def measured() -> None:
-        widths[key] = int(st.session_state[ruler]["pixels"])
-
-    st.components.v2.component("ruler", html="<div></div>", js=_REPORT_WIDTH)(
-        key=ruler, data=widths.get(key, 0), height=0, on_pixels_change=measured
-    )
-    return min(max(widths.get(key, WIDTH), _NARROWEST_MAP), _WIDEST_MAP)
+        # No taller than wide, as deck.gl zooms out no farther than the world fills the height.
+        with _sized(f"map of {key}", f"min({_growing(height, grows)}, 100cqw)"):
+            st.pydeck_chart(
+                deck,
+                height="stretch",
+                key=key,
+                on_select=lambda: chose(selected_place(st.session_state[key].selection)),
+                alt=description,
+            )
+        figure_controls(
+            key, description, names, lambda row: chose(listed["place"].iloc[row]), size=size, on_size=measured
+        )
 
 
 def _legend(scale: Legend) -> None:

@@ -1,7 +1,8 @@
 """What every page begins with."""
 
 import gc
-from functools import cache
+from contextlib import suppress
+from functools import cache, reduce
 from typing import NoReturn, cast
 
 import streamlit as st
@@ -10,15 +11,18 @@ from streamlit.delta_generator import DeltaGenerator
 from stbtm import InputError, Model
 from stbtm.charts.wording import counted
 from stbtm.privacy.policy import Policy
+from stbtm.ui.actions import save_change
 from stbtm.ui.background import wait_for, watch
 from stbtm.ui.choices import forget_choices_of_other_models, shown_model_id
-from stbtm.ui.filtering import filter_control, filter_in_words, keep_filter_in_link
+from stbtm.ui.filter_form import filter_control, filter_in_words
+from stbtm.ui.filtering import keep_filter_in_link
 from stbtm.ui.fitting_chosen import fit_control
 from stbtm.ui.navigation import ensure_routed, page
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting, present_switch, presented_name
+from stbtm.ui.scripts import follow_window
 from stbtm.ui.session import current_workspace
-from stbtm.ui.text import problem, strong
+from stbtm.ui.text import note, problem, strong
 from stbtm.ui.warming import warm
 from stbtm.workspace.library import SavedModel
 from stbtm.workspace.workspace import DEMO, FIT, Workspace
@@ -58,13 +62,41 @@ def _frame(question: str, explanation: str) -> tuple[Workspace, DeltaGenerator, 
     forget_choices_of_other_models(opened.id if opened else DEMO)
     keep_filter_in_link()
     header = st.container(gap="xxsmall")
-    with header.container(horizontal=True, vertical_alignment="center"):
+    with header.container(horizontal=True, vertical_alignment="center", key="page-head"):
         st.title(question, help=explanation, anchor=False, width="content")
         st.html(f'<div class="open-model">{_name_plate(opened)}</div>')
         controls = st.container(horizontal=True, vertical_alignment="center", width="content")
         present_switch()
+        follow_window()
+    if opened:
+        with header, suppress(InputError):  # a page that needs the model says what is wrong with it
+            _mention_hidden(workspace.model(opened).edits.hidden)
     _fit_status(workspace)
     return workspace, controls, header
+
+
+def _mention_hidden(topics: list[int]) -> None:
+    if not topics:
+        return
+    *others, last = sorted(topics)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="hidden-topics"):
+        if others:
+            note(
+                f"Topics {', '.join(map(str, others))} and {last} are hidden, and their posts are in no share."
+            )
+        else:
+            note(f"Topic {last} is hidden, and its posts are in no share.")
+        st.button(
+            "Show them again" if others else "Show it again",
+            icon=":material/visibility:",
+            type="tertiary",
+            on_click=save_change,
+            args=(_with_every_topic,),
+        )
+
+
+def _with_every_topic(model: Model) -> Model:
+    return reduce(Model.show, model.edits.hidden, model)
 
 
 @cache

@@ -1,8 +1,10 @@
 """Starts the dashboard."""
 
 import os
+import socket
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from streamlit.web import cli
@@ -14,6 +16,7 @@ from stbtm.workspace.files import home_folder
 from stbtm.workspace.workspace import own_workspace
 
 _VISITORS_UPLOAD_MB = 200
+_PORTS = range(8501, 8601)
 
 
 def serve(
@@ -33,17 +36,30 @@ def serve(
                 "Leave out the model, or leave out --address and STBTM_HOSTED."
             )
         own_workspace().open_in_place(model)
+    port = port or _free_port(address)
     arguments = [
         "run",
         str(ROOT / "app.py"),
         f"--server.address={address}",
+        f"--server.port={port}",
         f"--server.headless={not open_browser}",
     ]
     if for_visitors:
         arguments.append(f"--server.maxUploadSize={_VISITORS_UPLOAD_MB}")
-    if port is not None:
-        arguments.append(f"--server.port={port}")
+    host = f"[{address}]" if ":" in address else address
+    print(f"The dashboard is starting at http://{host}:{port}. Press Ctrl+C to stop it.", flush=True)
     cli.main(arguments, prog_name="streamlit", standalone_mode=False)
+
+
+def _free_port(address: str) -> int:
+    """Chosen here so that it can be printed: Streamlit's own greeting is off, with the pop-up that comes with it."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server((address, port), family=family):
+            return port
+    raise InputError(
+        f"No port from {_PORTS[0]} to {_PORTS[-1]} is free at {address}. Check --address, or give --port."
+    )
 
 
 def _find_a_writable_home() -> None:
