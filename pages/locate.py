@@ -9,10 +9,9 @@ from stbtm.ui.text import problem
 
 model = open_page(
     "Where was this tweet written?",
-    "The answer blends the text's topics, words, handles and place names with how busy each place is, and with "
-    "the author and time if you give them. The blend is weighed on authors held out of it, so that of the "
-    "answers given 25%, about 25% are right; with a known author, high ones are a little too sure. "
-    "Equation 40 of Qu et al. uses the topics alone.",
+    "The model guesses from the text's topics, words, handles and place names, from how busy each place is, and "
+    "from the author and time if you give them. Its percentages are checked on authors that it was not shown: of "
+    "the answers given 25%, about 25% are right. With a known author, high ones are a little too sure.",
     filtered=False,
     needs_posts=True,
 )

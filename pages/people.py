@@ -9,11 +9,10 @@ from stbtm.ui.people.profile import author_search, is_withheld, profile_view
 
 model = open_page(
     "Who is this author, and whom should they follow?",
-    "Shares are of the counted posts: those with a topic, by default less repeats. "
-    "Authors are **alike** by the cosine of their topic shares, and "
-    "**differ** by the part of their posts that would have to change behavior. The paper's way to suggest a followee "
-    "takes the mean distance to the K nearest of those already followed. **β_K** compares how close together an "
-    "author's followees lie under LDA and under B-LDA; from **τ** up, the author is behavior-driven.",
+    "**An author** shows what one account writes about, how, when and where. **Whom to follow** suggests accounts, "
+    "from who is linked to whom and from what they write. **Similar authors** write on the same topics but send "
+    "their posts differently, say with more replies. **Top authors** lead in a topic or a behavior. Shares are of "
+    "the **counted** posts: those that have a topic, by default without repeats.",
     needs_posts=True,
 )
 if not model.has_authors:
@@ -25,17 +24,18 @@ if everyone.empty or is_withheld(everyone["user"]):
     why = (
         "None of these posts has an author."
         if everyone.empty
-        else "You are presenting, and it would show where they post."
+        else "“Hide names” is on, and the filter would show where they post."
     )
     st.info(
-        f"**No authors are shown under this filter.** {why} Clear it to see them.", icon=":material/info:"
+        f"**No authors are shown under this filter.** {why} Clear the filter to see them.",
+        icon=":material/info:",
     )
     st.stop()
 views = {
     "author": "An author",
     "follow": "Whom to follow",
-    "alike": "Alike but different",
-    "leaders": "Leaders",
+    "alike": "Similar authors",
+    "leaders": "Top authors",
 }
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     view = switch("people", views, "author")

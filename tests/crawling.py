@@ -3,6 +3,7 @@
 import base64
 import re
 import time
+from functools import partial
 
 import numpy as np
 from streamlit.proto.WidgetStates_pb2 import WidgetState
@@ -69,6 +70,9 @@ def controls_of(app):
                 (lambda label, key=key: app.session_state.__setitem__(key, label)),
                 [*labels[1:], labels[0]],
             )
+        if node.type == "expander" and node.proto.id:  # likewise
+            key = node.proto.id.split("-", 2)[2]
+            controls["expander", key] = partial(app.session_state.__setitem__, key), [True, False]
         if not isinstance(node, Widget) or node.disabled or str(node.key).startswith(("present", "filter")):
             continue
         name = node.type, node.label

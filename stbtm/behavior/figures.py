@@ -2,15 +2,15 @@
 
 from stbtm.behavior import models, tables
 from stbtm.behavior.charts import (
+    ENTROPY_TITLE,
     behavior_bars,
     behavior_chart,
     behavior_palette,
-    behavior_space,
-    corner_behaviors,
     entropy_chart,
     leaders_chart,
     split_chart,
 )
+from stbtm.behavior.scatter import axis_titles, behavior_scatter, corner_behaviors
 from stbtm.behavior.tables import behavior_table, named_shares, overall_shares
 from stbtm.charts.captions import sample_size, subject
 from stbtm.charts.drawing import Drawing, Source, figure
@@ -19,7 +19,7 @@ from stbtm.errors import InputError, advice
 from stbtm.model.settings import check_choice, check_whole
 from stbtm.sampling.kinds import KINDS
 
-_ENTROPY = "Entropy, in nats, is 0 where all of a topic's posts behave alike."
+MIX = "A topic's mix (entropy, in nats) is 0 where all its posts behave alike, and highest where behaviors are even."
 _SHARE = "Share of the topic's posts (%)"
 _SEE_SPLITS = advice(
     "behavior_splits() lists those that are.", command="Choose another.", page="Choose another."
@@ -27,16 +27,21 @@ _SEE_SPLITS = advice(
 
 
 @figure
-def behaviors(source: Source) -> Drawing:
+def behaviors(source: Source, entropy: bool = False) -> Drawing:
     """Each topic's shares of posts, retweets, replies and so on.
+
+    Parameters
+    ----------
+    entropy
+        Whether to write beside each bar how mixed its behaviors are.
 
     Example
     -------
     >>> model.plot.behaviors()
     """
     table = source.ask(behavior_table)
-    chart = behavior_chart(named_shares(table.set_index("topic"), source.behaviors), source.labels)
-    note = f"A bar is all of a topic's counted posts. {_ENTROPY} {sample_size(source)}"
+    chart = behavior_chart(named_shares(table.set_index("topic"), source.behaviors), source.labels, entropy)
+    note = f"A bar is all of a topic's counted posts. {f'{MIX} ' * entropy}{sample_size(source)}"
     return Drawing(chart, table, "How each topic is posted", note, _SHARE)
 
 
@@ -61,13 +66,15 @@ def topic_behaviors(source: Source, topic: int = 0, top: int = 10) -> Drawing:
 
 
 @figure
-def behavior_map(source: Source, marked: int | None = None) -> Drawing:
-    """The topics in a triangle of three behaviors. With two, the share of one is set against the topic's size.
+def behavior_map(source: Source, marked: int | None = None, triangle: bool = False) -> Drawing:
+    """The topics as dots, by their shares of two behaviors, such as replies and retweets.
 
     Parameters
     ----------
     marked
         The id of a topic to ring.
+    triangle
+        Whether to draw them among three behaviors, as Qiu et al. do, if the posts have that many.
 
     Example
     -------
@@ -77,16 +84,13 @@ def behavior_map(source: Source, marked: int | None = None) -> Drawing:
     topics, corners = table.set_index("topic"), corner_behaviors(overall)
     if len(corners) < 2:
         raise InputError("These posts have fewer than two behaviors, so there is nothing to compare.")
-    chart = behavior_space(
-        named_shares(topics, source.behaviors), overall, topics["posts"], source.labels, marked
-    )
-    title, note = (
-        "The topics by how they are posted",
-        "A dot is a topic, by its number. A larger one has more posts.",
-    )
-    if len(corners) == 2:
-        share = f"Share of “{corners[1]}” (%); the rest is “{corners[0]}”"
-        return Drawing(chart, table, title, f"{note} {sample_size(source)}", share, "Posts")
+    triangle = triangle and len(corners) == 3
+    shares = named_shares(topics, source.behaviors)
+    chart = behavior_scatter(shares, overall, topics["posts"], source.labels, marked, triangle)
+    title, note = "The topics by how they are posted", "A dot is a topic, and a larger one has more posts."
+    if not triangle:
+        note += f" A dotted line marks the share among all posts. {sample_size(source)}"
+        return Drawing(chart, table, title, note, *axis_titles(overall))
     note += " The nearer a corner, the more of that behavior. ✚ is all posts."
     if others := overall.drop(corners).sum():
         note += f" Other behaviors, {percent(others)} of posts, do not move a dot."
@@ -134,11 +138,11 @@ def behavior_entropy(source: Source, measure: str = "entropy") -> Drawing:
     check_choice("measure", measure, ("entropy", "counted_entropy"))
     table = source.ask(models.behavior_entropy)
     note = (
-        f"A dot is a topic. A box has the median, the quartiles and, dashed, the mean. {_ENTROPY} "
+        f"A dot is a topic. A box has the median, the quartiles and, dashed, the mean. {MIX} "
         f"Each model is fitted once. {sample_size(source)}"
     )
     title = "How far each model's topics keep to one behavior"
-    return Drawing(entropy_chart(table, measure), table, title, note, "Model", "Behavior entropy (nats)")
+    return Drawing(entropy_chart(table, measure), table, title, note, "Model", ENTROPY_TITLE)
 
 
 @figure
@@ -166,6 +170,6 @@ def behavior_splits(source: Source, kind: str = "blda", precedent: int | None = 
     note = (
         f"The first bar is the topic of Twitter-LDA, which ignores behavior. It has "
         f"{counted(table['posts'].iloc[0], 'post')}. The others are the topics of {KINDS[kind]} nearest to it. "
-        f"{_ENTROPY}"
+        f"{MIX}"
     )
     return Drawing(split_chart(table, named_shares(table, source.behaviors)), table, title, note, _SHARE)

@@ -10,8 +10,8 @@ from stbtm.charts.wording import counted, percent
 LIKELY_COLOR, COVERED_COLOR, TRUE_COLOR, OUTSIDE_COLOR = "#e76300", "#8a94a3", "#1f7ae0", "#832db6"
 _KINDS = {
     "likely": (LIKELY_COLOR, 1.0),
-    "true": (TRUE_COLOR, 1.0),
-    "others of the model": (COVERED_COLOR, 0.25),
+    "where it was written": (TRUE_COLOR, 1.0),
+    "other places that it knows": (COVERED_COLOR, 0.25),
     "named, but outside the model's area": (OUTSIDE_COLOR, 1.0),
 }
 
@@ -43,6 +43,6 @@ def answer_legend(painted: pd.DataFrame) -> Legend:
 
 def ranked_place_chart(ranked: pd.DataFrame, color: str) -> go.Figure:
     """`Model.locate()` for one text, as a list with bars. A click gives [place]."""
-    ticks = [name_tick(f"{row.rank}. {row.name}", 24) for row in ranked.itertuples()]
+    ticks = [name_tick(f"{row.rank}. {row.name}", 30) for row in ranked.itertuples()]
     chances = ranked["probability"]
     return share_bars(ticks, chances, map(percent, chances), color, ids=ranked["place"])

@@ -110,7 +110,7 @@ def locate_map(
             painted["posts"].max()
         ),  # a quiet place in the answer stays visible
     }
-    note = "Numbers are ranks, and stronger colours are likelier." if len(ranked) else _NO_FINDING
+    note = "Numbers are ranks, and stronger colors are likelier." if len(ranked) else _NO_FINDING
     table = ranked[["rank", "place", "name", "lat", "lon", "probability"]]
     return Drawing(Map(painted, answer_legend(painted), options), table, title, f"{note} {_covered(source)}")
 

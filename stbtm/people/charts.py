@@ -25,6 +25,7 @@ from stbtm.charts.wording import counted, percent, period_name, topic_name
 _ROW_HEIGHT = 32
 _HEADER = 30
 _TOPICS_NAMED = 6
+INDEX_TITLE = "How far they follow by behavior (β)"
 
 
 def author_topic_chart(table: pd.DataFrame) -> go.Figure:
@@ -81,15 +82,16 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figu
             _parts(users, users, table[heading], name=name, hovertext=name, text=texts, marker_color=color)
         )
     remarks = [
-        f"{posts:,} of " * (posts < written) + counted(written, "post")
+        f"{posts:,} of<br>" * (posts < written) + counted(written, "post")
         for posts, written in zip(table["posts"], table.get("all_posts", table["posts"]), strict=True)
     ]
     figure.update_traces(textfont_color="#0b0f14")
     for row, remark in enumerate(remarks):
-        figure.add_annotation(x=1, xref="paper", y=row, xanchor="left", text=remark, showarrow=False)
-    return figure.update_layout(
-        showlegend=True, legend=LEGEND_ON_TOP, margin_r=10 + 7 * max(map(len, remarks), default=0)
-    )
+        figure.add_annotation(
+            x=1, xref="paper", y=row, xanchor="left", text=remark, align="left", font_size=11, showarrow=False
+        )
+    longest = max((len(remark.split("<br>")[-1]) for remark in remarks), default=0)
+    return figure.update_layout(showlegend=True, legend=LEGEND_ON_TOP, margin_r=10 + 6 * longest)
 
 
 def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
@@ -111,8 +113,9 @@ def behavior_index_chart(beta: pd.Series, tau: float) -> go.Figure:
     """The histogram of β_K, with a line at τ."""
     figure = blank_figure(240)
     figure.add_histogram(x=beta, nbinsx=40, marker_color=NEUTRAL, hovertemplate="%{x}: %{y}<extra></extra>")
-    figure.add_vline(x=tau, line_color=topic_color(2), annotation_text="τ")
-    return figure.update_layout(bargap=0.08, xaxis_title="β_K", yaxis_title="Authors")
+    figure.add_vline(x=tau, line_color=topic_color(2), annotation_text="threshold")
+    figure.update_xaxes(title=INDEX_TITLE, automargin=True).update_yaxes(title="Authors", automargin=True)
+    return figure.update_layout(bargap=0.08)
 
 
 def _name_topics(figure: go.Figure, rows: pd.DataFrame, size: str) -> go.Figure:
@@ -150,7 +153,9 @@ def _author_rows(users: Sequence[str]) -> go.Figure:
     figure = blank_figure(_ROW_HEIGHT * len(users) + _HEADER + 10)
     label_rows(figure, [name_tick(f"@{user}", 24) for user in users])
     figure.update_xaxes(visible=False, range=[0, 1])
-    return figure.update_layout(barmode="stack", margin_t=_HEADER)
+    return figure.update_layout(
+        barmode="stack", margin_t=_HEADER, uniformtext={"minsize": 11, "mode": "hide"}
+    )
 
 
 def _parts(rows: Sequence[str], users: Sequence[str], shares: pd.Series, **looks: Any) -> go.Bar:

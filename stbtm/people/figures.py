@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from stbtm.behavior.charts import behavior_plural
 from stbtm.charts.drawing import Drawing, Source, figure
 from stbtm.charts.wording import counted, topic_name
 from stbtm.corpus.corpus import as_handle
@@ -143,7 +144,9 @@ def behavior_authors(source: Source, behavior: str, top: int = LEADERS_SHOWN) ->
     >>> model.plot.behavior_authors("reply")
     """
     table = source.ask(comparisons.behavior_authors, behavior, top)
-    return _behavior_mixes(source, table, f"The authors most given to “{behavior}”", _among(source, table))
+    return _behavior_mixes(
+        source, table, f"The authors who stand out for {behavior_plural(behavior)}", _among(source, table)
+    )
 
 
 @figure
@@ -209,11 +212,11 @@ def behavior_indices(source: Source, neighbours: int = 1, tau: float = 1.0) -> D
     table = source.ask(recommend.behavior_indices, neighbours)
     beta, table = table["beta"].dropna(), table.assign(behavior_driven=table["beta"] >= tau)
     note = (
-        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} are behavior-driven: their index is at least "
-        f"τ = {tau:g}, the line. K = {neighbours}."
+        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior: their index (β_K of Qiu et al., "
+        f"with K = {neighbours}) is at least {tau:g}, the line."
     )
     chart = charts.behavior_index_chart(beta, tau)
-    return Drawing(chart, table, "Who follows by behavior", note, "Behavior-driven index β_K", "Authors")
+    return Drawing(chart, table, "Who follows by behavior", note, charts.INDEX_TITLE, "Authors")
 
 
 def _handles(model: Selection, users: list[str]) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """What is said where: the tables that the map draws, and the bars beside it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from stbtm.charts.drawing import Legend
 from stbtm.charts.layout import (
     blank_figure,
     name_tick,
-    row_bars,
     row_targets,
     share_bars,
     topic_rows,
     topic_tick,
+    wrap,
 )
 from stbtm.charts.lines import wall_clock
 from stbtm.charts.maps import HATCHED
@@ -27,6 +27,8 @@ from stbtm.places.scales import BLANK, FAINTEST, Scale
 from stbtm.places.tables import DRIVERS, STANDS_OUT
 
 MOST_COLORS = 6  # that the eye can tell apart on a map
+_TIED = "63, 144, 218"  # one hue for all topics, so that the tints can be compared
+_DRIVER_HEADS = dict(zip(DRIVERS, ("Author", "Place", "Date"), strict=True))
 
 
 def colored_topics(rows: pd.DataFrame) -> list[int]:
@@ -111,7 +113,15 @@ def _share_tooltips(rows: pd.DataFrame, labels: Mapping[int, str]) -> pd.Series:
 
 
 def _share_text(row: Any) -> str:
-    return f"{percent(row.share)} · {row.lift:.1f}× · {counted(row.topic_posts, 'post')}"
+    return f"{percent(row.share)} · {row.lift:.1f}×"
+
+
+def _with_hover(figure: go.Figure, texts: Iterable[str]) -> go.Figure:
+    return figure.update_traces(hovertext=[wrap(text, 44) for text in texts], hoverinfo="text")
+
+
+def _posts_on_it(rows: pd.DataFrame) -> list[str]:
+    return [f"{counted(posts, 'post')} on the topic" for posts in rows["topic_posts"]]
 
 
 def _opacity(strength: pd.Series) -> pd.Series:
@@ -122,7 +132,8 @@ def place_topic_chart(largest: pd.DataFrame, labels: Mapping[int, str]) -> go.Fi
     """Rows of `place_profile()`. A click gives [topic]."""
     ticks = [topic_tick(topic, labels[topic]) for topic in largest["topic"]]
     texts, colors = map(_share_text, largest.itertuples()), list(map(topic_color, largest["topic"]))
-    return share_bars(ticks, largest["share"], texts, colors, ids=largest["topic"])
+    figure = share_bars(ticks, largest["share"], texts, colors, ids=largest["topic"])
+    return _with_hover(figure, _posts_on_it(largest))
 
 
 def named_bars(
@@ -146,7 +157,7 @@ def place_word_chart(words: pd.DataFrame) -> go.Figure:
 def place_behavior_chart(behaviors: pd.DataFrame) -> go.Figure:
     """`place_behaviors()`. A click gives [behavior]."""
     names = behaviors["behavior"].tolist()
-    texts = [f"{percent(row.share)} (all places: {percent(row.overall)})" for row in behaviors.itertuples()]
+    texts = [f"{percent(row.share)} (overall {percent(row.overall)})" for row in behaviors.itertuples()]
     return named_bars(names, behaviors["share"], texts, [behavior_color(name) for name in names], names)
 
 
@@ -158,23 +169,27 @@ def ranked_places(rows: pd.DataFrame, column: str, n: int) -> pd.DataFrame:
 def place_ranking(rows: pd.DataFrame, column: str, labels: Mapping[int, str], topic: int | None) -> go.Figure:
     """`ranked_places()`, with bars of their `column`. Without a `topic`, each has its own. A click gives [place]."""
 
-    def text(row: Any) -> str:
-        if column in ("share", "lift"):
-            return _share_text(row)
-        if column == "all_posts":
-            leading = topic_name(row.topic, labels[row.topic])
-            return f"{counted(row.all_posts, 'post')}: {leading if row.lift >= STANDS_OUT else 'no topic stands out'}"
-        return posts_by(row.topic_posts, getattr(row, "topic_authors", np.nan))
-
-    texts = [text(row) for row in rows.itertuples()]
-    if topic is None:
-        colors = [topic_color(row.topic) if row.lift >= STANDS_OUT else NEUTRAL for row in rows.itertuples()]
-    else:
-        colors = [topic_color(topic)] * len(rows)
-    figure = named_bars(rows["name"].tolist(), rows[column], texts, colors, rows["place"].tolist())
-    if topic is None:  # the topics' names need more room
-        figure.update_xaxes(range=[0, 3 * max(rows[column], default=1)])
-    return figure
+    places, ids, listed = rows["name"].tolist(), rows["place"].tolist(), list(rows.itertuples())
+    if topic is not None:
+        texts = [
+            _share_text(row)
+            if column in ("share", "lift")
+            else posts_by(row.topic_posts, getattr(row, "topic_authors", np.nan))
+            for row in listed
+        ]
+        return _with_hover(
+            named_bars(places, rows[column], texts, topic_color(topic), ids), _posts_on_it(rows)
+        )
+    leads = [row.topic if row.lift >= STANDS_OUT else None for row in listed]
+    names = ["no topic stands out" if lead is None else topic_name(lead, labels[lead]) for lead in leads]
+    ticks = [
+        f"<b>{name_tick(place, 32)}</b><br>{name_tick(name, 32)}"
+        for place, name in zip(places, names, strict=True)
+    ]
+    colors = [NEUTRAL if lead is None else topic_color(lead) for lead in leads]
+    return share_bars(
+        ticks, rows[column], [counted(posts, "post") for posts in rows[column]], colors, ids=ids
+    )
 
 
 def reach_chart(table: pd.DataFrame, names: Sequence[str], chosen: int, color: str) -> go.Figure:
@@ -200,23 +215,29 @@ def reach_chart(table: pd.DataFrame, names: Sequence[str], chosen: int, color: s
 
 
 def driver_chart(table: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
-    """`topic_drivers()` as a column of bars a driver, which grow from 1×. A click gives [topic]."""
+    """`topic_drivers()` as a table, whose cells above 1× are tinted. A click gives [topic]."""
     ids, drivers = table["topic"].tolist(), [driver for driver in DRIVERS if driver in table]
-    figure = topic_rows(ids, labels, header=28)
-    reach = np.nanmax((table[drivers] - 1).abs().to_numpy(), initial=0.5)
+    figure, rows, width = topic_rows(ids, labels, header=28), list(range(len(ids))), 1 / len(drivers)
     for column, driver in enumerate(drivers):
-        middle = (column + 0.5) / len(drivers)
-        lengths = (table[driver] - 1) / reach * 0.3 / len(drivers)
-        colors = np.where(table[driver] > 1, [topic_color(topic) for topic in ids], NEUTRAL)
+        middle, tints = (column + 0.5) * width, 0.6 * (table[driver] - 1).clip(0, 1) ** 0.7
+        figure.add_bar(
+            x=[0.96 * width] * len(ids),
+            y=rows,
+            base=middle - 0.48 * width,
+            orientation="h",
+            width=0.88,
+            marker_color=[f"rgba({_TIED}, {tint:.2f})" for tint in tints],
+            hoverinfo="skip",
+        )
         texts = [f"{ratio:.1f}×" for ratio in table[driver]]
-        figure.add_trace(row_bars(lengths, base=middle, width=0.6, marker_color=colors, text=texts))
-        figure.add_shape(
-            type="line", x0=middle, x1=middle, y0=0, y1=1, yref="paper", line={"color": NEUTRAL, "width": 1}
+        figure.add_scatter(
+            x=[middle] * len(ids), y=rows, mode="text", text=texts, textfont_size=12, hoverinfo="skip"
         )
         figure.add_annotation(
-            x=middle, y=1, yref="paper", yanchor="bottom", text=driver.capitalize(), showarrow=False
+            x=middle, y=1, yref="paper", yanchor="bottom", text=_DRIVER_HEADS[driver], showarrow=False
         )
     hover = [
-        ", ".join(f"{driver} {row[driver]:.2f}×" for driver in drivers) for row in table.to_dict("records")
+        ", ".join(f"{_DRIVER_HEADS[driver]} {row[driver]:.2f}×" for driver in drivers)
+        for row in table.to_dict("records")
     ]
     return figure.add_trace(row_targets(ids, hover)).update_xaxes(visible=False, range=[0, 1])

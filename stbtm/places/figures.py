@@ -22,12 +22,17 @@ NOUNS = {
     "state": ("state", "states"),
     "country": ("country", "countries"),
 }
-_ESTIMATES = {
+ESTIMATES = {
     "voices": "Shares are of a place's authors, and drawn toward the overall share where they are few.",
     "posts": "Shares are of a place's posts, and drawn toward the overall share where they are few.",
-    "theta": "Shares are the model's own (θ_l), for the posts that the place drove.",
+    "theta": "Shares are the model's estimate (θ), from the posts whose topic it puts down to the place.",
 }
-_BAR_TEXTS = "Beside a bar: the share, its ratio to the overall share, and the posts on the topic."
+_BAR_TEXTS = "Beside a bar: the share, and how many times the overall share that is."
+TIES_TITLE = "Is a topic tied to authors, places or dates?"
+TIES = (
+    "The model puts each post's topic down to who wrote it, to where, or to when. “2.0×” under Place means that it "
+    "chose the place twice as often for this topic as for all topics. Colored cells are above 1×."
+)
 _USE_RANKING = advice("Use place_ranking.", command="Draw place_ranking instead.", page="")
 
 
@@ -68,8 +73,8 @@ def leading_places(
     rows = source.ask(tables.leading_places, estimate, level=level)
     painted = charts.painted_by_topic(rows, source.labels, np.sqrt(rows["lift"].clip(1, 3) - 1))
     note = (
-        f"A topic stands out at {STANDS_OUT:g} times its overall share or more; stronger colours stand out more. "
-        f"Numbers are the topics'. {_ESTIMATES[estimate]} {_size(rows, level)}"
+        f"A topic stands out at {STANDS_OUT:g} times its overall share or more; stronger colors stand out more. "
+        f"Numbers are the topics'. {ESTIMATES[estimate]} {_size(rows, level)}"
     )
     title = f"The topic that stands out in each {NOUNS[level][0]}"
     return _mapped(painted, charts.topic_legend(rows, source.labels), title, note, place, places)
@@ -105,7 +110,7 @@ def topic_places(
     scale = _scale(source, rows, topic, measure)
     painted = charts.painted_by_scale(rows, source.labels, scale, measure)
     title = f"Where {_quoted(source, topic)} is written about"
-    return _mapped(painted, scale, title, f"{_ESTIMATES[estimate]} {_size(rows, level)}", place, places)
+    return _mapped(painted, scale, title, f"{ESTIMATES[estimate]} {_size(rows, level)}", place, places)
 
 
 @figure
@@ -206,7 +211,7 @@ def place_ranking(
     else:
         rows, column = source.ask(tables.topic_places, topic, estimate, level=level), measure
         most = "has the largest share" if measure == "share" else "most exceeds its overall share"
-        title, note = f"Where {_quoted(source, topic)} {most}", f"{_BAR_TEXTS} {_ESTIMATES[estimate]}"
+        title, note = f"Where {_quoted(source, topic)} {most}", f"{_BAR_TEXTS} {ESTIMATES[estimate]}"
         x_title = "Estimated share of the place (%)" if measure == "share" else "Times the overall share"
     ranked = without_paint(charts.ranked_places(rows, column, top))
     chart = charts.place_ranking(ranked, column, source.labels, topic)
@@ -239,7 +244,7 @@ def place_profile(
         charts.place_topic_chart(table, source.labels),
         table,
         f"What is written about in {name}",
-        f"{_BAR_TEXTS} {_ESTIMATES[estimate]} {size}",
+        f"{_BAR_TEXTS} {ESTIMATES[estimate]} {size}",
         "Estimated share of the place (%)",
     )
 
@@ -288,7 +293,7 @@ def place_behaviors(source: Source, place: str, level: str | None = None) -> Dra
 
 @figure
 def topic_drivers(source: Source) -> Drawing:
-    """Whether authors, places or time drive each topic. It describes the whole fit, whatever the filter.
+    """Whether each topic is tied to authors, places or dates. It describes the whole fit, whatever the filter.
 
     Example
     -------
@@ -296,13 +301,9 @@ def topic_drivers(source: Source) -> Drawing:
     """
     table = source.ask(tables.topic_drivers).dropna()
     table = table.sort_values("places" if "places" in table else "people", ascending=False)
-    note = (
-        "The model draws each post's topic from its author, its place or its period. “2.0×” means that a source "
-        "drew twice as large a part of this topic's posts as of all posts. It describes the whole fit of "
-        f"{counted(source.info['all_posts'], 'post')}, whatever the filter."
-    )
-    chart = charts.driver_chart(table, source.labels)
-    return Drawing(chart, table, "What drives each topic", note, "Times the part among all posts (lines: 1×)")
+    posts = counted(source.info["all_posts"], "post")
+    note = f"{TIES} It describes the whole fit of {posts}, whatever the filter."
+    return Drawing(charts.driver_chart(table, source.labels), table, TIES_TITLE, note)
 
 
 def spread_steps(source: Source, topic: int, step: int | None, level: str | None) -> Steps:

@@ -29,7 +29,7 @@ def test_presenting_lasts_from_one_page_to_another_and_across_a_reload(page, das
     page.goto(dashboard() + "/people")
     page.get_by_text("Hide names", exact=True).click()
     expect(page.locator(".sentence").first).to_contain_text("@user")
-    expect(page.get_by_text("Places are hidden while you present.")).to_be_visible()
+    expect(page.get_by_text("An author's places are hidden along with the names.")).to_be_visible()
     page.get_by_test_id("stTopNavLink").filter(has_text="Behavior").click()
     page.wait_for_url("**/behavior?*present=1*")
     page.reload()

@@ -25,7 +25,7 @@ def requested(app, result):
 
 def test_two_behaviors_get_an_axis_and_the_absent_are_named(visit, html_of):
     app = visit("behavior", **{"behavior-view": "space"})
-    assert chart_of(app)["layout"]["xaxis"]["title"]["text"] == "reply (the rest is post)"
+    assert chart_of(app)["layout"]["xaxis"]["title"]["text"] == "Share of “reply”"
     assert "Retweet, mention: not in this data." in html_of(app)
 
 
@@ -42,7 +42,9 @@ def test_own_kinds_are_plain_text_with_colours_of_their_own(workspace, visit, ht
     with (tmp_path / "own.stbtm").open("rb") as file:
         workspace.add_model_file("own.stbtm", file)
     assert len({bar["marker"]["color"] for bar in chart_of(visit("behavior"))["data"][:3]}) == 3
-    corners = chart_of(visit("behavior", **{"behavior-view": "space"}))["layout"]["annotations"][:3]
+    app = visit("behavior", **{"behavior-view": "space"})
+    assert "<i>" not in json.dumps(chart_of(app)["layout"])
+    corners = chart_of(app.toggle(key="papers-space").set_value(True).run())["layout"]["annotations"][:3]
     assert {each["text"] for each in corners} == {"<b>&lt;i&gt;like</b>", "<b>topic</b>", "<b>entropy</b>"}
     assert "<i>" not in html_of(visit("behavior", **{"behavior-view": "top"}))
 
@@ -50,8 +52,20 @@ def test_own_kinds_are_plain_text_with_colours_of_their_own(workspace, visit, ht
 def test_other_models_are_fitted_only_on_request(visit):
     app = visit("behavior", **{"behavior-view": "entropy"})
     assert not app.get("plotly_chart")
-    names = [box["name"] for box in chart_of(requested(app, "Mean entropy is lowest"))["data"]]
-    assert names == ["LDA", "Twitter-LDA", "B-LDA", "Space-time model"]
+    names = [box["name"] for box in chart_of(requested(app, "mix behaviors least"))["data"]]
+    assert names == ["LDA", "Twitter-LDA", "B-LDA", "Space-time<br>model"]
+
+
+def test_the_papers_measures_are_one_step_back(visit, themed_model):
+    app = visit("behavior")
+    assert {trace["type"] for trace in chart_of(app)["data"]} == {"bar"}
+    mixes = chart_of(app.toggle(key="papers-shares").set_value(True).run())["data"][-1]["text"]
+    assert list(map(float, mixes)) == pytest.approx(themed_model.behaviors()["entropy"].tolist(), abs=0.006)
+    app.button_group(key="behavior-view-switch").set_value("entropy").run()
+    app.selectbox(key="behavior-view-picker").set_value("splits").run()
+    assert "Find split topics" in [button.label for button in app.button]
+    assert not app.button_group(key="behavior-view-switch").set_value("top").run().exception
+    assert app.get("plotly_chart")
 
 
 def test_distinct_themes_are_not_split(visit):
@@ -82,5 +96,5 @@ def test_a_topic_that_the_filter_empties_is_not_drawn_as_even_shares(workspace, 
         workspace.add_model_file("own.stbtm", file)
     chosen = json.dumps({"column": ["kept"], "values": ["yes"]})
     query = {"behavior-view": view, "topic": str(topic_of(model, "surf")), "filter": chosen}
-    texts = chart_of(visit("behavior", **query))["data"][-1].get("text", [])
+    texts = [each["text"] for each in chart_of(visit("behavior", **query))["layout"].get("annotations", [])]
     assert texts.count("no posts") == (view == "shares")

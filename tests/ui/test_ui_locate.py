@@ -28,6 +28,13 @@ def test_an_answer_gives_its_words_topics_and_posts(visit, html_of):
     assert "Posts from Denver on" in page
 
 
+def test_the_papers_answer_is_one_step_back(visit, html_of):
+    app = visit("locate")
+    assert len(app.get("plotly_chart")) == 1 and "equation" not in html_of(app)
+    app.toggle(key="locate-as-the-paper").set_value(True).run()
+    assert len(app.get("plotly_chart")) == 2 and "equation 40" in html_of(app)
+
+
 def test_a_text_that_tells_nothing_names_no_place(visit, html_of):
     page = html_of(typed(visit, "hello there"))
     assert "Nothing in this text points to a place" in page
@@ -48,7 +55,7 @@ def test_a_place_outside_the_area_is_said_to_be_and_is_on_the_map(visit, html_of
 
 
 def test_a_held_out_tweet_reveals_its_true_place(visit, html_of, themed_model):
-    app = button(visit("locate"), "Try a held-out tweet").click().run()
+    app = button(visit("locate"), "Test it on a real tweet").click().run()
     held_out = themed_posts().iloc[locator_of(themed_model.fit).held_out]
     assert app.text_input[0].value in held_out["text"].tolist()
     assert "It was written in" in html_of(app)
@@ -80,10 +87,12 @@ def test_reasons_are_the_answers_own_until_another_place_is_clicked_for_this_tex
 def test_an_author_and_a_time_are_named_for_as_long_as_they_count(visit, html_of):
     app = visit("locate").text_input(key="tweet-author").set_value("author1").run()
     app = app.text_input(key="tweet-time").set_value("2024-03-05").run()
+    app.selectbox(key="tweet-behavior").set_value("reply")
     page = html_of(app.text_input[0].set_value("salty reef").run())
+    assert "sent as <b><bdi>reply" in page
     assert "the author to be <b><bdi>author1" in page
     assert "taken to be <b><bdi>2024-03-05" in page
-    assert "to be <b>" not in html_of(app.selectbox(key="example").set_value(0).run())
+    assert "to be " not in html_of(app.selectbox(key="example").set_value(0).run())
 
 
 def test_presenting_offers_no_author_and_forgets_a_typed_one(visit, html_of):
@@ -93,7 +102,7 @@ def test_presenting_offers_no_author_and_forgets_a_typed_one(visit, html_of):
     assert "tweet-author" not in [box.key for box in app.text_input]
     assert "Nothing in this text points to a place" in html_of(app)
     assert "Most likely <b><bdi>Denver" in html_of(app.text_input[0].set_value("my glacier").run())
-    assert "It was written in" in html_of(button(app, "Try a held-out tweet").click().run())
+    assert "It was written in" in html_of(button(app, "Test it on a real tweet").click().run())
 
 
 def test_a_bad_time_is_explained(visit, html_of):
@@ -136,7 +145,7 @@ def test_a_text_that_tells_only_the_state_is_answered_with_it(visit, html_of, wo
     workspace.open_in_place(tmp_path / "states.stbtm")
     app = typed(visit, "salty reef waves")
     assert "Most likely somewhere in <b><bdi>Texas" in html_of(app)
-    assert "state <b><bdi>Texas" in html_of(app)
+    assert "state: <b><bdi>Texas" in html_of(app)
     assert "somewhere" not in html_of(app.text_input[0].set_value("icy glacier slope").run())
 
 

@@ -23,7 +23,7 @@ def test_a_search_chooses_the_author_and_keeps_it_in_the_url(visit, html_of):
     ("query", "words"),
     [
         ({"people": "alike"}, "shares the interests of"),
-        ({"people": "leaders", "behavior": "reply"}, "is the most given to “reply”"),
+        ({"people": "leaders", "behavior": "reply"}, "stands out for replies"),
         ({"people": "leaders", "leaders": "topic"}, "writes most on"),
         ({"people": "follow"}, "goes by interactions"),
         ({"author": "nobody"}, "There is no author <b><bdi>nobody<"),
@@ -31,6 +31,13 @@ def test_a_search_chooses_the_author_and_keeps_it_in_the_url(visit, html_of):
 )
 def test_the_url_chooses_the_view(visit, html_of, query, words):
     assert words in html_of(visit("people", **query))
+
+
+@pytest.mark.parametrize("linked", ["Author41", "AUTHOR41", "@Author41"])
+def test_a_link_finds_its_author_in_any_letter_case(visit, html_of, linked):
+    app = visit("people", author=linked)
+    assert "@author41</bdi></b> wrote" in html_of(app) and "There is no author" not in html_of(app)
+    assert app.query_params["author"] in ("author41", ["author41"])
 
 
 def test_an_uploaded_follow_list_is_saved_and_used(workspace, visit, html_of):
@@ -68,10 +75,10 @@ def test_the_combined_method_waits_for_its_fits_and_then_shows_the_index(workspa
     workspace.update(lambda model: model.with_follows(FOLLOWS))
     app = visit("people", people="follow", method="combined")
     assert "might follow" not in html_of(app)
-    button = next(each for each in app.button if each.label == "Measure β_K")
+    button = next(each for each in app.button if each.label == "Measure who follows by behavior")
     button.click().run()
     workspace.jobs.latest(button.key).wait()
-    assert "of 60 authors are behavior-driven" in html_of(app.run()) and not app.exception
+    assert "of 60 authors follow by behavior" in html_of(app.run()) and not app.exception
 
 
 def open_fit(workspace, posts, folder):

@@ -84,7 +84,7 @@ def test_names_without_coordinates_are_ranked_as_plain_text(open_posts, visit, h
         ticks = json.loads(app.get("plotly_chart")[int(view == "spread")].proto.spec)["layout"]["yaxis"][
             "ticktext"
         ]
-        assert ticks[0].startswith("&lt;i&gt;")
+        assert ticks[0].removeprefix("<b>").startswith("&lt;i&gt;")
         assert "<i>" not in html_of(app)
         assert not app.get("deck_gl_json_chart")
 
@@ -93,7 +93,16 @@ def test_without_times_and_authors_there_is_no_slider_and_no_drivers(open_posts,
     open_posts(themed_posts()[["text", "lat", "lon"]])
     app = visit("places", map="spread")
     assert not app.select_slider
-    assert [heading.value for heading in app.subheader] == ["Places in order"]
+    assert [section.label for section in app.expander] == ["The places as a ranked list"]
+
+
+@pytest.mark.parametrize(("section", "words"), [("ties", '"Author"'), ("ranking", "Honolulu")])
+def test_the_sections_below_the_map_are_drawn_when_opened(visit, section, words):
+    app = visit("places")
+    assert len(app.get("plotly_chart")) == 1
+    app.session_state[section] = True
+    _, opened = app.run().get("plotly_chart")
+    assert words in opened.proto.spec
 
 
 def test_a_shared_copy_counts_posts_on_every_map(workspace, themed_model, tmp_path, visit, html_of):

@@ -6,28 +6,48 @@ import pandas as pd
 import streamlit as st
 
 from stbtm.behavior import figures
-from stbtm.behavior.charts import (
-    split_names,
-)
+from stbtm.behavior.charts import behavior_plural, split_names
 from stbtm.behavior.models import behavior_entropy, behavior_splits, entropy_summary, split_posts
+from stbtm.behavior.scatter import corner_behaviors
 from stbtm.behavior.tables import behavior_table, behavior_topics, named_shares, overall_shares
 from stbtm.charts.wording import counted, percent
 from stbtm.sampling.kinds import KINDS
 from stbtm.topics.posts import typical_posts
 from stbtm.ui.background import on_request
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
-from stbtm.ui.figures import PANEL_HEIGHT, show_figure
+from stbtm.ui.figures import panel, show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 _MOST_BEHAVIORS_LISTED, _LEADERS = 8, 4
-_POSTS_TITLE = "Typical posts with this behavior"
 _MEASURES = {"entropy": "As in the paper", "counted_entropy": "Counted alike"}
-_HEADINGS = {"kind": "model", "counted_mean": "counted alike", "weighted_mean": "by posts"}
+_HEADINGS = {
+    "kind": "Model",
+    "mean": "Mean",
+    "deviation": "Spread",
+    "counted_mean": "Counted alike",
+    "weighted_mean": "By size",
+}
+_MODELS = (
+    "LDA sees only words. Twitter-LDA also gives each post a single topic. B-LDA (Qiu et al.) adds behavior, "
+    "and the space-time model adds places and dates."
+)
 
 
-def topics_view(model: OpenModel, view: str) -> None:
+def papers_option(model: OpenModel, view: str) -> bool:
+    """Whether to draw this view as Qiu et al. do, where that differs."""
+    if view == "shares":
+        label = "Show how mixed each topic's behaviors are (entropy)"
+    elif view == "space" and len(corner_behaviors(model.ask(overall_shares))) == 3:
+        label = "Draw a triangle of three behaviors (Qiu et al.)"
+    else:
+        return False
+    with st.popover("Options"):
+        return st.toggle(label, key=f"papers-{view}", persist_state="session")
+
+
+def topics_view(model: OpenModel, view: str, as_in_paper: bool) -> None:
     table, overall = model.ask(behavior_table), model.ask(overall_shares)
     shares = named_shares(table.set_index("topic"), model.behaviors)
     # Plain posting is the norm, so the lead is the topic that does most of anything else.
@@ -36,8 +56,9 @@ def topics_view(model: OpenModel, view: str) -> None:
     lead_topic = int(excess[lead_behavior].idxmax())
     sentence(
         topic_mention(model, lead_topic),
-        f" stands out: {percent(shares[lead_behavior].loc[lead_topic])} of it is “{lead_behavior}”, against "
-        f"{percent(overall[lead_behavior])} of all {counted(table['posts'].sum(), 'post')} counted. "
+        f" stands out: {percent(shares[lead_behavior].loc[lead_topic])} of its posts are "
+        f"{behavior_plural(lead_behavior)}, against {percent(overall[lead_behavior])} of all "
+        f"{counted(table['posts'].sum(), 'post')} counted. "
         "Click a topic to read its posts.",
     )
     topic = chosen_topic(model, default=lead_topic)
@@ -45,14 +66,22 @@ def topics_view(model: OpenModel, view: str) -> None:
     with detail, st.container(gap="xsmall"):
         topic_picker(model, topic)
         behavior = _choose_behavior(shares.loc[topic], overall)
-        post_list(model, _POSTS_TITLE, model.ask(typical_posts, topic, POSTS_SHOWN, behavior), height=400)
+        _posts(model, behavior, model.ask(typical_posts, topic, POSTS_SHOWN, behavior))
     with overview:
         if view == "shares":
-            show_figure(model, figures.behaviors, chooses=["topic", "behavior"], shaded=topic)
+            arguments: dict[str, Any] = {"entropy": as_in_paper}
+            show_figure(model, figures.behaviors, arguments, chooses=["topic", "behavior"], shaded=topic)
+            if as_in_paper:
+                note(figures.MIX)
         elif view == "top":
             _leaders(model, overall, behavior)
         else:
-            note(show_figure(model, figures.behavior_map, {"marked": topic}, chooses=["topic"]).note)
+            arguments = {"marked": topic, "triangle": as_in_paper}
+            note(show_figure(model, figures.behavior_map, arguments, chooses=["topic"], grows=1).note)
+
+
+def _posts(model: OpenModel, behavior: str, posts: pd.DataFrame) -> None:
+    post_list(model, f"Typical {behavior_plural(behavior)} on this topic", posts, height=400)
 
 
 def _choose_behavior(shares: Any, overall: pd.Series) -> str:
@@ -71,10 +100,14 @@ def _choose_behavior(shares: Any, overall: pd.Series) -> str:
 def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
     listed = {picked, *overall.nlargest(_MOST_BEHAVIORS_LISTED).index}
     present = model.ask(behavior_topics, _LEADERS)["behavior"].unique().tolist()
-    with st.container(height=PANEL_HEIGHT, border=False, gap="xxsmall"):
+    with panel("leaders", gap="xxsmall"):
         for number, behavior in enumerate(present, 1):
             if behavior in listed:
-                note(strong(behavior), f" {percent(overall[behavior])} of the counted posts")
+                note(
+                    "Most ",
+                    strong(behavior_plural(behavior)),
+                    f" ({percent(overall[behavior])} in all topics)",
+                )
                 arguments, key = {"behavior": behavior, "top": _LEADERS}, f"behavior_topics_{number}"
                 show_figure(model, figures.behavior_topics, arguments, chooses=["topic", "behavior"], key=key)
         if not listed.issuperset(present):
@@ -82,6 +115,7 @@ def _leaders(model: OpenModel, overall: pd.Series, picked: str) -> None:
 
 
 def entropy_view(model: OpenModel) -> None:
+    note(_MODELS)
     cost = "Fits the same posts under the three other models, to see whose topics keep most to one behavior."
     entropies = on_request(model, "Compare the models", cost, behavior_entropy, has_labels=True)
     if entropies is None:
@@ -93,24 +127,28 @@ def entropy_view(model: OpenModel) -> None:
     picture, numbers = st.columns([3, 2], gap="medium")
     with picture:
         measure = switch("measure", _MEASURES, "entropy")
-        show_figure(model, figures.behavior_entropy, {"measure": measure})
+        show_figure(model, figures.behavior_entropy, {"measure": measure}, grows=1)
     means = entropies.groupby("kind")[measure].mean().sort_values()
     lowest, *others = (f"{KINDS[kind]} ({mean:.2f})" for kind, mean in means.items())
     with lead:
-        sentence("Mean entropy is lowest under ", strong(lowest), f", then {', '.join(others)}.")
+        sentence(
+            "On average, topics mix behaviors least under ", strong(lowest), f", then {', '.join(others)}."
+        )
     with numbers:
         summary = entropy_summary(entropies).drop(columns=["topics", "median"]).replace({"kind": KINDS})
         st.dataframe(summary.round(2).rename(columns=_HEADINGS), hide_index=True)
         note(
-            "A dot is a topic: the lower, the more its posts keep to one behavior. The paper reads B-LDA's shares "
-            "from its ψ and counts those of the others. “Counted alike” counts them for every model, as both do where "
-            "posts are filtered out or hidden, and "
-            "“by posts” weighs the mean by topic size. Each model is fitted once, so a small gap may be chance."
+            f"A dot is a topic. {figures.MIX} The paper takes B-LDA's shares from the model's estimate (ψ), and counts "
+            "posts for the others. “Counted alike” counts posts for every model, as both do where posts are filtered "
+            "out or hidden. “Spread” is the standard deviation, and “By size” weighs the mean by the topics' posts. "
+            "Each model is fitted once, so a small gap may be chance."
         )
 
 
 def splits_view(model: OpenModel) -> None:
-    kind = switch("splitter", {each: KINDS[each] for each in ("blda", "stbtm")}, "blda")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind = switch("splitter", {each: KINDS[each] for each in ("blda", "stbtm")}, "blda")
+        note(_MODELS)
     cost = f"Fits Twitter-LDA, which ignores behavior, and finds the topics that {KINDS[kind]} splits."
     splits = on_request(model, "Find split topics", cost, behavior_splits, has_labels=True, kind=kind)
     if splits is None:
@@ -123,15 +161,16 @@ def splits_view(model: OpenModel) -> None:
         "behavior. Those whose parts behave most differently come first. Click a bar to read its posts."
     )
     overview, detail = st.columns([3, 2], gap="medium")
-    with overview, st.container(height=PANEL_HEIGHT, border=False, gap="xsmall"):
+    with overview, panel("splits"):
         for precedent, group in splits.groupby("precedent", sort=False):
             note(
                 strong(group["label"].iloc[0]),
-                f" parts differ by up to {100 * group['gap'].iloc[0]:.0f} points",
+                f": its parts differ by up to {100 * group['gap'].iloc[0]:.0f} percentage points",
             )
             arguments = {"kind": kind, "precedent": int(group["precedent"].iloc[0])}
             key = f"behavior_splits_{precedent}"
             show_figure(model, figures.behavior_splits, arguments, chooses=["part", "behavior"], key=key)
+        note(figures.MIX)
     with detail, st.container(gap="xsmall"):
         names = split_names(splits)
         row = chosen("part", names, 1)
@@ -141,4 +180,4 @@ def splits_view(model: OpenModel) -> None:
             _choose_behavior(named_shares(splits, model.behaviors).iloc[row], model.ask(overall_shares)),
         )
         posts = model.ask(split_posts, part["kind"], int(part["topic"]), POSTS_SHOWN, behavior)
-        post_list(model, _POSTS_TITLE, posts, height=400)
+        _posts(model, behavior, posts)

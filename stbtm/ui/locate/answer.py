@@ -8,15 +8,12 @@ import streamlit as st
 from stbtm import Model
 from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.locate import figures
-from stbtm.locate.charts import (
-    OUTSIDE_COLOR,
-    TRUE_COLOR,
-)
+from stbtm.locate.charts import OUTSIDE_COLOR, TRUE_COLOR
 from stbtm.locate.reasons import distance_between, knows_author, pointing_words, text_topics
 from stbtm.locate.tables import Levels, answer_by_level
 from stbtm.ui.choices import chosen, unchoose
 from stbtm.ui.figures import show_figure, street_map_switch
-from stbtm.ui.locate.question import Question
+from stbtm.ui.locate.question import WITH_PAPERS, Question
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, swatch, topic_mention
@@ -74,6 +71,8 @@ def _verdict(
         parts += [lead, strong(question.user), ". "]
     if question.time:
         parts += ["The time is taken to be ", strong(question.time), ". "]
+    if question.behavior:
+        parts += ["It is taken to be sent as ", strong(question.behavior), ". "]
     for place, name in question.true_place[["place", "name"]].to_numpy():
         parts += ["It was written in ", swatch(TRUE_COLOR), strong(name)]
         km, hit = model.ask(distance_between, (best["place"], place)), best["place"] == place
@@ -89,7 +88,7 @@ def _with_chance(row: pd.Series) -> list[str]:
 
 def _regions(levels: Levels) -> None:
     regions = [first.iloc[0] for first in levels.firsts]
-    if parts := [part for row in regions for part in (", ", f"{row['level']} ", *_with_chance(row))]:
+    if parts := [part for row in regions for part in ("; ", f"{row['level']}: ", *_with_chance(row))]:
         note("Likeliest ", *parts[1:])
 
 
@@ -101,23 +100,20 @@ def _map(model: OpenModel, question: Question) -> None:
         "place": next(iter(question.true_place["place"]), None),
         "whole_area": st.session_state.get("whole-area", False),
     }
-    show_figure(model, figures.locate_map, arguments, chooses=[_EXPLAINED], height=380, key="likely places")
+    show_figure(
+        model, figures.locate_map, arguments, chooses=[_EXPLAINED], height=400, grows=1, key="likely places"
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         note(f"The model can name only its {counted(model.info['places'], 'place')}.")
-        st.toggle("Whole area", key="whole-area")
+        st.toggle("Show the whole area", key="whole-area")
         street_map_switch()
 
 
 def _methods(model: OpenModel, question: Question, is_finding: bool) -> None:
-    ours, papers = st.columns(2, gap="small")
-    with ours, st.container(gap="xsmall"):
-        note("Likeliest places" if is_finding else "Little more than the busiest places")
-        show_figure(model, figures.likely_places, _arguments(question), chooses=[_EXPLAINED])
-    with papers, st.container(gap="xsmall"):
-        if model.info["kind"] != "stbtm":
-            note("The paper's equation 40 needs the space-time model.")
-            return
-        note("By the paper's equation 40")
+    note("Likeliest places. Click one to see why." if is_finding else "Little more than the busiest places")
+    show_figure(model, figures.likely_places, _arguments(question), chooses=[_EXPLAINED])
+    if st.session_state.get(WITH_PAPERS):
+        note("From the topics alone, by equation 40 of Qu et al.")
         show_figure(
             model, figures.likely_places, _arguments(question) | {"method": "paper"}, key="equation 40"
         )
@@ -128,8 +124,10 @@ def _reasons(model: OpenModel, question: Question, ranked: pd.DataFrame, is_find
     name = ranked.loc[ranked["place"] == place, "name"].iloc[0]
     words = model.ask(pointing_words, question.text, place, question.behavior).head(_WORDS_SHOWN)
     if is_finding and len(words):
-        factors = [part for word, factor in words.to_numpy() for part in (strong(word), f" ×{factor:,.1f}  ")]
-        note(f"Words that raise the odds of {name}: ", *factors)
+        factors = [
+            part for word, factor in words.to_numpy() for part in (", ", strong(word), f" ({factor:,.1f}×)")
+        ]
+        note(f"Words that raise the odds of {name}: ", *factors[1:])
     topics = model.ask(text_topics, question.text, question.behavior)
     shares = [
         (topic_mention(model, row.topic), f" {percent(row.probability)}  ") for row in topics.itertuples()
@@ -146,4 +144,4 @@ def _reasons(model: OpenModel, question: Question, ranked: pd.DataFrame, is_find
     else:
         title = f"Posts from {name} on {topic_name(topic, model.labels[topic])}"
     posts = model.ask(Model.typical_posts, topic, POSTS_SHOWN, place=place)
-    post_list(model, title, posts, height=175)
+    post_list(model, title, posts, height=200)

@@ -27,7 +27,7 @@ from stbtm.ui.session import current_workspace
 from stbtm.ui.text import note, problem, sentence
 
 _LOCATING = "locating"
-_LEVELS = {level: f"a {level}" for level in ANSWER_LEVELS} | {"auto": "what each text supports"}
+_LEVELS = {level: f"a {level}" for level in ANSWER_LEVELS} | {"auto": "as much as each text tells"}
 
 _Located = tuple[Rows, pd.DataFrame]  # the rows and their places
 
@@ -40,8 +40,8 @@ def locate_file(model: OpenModel) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             reading = reading_options(upload.file_id)
             columns = _columns(upload, upload.file_id, **reading)
-            text = st.selectbox("Text column", columns, index=None, placeholder="recognised by its name")
-            top = st.number_input("Places for each post", 1, 10, 1)
+            text = st.selectbox("Text column", columns, index=None, placeholder="Found by itself")
+            top = st.number_input("Guesses for each post", 1, 10, 1)
             level = st.selectbox("Answer with", _LEVELS, format_func=_LEVELS.__getitem__)
         rows, places = _located(model, upload, text, top, level, reading)
     except InputError as error:
@@ -57,6 +57,10 @@ def locate_file(model: OpenModel) -> None:
     if unread.any():
         note(f"No post could be read from {counted(int(unread.sum()), 'row')}. The last column says why.")
     table = beside_rows(places, _as_shown(rows))
+    note(
+        "“rank” 1 is the best guess, and “probability” its chance of being right. "
+        "“informative” is ticked where the text itself points to a place."
+    )
     st.dataframe(table, hide_index=True, height=260, placeholder="")
     st.download_button("Download as CSV", lambda: as_csv(table), "located.csv", "text/csv")
 

@@ -10,6 +10,7 @@ from stbtm.ui.choices import shown_model_id
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.presenting import is_presenting
 
+WITH_PAPERS = "locate-as-the-paper"
 _FROM_TEXT = "as the text shows"
 
 
@@ -28,32 +29,40 @@ def ask_question(model: OpenModel) -> Question:
     text_key, drawn_key = f"tweet-{shown_model_id()}-{presenting}", f"drawn-{shown_model_id()}"
     state.setdefault(text_key, examples[0] if examples else "")
 
-    def forget_author_and_time() -> None:
+    def forget_details() -> None:
         state["tweet-author"] = state["tweet-time"] = ""
+        state["tweet-behavior"] = _FROM_TEXT
 
     def pick_example() -> None:
         if state["example"] is not None:
             state[text_key], state["example"] = examples[state["example"]], None
-            forget_author_and_time()
+            forget_details()
 
     def draw() -> None:
         state[drawn_key] = state.get(drawn_key, -1) + 1
         state[text_key] = _one_line(model.ask(held_out_post, state[drawn_key]))
-        forget_author_and_time()
+        forget_details()
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        text = st.text_input("Type a tweet", key=text_key, persist_state="session", max_chars=2000)
-        behavior = st.selectbox("Behavior", [_FROM_TEXT, *model.behaviors], width=175)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        text = st.container(key="tweet-box").text_input(
+            "Type a tweet", key=text_key, persist_state="session", max_chars=2000
+        )
         st.button("Locate", type="primary", icon=":material/my_location:")
-        with st.popover("Examples, author, time"):
+        st.button(
+            "Test it on a real tweet",
+            on_click=draw,
+            disabled=model.ask(held_out_post, 0).empty,
+            help="Guesses the place of a post that it did not learn from, and then shows the true one. "
+            "It did learn from the author's other posts.",
+        )
+        with st.popover("Options"):
             st.selectbox(
-                "An example from this model",
+                "Try an example from these posts",
                 range(len(examples)),
                 index=None,
                 format_func=examples.__getitem__,
                 key="example",
                 on_change=pick_example,
-                width=480,
             )
             # An author would give their own places away.
             user = (
@@ -62,12 +71,9 @@ def ask_question(model: OpenModel) -> Question:
                 and st.text_input("Its author, if known", key="tweet-author")
             )
             time = st.text_input("Its time, if known", key="tweet-time", placeholder="2024-03-31 18:30")
-        st.button(
-            "Try a held-out tweet",
-            on_click=draw,
-            disabled=model.ask(held_out_post, 0).empty,
-            help="A real post that the locator was not shown. Its author's other posts were.",
-        )
+            behavior = st.selectbox("How it was sent", [_FROM_TEXT, *model.behaviors], key="tweet-behavior")
+            if model.info["kind"] == "stbtm":
+                st.toggle("Also guess from the topics alone (Qu et al.)", key=WITH_PAPERS)
     drawn = model.ask(held_out_post, state.get(drawn_key, 0))
     true_place = drawn if drawn_key in state and _one_line(drawn) == text else drawn[:0]
     return Question(

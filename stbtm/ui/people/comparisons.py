@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from stbtm import InputError
+from stbtm.behavior.charts import behavior_plural
 from stbtm.behavior.tables import share_columns
 from stbtm.charts.drawing import Figure
 from stbtm.charts.wording import counted, percent, period_name
@@ -15,7 +16,7 @@ from stbtm.people.tables import author_places, author_timeline
 from stbtm.ui.choices import chosen, chosen_topic, picker, switch, topic_picker
 from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.people.profile import is_withheld, narrowing, peek
+from stbtm.ui.people.profile import NOT_COUNTED, is_withheld, narrowing, peek
 from stbtm.ui.presenting import presented_text
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
@@ -44,15 +45,18 @@ def similar_view(model: OpenModel, user: str) -> None:
             strong(f"@{users[1]}"),
             " shares the interests of ",
             strong(f"@{user}"),
-            f", with {percent(other[most])} of posts as “{behavior}” against {percent(own[most])}."
+            f", but {percent(other[most])} of their posts are {behavior_plural(behavior)}, against {percent(own[most])}."
             if other["difference"]
             else ", and behaves the same.",
         )
     with charts, st.container(gap="xsmall"):
+        note("How they post. Those who differ most from this author come first.")
         _show_behaviors(
             model, figures.similar_authors, user=user, place=place, time=time, min_posts=min_posts
         )
-        note(f"Their topics, by number. Each has a similarity of {table['similarity'].min():.2f} or more.")
+        note(
+            f"What they write about. Each is {table['similarity'].min():.2f} or more alike to this author, where 1 is the same mix of topics."
+        )
         show_topic_mixes(model, users, place, time)
     with posts, st.container(gap="xsmall"):
         peek(model, [*users[1:], user])
@@ -61,7 +65,7 @@ def similar_view(model: OpenModel, user: str) -> None:
 def _show_behaviors(model: OpenModel, figure: Figure, **arguments: Any) -> None:
     table = show_figure(model, figure, arguments, chooses=["person"]).table
     if "all_posts" in table and (table["posts"] < table["all_posts"]).any():
-        note("Where two counts are given, the first is of the counted posts. The shares are of those.")
+        note("Of two numbers, the first is of the counted posts. ", NOT_COUNTED)
 
 
 def show_topic_mixes(
@@ -95,7 +99,7 @@ def leaders_view(model: OpenModel) -> None:
             share = first[share_columns(behaviors)[behaviors.index(behavior)]]
             sentence(
                 leader,
-                f" is the most given to “{behavior}”: {percent(share)} of their {written} counted.",
+                f" stands out for {behavior_plural(behavior)}: {percent(share)} of their {written} counted.",
             )
         else:
             part = percent(first["of_topic"])

@@ -25,24 +25,36 @@ from stbtm.ui.text import note, problem, sentence, strong
 _FOLLOWS = "follows"
 _SUGGESTED = 10
 _METHODS = {
-    "best": "Best: the graph and topics",
-    "combined": "The paper's combined method",
-    **{kind: f"The paper's method, under {name}" for kind, name in KINDS.items()},
+    "best": "Links and topics together (recommended)",
+    "combined": "Qiu et al.: by behavior or by topics, as suits the author",
+    **{kind: f"Qiu et al.: who writes alike, under {name}" for kind, name in KINDS.items()},
 }
 
 
 def following_view(model: OpenModel, user: str) -> None:
     headline, follows = st.container(), model.ask(follow_count)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        method = chosen("method", _METHODS, "best")
-        picker("method", _METHODS, method)
         with st.popover("Options"):
-            neighbours = st.slider("K: the nearest followees that the paper's methods compare with", 1, 5, 1)
-            tau = st.number_input(
-                "τ: the β_K from which an author is behavior-driven", 0.0, value=1.0, step=0.1
+            note("Suggest accounts by")
+            method = chosen("method", _METHODS, "best")
+            picker("method", _METHODS, method)
+            shows_index = st.toggle("Show who follows by behavior (Qiu et al.)") or method == "combined"
+            neighbours = st.slider(
+                "Compare with this many of those already followed (K)",
+                1,
+                5,
+                1,
+                disabled=method == "best" and not shows_index,
             )
-        with st.popover("Change the follow list" if follows is not None else "Add a follow list"):
-            file_drop("A table with the columns follower and followee", _FOLLOWS, _keep_follows)
+            tau = st.number_input(
+                "Threshold for following by behavior (τ)", 0.0, value=1.0, step=0.1, disabled=not shows_index
+            )
+        with st.popover("Change or remove the follow list" if follows is not None else "Add a follow list"):
+            file_drop(
+                "A table with a row for each follow, and the columns “follower” and “followee”",
+                _FOLLOWS,
+                _keep_follows,
+            )
             note("It is saved with the model" + ", in the place of this one" * (follows is not None), ".")
             if follows is not None:
                 st.button(
@@ -58,6 +70,7 @@ def following_view(model: OpenModel, user: str) -> None:
             else f"From a list of {counted(follows, 'follow')}.",
             " Only authors who pass the filter are suggested, for reasons drawn from all posts."
             * bool(model.filters),
+            f" Method: {_METHODS[method]}." * (method != "best"),
         )
     _change_status()
     if not _is_ready(model, method, neighbours):
@@ -72,18 +85,18 @@ def following_view(model: OpenModel, user: str) -> None:
         if not users:
             sentence("There is nobody left to suggest to ", strong(f"@{user}"), ".")
             return
-        sentence(strong(f"@{user}"), " might follow ", strong(f"@{users[0]}"), ". ", table["reason"].iloc[0])
+        sentence(strong(f"@{user}"), " might follow ", strong(f"@{users[0]}"), ".")
     reasons, detail = st.columns([3, 2], gap="medium")
     with reasons, st.container(gap="xsmall"):
-        if writers := with_posts(model, users):
-            note("The topics of this author, and of those suggested who have posts in this data")
-            show_topic_mixes(model, [user, *writers])
         for rank, row in enumerate(table.itertuples(), 1):
             sentence(f"{rank}. ", strong(f"@{row.user}"), f": {row.reason}")
+        if writers := with_posts(model, users):
+            note("What this author writes about, and those suggested who have posts here")
+            show_topic_mixes(model, [user, *writers])
     with detail, st.container(gap="xsmall"):
         peek(model, users)
-    st.subheader("Who follows by behavior?", anchor=False)
-    _behavior_driven(model, user, neighbours, tau)
+    if shows_index:
+        _behavior_driven(model, user, neighbours, tau)
 
 
 def _keep_follows(name: str, content: BinaryIO) -> None:
@@ -117,7 +130,13 @@ def _is_ready(model: OpenModel, method: str, neighbours: int) -> bool:
     if method != "best":
         title = f"Fit {KINDS[method]}"
         return method == model.info["kind"] or bool(
-            on_request(model, title, "One more fit.", prepare_method, method=method)
+            on_request(
+                model,
+                title,
+                "This method needs another model of the same posts.",
+                prepare_method,
+                method=method,
+            )
         )
     if model.ask(follow_count) is not None:
         return True
@@ -133,17 +152,26 @@ def _is_ready(model: OpenModel, method: str, neighbours: int) -> bool:
 
 def _indices(model: OpenModel, neighbours: int) -> pd.DataFrame | None:
     return on_request(
-        model, "Measure β_K", "This fits LDA and B-LDA.", behavior_indices, neighbours=neighbours
+        model,
+        "Measure who follows by behavior",
+        "This fits two more models, one that sees behavior and one that does not.",
+        behavior_indices,
+        neighbours=neighbours,
     )
 
 
 def _behavior_driven(model: OpenModel, user: str, neighbours: int, tau: float) -> None:
+    st.subheader("Who follows by behavior?", anchor=False)
+    note(
+        "An author's index is above 1 if the accounts that they follow are more alike when behavior counts "
+        "than by their topics alone."
+    )
     if (table := _indices(model, neighbours)) is None:
         return
     beta = table.set_index("user")["beta"].dropna()
     own = f"has {beta[user]:.2f}" if user in beta.index else "has too few links to authors to have one"
     sentence(
-        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} are behavior-driven (β_K ≥ {tau:g}). ",
+        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior, with an index of {tau:g} or more. ",
         strong(f"@{user}"),
         f" {own}.",
     )

@@ -6,7 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from stbtm.behavior.charts import behavior_plural
 from stbtm.charts.wording import counted, percent, posts_with_a_topic, topic_name
+from stbtm.corpus.corpus import as_handle
 from stbtm.people import figures
 from stbtm.people.tables import (
     author_behaviors,
@@ -18,13 +20,14 @@ from stbtm.people.tables import (
     search_authors,
 )
 from stbtm.privacy.masker import MASK
-from stbtm.ui.choices import choose, chosen, picker
+from stbtm.ui.choices import choose, chosen, chosen_text, picker
 from stbtm.ui.figures import show_figure
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 _MATCHES_LISTED = 50
+NOT_COUNTED = "Shares are of the counted posts. The others have no topic, or repeat another post."
 
 
 def profile_view(model: OpenModel, user: str) -> None:
@@ -53,20 +56,22 @@ def profile_view(model: OpenModel, user: str) -> None:
         *wrote,
         f". Of those, {percent(first['share'])} are on ",
         topic_mention(model, first["topic"]),
-        f", and {percent(usual['share'])} are “{usual['behavior']}”, "
+        f", and {percent(usual['share'])} are {behavior_plural(usual['behavior'])}, "
         f"against {percent(usual['overall'])} of everybody's.",
     )
     charts, posts = st.columns([3, 2], gap="medium")
     with charts, st.container(gap="xsmall"):
-        note("Leading topics. Click a bar to read its posts.")
+        note("Main topics. Click a bar to read its posts.")
         show_figure(model, figures.author_topics, {"user": user}, chooses=["subject"])
         _timeline(model, user)
         how, where = st.columns(2)
         with how, st.container(gap="xsmall"):
-            note("Behaviors")
+            note("How they post")
             show_figure(model, figures.author_behaviors, {"user": user}, chooses=["manner"])
         with where, st.container(gap="xsmall"):
             _places(model, user)
+        if topics["posts"].sum() < own["all_posts"].sum():
+            note(NOT_COUNTED)
     with posts, st.container(gap="xsmall"):
         subjects = {row.topic: topic_name(row.topic, row.label) for row in topics.itertuples()}
         manners = {name: name for name in behaviors.query("posts > 0")["behavior"]}
@@ -85,8 +90,10 @@ def _timeline(model: OpenModel, user: str) -> None:
     if table.empty:
         note("This author's posts have no times.")
         return
-    note(f"Posts by topic, {counted(table['periods'].iloc[0], unit)} a column ({model.info['timezone']})")
-    show_figure(model, figures.author_timeline, {"user": user}, chooses=["subject"])
+    note(
+        f"Posts over time, by topic. A column is {counted(table['periods'].iloc[0], unit)} ({model.info['timezone']})."
+    )
+    show_figure(model, figures.author_timeline, {"user": user}, chooses=["subject"], grows=0.8)
 
 
 def _places(model: OpenModel, user: str) -> None:
@@ -94,9 +101,9 @@ def _places(model: OpenModel, user: str) -> None:
     if places.empty:
         note("This author's posts have no places.")
     elif is_withheld(places["name"]):
-        note("Places are hidden while you present.")
+        note("An author's places are hidden along with the names.")
     else:
-        note(f"Places ({len(places):,} in all)")
+        note(f"Where they post ({counted(len(places), 'place')})")
         show_figure(model, figures.author_places, {"user": user})
 
 
@@ -122,15 +129,19 @@ def author_search(model: OpenModel) -> str:
         label_visibility="collapsed",
     )
     matches = search_authors(everyone, search, _MATCHES_LISTED)
-    user = chosen("author", everyone["user"].tolist(), everyone["user"].iloc[0])
+    linked, handles = chosen_text("author"), everyone["user"]
+    found = handles[handles.isin([linked, as_handle(linked)])]
+    user = next(iter(found), handles.iloc[0])
+    if len(found):
+        choose("author", user)
     names = {
         row.user: f"@{row.user} · {counted(row.all_posts, 'post')}{' · looks automated' * row.automated}"
         for row in matches.itertuples()
     }
     picker("author", names if user in names else {user: f"@{user}"} | names, user)
     if matches.empty:
-        note("No handle holds ", strong(search), ".")
-    elif (linked := st.query_params.get("author", user)) != user:
+        note("No author's name contains ", strong(search), ".")
+    elif linked and found.empty:
         note("There is no author ", strong(linked), " among these posts.")
     return user
 

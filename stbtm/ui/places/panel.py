@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from stbtm.behavior.charts import behavior_plural
 from stbtm.charts.wording import counted, posts_with_a_topic, topic_name
 from stbtm.places import figures
 from stbtm.places.profile import place_posts, place_words
@@ -58,13 +59,14 @@ def place_panel(
     else:
         title, wanted = _words(model, place, level) if facet == "words" else _behaviors(model, place, level)
     posts = model.ask(place_posts, place, POSTS_SHOWN, level=level, **wanted)
-    post_list(model, title, posts, height=265)
+    post_list(model, title, posts, height=230)
 
 
 def _topics(
     model: OpenModel, place: str, topic: int, estimate: str, step: Step | None, level: str | None
 ) -> tuple[str, dict[str, Any]]:
     arguments = {"place": place, "estimate": estimate, "level": level, "top": _BARS}
+    note("Largest topics: their share here, and how many times their overall share that is")
     show_figure(model, figures.place_profile, arguments, chooses=["topic"])
     title = f"Posts from here on {topic_name(topic, model.labels[topic])}"
     if step is None:
@@ -77,6 +79,7 @@ def _words(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[s
     if words.empty:
         note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
         return "Posts from here", {}
+    note("Words that more authors use here than elsewhere, and how many times more")
     show_figure(model, figures.place_words, {"place": place, "n": _BARS, "level": level}, chooses=["word"])
     word = chosen("word", words["word"], words["word"].iloc[0])
     return f"Posts from here with “{word}”", {"word": word}
@@ -87,4 +90,4 @@ def _behaviors(model: OpenModel, place: str, level: str | None) -> tuple[str, di
         model, figures.place_behaviors, {"place": place, "level": level}, chooses=["behavior"]
     ).table
     behavior = chosen("behavior", table["behavior"], table["behavior"][table["posts"].idxmax()])
-    return f"Posts from here of the kind “{behavior}”", {"behavior": behavior}
+    return f"Posts from here: {behavior_plural(behavior)}", {"behavior": behavior}

@@ -11,9 +11,7 @@ from stbtm.charts.wording import counted, percent, topic_name
 from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
 from stbtm.places import figures
-from stbtm.places.charts import (
-    ranked_places,
-)
+from stbtm.places.charts import ranked_places
 from stbtm.places.figures import NOUNS, counted_places
 from stbtm.places.tables import STANDS_OUT, time_steps, topic_places
 from stbtm.ui.choices import choose, chosen, picker, switch
@@ -22,7 +20,7 @@ from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong, topic_mention
 
 FOCUS = "places-focus"
-_MAP_HEIGHT = 440
+_MAP_HEIGHT, _SLIDER_HEIGHT = 440, 120
 
 
 class Step(NamedTuple):
@@ -45,7 +43,7 @@ def level_switch() -> str | None:
 
 
 def views_of(model: OpenModel) -> dict[str, str]:
-    views = {"leading": "Leading topics", "share": "Share", "lift": "Lift"}
+    views = {"leading": "Leading topics", "share": "Share", "lift": "Versus overall"}
     return views | {"spread": "Over time"} if len(model.ask(time_steps)) > 1 else views
 
 
@@ -81,7 +79,7 @@ def lead_sentence(
     else:
         leads = [topic_mention(model, here["topic"]), f" stands out, at {_times(here)}"]
         sentence(
-            f"Counted posts come from {places}. In ",
+            f"These posts come from {places}. In ",
             strong(here["name"]),
             ", ",
             *(leads if here["lift"] >= STANDS_OUT else ["no topic stands out."]),
@@ -97,7 +95,8 @@ def step_slider(model: OpenModel, topic: int, level: str | None) -> Step:
     steps, names, widest = figures.spread_steps(model, topic, None, level)
     step = st.session_state["step-slider"] = chosen("step", range(len(steps)), widest)
     arguments = {"topic": topic, "step": step, "level": level}
-    show_figure(model, figures.topic_reach, arguments, chooses=["step"], height=80)
+    note(f"How many {NOUNS[level][1]} have a post on the topic. Click a bar, or move the slider.")
+    show_figure(model, figures.topic_reach, arguments, chooses=["step"], height=90)
     st.select_slider(
         "Time",
         range(len(steps)),
@@ -120,11 +119,11 @@ def show_place_map(model: OpenModel, view: View, step: Step | None, place: str) 
     else:
         drawn = figures.topic_places
         arguments = {"topic": view.topic, "measure": view.name, "estimate": view.estimate}
-    focus = st.session_state.get(FOCUS)
+    focus, height = st.session_state.get(FOCUS), _MAP_HEIGHT - (_SLIDER_HEIGHT if step else 0)
     arguments |= {"level": view.level, "place": place, "places": focus and [focus]}
-    rows = show_figure(model, drawn, arguments, chooses=["place"], height=_MAP_HEIGHT, key="places").table
+    rows = show_figure(model, drawn, arguments, chooses=["place"], height=height, grows=1, key="places").table
     if view.name == "leading":
-        note("Stronger colours stand out more. Point at a place to name its topic.")
+        note("Stronger colors stand out more. Click a place to read its posts.")
     if (located := int(rows["lat"].count())) > MOST_PLACES:
         note(f"The map draws the busiest {MOST_PLACES:,} of {located:,} places. The search finds any.")
     if located < len(rows):

@@ -1,0 +1,34 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from stbtm.behavior.scatter import place_labels
+
+PLOT = np.array([280, 400])
+
+
+def overlap(first, second):
+    (middle, half), (other, other_half) = first, second
+    return all(abs(middle[axis] - other[axis]) < half[axis] + other_half[axis] for axis in (0, 1))
+
+
+@pytest.mark.parametrize(("topics", "spread"), [(1, 0), (8, 0), (20, 25), (80, 60)])
+def test_labels_cover_nothing_and_stay_in_the_plot(topics, spread):
+    random = np.random.default_rng(topics)
+    dots, radii = random.normal(PLOT / 2, spread, (topics, 2)).clip(0, PLOT), random.uniform(4, 11, topics)
+    labels = place_labels(dots, radii, [(f"{each} · rain, snow", str(each)) for each in range(topics)], PLOT)
+    boxes = [(label.middle, label.half) for label in labels]
+    assert len(labels) >= min(topics, 60) and len({label.dot for label in labels}) == len(labels)
+    assert all(label.text.split()[0] == str(label.dot) for label in labels)
+    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    assert not any(overlap(box, (dot, (r, r))) for box in boxes for dot, r in zip(dots, radii, strict=True))
+    assert all((middle >= half).all() and (middle + half <= PLOT).all() for middle, half in boxes)
+
+
+def test_a_dot_lies_at_its_topics_shares(demo_model):
+    figure, table = demo_model.plot.behavior_map(), demo_model.behaviors()
+    dots = figure.data[-1]
+    for values, axis in ((dots.x, figure.layout.xaxis), (dots.y, figure.layout.yaxis)):
+        behavior = axis.title.text.split("“")[1].split("”")[0]
+        assert list(values) == pytest.approx(table[behavior].tolist())
