@@ -212,8 +212,8 @@ def behavior_indices(source: Source, neighbours: int = 1, tau: float = 1.0) -> D
     table = source.ask(recommend.behavior_indices, neighbours)
     beta, table = table["beta"].dropna(), table.assign(behavior_driven=table["beta"] >= tau)
     note = (
-        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior: their index (β_K of Qiu et al., "
-        f"with K = {neighbours}) is at least {tau:g}, the line."
+        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior: their index "
+        f"(β_K of Qiu et al., with K = {neighbours}) is at least {tau:g}, the line."
     )
     chart = charts.behavior_index_chart(beta, tau)
     return Drawing(chart, table, "Who follows by behavior", note, charts.INDEX_TITLE, "Authors")

@@ -45,7 +45,8 @@ def similar_view(model: OpenModel, user: str) -> None:
             strong(f"@{users[1]}"),
             " shares the interests of ",
             strong(f"@{user}"),
-            f", but {percent(other[most])} of their posts are {behavior_plural(behavior)}, against {percent(own[most])}."
+            f", but {percent(other[most])} of their posts are {behavior_plural(behavior)}, "
+            f"against {percent(own[most])}."
             if other["difference"]
             else ", and behaves the same.",
         )
@@ -55,7 +56,8 @@ def similar_view(model: OpenModel, user: str) -> None:
             model, figures.similar_authors, user=user, place=place, time=time, min_posts=min_posts
         )
         note(
-            f"What they write about. Each is {table['similarity'].min():.2f} or more alike to this author, where 1 is the same mix of topics."
+            f"What they write about. Each is {table['similarity'].min():.2f} or more alike to this author, "
+            "where 1 is the same mix of topics."
         )
         show_topic_mixes(model, users, place, time)
     with posts, st.container(gap="xsmall"):

@@ -171,7 +171,8 @@ def _behavior_driven(model: OpenModel, user: str, neighbours: int, tau: float) -
     beta = table.set_index("user")["beta"].dropna()
     own = f"has {beta[user]:.2f}" if user in beta.index else "has too few links to authors to have one"
     sentence(
-        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior, with an index of {tau:g} or more. ",
+        f"{(beta >= tau).sum():,} of {counted(len(beta), 'author')} follow by behavior, "
+        f"with an index of {tau:g} or more. ",
         strong(f"@{user}"),
         f" {own}.",
     )
