@@ -6,10 +6,10 @@ from stbtm.ui.quality.topic_counts import show_topic_counts
 from stbtm.ui.quality.topics import show_topics
 
 SECTIONS = {
-    "topics": show_topics,
-    "how-many-topics": show_topic_counts,
-    "locations": show_locations,
-    "followees": show_followees,
+    "topics": ("Topics", show_topics),
+    "how-many-topics": ("How many topics", show_topic_counts),
+    "locations": ("Locating", show_locations),
+    "followees": ("Whom to follow", show_followees),
 }
 
 model = open_page(
@@ -19,7 +19,5 @@ model = open_page(
     filtered=False,
     needs_posts=True,
 )
-section = switch(
-    "section", {name: name.replace("-", " ").capitalize() for name in SECTIONS}, next(iter(SECTIONS))
-)
-SECTIONS[section](model)
+section = switch("section", {name: label for name, (label, _) in SECTIONS.items()}, "topics")
+SECTIONS[section][1](model)

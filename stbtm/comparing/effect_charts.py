@@ -76,7 +76,8 @@ def effect_dots(table: pd.DataFrame, rows: pd.Series, series: pd.Series) -> go.F
             | {"fillcolor": FAINT, "opacity": 0.45, "line": {"width": 0}, "layer": "below"},
         )
     _around_zero(figure)
-    figure.update_xaxes(range=_span(table))
+    # The rows may run past the window, so the scale goes on top unless a legend is there.
+    figure.update_xaxes(range=_span(table), side="bottom" if legend else "top")
     return figure.update_layout(
         showlegend=len(kinds) > 1, legend=LEGEND_ON_TOP, margin={"t": legend, "r": 16}
     )

@@ -158,7 +158,9 @@ def _notes(table: pd.DataFrame, controls: Sequence[str], timed: bool) -> list[st
         notes.append(f"Left out for a missing value: {counted(sizes['posts_left_out'], 'post')}.")
     if table["low"].isna().all():
         return [*notes, "There are no intervals, as too few authors are known."]
-    notes.append(f"{'Bands' if timed else 'Lines'} are 95% intervals, clustered by author.")
+    notes.append(
+        f"{'Bands' if timed else 'Lines'} are 95% intervals, which allow for an author's posts being alike."
+    )
     if not timed:
         notes.append(
             "A filled dot marks a difference that is unlikely to be chance, allowing for the number of tests."

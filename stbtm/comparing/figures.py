@@ -195,7 +195,7 @@ def _note(planned: Plan, names: list[list[str]], ways: list[str]) -> str:
         sentences = [f"A theme's share is of each group's posts{topics}: {n} in all."]
     if chart in (Chart.LINES, Chart.DOTS) and planned.table["low"].notna().any():
         marks = "Bands" if chart is Chart.LINES else "Lines"
-        sentences.append(f"{marks} are 95% intervals, with errors clustered by author.")
+        sentences.append(f"{marks} are 95% intervals, which allow for an author's posts being alike.")
     if (drawn := len(planned.topics)) < planned.subjects:
         number = "one" if drawn == 1 else drawn
         chosen = (

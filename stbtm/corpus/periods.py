@@ -30,7 +30,7 @@ _PLACEHOLDERS = (("1899-12-29", "1900-01-03"), ("1903-12-31", "1904-01-03"), ("1
 _LONGER_PERIOD = advice(
     'Choose a longer period, or "auto".',
     command="Choose a longer --period, or leave it out.",
-    page="Choose longer “Periods”, or “Automatic”.",
+    page="Under “Fitting options”, choose longer “Periods” or “Automatic”.",
 )
 
 

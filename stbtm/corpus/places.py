@@ -25,7 +25,9 @@ from stbtm.errors import InputError, advice
 # Names read better than cells, so they win unless cells are clearly tighter around their posts.
 NAME_SPREAD_ALLOWANCE = 1.25
 _OR_AUTOMATIC = advice(
-    'or set places to "auto".', command="or use --places auto.", page="or set “Places” to “Automatic”."
+    'or set places to "auto".',
+    command="or use --places auto.",
+    page="or set “Places” to “Automatic” under “Fitting options”.",
 )
 
 

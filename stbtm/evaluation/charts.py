@@ -21,29 +21,47 @@ _ROOM_FOR_A_BAR = 0.5  # of a measure's column; its number takes the rest
 METHOD_NAMES = {
     "random": "Random",
     "majority": "Busiest places first",
-    "clustering": "Jaccard clustering",
-    "equation_40": "The paper's equation 40",
-    "equation_40_tuned": "Equation 40, tuned priors",
-    "naive_bayes": "Naive Bayes",
-    "naive_bayes_handles": "Naive Bayes with handles",
-    "ours_text": "Ours, from the text alone",
-    "ours": "Ours, with behavior and time",
-    "ours_author": "Ours, with the author too",
+    "clustering": "Similar posts",
+    "equation_40": "Topics alone",
+    "equation_40_tuned": "Topics alone, tuned",
+    "naive_bayes": "Word counts",
+    "naive_bayes_handles": "Word and handle counts",
+    "ours_text": "This model, text alone",
+    "ours": "With behavior and time",
+    "ours_author": "With the author too",
 }
 FOLLOWEE_NAMES = {
-    "best": "Ours",
-    "ease": "The graph alone (EASE)",
-    "popularity": "Popularity",
-    "combined": "The paper's combined method",
+    "best": "This model",
+    "ease": "Who follows whom",
+    "popularity": "Most followed first",
+    "combined": "Behaviors for some users",
+    "blda": "Topics with behaviors",
+    "lda": "Topics of words",
+    "tlda": "Topics of posts",
+    "random": "Random",
+}
+# What the literature calls the methods above, for captions and tables.
+_CITED_AS = {
+    "clustering": "Jaccard clustering",
+    "equation_40": "Qu et al.'s equation 40",
+    "equation_40_tuned": "equation 40 with tuned priors",
+    "naive_bayes": "naive Bayes",
+    "naive_bayes_handles": "naive Bayes with handles",
+    "ease": "EASE",
+    "combined": "Qiu et al.'s combined method",
     "blda": "B-LDA",
     "lda": "LDA",
     "tlda": "Twitter-LDA",
-    "random": "Random",
 }
 _FOLLOWEE_COLORS = {name: topic_color(number) for number, name in enumerate(FOLLOWEE_NAMES)} | {
     "random": NEUTRAL
 }
 _HEIGHT = 270
+
+
+def full_names(methods: pd.Series, names: Mapping[str, str]) -> pd.Series:
+    """The plain name of each, and in brackets the literature's."""
+    return methods.map(lambda each: names[each] + (f" ({_CITED_AS[each]})" if each in _CITED_AS else ""))
 
 
 def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
@@ -74,10 +92,10 @@ def trace_chart(trace: pd.DataFrame) -> go.Figure:
         mode="lines+markers",
         marker_size=4,
         line_color=_BLUE,
-        hovertemplate="Sweep %{x}: %{y:.3f}<extra></extra>",
+        hovertemplate="Pass %{x}: %{y:.3f}<extra></extra>",
     )
-    figure.update_xaxes(title="Sweep", automargin=True)
-    return figure.update_yaxes(title="Log-likelihood", automargin=True)
+    figure.update_xaxes(title="Pass over the posts", automargin=True)
+    return figure.update_yaxes(title="Fit to the words", automargin=True)
 
 
 def count_chart(table: pd.DataFrame, measure: str, style: str) -> go.Figure:
@@ -119,8 +137,8 @@ def calibration_chart(bins: pd.DataFrame) -> go.Figure:
         hovertemplate="Stated %{x:.0%}, right %{y:.0%}<br>%{customdata:,} posts<extra></extra>",
     )
     axis = {"range": [-0.03, 1.05], "tickformat": ".0%", "automargin": True}
-    figure.update_xaxes(title="Stated probability", **axis)
-    return figure.update_yaxes(title="Right", **axis)
+    figure.update_xaxes(title="How sure it says it is", **axis)
+    return figure.update_yaxes(title="How often it is right", **axis)
 
 
 def followee_chart(methods: pd.DataFrame) -> go.Figure:
@@ -133,7 +151,7 @@ def cdr_chart(curves: pd.DataFrame) -> go.Figure:
     named = curves.assign(method=curves["method"].map(FOLLOWEE_NAMES))
     colors = {FOLLOWEE_NAMES[method]: color for method, color in _FOLLOWEE_COLORS.items()}
     figure = banded_lines(named, "rank", "share", "method", None, None, colors, height=300)
-    figure.update_xaxes(title="Mean rank of the hidden followee")
+    figure.update_xaxes(title="Rank of the hidden account")
     return figure.update_yaxes(title="Users")
 
 

@@ -100,7 +100,7 @@ def compare_counts(
 
     fold, prepared = assign_folds(corpus, split, folds, seed), []
     for number in range(rounds):
-        progress(Progress("Setting posts aside", number, rounds))
+        progress(Progress("Choosing the posts to test on", number, rounds))
         # By time only the latest posts are a fair test, so those rounds differ in their seeds alone.
         held = fold == folds - 1 - (0 if split == "time" else number % folds)
         tested = corpus.tokens.take(np.flatnonzero((corpus.status == Status.FITTED) & held))

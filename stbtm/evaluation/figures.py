@@ -21,11 +21,11 @@ from stbtm.roles import Role, with_roles
 
 TYPED = "ours_text"  # the method that gets no more than a typed text does
 SUBSETS = {"no_check_ins": "Without check-ins", "all": "All posts", "check_ins": "Only check-ins"}
-USERS = {"all": "All users", "behavior_driven": "Behavior-driven", "few_followees": "With few followees"}
+USERS = {"all": "All users", "behavior_driven": "Who follow by behavior", "few_followees": "Who follow few"}
 CURVES = {"all": "all", "behavior_driven": "behavior-driven"}  # as the table `cdr` names those users
 # Each measure's heading, meaning and format.
 COUNT_MEASURES = {
-    "gain": ("Gain", "how much topics help on unseen posts; the best is 100%.", ".0%"),
+    "gain": ("Prediction", "how well it predicts new posts; the best number tried gets 100%.", ".0%"),
     "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
     "diversity": (
         "Diversity",
@@ -57,7 +57,7 @@ def topic_quality(source: Source, stability: bool = False) -> Drawing:
     note = (
         "Coherence: how often the top words share a post; 0 is chance. Exclusivity: how far they belong to this "
         "topic alone. One account: the busiest author's share of the topic's fitted posts. "
-        + "Stability: likeness to the matching topic under other seeds, from 0 to 1. " * stability
+        + "Stability: how closely other fits find it again, from 0 to 1. " * stability
         + f"⚠ marks a weak value. From {counted(posts, 'post')}{sampled}."
     )
     chart = charts.measures_chart(scores, weaknesses(scores), source.labels)
@@ -133,6 +133,7 @@ def location_methods(
     """
     table, note = _location_test(source, "methods", split, subset, priors)
     title = "How high each method ranks a post's true place"
+    note += f" Methods: {'; '.join(charts.full_names(table['method'], charts.METHOD_NAMES))}."
     return Drawing(charts.method_chart(table), table, title, note, _MRR)
 
 
@@ -240,9 +241,10 @@ def _followee_test(source: Source, among: str) -> tuple[pd.DataFrame, str]:
     check_choice("among", among, USERS)
     tables, neighbours = source.ask(followee_results)
     if (table := followee_table(tables, among)).empty:
-        raise InputError("No tested user is of this kind.")
+        raise InputError("No tested user is in this group.")
     users = counted(int(table.set_index("method").at["best", "users"]), "user")
     return table, (
         f"{USERS[among]}: {users}, each with a followee hidden among up to 1,000 other authors. "
-        f"The methods of Qiu et al. use K = {neighbours}."
+        f"The methods of Qiu et al. use K = {neighbours}. "
+        f"Methods: {'; '.join(charts.full_names(table['method'], charts.FOLLOWEE_NAMES))}."
     )

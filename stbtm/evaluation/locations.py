@@ -267,7 +267,7 @@ def _run(
         methods["ours_author"] = partial(trial.ours, author=True)
     outcomes = {}
     for done, (name, method) in enumerate(methods.items()):
-        progress(Progress("Locating held-out posts by each method", done, len(methods)))
+        progress(Progress("Locating the test posts by each method", done, len(methods)))
         outcomes[name] = method()
     return outcomes, pd.DataFrame([facts]), grid
 

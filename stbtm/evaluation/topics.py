@@ -29,7 +29,7 @@ WARNINGS = {
     "capped_npmi": "Its top words seldom share a post, so it may mix several subjects.",
     "exclusivity": "Other topics use its top words too, so it may overlap with them.",
     "largest_account": "One account wrote over a third of it.",
-    "stability": "It changes with the seed, so another fit may not find it.",
+    "stability": "It changes from fit to fit, so another may not find it.",
 }
 
 

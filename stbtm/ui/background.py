@@ -14,9 +14,18 @@ from stbtm.workspace.jobs import Job
 
 Answer = TypeVar("Answer")
 
+# Programs tell the stages by their names, so only the pages say them otherwise.
+_PLAIN_STAGES = {
+    "Sampling": "Improving the topics",
+    "Compiling the sampler": "Getting ready",
+    "sweep": "pass",
+}
+
 
 def progress_bar(progress: Progress) -> None:
     stage = progress.stage[:1].upper() + progress.stage[1:]
+    for technical, plain in _PLAIN_STAGES.items():
+        stage = stage.replace(technical, plain)
     if progress.total:
         st.progress(
             min(progress.done / progress.total, 1.0), f"{stage}: {progress.done:,} of {progress.total:,}"

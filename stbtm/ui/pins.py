@@ -40,7 +40,7 @@ def pin_control(model: OpenModel, figure_name: str, arguments: Mapping[str, Any]
     except InputError as error:
         problem(error)
     else:
-        note("Pinned. The report is on the Data page, under Publish.")
+        note("Pinned. The report is on the Data page, under Publish, then Report.")
 
 
 def pin_list(model: Model) -> None:

@@ -57,7 +57,7 @@ def usual_column(ways: pd.DataFrame) -> str | None:
 
 def how_to_add_columns(model: OpenModel) -> str:
     if is_presenting():
-        return "Your own columns are not offered while Present is on."
+        return "Your own columns are not offered while “Hide names” is on."
     if model.is_shared:
         return "A shared copy has none of the file's own columns. Open the whole model."
     table = ", or add a column about the authors under “Add a table of authors” on the Data page"

@@ -34,7 +34,7 @@ from stbtm.ui.compare.results import show_explained, show_table, subject_mention
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.text import note, sentence, strong
 
-_CHARTS = {"auto": "Chart that fits", "lines": "Lines", "dots": "Dots", "heatmap": "Heat map", "map": "Map"}
+_CHARTS = {"auto": "Best chart", "lines": "Lines", "dots": "Dots", "heatmap": "Heat map", "map": "Map"}
 _BEFORE_A_NAME: dict[str | None, str] = {"hour": " on ", "day": " on ", "week": " in the "}
 _FEW_AUTHORS = 30
 
@@ -67,7 +67,7 @@ def shares_view(model: OpenModel) -> None:
     headline = st.container()
     with control_row():
         question = _ask(model, ways, usual_period(ways) or ways.index[0])
-    show_explained(model, figures.shares, question.arguments())
+    show_explained(model, figures.shares, question.arguments(), grows=1)
     drawn = question.drawn(model)
     with headline:
         _finding(model, drawn, question, "share", percent, " is ", " of the counted posts")
@@ -83,7 +83,7 @@ def averages_view(model: OpenModel) -> None:
         column = pick("column", {name: f"Average of {name}" for name in columns})
         words("in")
         question = _ask(model, ways.drop(index=column), NONE, "averages-")
-    show_explained(model, figures.means, {"column": column} | question.arguments())
+    show_explained(model, figures.means, {"column": column} | question.arguments(), grows=1)
     drawn = question.drawn(model, column)
     with headline:
         _finding(model, drawn, question, "mean", _number, " averages ", f" for {column}")

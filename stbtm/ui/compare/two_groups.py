@@ -40,13 +40,11 @@ def two_groups_view(model: OpenModel) -> None:
             f": {in_points(row)}. ",
             group_figures.who_was_compared(table),
         )
-    with detail, st.container(gap="xsmall"):
+    with detail, st.container(gap="xsmall", key="two-lists"):
         topic_controls(model, topic)
         both = model.ask(compared_posts, first.group, second.group, topic, POSTS_SHOWN // 2)
         for which, side, posts in zip(("first", "second"), (first, second), both, strict=True):
             size = posts_with_a_topic(table[f"{which}_all_posts"][0], table[f"{which}_posts"].sum())
             authors = counted(table[f"{which}_authors"][0], "author")
-            title = (
-                f"{which.capitalize()}, {side.name} ({size}; {authors}): {shares[f'{which}_posts']:,} on it"
-            )
+            title = f"{which.capitalize()}, {side.name}: {shares[f'{which}_posts']:,} on this topic ({size}; {authors})"
             post_list(model, title, posts, height=205, marked=True)

@@ -27,7 +27,7 @@ def wording_view(model: OpenModel) -> None:
         words("in two groups")
         first, second = pick_sides(model, usual_column(offered(model)))
     arguments = {"first": first.group, "second": second.group, "topic": by_id.get(key)}
-    table = show_explained(model, effect_figures.wording, arguments)
+    table = show_explained(model, effect_figures.wording, arguments, grows=0.5)
     clear = table[table["p_adjusted"] < 0.05]
     sides = [_typical(first, clear[clear["score"] > 0]), _typical(second, clear[clear["score"] < 0][::-1])]
     with headline:

@@ -47,7 +47,7 @@ def collecting_tab(workspace: Workspace) -> None:
     if is_visitor():
         note(NO_COLLECTING)
     elif is_presenting():
-        note("This tab names accounts, so it is hidden while you present.")
+        note("This tab names accounts, so it is hidden while “Hide names” is on.")
     else:
         try:
             _form_and_collections(workspace)

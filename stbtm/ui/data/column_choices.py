@@ -26,13 +26,18 @@ FIELD_LABELS = {
     "behavior": "Behavior",
     "lat": "Latitude",
     "lon": "Longitude",
-    "coordinates": "Or both in one",
+    "coordinates": "Coordinates",
     "place": "Place name",
     "id": "Post id",
 }
 _NOUNS = {field: label.lower() for field, label in FIELD_LABELS.items()} | {
     "text": "text",
-    "coordinates": "coordinates",
+}
+_HELP = {
+    "title": "A headline, which is read together with the text.",
+    "behavior": "Whether a post is a retweet, a reply or a mention. Without a column, the text tells.",
+    "coordinates": "For files with latitude and longitude in one column.",
+    "id": "Rows with the same id are read once.",
 }
 _IN_A_ROW = 5
 _NAMED_FILES = 3
@@ -155,6 +160,7 @@ def _fields(available: list[str], mapping: dict[str, str], layout: FileLayout, v
             options,
             format_func=lambda name: name or "(none)",
             placeholder="(none)",
+            help=_HELP.get(field),
             key=key,
             on_change=lambda field=field, key=key: _choose(field, st.session_state[key], layout, version),
         )
@@ -170,5 +176,7 @@ def _explain(reasons: dict[str, str]) -> None:
 
 def _name_passed_files(layouts: list[FileLayout]) -> None:
     if names := [name for layout in layouts for name in layout.files]:
-        mend = " To read a file after all, show its layout and choose its text." * any(each.format for each in layouts)
+        mend = " To read a file after all, show its layout and choose its text." * any(
+            each.format for each in layouts
+        )
         note("No posts were found in ", strong(_files(names, _NAMED_FILES)), f".{mend}")

@@ -16,7 +16,7 @@ from stbtm.corpus.periods import periods_spanned
 from stbtm.model.summary import origin_in_words
 from stbtm.ui.actions import ignore_second_clicks, present_model
 from stbtm.ui.choices import shown_model_id
-from stbtm.ui.data.publishing import publish_controls
+from stbtm.ui.data.fitting_options import METHODS
 from stbtm.ui.downloads import is_too_large_to_download, offer_file
 from stbtm.ui.file_drop import file_drop, on_disk
 from stbtm.ui.frame import open_model
@@ -31,9 +31,10 @@ from stbtm.workspace.library import SavedModel, save_whole
 from stbtm.workspace.workspace import FIT, Workspace
 
 
-def model_shelf(workspace: Workspace) -> None:
-    st.subheader("Open model", anchor=False)
-    card = st.container(border=True)
+def model_shelf(workspace: Workspace) -> Model | None:
+    """Gives the open model, if it can be read."""
+    st.subheader("The open model", anchor=False)
+    card = st.container(border=True, gap="xsmall")
     others = [saved for saved in [*workspace.saved_models(), None] if saved != workspace.opened()]
     if others:
         st.subheader("Other models", anchor=False)
@@ -42,7 +43,7 @@ def model_shelf(workspace: Workspace) -> None:
                 _shelf_row(workspace, saved)
     file_drop("Open a saved model (.stbtm)", "model", workspace.add_model_file)
     if not is_visitor():
-        note("To open a large model where it lies, start the dashboard with: stbtm app FILE.stbtm")
+        note("A very large model need not be uploaded. Start the dashboard with: stbtm app FILE.stbtm")
     ignore_second_clicks()
     # Last, because the demo may keep it waiting.
     with card:
@@ -53,8 +54,8 @@ def model_shelf(workspace: Workspace) -> None:
             problem(error)
             if opened := workspace.opened():
                 _ways_out(workspace, opened)
-            return
-    publish_controls(model)
+            return None
+    return model
 
 
 def _ways_out(workspace: Workspace, unreadable: SavedModel) -> None:
@@ -81,7 +82,9 @@ def _describe(workspace: Workspace, model: Model) -> None:
     authors = counted(info["authors"], "author") if model.has_authors else "No authors"
     authors = "Without its posts and authors" if model.is_shared else authors
     places = counted(info["places"], "place") if model.has_places else "no places"
-    note(f"{authors}, {places}. {_span(model)} Kind: {info['kind']}, {counted(info['sweeps'], 'sweep')}.")
+    note(f"{authors}, {places}. {_span(model)}")
+    if info["kind"] != "stbtm":
+        note(f"Method: {METHODS[info['kind']]}.")
     note(basis_of_topics(info))
     if origins := model.settings.origins:
         if is_presenting():
@@ -102,7 +105,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
             )
             if model.fit.author_table is not None:
                 note("The model has: ", strong(", ".join(model.fit.author_table.columns)), ".")
-            file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
+            file_drop("A table of authors", "authors", partial(_add_authors, workspace, shown_model_id()))
 
 
 def _marks(synthetic: bool, shared: bool = False) -> str:
@@ -244,5 +247,5 @@ def _request(fit: UnfinishedFit) -> str:
 def _way_on(fit: UnfinishedFit) -> str:
     sweep = fit.last_sweep()
     if sweep is None:
-        return "It stopped before its first checkpoint, so it starts again."
-    return f"It reads the posts again and goes on from sweep {sweep:,}."
+        return "It stopped before any progress was saved, so it starts again."
+    return f"It reads the posts again and goes on from pass {sweep:,} over them."

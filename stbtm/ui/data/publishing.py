@@ -18,7 +18,7 @@ from stbtm.ui.text import note, problem
 _FORMAT_NAMES = dict(zip(FORMATS, ("CSV", "Excel", "Parquet", "GeoJSON"), strict=True))
 _POOLING = f"Places with under {LEAST_AUTHORS} authors are pooled."
 _CONTENTS = {
-    "posts": "Each post with its own columns, topic, label and probability. It names authors and places.",
+    "posts": "Each post with its own columns, its topic and how sure that is. It names authors and places.",
     "topics": "Each topic's label, size, words and behaviors.",
     "bursts": "Each burst's time, size, words and place.",
     "authors": "Each author's handle, posts and behaviors.",
@@ -28,7 +28,7 @@ _CONTENTS = {
 
 
 def publish_controls(model: Model) -> None:
-    st.subheader("Publish", anchor=False)
+    note("These make files of the open model, for you to keep or pass on. Nothing is put online.")
     try:
         model = chosen_counting(model).filtered(chosen_filter())
         require_selected(model)

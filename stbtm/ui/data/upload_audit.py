@@ -1,4 +1,4 @@
-"""The Data page's account of the whole upload: the ledger of records, and the audit of the posts."""
+"""The Data page's account of the whole upload: what became of each row, and the audit of the posts."""
 
 from pathlib import Path
 from typing import Any, cast
@@ -15,21 +15,29 @@ from stbtm.roles import Role, with_roles
 from stbtm.ui.background import watch
 from stbtm.ui.figures import show_drawing
 from stbtm.ui.presenting import shown
-from stbtm.ui.text import note, problem, sentence
+from stbtm.ui.text import note, sentence
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
-_SHARE = {"share": st.column_config.NumberColumn(format="percent")}
+_COLUMNS = {
+    "what": "What",
+    "records": st.column_config.NumberColumn("Rows", format="localized"),
+    "kept": "Kept as posts",
+    "record": "What it holds",
+    "share": st.column_config.NumberColumn("Share of posts", format="percent"),
+    "lat": "Latitude",
+    "lon": "Longitude",
+} | {name: name.capitalize() for name in ("file", "line", "text", "posts", "authors")}
 
 
 def current_audit(
     workspace: Workspace, paths: list[Path], version: str, timezone: str, reading: dict[str, Any]
 ) -> Audit | None:
-    """Starts the audit of these files with these options. Until it is done: None, and its progress or problem."""
+    """Starts the audit of these files with these options. Until it is done: None, and its progress."""
     key, job = f"{version} {[path.name for path in paths]} {timezone} {reading}", workspace.jobs.latest(AUDIT)
     if (job is None or job.key != key or job.state == "cancelled") and not workspace.jobs.running(FIT):
         job = workspace.jobs.replace(
             AUDIT,
-            "Checking every record",
+            "Checking every row",
             lambda progress: inspect(paths, timezone, progress, **reading),
             key,
         )
@@ -37,16 +45,14 @@ def current_audit(
         return None
     if not job.wait(0.3):
         watch(job)
-    elif job.problem:
-        problem(job.problem)
     return cast(Audit, job.result) if job.state == "done" else None
 
 
-def show_audit(audit: Audit) -> None:
+def sum_up(audit: Audit) -> None:
     ledger = audit.ledger
     formats = [name for name in ledger.formats if name != PASSED_OVER]
     sentence(
-        f"{counted(ledger.records, 'record')} read as {', '.join(formats)}: {counted(ledger.posts, 'post')}, "
+        f"{counted(ledger.records, 'row')} read as {', '.join(formats)}: {counted(ledger.posts, 'post')}, "
         f"and {ledger.records - ledger.posts:,} left out."
     )
     if assumed := ledger.counts[Fate.NO_ZONE]:
@@ -55,8 +61,11 @@ def show_audit(audit: Audit) -> None:
         )
     if audit.off_timeline:
         note(left_off(audit.off_timeline))
-    views = {"Records": _records, "Time": _time, "Map": _map, "Behavior": _behavior, "Authors": _authors,
-             "Repeats": _repeats, "Repeated points": _repeated_points}  # fmt: skip
+
+
+def show_audit(audit: Audit) -> None:
+    views = {"What became of each row": _records, "Time": _time, "Map": _map, "Behavior": _behavior,
+             "Authors": _authors, "Repeats": _repeats, "Shared coordinates": _shared_coordinates}  # fmt: skip
     for tab, view in zip(
         st.tabs(list(views), key="audit-view", on_change="rerun"), views.values(), strict=True
     ):
@@ -71,13 +80,13 @@ def _bars(audit: Audit, table: pd.DataFrame, column: str, description: str) -> N
 
 def _records(audit: Audit) -> None:
     table = audit.ledger.table()
-    st.dataframe(table.drop(columns="examples"), hide_index=True, placeholder="")
+    st.dataframe(table.drop(columns="examples"), hide_index=True, placeholder="", column_config=_COLUMNS)
     examples = [(fate.value, *each) for fate, found in audit.ledger.examples.items() for each in found]
     if examples:
-        note("The first of each kind:")
+        note("The first few of each:")
         rows = pd.DataFrame(examples, columns=["what", "file", "line", "record"])
         rows = with_roles(rows, what=Role.PLAIN, file=Role.UNKNOWN, line=Role.PLAIN, record=Role.UNKNOWN)
-        st.dataframe(shown(rows), hide_index=True, height=250)
+        st.dataframe(shown(rows), hide_index=True, column_config=_COLUMNS)
 
 
 def _time(audit: Audit) -> None:
@@ -113,19 +122,22 @@ def _authors(audit: Audit) -> None:
 
 
 def _repeats(audit: Audit) -> None:
-    note("These posts will not shape the topics. Those with a usable word still get one.")
+    note(
+        "These posts are not used to find topics, as copies would drown out the rest and some have no usable word. "
+        "Those with such a word still get a topic."
+    )
     if not audit.is_thorough:
         note(
             "Among so many posts, only texts that are the same are counted here. The fit also finds near repeats."
         )
-    _bars(audit, audit.set_aside, "reason", "Posts set aside")
+    _bars(audit, audit.set_aside, "reason", "Posts not used to find topics")
     if len(audit.repeats):
-        st.dataframe(shown(audit.repeats), hide_index=True, column_config=_SHARE)
+        st.dataframe(shown(audit.repeats), hide_index=True, column_config=_COLUMNS)
 
 
-def _repeated_points(audit: Audit) -> None:
+def _shared_coordinates(audit: Audit) -> None:
     if audit.piles.empty:
         note("No two posts have the same coordinates.")
         return
     note("Many authors on one point suggest a town's centre standing in for it; one author, a home or a bot.")
-    st.dataframe(shown(audit.piles), hide_index=True, column_config=_SHARE)
+    st.dataframe(shown(audit.piles), hide_index=True, column_config=_COLUMNS)

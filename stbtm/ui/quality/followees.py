@@ -1,10 +1,11 @@
 """How well the model finds followees that were hidden from it."""
 
+import pandas as pd
 import streamlit as st
 
 from stbtm.charts.wording import counted
 from stbtm.evaluation import figures
-from stbtm.evaluation.charts import FOLLOWEE_NAMES
+from stbtm.evaluation.charts import FOLLOWEE_NAMES, full_names
 from stbtm.evaluation.followees import followee_results
 from stbtm.people.recommend import follow_count
 from stbtm.ui.background import on_request
@@ -23,7 +24,7 @@ _DETAILS = {
 _COLUMNS = {
     "neighbours": st.column_config.NumberColumn("K", help="How many nearest followees are compared."),
     "mean_rank": st.column_config.NumberColumn("Mean rank", format="%.1f", help="Lower is better."),
-    "mrr": st.column_config.NumberColumn("MRR", format="%.3f", help="The mean of 1 / rank."),
+    "mrr": st.column_config.NumberColumn("Score (MRR)", format="%.3f", help="The mean of 1 / rank."),
     "paper_mrr": st.column_config.NumberColumn(
         "Qiu's MRR", format="%.3f", help="The mean of 1 / a user's mean rank."
     ),
@@ -45,8 +46,15 @@ def show_followees(model: OpenModel) -> None:
             "These posts have no authors, so there is nobody to follow.",
             "Fit a file with a column of authors.",
         )
-    edge = "followee" if model.ask(follow_count) else "account that they replied to, retweeted or mentioned"
-    note(f"In each of ten runs, every user has one {edge} hidden among up to 1,000 other authors.")
+    edge = (
+        "account that they follow"
+        if model.ask(follow_count)
+        else "account that they replied to, retweeted or mentioned"
+    )
+    note(
+        f"For every user, the test hides one {edge} among up to 1,000 other authors, and asks each method to "
+        "find it. It does so ten times."
+    )
     results = on_request(model, "Test recommending", "It takes three fits with 80 topics.", followee_results)
     if results is None:
         return
@@ -54,23 +62,31 @@ def show_followees(model: OpenModel) -> None:
     users = switch("users", figures.USERS, "all")
     methods = figures.followee_table(tables, users)
     if methods.empty:
-        st.info("No tested user is of this kind.", icon=":material/info:")
+        st.info("No tested user is in this group.", icon=":material/info:")
         return
     ours = methods.set_index("method").loc["best"]
     sentence(
-        f"For {counted(int(ours['users']), 'user')}, our method puts the hidden account at rank ",
+        f"For {counted(int(ours['users']), 'user')}, this model puts the hidden account at rank ",
         strong(f"{ours['mean_rank']:.0f}"),
-        f" on average. The paper's methods use K = {neighbours}, as Cohen's kappa chose.",
+        " on average, where 1 is best.",
     )
     ranking, curves = st.columns(2, gap="medium")
     with ranking:
-        note("Mean reciprocal rank: 1 if the hidden account always comes first, ½ if always second.")
-        show_figure(model, figures.followee_methods, {"among": users})
+        note("Each method's score: 1 if the hidden account always comes first, ½ if always second.")
+        show_figure(model, figures.followee_methods, {"among": users}, grows=0.5)
     if users in figures.CURVES:
         with curves:
-            note("The share of users whose hidden accounts rank at least this well (CDR).")
-            show_figure(model, figures.followee_ranks, {"among": users})
-    detail = switch("detail", _DETAILS, "methods")
-    table = methods if detail == "methods" else tables[detail]
-    names = {column: table[column].map(FOLLOWEE_NAMES) for column in ("method", "against") if column in table}
-    st.dataframe(table.assign(**names), hide_index=True, column_config=_COLUMNS)
+            note("The share of users whose hidden accounts rank at least this well.")
+            show_figure(model, figures.followee_ranks, {"among": users}, grows=0.5)
+    with st.expander("Details: all measures and significance", "detail" in st.query_params):
+        detail = switch("detail", _DETAILS, "methods")
+        _table(methods if detail == "methods" else tables[detail])
+        note(
+            f"The methods of Qiu et al. compare the K = {neighbours} nearest followees, as Cohen's kappa chose."
+        )
+
+
+def _table(table: pd.DataFrame) -> None:
+    names = {name: full_names(table[name], FOLLOWEE_NAMES) for name in ("method", "against") if name in table}
+    headings = {name: name.replace("_", " ").capitalize() for name in table}
+    st.dataframe(table.assign(**names), hide_index=True, column_config=headings | _COLUMNS)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from stbtm.charts.wording import counted, percent
 from stbtm.evaluation import figures
-from stbtm.evaluation.charts import METHOD_NAMES
+from stbtm.evaluation.charts import METHOD_NAMES, full_names
 from stbtm.evaluation.figures import SUBSETS, TYPED, of_subset
 from stbtm.evaluation.location_tables import LocationScores
 from stbtm.evaluation.locations import evaluate_locations, posts_at
@@ -20,7 +20,7 @@ from stbtm.ui.text import note, sentence, strong
 _SPLITS = {"author": "Unseen authors", "post": "Random posts", "time": "Latest posts"}
 _HELD_OUT = {
     "author": "a fifth of the authors, which is the fair test for a text that you type",
-    "post": "a fifth of the posts at random. This is the paper's way, and it rewards knowing an author's habits",
+    "post": "a fifth of the posts at random, which rewards knowing an author's habits",
     "time": "the latest fifth of the posts",
 }
 _DETAILS = {
@@ -45,10 +45,10 @@ _COLUMNS = {
         "The true place's rank, divided by the number of places. Lower is better.",
     ),
     "median_rank": ("Median rank", "%.3f", "The median of the same."),
-    "mrr": ("MRR", "%.3f", "The mean of 1 / rank. Higher is better."),
-    "top_1": ("Top-1", "%.3f", "The share of posts whose true place comes first."),
-    "top_1_low": ("Top-1, low", "%.3f", _INTERVAL),
-    "top_1_high": ("Top-1, high", "%.3f", _INTERVAL),
+    "mrr": ("Score (MRR)", "%.3f", "The mean of 1 / rank. Higher is better."),
+    "top_1": ("Right", "%.3f", "The share of posts whose true place comes first."),
+    "top_1_low": ("Right, low", "%.3f", _INTERVAL),
+    "top_1_high": ("Right, high", "%.3f", _INTERVAL),
     "median_km": ("Median km", "%.1f", "From the post to the top place."),
     "within_161_km": ("Within 161 km", "%.3f", "The share of posts that close to the top place."),
     "calibration_error": (
@@ -67,16 +67,10 @@ def show_locations(model: OpenModel) -> None:
     if not model.has_places:
         missing("These posts have no places, so locating cannot be tested.", "Fit a file that has places.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
-        split = switch("split", splits, "author")
-        subset = switch("subset", SUBSETS, "no_check_ins")
-        priors = model.info["kind"] == "stbtm" and st.toggle(
-            "Search the priors",
-            key="search-priors",
-            persist_state="session",
-            help="The paper's grid search, for equation 40. Each point of the grid takes a fit.",
-        )
-    note(f"The test holds out {_HELD_OUT[split]}.")
+        explanation = st.container()
+        split, subset, priors = _options(model)
+    with explanation:
+        note(f"The test hides where some posts were written, and guesses it. It takes {_HELD_OUT[split]}.")
     cost = "It takes over a dozen fits." if priors else "It takes longer than the fit did."
     scores = on_request(
         model.unedited(), "Test locating", cost, evaluate_locations, split=split, priors=priors
@@ -85,18 +79,38 @@ def show_locations(model: OpenModel) -> None:
         return
     methods = of_subset(scores.methods, subset)
     if methods.empty:
-        st.info("None of the held-out posts is of this kind.", icon=":material/info:")
+        st.info(
+            "None of the tested posts is of this sort. Choose “All posts” under Options.",
+            icon=":material/info:",
+        )
         return
     _verdict(methods.set_index("method"))
     arguments = {"split": split, "subset": subset, "priors": priors}
     ranking, calibration = st.columns([3, 2], gap="medium")
     with ranking:
-        note("Mean reciprocal rank: 1 if the true place always comes first, ½ if always second.")
-        show_figure(model, figures.location_methods, arguments)
+        note("Each method's score: 1 if the true place always comes first, ½ if always second.")
+        show_figure(model, figures.location_methods, arguments, grows=0.5)
     with calibration:
         note("On the dotted line, the top place for a text alone is right as often as it says.")
-        show_figure(model, figures.location_calibration, arguments)
-    _details(model, scores, methods)
+        show_figure(model, figures.location_calibration, arguments, grows=0.5)
+    with st.expander("Details: all measures, significance and example posts", "detail" in st.query_params):
+        _details(model, scores, methods)
+
+
+def _options(model: OpenModel) -> tuple[str, str, bool]:
+    with st.popover("Options", icon=":material/tune:"):
+        note("Which posts to test on")
+        splits = {name: label for name, label in _SPLITS.items() if name != "time" or model.has_times}
+        split = switch("split", splits, "author")
+        note("A check-in names its own place, as in “I'm at the station”, and so is easy.")
+        subset = switch("subset", SUBSETS, "no_check_ins")
+        priors = model.info["kind"] == "stbtm" and st.toggle(
+            "Search the priors",
+            key="search-priors",
+            persist_state="session",
+            help="Tunes equation 40 of Qu et al. as their paper does. Each setting that is tried takes a fit.",
+        )
+    return split, subset, priors
 
 
 def _verdict(methods: pd.DataFrame) -> None:
@@ -104,10 +118,10 @@ def _verdict(methods: pd.DataFrame) -> None:
     sentence(
         "From the text alone, as if you typed it, the model puts ",
         strong(percent(ours["top_1"])),
-        f" of {counted(int(ours['posts']), 'held-out post')} in the right place (95% interval: "
+        f" of {counted(int(ours['posts']), 'unseen post')} in the right place (95% interval: "
         f"{percent(ours['top_1_low'])} to {percent(ours['top_1_high'])}). Always naming the busiest place gets ",
         strong(percent(majority["top_1"])),
-        f", and naive Bayes with handles {percent(bayes['top_1'])}.",
+        f", and plain counting of words and handles {percent(bayes['top_1'])}.",
     )
     if pd.notna(ours["median_km"]) and pd.notna(majority["median_km"]):
         note(
@@ -126,7 +140,7 @@ def _details(model: OpenModel, scores: LocationScores, methods: pd.DataFrame) ->
     fold = scores.folds.iloc[0]
     note(
         "" if detail == "methods" else "This view ignores the choice about check-ins. ",
-        f"Each method ranks {counted(fold['places'], 'place')}. Held-out posts from any other place count as "
+        f"Each method ranks {counted(fold['places'], 'place')}. Tested posts from any other place count as "
         f"misses: there are {fold['unseen_place_posts']:,}.",
     )
 
@@ -143,7 +157,7 @@ def _surest_posts(model: OpenModel, outcomes: pd.DataFrame) -> None:
 
 def _table(table: pd.DataFrame) -> None:
     table = table.drop(columns="fold", errors="ignore").dropna(axis="columns", how="all")
-    named = {name: table[name].map(METHOD_NAMES) for name in ("method", "against") if name in table}
+    named = {name: full_names(table[name], METHOD_NAMES) for name in ("method", "against") if name in table}
     numbers = {
         name: st.column_config.NumberColumn(heading, format=style, help=meaning)
         for name, (heading, style, meaning) in _COLUMNS.items()

@@ -20,12 +20,12 @@ from stbtm.workspace.workspace import FIT
 def show_topic_counts(model: OpenModel) -> None:
     fitted = model.info["fitted_posts"]
     typed = st.text_input(
-        "Counts to try",
+        "Numbers of topics to try",
         st.query_params.get("counts", ", ".join(map(str, usual_counts(fitted)))),
         key="counts-typed",
         persist_state="session",
         on_change=lambda: choose("counts", st.session_state["counts-typed"]),
-        width=420,
+        width=340,
     )
     try:
         counts = parse_counts(typed)
@@ -34,11 +34,11 @@ def show_topic_counts(model: OpenModel) -> None:
         return
     rounds = usual_rounds(fitted)
     note(
-        f"Each count is fitted {rounds} times, each time without another tenth of the posts, and tested on "
+        f"Each number is fitted {rounds} times, each time without another tenth of the posts, and tested on "
         f"that tenth's words. The open model has {len(model.topic_ids)} topics."
     )
     cost = f"It takes {len(counts) * rounds} fits."
-    table = on_request(model.unedited(), "Compare the counts", cost, choose_topics, counts=counts)
+    table = on_request(model.unedited(), "Compare the numbers", cost, choose_topics, counts=counts)
     if table is None:
         return
     sentence(advice(table))
@@ -48,18 +48,21 @@ def show_topic_counts(model: OpenModel) -> None:
     ):
         with column:
             note(strong(heading), f": {meaning}")
-            show_figure(model, figures.choose_topics, {"counts": counts, "measure": measure}, key=heading)
+            show_figure(
+                model, figures.choose_topics, {"counts": counts, "measure": measure}, key=heading, grows=0.5
+            )
     headings = {name: name.replace("_", " ").capitalize() for name in table} | {
         "perplexity": st.column_config.NumberColumn("Perplexity", format="%.1f", help="Lower is better."),
         "margin": st.column_config.NumberColumn(
-            "Margin", format="percent", help="Two gains can differ by this much by chance."
+            "Margin", format="percent", help="Two numbers' predictions can differ by this much by chance."
         ),
     }
     numbers = {
         measure: st.column_config.NumberColumn(heading, format="percent" if "%" in style else "%.3f")
         for measure, (heading, _, style) in COUNT_MEASURES.items()
     }
-    st.dataframe(table, hide_index=True, column_config=headings | numbers)
+    with st.expander("All measures"):
+        st.dataframe(table, hide_index=True, column_config=headings | numbers)
 
 
 def _offer_a_fit(table: pd.DataFrame) -> None:

@@ -23,19 +23,20 @@ from stbtm.ui.text import note, sentence, strong
 def show_topics(model: OpenModel) -> None:
     verdict = st.container()
     left, right = st.columns([3, 2], gap="medium")
-    with left:
-        rows = st.container()
+    with left, st.container(gap="xsmall"):
         _explain_measures(model)
-    with right:
-        _convergence(model)
-        detail = st.container()
-    with left:
-        stability = on_request(model, "Test stability", f"It takes {REFITS} fits.", edited_stability)
-        _perplexity(model)
+        rows = st.container()
+    with right, st.container(gap="xsmall"):
+        with st.expander("More tests: would another fit agree, and does it predict new posts?"):
+            cost = f"It takes {REFITS} fits, and shows whether they find each topic again."
+            stability = on_request(model, "Test stability", cost, edited_stability)
+            _perplexity(model)
+            _convergence(model)
+        detail = st.container(gap="xsmall")
     scores = figures.scores_with_warnings(model, stability is not None)
     topic = chosen_topic(model, scores["topic"].iloc[0])
     with verdict:
-        _verdict(scores)
+        _verdict(scores, model.info["converged"])
     with rows:
         show_figure(
             model,
@@ -48,20 +49,21 @@ def show_topics(model: OpenModel) -> None:
         topic_picker(model, topic)
         if warning := scores.set_index("topic").at[topic, "warning"]:
             st.warning(warning, icon=":material/warning:")
-        post_list(model, "Typical posts", model.ask(typical_posts, topic, POSTS_SHOWN), height=300)
+        post_list(model, "Typical posts", model.ask(typical_posts, topic, POSTS_SHOWN), height=400)
 
 
-def _verdict(scores: pd.DataFrame) -> None:
+def _verdict(scores: pd.DataFrame, has_settled: bool) -> None:
     weak, topics = int((scores["warning"] != "").sum()), counted(len(scores), "topic")
-    untested = "" if "stability" in scores else " Stability is not tested yet: its button is under the chart."
+    caveats = "" if "stability" in scores else " Stability is not tested yet: see “More tests”."
+    caveats += "" if has_settled else " The fit may have stopped before its topics settled."
     if weak:
         sentence(
             strong(f"{weak} of {topics}"),
             f" {'looks' if weak == 1 else 'look'} weak. Read the posts before you rely on one.",
-            untested,
+            caveats,
         )
     else:
-        sentence(strong(f"None of {topics}"), " looks weak.", untested)
+        sentence(strong(f"None of {topics}"), " looks weak.", caveats)
 
 
 def _explain_measures(model: OpenModel) -> None:
@@ -69,18 +71,18 @@ def _explain_measures(model: OpenModel) -> None:
     note(
         strong("Coherence"), f": how often the top words share a post{sampled}; 0 is chance. ",
         strong("Exclusivity"), ": how far they belong to this topic alone. ",
-        strong("One account"), ": the busiest author's share of the topic's fitted posts. ",
-        strong("Stability"), ": likeness to the matching topic under other seeds, from 0 to 1.",
+        strong("One account"), ": the busiest author's share of the topic's posts, without repeats. ",
+        strong("Stability"), ": how closely other fits find it again, from 0 to 1.",
     )  # fmt: skip
 
 
 def _convergence(model: OpenModel) -> None:
-    sweeps = counted(model.info["sweeps"], "sweep")
+    passes = f"{model.info['sweeps']:,} passes over the posts"
     if model.info["converged"]:
-        note(strong("The fit settled"), f" within its {sweeps}: the curve levels off.")
+        note(strong("The fit settled"), f" within its {passes}: the curve levels off.")
     else:
-        note(strong("The fit is not known to have settled"), f" in {sweeps}. Fit again with more.")
-    show_figure(model, figures.convergence, height=150)
+        note(strong("The fit is not known to have settled"), f" in {passes}. Test its stability.")
+    show_figure(model, figures.convergence, height=170)
 
 
 def _perplexity(model: OpenModel) -> None:
