@@ -42,7 +42,7 @@ def test_a_column_that_was_left_out_stays_out_after_a_reload(page, dashboard, sh
     workspace.keep_uploads([("mine.csv", io.BytesIO(themed_posts().to_csv(index=False).encode()))])
     try:
         page.goto(url + "/data")
-        expect(page.get_by_text("900 records read")).to_be_visible()
+        expect(page.get_by_text("900 rows read")).to_be_visible()
         page.get_by_role("combobox", name="Author").click()
         page.get_by_role("option", name="(none)").click()
         for _ in range(2):

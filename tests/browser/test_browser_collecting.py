@@ -36,7 +36,7 @@ def test_from_get_posts_to_topics_and_recommendations(page, serve, tmp_path, the
         expect(page.get_by_text(f"300 posts and {len(server.follows)} follows.")).to_be_visible()
     settle(page)
     page.get_by_role("button", name="Use these posts").click()
-    expect(page.get_by_text("300 records read")).to_be_visible()
+    expect(page.get_by_text("300 rows read")).to_be_visible()
     settle(page)
     page.get_by_role("button", name="Fit model").click()
     expect(page.locator(".open-model")).to_contain_text("Mastodon 24 accounts300 posts")

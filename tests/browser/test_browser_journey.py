@@ -78,6 +78,7 @@ def rename_and_merge(page):
 
 
 def export_and_report(page, folder):
+    page.get_by_role("tab", name="Publish").click()
     page.get_by_role("button", name="Make the table").click()
     posts = pd.read_csv(saved(page, page.get_by_role("button", name="Save the table")).path())
     assert len(posts) == 600 and 1 not in set(posts["topic"])
@@ -99,7 +100,7 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, das
     page.goto(dashboard() + "/data")
     page.locator("input[type=file]").nth(1).wait_for(state="attached")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "made up.csv")
-    expect(page.get_by_text("600 records read")).to_be_visible()
+    expect(page.get_by_text("600 rows read")).to_be_visible()
     settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(MARKUP)
     with rerun(page):
@@ -134,7 +135,7 @@ def test_real_posts_go_from_upload_to_every_page(page, serve, real_data):
     page.goto(serve([sys.executable, "-m", "stbtm", "app", "--no-browser", "--port={port}"]) + "/data")
     page.locator("input[type=file]").nth(1).wait_for(state="attached")
     page.locator("input[type=file]").first.set_input_files(real_data / "sandy" / "posts.csv.gz")
-    expect(page.get_by_text("223,063 records read")).to_be_visible()
+    expect(page.get_by_text("223,063 rows read")).to_be_visible()
     settle(page)
     page.get_by_role("button", name="Fit model").click()
     expect(page.locator(".open-model")).to_contain_text("223,063 posts")

@@ -28,7 +28,7 @@ def test_several_files_are_read_as_one_without_their_duplicates(visit, workspace
 @pytest.mark.parametrize("columns", [["text"], ["text", "user", "time", "lat", "lon"]])
 def test_every_view_of_the_audit_draws(visit, workspace, columns):
     app = uploaded(visit, workspace, posts=themed_posts(100)[columns].to_csv(index=False))
-    for view in ("Time", "Map", "Behavior", "Authors", "Repeats", "Repeated points"):
+    for view in ("Time", "Map", "Behavior", "Authors", "Repeats", "Shared coordinates"):
         app.session_state["audit-view"] = view
         assert not app.run().exception
         assert len(next(tab for tab in app.tabs if tab.label == view).children) > 0

@@ -30,7 +30,7 @@ def test_the_result_is_kept_for_its_split_across_reloads(run_test, visit, html_o
     assert "surest" in visit("quality", section="locations", detail="confidence").dataframe[0].value
     assert "author_p" in visit("quality", section="locations", detail="tests").dataframe[0].value
     assert "Surest and wrong" in html_of(visit("quality", section="locations", detail="posts"))
-    assert "None of the held-out" in visit("quality", section="locations", subset="check_ins").info[0].value
+    assert "None of the tested" in visit("quality", section="locations", subset="check_ins").info[0].value
     assert visit("quality", section="locations", split="post").button[0].label == "Test locating"
 
 

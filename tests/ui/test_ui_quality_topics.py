@@ -46,7 +46,7 @@ def test_stability_and_perplexity_come_on_request(press, visit, html_of, themed_
 
 def test_counts_are_compared_and_one_of_the_range_is_fitted(press, html_of, workspace):
     query = {"section": "how-many-topics", "counts": "2, 4, 6"}
-    app = press("Compare the counts", **query)
+    app = press("Compare the numbers", **query)
     assert "Use 4 to 6 topics" in html_of(app)
     assert app.dataframe[0].value["topics"].tolist() == [2, 4, 6]
     offered = [button.label for button in app.button if button.label.startswith("Fit ")]

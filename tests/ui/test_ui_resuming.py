@@ -70,7 +70,9 @@ def test_a_killed_servers_fit_goes_on_after_another_upload_and_ends_as_an_unbrok
     restarted = current_workspace()
     [fit] = restarted.unfinished_fits()
     sweep, written = fit.last_sweep(), []
-    assert f"4 topics from mine.csv. It reads the posts again and goes on from sweep {sweep}." in html_of(app)
+    assert f"4 topics from mine.csv. It reads the posts again and goes on from pass {sweep} over" in html_of(
+        app
+    )
     monkeypatch.setattr(Checkpoints, "write", lambda _, __, chain, ___: written.append(chain.sweep))
     assert_same(resume(app, restarted), unbroken)
     assert min(written) >= sweep >= 5
