@@ -53,7 +53,6 @@ from stbtm.reading.containers import source_files
 from stbtm.reading.every_row import posts_by_row
 from stbtm.reading.files import explained
 from stbtm.reading.ledger import LEFT_OUT, Ledger
-from stbtm.reading.several_files import warn_of_passed_files
 from stbtm.reading.texts import as_source
 from stbtm.reading.verdicts import warn_of_losses
 from stbtm.refitting import refit
@@ -506,7 +505,6 @@ def fit(
             fitted = fit_on_cluster(cluster, posts, reading, ledger, settings, threads, shown, **limits)
     if given_ledger is None:
         warn_of_losses(ledger)
-        warn_of_passed_files(ledger)
     left_out = {fate.value: int(ledger.counts[fate]) for fate in LEFT_OUT if ledger.counts[fate]}
     settings = replace(
         settings, left_out=left_out, source_marks=marks, behavior_column=ledger.mapping.get("behavior")

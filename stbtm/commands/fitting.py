@@ -153,7 +153,7 @@ def _sum_up(model: "stbtm.Model", output: Path, started: float) -> None:
         note(f"  Records left out: {records:,} ({fate}){where_to_look}")
     for reason, posts in info["set_aside"].items():
         if posts:
-            note(f"  Posts set aside from fitting: {posts:,} ({reason})")
+            note(f"  Posts not used to find topics: {posts:,} ({reason})")
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
 
 
@@ -169,11 +169,13 @@ def inspect(
 ) -> None:
     """Show how files are read, what became of each record, and what stands out in the posts."""
     from stbtm.inspection.tables import findings
+    from stbtm.reading import Fate
     from stbtm.reading.layouts import find_layouts
 
     with progress_bar() as progress:
         audit = stbtm.inspect(files, timezone, progress, thorough=thorough, **reading)
-        layouts = find_layouts(files, **reading) if audit.ledger.formats.total() > 1 else []
+        are_several = audit.ledger.formats.total() + audit.ledger.counts[Fate.PASSED_OVER] > 1
+        layouts = find_layouts(files, **reading) if are_several else []
     show(findings(audit, layouts), output_format)
 
 

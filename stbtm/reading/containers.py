@@ -11,7 +11,7 @@ from typing import TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import from_objects, numbered, unique_names
 from stbtm.reading.decoding import SAMPLE_BYTES, find_encoding, open_as_utf8
@@ -104,7 +104,7 @@ def source_files(source: Source) -> list[tuple[Path, str]]:
     files = []
     for item in named:
         if not isinstance(item, str | os.PathLike):
-            raise InputError(
+            raise CallError(
                 f"Posts cannot be read from a value of type {type(item).__name__}. "
                 "Give a path, a folder, a list of paths or a DataFrame."
             )

@@ -1,18 +1,27 @@
-"""Coordinates in two columns, in one cell or as a place's box → degrees."""
+"""Where each post was written: its own point, in two columns or one cell, or else the centre of a small place."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stbtm.errors import AmbiguousInput, advice
 from stbtm.reading.cells import as_values, flags, matches, null_where, votes
+from stbtm.reading.ledger import Fate, Note
 
 # Large cities fit; most states and countries do not.
 LARGEST_BOX_KM = 100
 _KM_PER_DEGREE = 111.2
+_LARGE_PLACE_TYPES = ("country", "admin")
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _COMMA_PAIR = r"^(\D*\d+),(\d+[;,\s]+-?\d+),(\d+\D*)$"
+_SAY_ORDER = advice(
+    "Set lon_first=True (longitude first) or lon_first=False (latitude first).",
+    command="Add --lat-first or --lon-first.",
+    page="Under “Reading options”, say what “Two coordinates in one column are”.",
+)
 
 
 class Points(NamedTuple):
@@ -24,7 +33,62 @@ class Points(NamedTuple):
     cells: pa.Array
 
 
-def from_columns(lat: pa.Array, lon: pa.Array) -> tuple[Points, np.ndarray]:
+def find_locations(
+    filled: Callable[[str], dict[str, pa.Array]], rows: int, lon_first: Callable[[], bool | None], note: Note
+) -> tuple[np.ndarray, np.ndarray]:
+    """`filled` gives a role's columns. `lon_first` is asked only about pairs whose order no format states."""
+
+    def first(role: str) -> pa.Array:
+        return next(iter(filled(role).values()), pa.nulls(rows, pa.string()))
+
+    sources: list[Points] = []
+    reasons: list[tuple[Fate, np.ndarray, pa.Array | None]] = []
+    if filled("lat") and filled("lon"):
+        points, swapped = _from_columns(first("lat"), first("lon"))
+        sources.append(points)
+        reasons.append((Fate.SWAPPED, swapped, points.cells))
+    for role, order in (("lon_lat", True), ("lat_lon", False)):
+        sources += [_from_pairs(cells, order) for cells in filled(role).values()]
+    sources += [_in_proven_order(cells, name, lon_first) for name, cells in filled("coordinates").items()]
+    too_large = np.zeros(rows, bool)
+    for role in ("box", "box_by_axis"):
+        for cells in filled(role).values():
+            centres, large = _from_boxes(cells, by_axis=role == "box_by_axis")
+            sources.append(centres)
+            too_large |= large
+
+    lat, lon = np.full((2, rows), np.nan)
+    for points in sources:
+        missing = np.isnan(lat)
+        lat[missing], lon[missing] = points.lat[missing], points.lon[missing]
+    for cells in filled("corner_of").values():
+        corner = flags(pc.is_in(as_values(cells), pa.array(_LARGE_PLACE_TYPES))) & ~np.isnan(lat)
+        lat[corner] = lon[corner] = np.nan
+        too_large |= corner
+
+    unexplained = np.isnan(lat)
+    places = as_values(first("place")) if filled("place") and too_large.any() else None
+    reasons += [(Fate.UNREADABLE_PLACE, points.unreadable, points.cells) for points in sources]
+    for fate, mask, values in [*reasons, (Fate.BOX_TOO_LARGE, too_large, places)]:
+        if (mask & unexplained).any():
+            note(fate, mask & unexplained, values)
+            unexplained = unexplained & ~mask
+    return lat, lon
+
+
+def _in_proven_order(column: pa.Array, name: str, lon_first: Callable[[], bool | None]) -> Points:
+    if (order := lon_first()) is not None:
+        return _from_pairs(column, order)
+    if not np.isnan((points := _from_pairs(column, True)).lat).all():
+        raise AmbiguousInput(
+            f"the column {name!r} may give the latitude or the longitude first, and no value tells which. "
+            f"{_SAY_ORDER}",
+            "lon_first",
+        )
+    return points
+
+
+def _from_columns(lat: pa.Array, lon: pa.Array) -> tuple[Points, np.ndarray]:
     """The points, and which would be points with the columns swapped."""
     (lats, bad_lat), (lons, bad_lon) = _degrees(lat), _degrees(lon)
     points = _checked(lats, lons, bad_lat | bad_lon, lat)
@@ -33,7 +97,7 @@ def from_columns(lat: pa.Array, lon: pa.Array) -> tuple[Points, np.ndarray]:
     return points, _only_a_longitude(lats) & (np.abs(lons) <= 90)
 
 
-def from_pairs(column: pa.Array, lon_first: bool) -> Points:
+def _from_pairs(column: pa.Array, lon_first: bool) -> Points:
     cells = as_values(column)
     first, second, unreadable = _pairs(cells)
     lats, lons = (second, first) if lon_first else (first, second)
@@ -49,7 +113,7 @@ def _only_a_longitude(degrees: np.ndarray) -> np.ndarray:
     return (np.abs(degrees) > 90) & (np.abs(degrees) <= 180)
 
 
-def from_boxes(column: pa.Array, by_axis: bool) -> tuple[Points, np.ndarray]:
+def _from_boxes(column: pa.Array, by_axis: bool) -> tuple[Points, np.ndarray]:
     """The centres of the boxes that are small enough, and which boxes are too large."""
     cells = as_values(column)
     # Posts are many but their places are few.

@@ -14,7 +14,7 @@ from stbtm.reading.evidence import Evidence
 from stbtm.reading.ledger import LEFT_OUT, Example, Fate, Ledger
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.reader import read_posts, refuse_as_empty
-from stbtm.reading.several_files import PASSED_OVER, open_posts, warn_of_passed_files
+from stbtm.reading.several_files import open_posts
 from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 
@@ -66,13 +66,13 @@ def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -
         gaps: list[tuple[int, float, str]] = []
         for number, container in enumerate(containers):
             skipped, as_table = _Skipped(), replace(container, is_file=False)
-            passed_before = own.formats[PASSED_OVER]
+            passed_before = own.counts[Fate.PASSED_OVER]
             for batch in skipped.watching(container).batches(own):
                 piece = Piece.of(as_table, number, batch)
                 posts += conversion.convert([piece])
                 cells.append(pa.table([*map(as_text, piece.records.columns)], piece.records.schema.names))
                 places.append(pd.DataFrame({"file": number, "line": piece.lines}))
-            if own.formats[PASSED_OVER] > passed_before:
+            if own.counts[Fate.PASSED_OVER] > passed_before:
                 continue
             gaps += [(number, line, problem) for line, problem in skipped.lines]
             if container.is_cut_off():
@@ -82,7 +82,6 @@ def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -
     refuse_if_misread(own)
     if ledger is None:
         warn_of_losses(own)
-        warn_of_passed_files(own)
     else:
         ledger.absorb(own)
 

@@ -266,8 +266,5 @@ def explained(name: str, is_cut_off: Callable[[], bool] = bool) -> Iterator[None
         raise InputError(f"{error.filename or name} may not be read. Check its permissions.") from None
     except (UnicodeError, *damaged) as error:
         if (isinstance(error, UnicodeError) or "invalid UTF8" in str(error)) and not is_cut_off():
-            raise InputError(
-                f"{name} holds bytes that do not fit its encoding. "
-                "Save it as UTF-8, or set the `encoding` option, for example to 'cp1252'."
-            ) from None
+            raise InputError(f"{name} holds bytes that do not fit its encoding. Save it as UTF-8.") from None
         raise InputError(f"{name} is damaged or cut off ({error}). Export or download it again.") from None

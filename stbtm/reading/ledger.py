@@ -22,6 +22,7 @@ class Fate(StrEnum):
     BROKEN = "broken"
     EMPTY = "empty row"
     CUT_OFF = "cut off, with the rest of its file"
+    PASSED_OVER = "file without posts, passed over"
     # The record is a post:
     SHORT = "row without its last cells"
     MAYBE_MERGED = "text that may be several rows"
@@ -37,8 +38,7 @@ class Fate(StrEnum):
     BOX_TOO_LARGE = "place too large to locate the post"
 
 
-LEFT_OUT = (Fate.DUPLICATE, Fate.NOTICE, Fate.BROKEN, Fate.EMPTY, Fate.CUT_OFF)
-
+LEFT_OUT = (Fate.DUPLICATE, Fate.NOTICE, Fate.BROKEN, Fate.EMPTY, Fate.CUT_OFF, Fate.PASSED_OVER)
 
 # Records a fate for the rows of one batch where the mask holds; the values, one a row, are the examples.
 Note = Callable[[Fate, np.ndarray, pa.Array | None], None]

@@ -19,12 +19,11 @@ from stbtm.reading.cells import (
     null_where,
     trimmed,
 )
+from stbtm.reading.coordinates import find_locations
 from stbtm.reading.fields import Match, find_column
-from stbtm.reading.formats.exports import Export
 from stbtm.reading.formats.known import POST_COLUMNS
 from stbtm.reading.formats.table import FieldTable
 from stbtm.reading.ledger import Note
-from stbtm.reading.locations import find_locations
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.repairs import repaired, without_entities
 from stbtm.reading.times import at_midnight, parse_times, with_dates
@@ -135,7 +134,7 @@ def _filled_columns(
 ) -> dict[str, pa.Array]:
     """The role's columns that hold anything, without the cells that the format means otherwise."""
     columns = {name: records[name] for name in match.columns[role] if records[name].null_count < len(records)}
-    pattern = match.table.only.get(role) if isinstance(match.table, Export) else None
+    pattern = match.table.only.get(role)
     if pattern is None or (role == "lon_lat" and (options.columns or {}).get("coordinates")):
         return columns
     return {name: null_where(cells, ~matches(as_text(cells), pattern)) for name, cells in columns.items()}

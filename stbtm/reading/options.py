@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from typing import Any, Self
 
-from stbtm.errors import InputError
+from stbtm.errors import CallError, InputError
 
 FIELDS = ("id", "user", "time", "text", "behavior", "lat", "lon", "place")
 _MAPPABLE = (*FIELDS, "title", "coordinates")
@@ -47,23 +47,20 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for field in chain(self.columns or {}, *(self.file_columns or {}).values()):
             if field not in _MAPPABLE:
-                raise InputError(f"`columns` names {field!r}, which is no field. Use {', '.join(_MAPPABLE)}.")
+                raise InputError(f"{field!r} is no field of a post. Use {', '.join(_MAPPABLE)}.")
         for name in ("day_first", "lon_first", "header"):
             if getattr(self, name) not in (None, True, False):
-                raise InputError(f"`{name}` is {getattr(self, name)!r}. Set it to True or False.")
+                raise CallError(f"`{name}` is {getattr(self, name)!r}. Set it to True or False.")
         try:
             zoneinfo.ZoneInfo(self.source_timezone)
         except (KeyError, ValueError, OSError):
             raise InputError(
-                f"`source_timezone` is {self.source_timezone!r}, which is no time zone. "
-                "Use a name such as 'America/New_York'."
+                f"{self.source_timezone!r} is no time zone. Use a name such as 'America/New_York'."
             ) from None
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
-            raise InputError(
-                f"`encoding` is {self.encoding!r}, which is no encoding. Use a name such as 'cp1252'."
-            ) from None
+            raise InputError(f"{self.encoding!r} is no encoding. Use a name such as 'cp1252'.") from None
 
     @classmethod
     def from_keywords(cls, **keywords: Any) -> Self:
@@ -71,7 +68,7 @@ class ReadOptions:
         known = [field.name for field in fields(cls) if field.name != "file_columns"]
         for name in keywords:
             if name not in known:
-                raise InputError(f"There is no option {name!r}. The reading options are {', '.join(known)}.")
+                raise CallError(f"There is no option {name!r}. The reading options are {', '.join(known)}.")
         given = keywords.pop("columns", None) or {}
         by_file = {name: value for name, value in given.items() if isinstance(value, Mapping)}
         shared = {name: value for name, value in given.items() if name not in by_file}

@@ -19,7 +19,7 @@ from stbtm.reading.fields import match_fields
 from stbtm.reading.kept_columns import kept_columns
 from stbtm.reading.ledger import LINE, Fate, Ledger
 from stbtm.reading.options import Columns, Keep, ReadOptions
-from stbtm.reading.several_files import by_itself, open_posts, warn_of_passed_files
+from stbtm.reading.several_files import by_itself, open_posts
 from stbtm.reading.verdicts import refuse_if_misread, warn_of_losses
 
 _PREVIEW_ROWS = 100
@@ -85,7 +85,6 @@ def read_posts(
     batches = list(read_batches(source, columns, keep, ledger=filled, **options))
     if ledger is None:
         warn_of_losses(filled)
-        warn_of_passed_files(filled)
     categories = behavior_categories([name for batch in batches for name in batch["behavior"].cat.categories])
     for batch in batches:
         batch["behavior"] = batch["behavior"].cat.set_categories(categories)
@@ -119,7 +118,6 @@ def read_batches(
     refuse_if_misread(own)
     if ledger is None:
         warn_of_losses(own)
-        warn_of_passed_files(own)
 
 
 def preview(

@@ -3,7 +3,6 @@
 A file is passed over only if another is more clearly one of posts. So a file alone is read, or refused with the cause.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, fields
@@ -24,7 +23,7 @@ from stbtm.reading.files import File, has_usual_suffix, list_files, without_comp
 from stbtm.reading.ledger import Fate, Ledger
 from stbtm.reading.options import ReadOptions
 
-PASSED_OVER = "file without posts, passed over"  # among a ledger's formats, and in its examples
+PASSED_OVER = Fate.PASSED_OVER
 
 _FILES_COMPARED = 100
 _File = TypeVar("_File")
@@ -69,8 +68,7 @@ class _OneOfSeveral(Container):
                     yield from batches
                     return
             own = Ledger()
-            own.formats[PASSED_OVER] += 1
-            own.add(Fate.NOTICE, 1, self.name, [(1, f"{PASSED_OVER} ({reason})")])
+            own.add(PASSED_OVER, 1, self.name, [(1, reason)])
         finally:
             if ledger is not None:
                 ledger.absorb(own)
@@ -197,11 +195,3 @@ def first_look(container: Container) -> tuple[pa.RecordBatch | None, str | None]
 def by_itself(container: Container) -> Container:
     """The same container, never passed over."""
     return Container(**{each.name: getattr(container, each.name) for each in fields(Container)})
-
-
-def warn_of_passed_files(ledger: Ledger) -> None:
-    """At the line that called the caller."""
-    if files := ledger.formats[PASSED_OVER]:
-        names = [each.file for each in ledger.examples[Fate.NOTICE] if each.text.startswith(PASSED_OVER)]
-        first = f" The first is {names[0]}" if names else ""
-        warnings.warn(f"Files without posts were passed over: {files:,}.{first}", stacklevel=3)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
-from stbtm.errors import AmbiguousInput, InputError
+from stbtm.errors import AmbiguousInput, InputError, advice
 from stbtm.reading.cells import as_values, flags, matches, null_where, votes
 from stbtm.reading.ledger import Fate, Note
 
@@ -47,6 +47,16 @@ _MIDNIGHT = " 00:00 "
 _LONGEST = 100
 _LANGUAGES = ("en", "de", "es", "fr", "id", "it", "nl", "pl", "pt", "ru", "tr")
 _NUMERIC_DATE = r"(?:^|[^\d./:-])(?P<first>\d\d?)[./_ -] ?(?P<second>\d\d?)(?:[./_-] ?\d\d| \d{4})"
+_SAY_ZONE = advice(
+    "Say which with source_timezone=.",
+    command="Say which with --source-timezone.",
+    page="Under “Reading options”, say which in “Times written without a zone are in”.",
+)
+_SAY_ORDER = advice(
+    "Set day_first=True (day first) or day_first=False (month first).",
+    command="Add --day-first or --month-first.",
+    page="Under “Reading options”, say what “01/02/2024 means”.",
+)
 
 
 class _Written(NamedTuple):
@@ -195,10 +205,7 @@ def _parse_day(text: str, zone: str | None, day_first: Callable[[], bool | None]
         if name not in _ZONE_SECONDS and not name.endswith("T"):
             raise ValueError(name)
         if name not in _ZONE_SECONDS and zone is None:
-            raise InputError(
-                f"is in {name}, which may mean several time zones. Say which with the `source_timezone` "
-                'option ("Times written without a zone are in").'
-            )
+            raise InputError(f"is in {name}, which may mean several time zones. {_SAY_ZONE}")
         return _ZONE_SECONDS.get(name)
 
     numbers = re.search(_NUMERIC_DATE, text)
@@ -210,8 +217,7 @@ def _parse_day(text: str, zone: str | None, day_first: Callable[[], bool | None]
     )
     if starts_with_day is None:
         raise AmbiguousInput(
-            "may give the day or the month first, and the other dates do not tell which. "
-            "Set the `day_first` option to True (day first) or False (month first).",
+            f"may give the day or the month first, and the other dates do not tell which. {_SAY_ORDER}",
             "day_first",
         )
     if day.date() != other.date() or (

@@ -14,6 +14,7 @@ _FEW_TIMES = 3
 _WARNINGS = {
     Fate.BROKEN: "Broken lines were skipped",
     Fate.CUT_OFF: "Compressed files are cut off, and were read as far as they go",
+    Fate.PASSED_OVER: "Files without posts were passed over",
     Fate.MAYBE_MERGED: "Texts were kept whole that may be several rows between two stray quotes",
     Fate.REJOINED: "Rows had too many cells, which were taken for pieces of a text with commas but no quotes",
     Fate.BAD_BYTES: "Lines hold bytes that are no text in the file's encoding, which were replaced by \ufffd",

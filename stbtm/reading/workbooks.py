@@ -1,5 +1,7 @@
 """The sheets of an xlsx workbook as rows of text."""
 
+import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -12,19 +14,23 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from stbtm.errors import InputError
+from stbtm.reading import limits
 from stbtm.reading.cells import matches
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LINE, Ledger
 from stbtm.reading.options import ReadOptions
-from stbtm.reading.workbook_size import check_size
 
 _CLOCKS_TO_A_MIDNIGHT = 12
 _BATCH_CELLS = 500_000
+_FILLED_CELL = re.compile(rb"""c\s[^<>]{0,99}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
+_SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si\s*>|<(?:\w+:)?si\s*/>")
+_SHARED_CELL = re.compile(rb"""\st=["']s["'][^<>]{0,200}>\s{0,99}<(?:\w+:)?v>(\d{1,12})<""")
+_LEAST_CELL_BYTES = 20
 
 
 def find_sheets(path: Path, name: str, options: ReadOptions) -> dict[str, Header]:
     """The sheet in which most columns are recognised, and any other with the same columns."""
-    check_size(path, name)
+    _check_size(path, name)
     headers = {}
     with _opened(path, name) as book:
         for sheet in book.sheets_metadata:
@@ -81,3 +87,67 @@ def _opened(path: Path, name: str) -> Iterator[CalamineWorkbook]:
         if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
             raise InputError(f"{name} is a damaged workbook ({error}). Save the sheet as CSV.") from None
         raise
+
+
+def _check_size(path: Path, name: str) -> None:
+    """Before it is opened: the library holds a sheet whole, and ends the process if it cannot."""
+    with zipfile.ZipFile(path) as archive:
+        parts = [info for info in archive.infolist() if info.filename.endswith(".xml")]
+        unpacked = sum(info.file_size for info in parts)
+        limits.check_unpacked(unpacked, path.stat().st_size, name)
+        _check_unpacked(unpacked, name)
+        for info in parts:
+            if info.flag_bits & 1:
+                raise InputError(f"{name} is locked with a password. Save the sheet as CSV.")
+        sheets = [info for info in parts if "sheets/" in info.filename]
+        for sheet in sheets:
+            rows, columns = _extent(archive, sheet)
+            limits.check_columns(columns, name)
+            if rows * columns > limits.WORKBOOK_CELLS:
+                raise InputError(
+                    f"{name} has a sheet of more than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV."
+                )
+        for info in parts:
+            if info.filename.lower().endswith("sharedstrings.xml"):
+                lengths = np.diff([0, *(end.end() for end in _SHARED_TEXT_END.finditer(archive.read(info)))])
+                spelled_out, cells = _shared_texts(archive, sheets, lengths)
+                limits.check_repeats(spelled_out, cells, path.stat().st_size, name)
+                _check_unpacked(spelled_out, name)
+
+
+def _check_unpacked(size: int, name: str) -> None:
+    if size > limits.WORKBOOK_BYTES:
+        raise InputError(f"{name} unpacks to more than {limits.WORKBOOK_BYTES >> 30} GB. Save it as CSV.")
+
+
+def _shared_texts(
+    archive: zipfile.ZipFile, sheets: list[zipfile.ZipInfo], lengths: np.ndarray
+) -> tuple[int, int]:
+    """The bytes and the cells of the texts that are stored once, but that the library copies into each cell."""
+    size = cells = 0
+    for sheet in sheets:
+        if lengths.max(initial=0) * (sheet.file_size // _LEAST_CELL_BYTES) > limits.BATCH_BYTES:
+            for block in _blocks(archive, sheet):
+                used = np.fromiter(map(int, _SHARED_CELL.findall(block)), np.int64)
+                size, cells = size + int(lengths.take(used, mode="clip").sum()), cells + len(used)
+    return size, cells
+
+
+def _extent(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> tuple[int, int]:
+    """The library makes room for every cell up to the farthest."""
+    rows, last_column = 0, b""
+    for block in _blocks(archive, sheet):
+        if cells := _FILLED_CELL.findall(block):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            last_column = max(last_column, *letters, key=lambda column: (len(column), column))
+    return rows, sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last_column[::-1]))
+
+
+def _blocks(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> Iterator[bytes]:
+    """They overlap, so that every cell is whole in one of them."""
+    overlap = b""
+    with archive.open(sheet) as stream:
+        while block := stream.read(1 << 20):
+            yield overlap + block
+            overlap = block[-400:]

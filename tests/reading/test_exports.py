@@ -163,7 +163,7 @@ def test_day_and_month_are_not_guessed_in_any_spelling(written):
 
 
 def test_an_abbreviation_of_several_zones_needs_the_zone():
-    with pytest.raises(InputError, match=r"CST.*`source_timezone`"):
+    with pytest.raises(InputError, match=r"CST.*source_timezone="):
         read_time("Thu Mar 14 17:05:00 CST 2024")
     time = read_time("Thu Mar 14 17:05:00 CST 2024", source_timezone="Asia/Shanghai")
     assert time == pd.Timestamp(TIME, tz="UTC")

@@ -196,7 +196,7 @@ def test_a_longitude_past_90_proves_the_order_of_a_pair(read, cell):
 
 def test_an_unproven_order_is_asked_for(read):
     table = 'text,where\nhi,"10,50"'
-    with pytest.raises(InputError, match="`lon_first`"):
+    with pytest.raises(InputError, match="lon_first="):
         read(table, columns={"coordinates": "where"})
     assert read(table, columns={"coordinates": "where"}, lon_first=True)[0].lat[0] == 50
     assert read(table, columns={"coordinates": "where"}, lon_first=False)[0].lat[0] == 10

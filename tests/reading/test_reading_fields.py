@@ -105,7 +105,7 @@ def test_kept_columns_come_as_text_and_hide_no_field():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"columns": {"txt": "text"}}, "'txt', which is no field"),
+        ({"columns": {"txt": "text"}}, "'txt' is no field"),
         ({"columns": {"user": "who"}}, "no column 'who' for the user"),
         ({"keep": ["lang"]}, "no column 'lang' to keep"),
         ({"dayfirst": True}, "no option 'dayfirst'.*day_first"),
@@ -151,14 +151,14 @@ def test_every_spelling_gives_the_same_time(spelling):
 
 
 def test_day_and_month_are_never_guessed():
-    with pytest.raises(InputError, match=r"'01/02/2024'.*`day_first`"):
+    with pytest.raises(InputError, match=r"'01/02/2024'.*day_first="):
         read(time=["01/02/2024"])
     assert read({"day_first": True}, time=["01/02/2024"]).time[0].month == 2
     assert read({"day_first": False}, time=["01/02/2024"]).time[0].month == 1
 
 
 def test_dates_in_both_orders_are_refused():
-    with pytest.raises(InputError, match="`day_first`"):
+    with pytest.raises(InputError, match="day_first="):
         read(time=["13/01/2024", "01/13/2024"])
 
 

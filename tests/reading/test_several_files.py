@@ -8,11 +8,10 @@ import pytest
 from packing import zipped
 
 from stbtm import InputError, read_posts
-from stbtm.reading import Ledger, ReadOptions
+from stbtm.reading import Fate, Ledger, ReadOptions
 from stbtm.reading.duplicates import Duplicates
 from stbtm.reading.every_row import read_rows
 from stbtm.reading.parts import split_source
-from stbtm.reading.several_files import PASSED_OVER
 
 CASES = Path(__file__).with_name("cases")
 TABLE = "user,created_at,text\nann,2024-03-14 09:05Z,big waves\nbob,2024-03-14 10:05Z,deep snow\n"
@@ -59,7 +58,7 @@ def test_metadata_is_passed_over_and_counted(name, write, tmp_path):
     found = [read(paths), read(paths[::-1]), read(tmp_path), read(write(zipped(members), "all.zip"))]
     for posts, ledger in found:
         assert sorted(posts["user"]) == ["ann", "bob", "cy"] and posts["time"].notna().all()
-        assert ledger.formats[PASSED_OVER] == bool(METADATA[name])
+        assert ledger.counts[Fate.PASSED_OVER] == bool(METADATA[name])
 
 
 def test_passing_over_is_warned_of_and_leaves_no_row(write):
@@ -93,11 +92,11 @@ def test_parts_pass_over_what_one_pass_does(write, tmp_path):
     write(LINES, "a.jsonl"), write('{"pages": 3}\n', "b.jsonl"), write(METADATA["README.txt"], "README.txt")
     ledger, parts = Ledger(), split_source(tmp_path, ReadOptions(), 10)
     posts = [batch for part in parts for batch in part.batches([], ledger, Duplicates())]
-    assert (len(parts), len(posts), ledger.formats[PASSED_OVER]) == (3, 1, 2)
+    assert (len(parts), len(posts), ledger.counts[Fate.PASSED_OVER]) == (3, 1, 2)
     assert ledger.totals() == read(tmp_path)[1].totals()
 
 
 def test_a_short_file_is_read_like_others_with_its_columns(write):
     rows = "".join(f"{number},{PROSE} {number}\n" for number in range(20))
     posts, ledger = read([write("n,zzz\n99,ok\n", "a.csv"), write(f"n,zzz\n{rows}", "b.csv")])
-    assert (len(posts), ledger.formats[PASSED_OVER]) == (21, 0)
+    assert (len(posts), ledger.counts[Fate.PASSED_OVER]) == (21, 0)

@@ -1,18 +1,7 @@
 """Tables that collecting tools export."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
 from stbtm.reading.behavior import WEIBO_HANDLE
 from stbtm.reading.formats.table import FieldTable
-
-
-@dataclass(frozen=True)
-class Export(FieldTable):
-    """only: role → a pattern that a cell must hold to count for it, where a column holds several things."""
-
-    only: Mapping[str, str] = field(default_factory=dict)
-
 
 _FOURCAT = {
     "id": "id",
@@ -73,7 +62,7 @@ EXPORTS = (
         id_prefix="x",
     ),
     # Until late 2020 its reply_to listed the author and all mentions, each with a username.
-    Export(
+    FieldTable(
         "twint",
         "tweet username user_rt_id",
         {
@@ -115,7 +104,7 @@ EXPORTS = (
     FieldTable("4CAT", "thread_id body subreddit", {**_FOURCAT, "thread": "thread_id"}, handle=None),
     # From X's API, long_lat is the post's own point and has a space. From Zeeschuimer it has none, and is the
     # centre of a box of unknown size.
-    Export(
+    FieldTable(
         "4CAT",
         "thread_id body unix_timestamp",
         {
@@ -171,7 +160,7 @@ EXPORTS = (
     FieldTable(
         "Airline sentiment", "airline_sentiment tweet_coord", {"user": "name", "lat_lon": "tweet_coord"}
     ),
-    Export(
+    FieldTable(
         "Brandwatch",
         "query_id query_name",
         {
@@ -209,7 +198,7 @@ EXPORTS = (
             "reply": "reply_to reply_to_msg_id",
         },
     ),
-    Export(
+    FieldTable(
         "Weibo",
         "微博正文 发布时间",  # weibo-search and weiboSpider
         {

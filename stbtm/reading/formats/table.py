@@ -1,7 +1,7 @@
 """The vocabulary in which formats are declared."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from stbtm.reading.behavior import TWITTER_HANDLE
@@ -46,6 +46,7 @@ class FieldTable:
     handle: the pattern of what follows an @, or None where the text does not spell handles out.
     id_prefix: what the format writes before every id.
     time_from_id: the written time is local to the collector, so a tweet's id tells it better.
+    only: role → a pattern that a cell must hold to count for it, where a column holds several things.
     finished: the rows are posts already, so their text and their extra columns stay as they are.
     """
 
@@ -56,6 +57,7 @@ class FieldTable:
     handle: str | None = TWITTER_HANDLE
     id_prefix: str = ""
     time_from_id: bool = False
+    only: Mapping[str, str] = field(default_factory=dict)
     finished: bool = False
 
 
