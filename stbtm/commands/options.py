@@ -28,11 +28,6 @@ _PARTS = {
     "end": "end",
     "behavior": "behaviors",
 }
-_FLAGS = {
-    "day_first": "--day-first or --month-first",
-    "lon_first": "--lat-first or --lon-first",
-    "header": "--header or --no-header",
-}
 
 
 class Format(StrEnum):
@@ -126,14 +121,14 @@ def reads_posts(command: Command) -> Command:
         try:
             command(**given)
         except AmbiguousInput as doubt:
+            if not doubt.candidates:
+                raise
             raise InputError(f"{doubt} Add {_flags_for(doubt, given.get('files') or ())}.") from None
 
     return _with_options(naming_flags, "reading", _reading)
 
 
 def _flags_for(doubt: AmbiguousInput, files: Collection[Path]) -> str:
-    if doubt.option != "columns":
-        return _FLAGS.get(doubt.option, f"--{doubt.option.replace('_', '-')}")
     file = f"{doubt.file}:" if doubt.file and len(files) > 1 else ""
     return " or ".join(f"--columns {shlex.quote(f'{file}{doubt.field}={name}')}" for name in doubt.candidates)
 

@@ -7,7 +7,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import as_names, as_values, flags, folded, matches, null_where, votes
+from stbtm.reading.cells import (
+    Bytes,
+    as_names,
+    as_values,
+    flags,
+    folded,
+    is_beyond_ascii,
+    matches,
+    null_where,
+    votes,
+)
 
 BEHAVIORS = ("post", "retweet", "reply", "mention")
 
@@ -20,7 +30,7 @@ _SPELLINGS = {
 }
 _SYNONYMS = {word: behavior for behavior, words in _SPELLINGS.items() for word in words.split(", ")}
 _OTHER_ACTS = ("share", "comment", "like", "favorite", "forward", "checkin", "check in")
-_UNSET = ("false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}")
+_UNSET = ("false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}", "root")
 
 # Only Latin letters count, since Chinese and Japanese put no space around a handle.
 _LETTER = r"[\p{Latin}0-9_]"
@@ -52,7 +62,7 @@ def find_behaviors(
 ) -> pd.Categorical:
     """The stated behavior where there is one; else retweet before reply before mention before post."""
     has_targets = flags(pc.not_equal(targets, ""))
-    reposts = matches(text, _WEIBO_RETWEET, has_targets & _is_beyond_ascii(text))
+    reposts = matches(text, _WEIBO_RETWEET, has_targets & is_beyond_ascii(text))
     rules = {
         "retweet": np.any([reposts, matches(text, _RETWEET), *map(is_set, retweet_markers)], axis=0),
         "reply": np.any([matches(text, _REPLY), *map(is_set, reply_markers)], axis=0),
@@ -105,22 +115,24 @@ def find_targets(text: pa.Array, addressees: Sequence[pa.Array], handle: str | N
 
 def _is_like_weibo(text: pa.Array) -> np.ndarray:
     """In Japanese, @ before a word means "at"."""
-    found = matches(text, rf"@\p{{Han}}|{_WEIBO_RETWEET}|{_WEIBO_REPLY}", _is_beyond_ascii(text))
+    among = is_beyond_ascii(text) & (Bytes.of(text).occurrences("@") > 0)
+    found = matches(text, rf"@\p{{Han}}|{_WEIBO_RETWEET}|{_WEIBO_REPLY}", among)
     return found & ~matches(text, r"[\p{Hiragana}\p{Katakana}]", found)
 
 
-def _is_beyond_ascii(text: pa.Array) -> np.ndarray:
-    return ~flags(pc.string_is_ascii(text))
-
-
 def _written_handles(text: pa.Array, handle: str) -> tuple[np.ndarray, pa.Array]:
-    split = pc.split_pattern(text, "@")
-    pieces, rows = split.flatten(), pc.list_parent_indices(split).to_numpy()
-    after_at = np.flatnonzero(rows[1:] == rows[:-1]) + 1
+    written = Bytes.of(text)
+    signs = written.find("@")
+    rows = np.searchsorted(written.offsets, signs, "right") - 1
+    # The texts, cut before each @.
+    cuts = pa.py_buffer(np.insert(written.offsets, rows + 1, signs))
+    pieces = pa.LargeStringArray.from_buffers(len(text) + len(signs), cuts, pa.py_buffer(written.data))
+    before = rows + np.arange(len(signs))
     # An @ straight after a letter is part of an e-mail address or of a word such as "tod@s".
-    after_at = after_at[~matches(pieces.take(after_at - 1), rf"{_LETTER}$")]
-    handles = pc.struct_field(pc.extract_regex(pieces.take(after_at), f"^(?P<handle>{handle})"), "handle")
-    return rows[after_at][flags(handles.is_valid())], handles.drop_null()
+    is_apart = ~matches(pieces.take(before), rf"{_LETTER}$")
+    found = pc.extract_regex(pieces.take(before[is_apart] + 1), f"^@(?P<handle>{handle})")
+    handles = pc.struct_field(found, "handle").cast(pa.string())
+    return rows[is_apart][flags(handles.is_valid())], handles.drop_null()
 
 
 def _listed_handles(column: pa.Array) -> tuple[np.ndarray, pa.Array]:

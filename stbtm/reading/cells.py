@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -76,13 +76,23 @@ def as_names(column: pa.Array) -> pa.Array:
 
 def folded(names: pa.Array) -> pa.Array:
     """In lower case, and with one spelling of each accent: macOS writes "é" as two characters."""
-    is_ascii = pc.all(pc.string_is_ascii(names), min_count=0).as_py()
-    return pc.utf8_lower(names if is_ascii else pc.utf8_normalize(names, "NFC"))
+    return (
+        pc.utf8_lower(pc.utf8_normalize(names, "NFC"))
+        if is_beyond_ascii(names).any()
+        else pc.ascii_lower(names)
+    )
+
+
+def is_beyond_ascii(text: pa.Array) -> np.ndarray:
+    return flags(pc.invert(pc.string_is_ascii(text)))
 
 
 def as_values(column: pa.Array) -> pa.Array:
     """Like `as_names`, for numbers, times and flags, where more spellings can only mean "missing"."""
     text = trimmed(column)
+    # Chinese and Japanese keyboards give full-width digits.
+    if (wide := matches(text, "[０-９]", is_beyond_ascii(text))).any():
+        text = pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text)
     return null_where(text, pc.is_in(pc.ascii_lower(text), pa.array(MISSING_VALUES)))
 
 
@@ -102,6 +112,27 @@ def matches(text: pa.Array, pattern: str, among: np.ndarray | None = None) -> np
     if among.any():
         found[among] = matches(text.filter(among), pattern)
     return found
+
+
+class Bytes(NamedTuple):
+    """A column's text as it lies in memory. numpy finds a character there several times as fast as Arrow does."""
+
+    data: np.ndarray
+    offsets: np.ndarray  # of each cell, and of the end
+
+    @classmethod
+    def of(cls, text: pa.Array) -> Self:
+        text = (text.fill_null("") if text.null_count else text).cast(pa.large_string())
+        _, offsets, data = text.buffers()
+        own = np.frombuffer(offsets, np.int64)[text.offset :][: len(text) + 1]
+        return cls(np.frombuffer(data, np.uint8)[own[0] : own[-1]], own - own[0])
+
+    def find(self, character: str) -> np.ndarray:
+        return np.flatnonzero(self.data == ord(character))
+
+    def occurrences(self, character: str) -> np.ndarray:
+        """For each cell."""
+        return np.diff(np.searchsorted(self.find(character), self.offsets))
 
 
 def is_rounded(ids: pa.Array) -> np.ndarray:

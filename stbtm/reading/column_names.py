@@ -22,12 +22,12 @@ _WORDS = {
     "compte konto akun handle screen sn nick nickname pseudo login sender absender poster creator owner "
     "tweeter writer reviewer commenter influencer "
     "автор пользователь χρήστης مستخدم المستخدم الكاتب کاربر 用户 用戶 作者 博主 发布者 昵称 账号 "
-    "ユーザー ユーザ 投稿者 アカウント 작성자 사용자 닉네임",
+    "发布人 发帖人 评论者 评论人 ユーザー ユーザ 投稿者 アカウント 작성자 사용자 닉네임",
     # These publish posts, but the words have other uses too.
     "publisher": "channel kanal canal канал 频道 page outlet publisher speaker politician senator legislator "
     "member person who wer",
     "name": "name nom nome nombre naam nama nazwa adı имя اسم 名 名称 名前 이름",
-    "id": "id sid uid identifier 编号",
+    "id": "id sid mid uid identifier 编号",
     "time": "time date datetime timestamp stamp ts dt day hour epoch unix when datum zeit uhrzeit zeitpunkt "
     "fecha hora data heure ora tijd tid dato czas godzina tarih saat zaman tanggal waktu jam дата время "
     "ημερομηνία تاريخ التاريخ الوقت 时间 時間 日期 日時 日付 時刻 날짜 시간 일시 วันที่",
@@ -84,8 +84,10 @@ def meanings(name: str) -> frozenset[str]:
     if _NUMBERED.fullmatch(name):
         return frozenset()
     words = re.findall(r"[^\W\d_]+", _plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[: 5 * _LONGEST])))
-    found = {meaning for word in words for meaning in _compound(word[:_LONGEST]) or _within(word)}
-    return frozenset(found - {""} or {UNKNOWN})
+    found = [meaning for word in words for meaning in _compound(word[:_LONGEST]) or _within(word)]
+    # A survey's columns are named by its questions, whose words tell nothing of what the answers look like.
+    is_sentence = name.count(" ") > 3 and found.count(UNKNOWN) > 2
+    return frozenset({UNKNOWN} if is_sentence else {*found} - {""} or {UNKNOWN})
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +95,7 @@ def _compound(word: str) -> tuple[str, ...]:
     """The meanings of the known words that are run together in this one, if it has no others."""
     if word in _MEANING:
         return (_MEANING[word],)
-    for cut in range(len(word) - 1, 0, -1):
+    for cut in range(len(word) - 1, int(word.isascii()), -1):  # "said" is not "s", "a" and "id"
         # A last "s" makes a plural, and "retweets" are a count.
         if word[:cut] in _MEANING and word[cut:] != "s" and (rest := _compound(word[cut:])):
             return (_MEANING[word[:cut]], *rest)

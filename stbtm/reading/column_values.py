@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stbtm.reading.behavior import act_votes
 from stbtm.reading.cells import as_values, matches
 from stbtm.reading.column_names import meanings
 from stbtm.reading.ledger import Fate
@@ -27,6 +28,7 @@ CLOCK = r"(?i)^(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.
 _NAME = r"[^\s\d,./:@#-]{3,10}"  # of a month or a weekday
 _DATE = (
     rf"^(?:{_NAME}\.?,? )?(?:\d{{4}} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d{{8}}T\d{{4}}"
+    r"|\d\d[A-Za-z]{3}\d{4}"
     rf"|(?:\d\d?:\d\d\D{{1,8}})?(?:\d\d?[a-z.]*[ -](?:de )?{_NAME}\.?,?[ -](?:de )?\d\d"
     rf"|{_NAME}\.? \d\d?[a-z]*,? (?:\d{{4}}|\d\d:\d\d)))(?:.{{0,16}}:\d\d.{{0,45}}|\S*(?: \S+){{0,3}})$"
 )
@@ -45,7 +47,7 @@ class Column:
 
     def __init__(self, name: str, cells: pa.Array) -> None:
         self.name, self.says, self._raw = name, meanings(name), cells
-        self._mostly: dict[str, bool] = {}  # JSON files ask again for each set of keys
+        self._matched: dict[str, np.ndarray] = {}  # JSON files ask again for each set of keys
 
     def says_only(self, *allowed: str) -> bool:
         return bool(self.says) and self.says <= {*allowed}
@@ -65,6 +67,11 @@ class Column:
     def distinct(self) -> pa.Array:
         return self.values.unique()
 
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Of each distinct value."""
+        return np.bincount(pc.index_in(self.values, self.distinct).to_numpy())
+
     @property
     def filled(self) -> float:
         return len(self.values) / max(1, len(self.cells))
@@ -80,17 +87,20 @@ class Column:
 
     def share(self, pattern: str) -> float:
         """Of the distinct values, so that a placeholder in most rows counts once."""
-        return float(matches(self.distinct, pattern).mean()) if len(self.distinct) else 0.0
+        return float(self._matches(pattern).sum()) / max(1, len(self.distinct))
 
-    def mostly(self, pattern: str) -> bool:
-        if pattern not in self._mostly:
-            self._mostly[pattern] = len(self.values) > 0 and bool(matches(self.values, pattern).mean() >= 0.9)
-        return self._mostly[pattern]
+    def mostly(self, pattern: str, least: float = 0.9) -> bool:
+        return bool(self.counts[self._matches(pattern)].sum() / max(1, len(self.values)) >= least)
+
+    def _matches(self, pattern: str) -> np.ndarray:
+        if pattern not in self._matched:
+            self._matched[pattern] = matches(self.distinct, pattern)
+        return self._matched[pattern]
 
     @cached_property
     def words(self) -> float:
         """In a filled cell, on average. Scripts without spaces have about two characters to a word."""
-        if not len(self.values) or self.is_date or any(map(self.mostly, (NUMBER, LINK, DOMAIN, NESTED))):
+        if not len(self.values) or any(map(self.mostly, (NUMBER, LINK, DOMAIN, NESTED))) or self.is_date:
             return 0.0
         return float(pc.mean(pc.count_substring_regex(self.values[:300], _WORD)).as_py())
 
@@ -105,7 +115,14 @@ class Column:
     @cached_property
     def is_date(self) -> bool:
         """Whether it is written like dates, though perhaps not in a way that can be read."""
-        return len(self.values) > 0 and bool(matches(self.values, _DATE).mean() >= 0.7)
+        # The pattern takes longer to compile than most columns take to rule out.
+        return self.mostly(r"\d.{4,}\d", 0.7) and self.mostly(_DATE, 0.7)
+
+    @cached_property
+    def holds_acts(self) -> bool:
+        """Words such as "retweet" and "reply"."""
+        are_words = len(self.distinct) > 1 and not self.mostly(NUMBER)
+        return are_words and bool((act_votes(self.values[:200]) > 0).mean() >= 0.9)
 
     @cached_property
     def times(self) -> Times | None:
@@ -148,8 +165,8 @@ class Column:
 
     def is_quoted_in(self, text: "Column") -> bool:
         """As a search word, a hashtag or an addressee is, and an author is not."""
-        pairs = self._beside(text).head(300).itertuples(index=False)
-        found = [own.casefold() in other.casefold() for own, other in pairs if len(own) > 2]
+        pairs = zip(self.cells[:300].to_pylist(), text.cells[:300].to_pylist(), strict=True)
+        found = [own.casefold() in other.casefold() for own, other in pairs if other and len(own or "") > 2]
         return sum(found) > len(found) / 2
 
     def _beside(self, other: "Column") -> pd.DataFrame:

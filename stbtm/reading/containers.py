@@ -1,7 +1,7 @@
 """Sources → containers, each of which yields batches of raw records. Files are told apart by content."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ import pyarrow as pa
 from stbtm.errors import CallError, InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import from_objects, numbered, unique_names
-from stbtm.reading.decoding import SAMPLE_BYTES, find_encoding, open_as_utf8
+from stbtm.reading.decoding import SAMPLE_BYTES, Utf8File, find_encoding
 from stbtm.reading.delimited import Layout, find_layout, read_delimited
 from stbtm.reading.fields import Match
 from stbtm.reading.files import READABLE, File, explained, files_at, is_parquet, list_files
@@ -49,7 +49,7 @@ class Container:
         name = (self.is_file and match.table.name) or self.format
         return name if self.encoding.lower().startswith("utf") else f"{name} in {self.encoding}"
 
-    def batches(self, ledger: Ledger | None = None) -> Iterator[pa.RecordBatch]:
+    def batches(self, ledger: Ledger | None = None) -> Generator[pa.RecordBatch, None, None]:
         """The records from the start, each time it is called. Only a pass that is given the ledger counts."""
         skipped, records, last_line = Ledger(), 0, 0
         try:
@@ -153,10 +153,9 @@ def _open_text(file: File, options: ReadOptions, layouts: list[Layout]) -> Conta
     if encoding is None:
         raise InputError(f"{file.name} is not a text file. Save the posts as {READABLE}.")
 
-    text = partial(open_as_utf8, file.open, encoding, file.name)
+    text = partial(Utf8File, file.open, encoding, file.name)
     if looks_like_json(head):
-        kept = [options.keep] if isinstance(options.keep, str) else options.keep or []
-        wanted = [str(name) for name in (*(options.columns or {}).values(), *kept) if name]
+        wanted = [str(name) for name in (*(options.columns or {}).values(), *options.named_to_keep) if name]
 
         def read(ledger: Ledger) -> Iterator[pa.RecordBatch]:
             return read_json(text(ledger), file.name, ledger, file.sibling, wanted)

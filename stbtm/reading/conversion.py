@@ -1,9 +1,11 @@
 """One pass over a source: raw records → posts, with each record's fate entered in the ledger."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,7 @@ from stbtm.reading.options import ReadOptions
 _GATHERED_BYTES = 4 << 20
 _TOTALS = r"(?i)^\s*((grand |sub)?totals?|sum):?\s*$"
 
+_Batch = TypeVar("_Batch")
 _Notes = dict[Fate, tuple[np.ndarray, pa.Array | None]]
 
 
@@ -65,7 +68,7 @@ class Conversion:
         pieces: list[Piece] = []
         rows = size = 0
         for number, container in enumerate(self._sources):
-            for batch in container.batches(self._ledger):
+            for batch in self._batches_of(container):
                 piece = Piece.of(container, number, batch)
                 rows, size = rows + len(batch), size + batch.get_total_buffer_size()
                 is_full = rows > containers.BATCH_ROWS or size > _GATHERED_BYTES
@@ -75,6 +78,16 @@ class Conversion:
                 pieces.append(piece)
         if pieces:
             yield pieces
+
+    def _batches_of(self, container: Container) -> Iterator[pa.RecordBatch]:
+        """Arrow parses a table's next batch on another core, with a ledger of its own, while this one is converted."""
+        own = Ledger()
+        batches = container.batches(own)
+        try:
+            yield from read_ahead(batches) if container.stated_columns else batches
+        finally:
+            batches.close()
+            self._ledger.absorb(own)
 
     def _are_alike(self, one: Piece, other: Piece) -> bool:
         if self._options.for_file(one.container.name) != self._options.for_file(other.container.name):
@@ -95,7 +108,7 @@ class Conversion:
             if any(piece.number not in self._begun for piece in pieces):
                 self._evidence.check(records, pieces[0].container)
             posts, notes = self._normalise(records, match, pieces)
-        except (InputError, pa.ArrowTypeError, pa.ArrowInvalid):
+        except (InputError, pa.ArrowInvalid):
             if len(pieces) == 1:
                 raise
             # Taken singly, files may agree within themselves, and an error names the right one.
@@ -175,6 +188,16 @@ class Conversion:
         return posts
 
 
+def read_ahead(batches: Iterable[_Batch]) -> Iterator[_Batch]:
+    """Each is made in another thread while the one before it is used."""
+    source = iter(batches)
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, source, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, source, None)
+            yield batch
+
+
 def _totals_rows(
     posts: pd.DataFrame, records: pa.RecordBatch, match: Match, no_text: np.ndarray
 ) -> np.ndarray:
@@ -189,7 +212,13 @@ def _totals_rows(
 def _joined(pieces: list[Piece]) -> pa.RecordBatch:
     if len(pieces) == 1:
         return pieces[0].records
-    tables = [pa.Table.from_batches([piece.records]) for piece in pieces]
+    # A key of JSON may hold numbers in one file and words in the next.
+    kinds = {(field.name, field.type) for piece in pieces for field in piece.records.schema}
+    mixed = Counter(name for name, _ in kinds)
+    tables = [
+        pa.table({n: as_text(each[n]) if mixed[n] > 1 else each[n] for n in each.schema.names})
+        for each in (piece.records for piece in pieces)
+    ]
     return pa.concat_tables(tables, promote_options="default").combine_chunks().to_batches()[0]
 
 

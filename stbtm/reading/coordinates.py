@@ -13,6 +13,7 @@ from stbtm.reading.ledger import Fate, Note
 
 # Large cities fit; most states and countries do not.
 LARGEST_BOX_KM = 100
+WKT_POINT = r"^(?:POINT|Point) ?\("  # as maps and databases write one, longitude first
 _KM_PER_DEGREE = 111.2
 _LARGE_PLACE_TYPES = ("country", "admin")
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -106,7 +107,7 @@ def _from_pairs(column: pa.Array, lon_first: bool) -> Points:
 
 def lon_first_votes(column: pa.Array) -> np.ndarray:
     first, second, _ = _pairs(as_values(column))
-    return votes(_only_a_longitude(first), _only_a_longitude(second))
+    return votes(_only_a_longitude(first) | matches(as_values(column), WKT_POINT), _only_a_longitude(second))
 
 
 def _only_a_longitude(degrees: np.ndarray) -> np.ndarray:

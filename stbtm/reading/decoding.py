@@ -1,10 +1,9 @@
 """A file's bytes as text. Bytes that are no text in its encoding are replaced, and their lines counted."""
 
 import codecs
-import io
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import chardet
 import numpy as np
@@ -31,46 +30,32 @@ def find_encoding(start: bytes, rest: IO[bytes]) -> str | None:
     return chardet.detect(sample, max_bytes=SAMPLE_BYTES, prefer_superset=True)["encoding"]
 
 
-def open_as_utf8(open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger) -> IO[bytes]:
-    return io.BufferedReader(_BlockFile(_decoded(open_bytes, encoding, name, ledger)))
+class Utf8File:
+    """A text file in any encoding, read as UTF-8, which Arrow and msgspec need."""
 
+    def __init__(self, open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger) -> None:
+        self._stream, self._name, self._ledger = open_bytes(), name, ledger
+        self._decoder = codecs.getincrementaldecoder(encoding)(_MARK_BAD)
+        self._line, self._last_bad = 1, 0
 
-def _decoded(
-    open_bytes: Callable[[], IO[bytes]], encoding: str, name: str, ledger: Ledger
-) -> Generator[bytes, None, None]:
-    line, counted = 1, 0
-    with open_bytes() as stream:
-        blocks = iter(lambda: stream.read(_BLOCK_BYTES), b"")
-        for text in codecs.iterdecode(blocks, encoding, _MARK_BAD):
-            if _BAD in text:
-                bad = {
-                    n: part for n, part in enumerate(text.split("\n"), line) if _BAD in part and n > counted
-                }
-                ledger.add(
-                    Fate.BAD_BYTES, len(bad), name, zip(bad, map(_around_bad, bad.values()), strict=True)
-                )
-                text, counted = text.replace(_BAD, "\ufffd"), max(bad, default=counted)
-            yield (block := text.encode())
-            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    def read(self, size: int) -> bytes:
+        """About so many bytes, and none only at the end."""
+        blocks, has_ended = [], False
+        while size > 0 and not has_ended:
+            has_ended = not (written := self._stream.read(min(size, _BLOCK_BYTES)))
+            text = self._decoder.decode(written, has_ended)
+            blocks.append((self._replaced(text) if _BAD in text else text).encode())
+            self._line += int(np.count_nonzero(np.frombuffer(blocks[-1], np.uint8) == ord("\n")))
+            size -= len(blocks[-1])
+        return b"".join(blocks)
 
-
-def _around_bad(line: str) -> str:
-    return line[max(0, line.index(_BAD) - 60) :].replace(_BAD, "\ufffd").strip()
-
-
-class _BlockFile(io.RawIOBase):
-    def __init__(self, blocks: Generator[bytes, None, None]) -> None:
-        self._blocks, self._held = blocks, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if size := self._held.readinto(buffer):
-            return size
-        self._held = io.BytesIO(next(self._blocks, b""))
-        return self._held.readinto(buffer)
+    def _replaced(self, text: str) -> str:
+        for number, line in enumerate(text.split("\n"), self._line):
+            if _BAD in line and number > self._last_bad:
+                shown = line[max(0, line.index(_BAD) - 60) :].replace(_BAD, "\ufffd").strip()
+                self._ledger.add(Fate.BAD_BYTES, 1, self._name, [(number, shown)])
+                self._last_bad = number
+        return text.replace(_BAD, "\ufffd")
 
     def close(self) -> None:
-        self._blocks.close()
-        super().close()
+        self._stream.close()

@@ -8,8 +8,9 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,8 @@ import pyarrow.csv
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
-from stbtm.reading.cells import matches
+from stbtm.reading.cells import Bytes, matches
+from stbtm.reading.decoding import Utf8File
 from stbtm.reading.headers import SAMPLE_ROWS, Header, Row, find_header, note_units, without_repeated_headers
 from stbtm.reading.ledger import LEFT_OUT, LINE, Fate, Ledger
 from stbtm.reading.options import ReadOptions
@@ -29,6 +31,8 @@ _SEPARATORS = (",", "\t", ";", "|")
 _NO_SEPARATOR = "\x1f"
 # Stands in for the kind of line break that ends no row in this file. Unicode keeps it free for such uses.
 _INNER_BREAK = "\ufdd0".encode()
+# A table that was copied from a chat or a web page.
+_FENCE, _FENCE_LINE = "```", rb"(?m)^```\w*(?=\r?$)"
 _BLOCK_BYTES, _BATCH_CELLS = 4 << 20, 4_000_000
 # A quote that is still open after so many bytes is a stray one.
 _LONGEST_QUOTE = 8 << 20
@@ -73,6 +77,8 @@ def find_layout(head: str, options: ReadOptions) -> Layout:
     """The separator and header row under which most columns are recognised and the rows are most regular."""
     newline = "\r" if re.match(r"[^\r\n]*+\r++[^\n]", head) else "\n"
     plain = _with_plain_breaks(head.encode(), newline.encode()).replace(_INNER_BREAK, b" ").decode()
+    if head.startswith(_FENCE):
+        plain = re.sub(_FENCE_LINE.decode(), "", plain)
 
     def under(separator: str) -> Layout:
         dialect = Dialect(separator)
@@ -137,7 +143,7 @@ def _with_plain_breaks(text: bytes, newline: bytes) -> bytes:
 
 
 def read_delimited(
-    open_utf8: Callable[[], IO[bytes]],
+    open_utf8: Callable[[], Utf8File],
     name: str,
     layout: Layout,
     is_cut_off: Callable[[], bool],
@@ -162,6 +168,8 @@ def read_delimited(
         if newline == b"\r" or inner in whole:
             whole = _with_plain_breaks(whole, newline)
             has_inner_breaks |= _INNER_BREAK in whole
+        if layout.opening.startswith(_FENCE):
+            whole = re.sub(_FENCE_LINE, b"", whole)
         # Files that were joined end to end bring their byte order marks.
         whole = whole.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         rows = _Rows(held + whole, first_line, layout, not block or len(held) > _LONGEST_QUOTE, name, ledger)
@@ -173,9 +181,9 @@ def read_delimited(
         held, first_line = bytes(rows.lines(rows.used, rows.count)), first_line + rows.used
 
 
-def _blocks(open_bytes: Callable[[], IO[bytes]]) -> Iterator[bytes]:
+def _blocks(open_utf8: Callable[[], Utf8File]) -> Iterator[bytes]:
     """An empty one marks the end."""
-    with open_bytes() as stream:
+    with closing(open_utf8()) as stream:
         while block := stream.read(_BLOCK_BYTES):
             yield block
     yield b""
@@ -255,9 +263,10 @@ class _Rows:
             if is_empty.any():
                 is_empty[is_empty] = ~matches(column.filter(is_empty), r"[^\s\pZ]")
             if len(table) + len(rejected) < end - start:
-                breaks += (found := _count(column, "\n"))
-                separators = _count(column.filter(found > 0), separator)
-                may_be_merged[found > 0] |= separators >= self._shape.width - 1
+                breaks += (found := Bytes.of(column).occurrences("\n"))
+                if found.any():
+                    separators = Bytes.of(column.filter(found > 0)).occurrences(separator)
+                    may_be_merged[found > 0] |= separators >= self._shape.width - 1
         is_sound, lengths = (
             np.ones(len(table) + len(rejected), bool),
             np.ones(len(table) + len(rejected), int),
@@ -312,10 +321,3 @@ class _Rows:
             if quotes > self._shape.width:
                 break
         raise EOFError
-
-
-def _count(column: pa.Array, character: str) -> np.ndarray:
-    """How often each cell holds an ASCII character. Arrow's own count takes as long as parsing."""
-    _, offsets, text = column.buffers()
-    places = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(character))
-    return np.diff(np.searchsorted(places, np.frombuffer(offsets, np.int32, len(column) + 1)))

@@ -62,6 +62,7 @@ def read_rows(source: Source, *, ledger: Ledger | None = None, **options: Any) -
     cells, places = [], []
     with open_posts(source, settings) as opened:
         containers = list(opened)
+        settings.check_files([container.name for container in containers])
         conversion = Conversion(containers, settings, [], own, Evidence(containers, settings))
         gaps: list[tuple[int, float, str]] = []
         for number, container in enumerate(containers):

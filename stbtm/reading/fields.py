@@ -183,7 +183,7 @@ def _question(match: Match, name: str) -> AmbiguousInput:
     """Which of the equally likely columns of the file `name` holds a field, the text before any other."""
     role = min(match.doubts, key=lambda role: role != "text")
     candidates = {column.name: column.examples for column in match.doubts[role][:_CANDIDATES]}
-    shown = " ".join(f"Column {column[:40]!r} has {values[0]!r}." for column, values in candidates.items())
+    shown = " ".join(f"Column {column[-60:]!r} has {values[0]!r}." for column, values in candidates.items())
     asked = "user" if role == "account" else role
     mend = "Choose the text column." if asked == "text" else f"Choose the {asked} column, or none."
     message = f"{name}: more than one column may hold {_WHAT[asked]}. {shown} {mend}"

@@ -23,22 +23,10 @@ import pyarrow as pa
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
-from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES
+from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES, POSTS_NAME
 
 READABLE = "CSV, TSV, JSON, xlsx or Parquet"
-_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".parquet",
-    ".pq",
-    ".jsonl",
-    ".ndjson",
-    ".json",
-    ".geojson",
-    ".xlsx",
-    ".zip",
-)
+_SUFFIXES = tuple(".csv .tsv .tab .parquet .pq .jsonl .ndjson .json .geojson .xlsx .zip".split())  # noqa: SIM905
 _ZIP, _GZIP, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"PAR1"
 
 
@@ -88,7 +76,7 @@ def without_companions(found: list[tuple[Path, str]]) -> list[tuple[Path, str]]:
 
 
 def _is_x_posts(name: str) -> bool:
-    return bool(re.fullmatch(rf"{POST_FILES}\.js(\.gz)?", posixpath.basename(name).lower()))
+    return bool(re.fullmatch(POSTS_NAME, posixpath.basename(name).lower()))
 
 
 def _is_paired(path: str, others: Collection[str]) -> bool:

@@ -5,14 +5,13 @@ A wrong guess is worse than none: values must bear a name out, and must be unmis
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
-import pyarrow.compute as pc
 
-from stbtm.reading.behavior import act_votes
 from stbtm.reading.column_names import UNKNOWN
 from stbtm.reading.column_values import CLOCK, FLAG, LINK, NESTED, NUMBER, Column
+from stbtm.reading.coordinates import WKT_POINT
 
 _OTHER_POST = ("retweet", "retweeted", "reply", "replied")
 _HANDLE = r"^@?[^\s,;:/|#@()<>]{2,}(?:@[\w.-]+)?$"
@@ -25,6 +24,7 @@ _LABEL = (
 _SITE_FILE_OR_LOCALE = r"(?i)\.(?:com|org|net|gov|co|ly|uk|de|jpe?g|png|txt|csv|json)$|^[a-z]{2}[_-][a-z]{2}$"
 _DECIMAL = r"^[-+−]?\d{1,3}[.,]\d+$|^0$"
 _PAIR = r"^[\[(]?\s*-?\d{1,3}\.\d+\s*[,; ]\s*-?\d{1,3}\.\d+\s*[\])]?$"
+_TIME_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _PROSE_WORDS = 4
 _HOUR = 3600
 
@@ -103,6 +103,7 @@ class Guess:
                 lambda c: not c.describes(self._writer),
                 lambda c: not c.says_any("derived", *_OTHER_POST),
                 lambda c: c.filled >= 0.2,
+                lambda c: c.variety >= 0.1 or c.words >= _PROSE_WORDS,  # a "status" may be a label
                 lambda c: c.says_any("text", "post"),
                 lambda c: c.variety > 0.3,
                 lambda c: c.says_only("text", "post"),
@@ -121,7 +122,13 @@ class Guess:
 
     def _time(self) -> None:
         usual = self._held("time")[:1]
+        by_name = {name.casefold(): c for name, c in self._sample.items() if name.casefold() in _TIME_PARTS}
+        parts = [by_name[name].name for name in takewhile(by_name.__contains__, _TIME_PARTS)]
         clocks = [c for c in usual if c.mostly(CLOCK)]
+        is_in_parts = len(parts) > 2 and by_name["year"].mostly(r"^\d{4}(\.0)?$")
+        if is_in_parts and self.columns["time"] == parts[:1]:
+            self.columns["time_parts"] = parts
+            return
         if ("time" in self._settled and not clocks) or (clocks and self.columns["date"]):
             return
         others = [c for c in self._free() if _may_be_time(c)]
@@ -134,6 +141,9 @@ class Guess:
             # Dates that cannot be read are then refused by name, and not lost in silence.
             unread = [c for c in others if c.is_date and _time_rank(c) > 1 and not usual]
             self._take("time", unread[:1], "it holds dates")
+            if is_in_parts and self._is_open("time"):
+                self._take("time", [by_name["year"]], "it holds years, beside columns of months and days")
+                self.columns["time_parts"] = parts
             return
         if usual and usual[0] in likely:
             # Beside comments, "post_date" is of the post above them, and so repeats.
@@ -154,8 +164,7 @@ class Guess:
 
     def _markers(self) -> None:
         if self._is_open("behavior"):
-            acts = [c for c in self._free() if len(c.distinct) > 1]
-            acts = [c for c in acts if (act_votes(c.values[:200]) > 0).mean() >= 0.9]
+            acts = [c for c in self._free() if c.holds_acts]
             self._take("behavior", acts[:1], "it holds words such as retweet and reply")
         for role, done in (("retweet", "retweeted"), ("reply", "replied")):
             if role not in self._settled:
@@ -201,7 +210,7 @@ class Guess:
         elif not given:
             points = [
                 c for c in free if c.says <= {"point", "post", "category", "lat", "lon"} and c.mostly(_PAIR)
-            ]
+            ] or [c for c in free if c.mostly(WKT_POINT)]
             self._take("coordinates", points if len(points) == 1 else [], "it holds pairs of degrees")
 
     def _named_degrees(self, axis: str) -> list[Column]:
@@ -210,7 +219,10 @@ class Guess:
 
     def _id(self) -> None:
         """Posts that share an id may be dropped as repeats, so it must be unique."""
-        if self._is_open("id"):
+        # Beside comments, "post_id" is of the post above them.
+        if self._is_open("id") or (
+            "id" not in self._settled and any(c.variety < 0.5 for c in self._held("id"))
+        ):
             ids = [c for c in self._free() if c.says <= {"id", "post", "text"} and c.filled > 0.9]
             ids = [c for c in ids if (c.says_any("id") and c.variety > 0.95) or _looks_like_post_ids(c)]
             self._take("id", ids if len(ids) == 1 else [], "it holds another id in every row")
@@ -254,7 +266,9 @@ def _is_short(column: Column) -> bool:
 def _looks_like_authors(column: Column, texts: Sequence[Column], has_dates: bool) -> bool:
     """`has_dates` tells a headerless export, which has authors, from a list of labelled texts."""
     is_named = column.says_only("publisher", "name", "by", "from", "post") and column.says != {"post"}
-    if not (is_named or column.says <= {UNKNOWN}) or column.filled < 0.5 or not _is_short(column):
+    if not (is_named or column.says <= {UNKNOWN}) or column.filled < 0.5:
+        return False
+    if column.mostly(NUMBER) or not _is_short(column):
         return False
     if column.share(r"\pL") < 0.8 or column.share(_LABEL) >= 0.2 or column.mostly(CLOCK):
         return False
@@ -319,7 +333,7 @@ def _may_be_text(column: Column, has_profiles: bool, is_alone: bool) -> bool:
 
 def _heads_one_post(title: Column) -> bool:
     """An article's title repeats over its comments. One stand-in, such as "Comment", may fill many rows."""
-    counts = np.sort(pc.value_counts(title.values).field("counts").to_numpy())[:-1]
+    counts = np.sort(title.counts)[:-1]
     return title.variety == 1 or bool(len(counts) > 0 and len(counts) >= 0.7 * counts.sum())
 
 
@@ -363,6 +377,8 @@ def _is_flag(column: Column, act: str, done: str) -> bool:
 
 def _refers(column: Column, act: str, done: str) -> bool:
     """To the post or author that was retweeted or answered. "reply_id" may list the answers instead."""
+    if column.says == {"replied"} == {done}:  # a bare "parent", which in a survey is yes or no
+        return column.share(r"^\S{6,}$") >= 0.5 and column.share(r"[\d_]|[a-z][A-Z]") >= 0.5
     points_back = column.says_any(done) or (act in column.says and (act == "retweet" or "to" in column.says))
     parts = ("to", "from", "id", "author", "name")
     is_named = column.says_any(*parts) and column.says_only(act, done, "is", "post", "text", *parts)

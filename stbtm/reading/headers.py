@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class Row(NamedTuple):
 class Header(NamedTuple):
     names: list[str]
     lines_before_data: int
-    units: Row | None
+    units: list[Row]  # below the names: their units, or the questions of a survey
     recognised: int  # how many of the names are those of a field
     regular: float  # the share of rows that have the usual number of cells
     shape: Shape
@@ -52,7 +52,7 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
         return len(row.cells) == width and sum(bool(cell.strip()) for cell in row.cells) > width / 2
 
     def familiar(row: Row) -> int:
-        return len({column_key(cell) for cell in row.cells} & known)
+        return len({column_key(cell) for cell in {*row.cells}} & known)
 
     first = next((n for n, row in enumerate(top) if is_full(row) and not _TITLE.match(row.cells[0])), 0)
     body = [
@@ -89,7 +89,7 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
         # Only numbers tell a title from a row.
         start = next((row for row in top[:first] if is_data(row) or not shape.numeric), top[first])
         names = [str(n + 1) for n in range(width)]
-        return Header(names, start.first_line - 1, None, 0, regular, _shape(rows[rows.index(start) :], width))
+        return Header(names, start.first_line - 1, [], 0, regular, _shape(rows[rows.index(start) :], width))
 
     names = header.cells
     if len(names) > 1 and not any(cell.strip() for row in rows for cell in row.cells[len(names) :]):
@@ -97,9 +97,12 @@ def find_header(rows: Sequence[Row], options: ReadOptions, separator: str = "") 
     below = rows[rows.index(header) + 1 :]
     if 1 < len(names) == width - 1 and [row.cells[0] for row in below[:2]] == ["1", "2"]:
         names = ["", *names]  # R's write.table gives its row numbers no name
-    units = below[0] if below and _holds_units(below[0], _shape(below[1:], len(names)).numeric) else None
-    shape = _shape([row for row in below if row is not units and row.cells != header.cells], len(names))
-    return Header(unique_names(names), (units or header).last_line, units, familiar(header), regular, shape)
+    numeric = _shape(below[1:], len(names)).numeric
+    units = [*takewhile(lambda row: _holds_units(row, numeric), below[:2])]
+    shape = _shape([row for row in below[len(units) :] if row.cells != header.cells], len(names))
+    return Header(
+        unique_names(names), [header, *units][-1].last_line, units, familiar(header), regular, shape
+    )
 
 
 def _usual_width(rows: list[list[str]], separator: str) -> tuple[int, float]:
@@ -147,14 +150,18 @@ def _holds_units(row: Row, numeric: set[int]) -> bool:
     cells = filled(row.cells)
     if not cells:
         return bool(numeric)  # only dashes
-    if not numeric & cells.keys() or numeric_columns([row.cells]) or max(map(len, cells.values())) > 30:
+    if numeric_columns([row.cells]):
         return False
-    return len(numeric & cells.keys()) > 2 or all(map(_UNIT.fullmatch, cells.values()))
+    named = numeric & cells.keys()
+    if len(named) > 2:
+        return len(named) == len(numeric) or max(map(len, cells.values())) <= 30
+    is_surveymonkey = "Open-Ended Response" in cells.values()
+    return is_surveymonkey or (bool(named) and all(map(_UNIT.fullmatch, cells.values())))
 
 
 def note_units(header: Header, name: str, ledger: Ledger) -> None:
-    if header.units:
-        ledger.add(Fate.NOTICE, 1, name, [(header.units.first_line, ", ".join(header.units.cells))])
+    for row in header.units:
+        ledger.add(Fate.NOTICE, 1, name, [(row.first_line, ", ".join(row.cells))])
 
 
 def without_repeated_headers(batch: pa.RecordBatch, name: str, ledger: Ledger) -> pa.RecordBatch:

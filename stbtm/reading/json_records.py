@@ -4,8 +4,9 @@ import codecs
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 import pyarrow as pa
@@ -13,13 +14,14 @@ import pyarrow as pa
 from stbtm.errors import InputError
 from stbtm.reading import limits
 from stbtm.reading.cells import unique_names
+from stbtm.reading.decoding import Utf8File
 from stbtm.reading.fields import column_key
 from stbtm.reading.formats.known import GENERIC
 from stbtm.reading.formats.table import HOLDER, JsonFormat, Record, Sibling, has
 from stbtm.reading.formats.x_archive import ASSIGNMENT, POST_FILES, X_ARCHIVE
 from stbtm.reading.json_columns import all_columns, declared_columns, sparse_decoder
 from stbtm.reading.json_split import Run, Splitter, too_deep
-from stbtm.reading.json_wrapper import find_wrapper, recognise
+from stbtm.reading.json_wrapper import TEXT_KEYS, find_wrapper, recognise
 from stbtm.reading.ledger import LINE, Fate, Ledger
 
 _HEAD_BYTES = 1 << 18
@@ -27,24 +29,26 @@ _SAMPLE_RECORDS = 200
 _BATCH_BYTES = 2 << 20
 _WHOLE = msgspec.json.Decoder()
 _COMMENTS = r"(?:\s*+(?:#|//|```).*+\n)*+"
+# One list of texts. A table with a list of words in each row begins in the same way.
+_TEXTS = r'\s*\[\s*"(?:[^"\\\n]|\\.)*+"\s*,\s*"(?!.*"\].*\n\s*\S)'
 # A notice may be a private message, so its example stops where its words begin.
 _WORDS = re.compile(rb'"\w*(?:text|content|body|subject)"\s*:')
 _AUTHOR_KEYS = {*map(column_key, GENERIC.columns["user"].split())}
 
 
 def looks_like_json(head: str) -> bool:
-    return bool(re.match(rf"{ASSIGNMENT}|{_COMMENTS}\s*(\{{|\[\s*([{{\[\]]|$))", head))
+    return bool(re.match(rf"{ASSIGNMENT}|{_TEXTS}|{_COMMENTS}\s*(\{{|\[\s*([{{\[\]]|$))", head))
 
 
 def read_json(
-    stream: IO[bytes],
+    stream: Utf8File,
     name: str,
     ledger: Ledger,
     sibling: Sibling,
     wanted: Sequence[str] = (),
 ) -> Iterator[pa.RecordBatch]:
     """A named format gives the same columns in every batch: its declared paths, and those `wanted` of it."""
-    with stream:
+    with closing(stream):
         start = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
         if script := re.match(ASSIGNMENT.encode(), start):
             if not re.fullmatch(POST_FILES, script["part"].decode()):
@@ -52,7 +56,10 @@ def read_json(
             start = start[script.end() :]
         start = re.sub(_COMMENTS.encode(), lambda lines: b"\n" * lines[0].count(b"\n"), start, count=1)
         wrapper, required = find_wrapper(start.decode(errors="replace"))
-        chunks = _gathered(Splitter(stream, start, name).runs(wrapper))
+        runs = Splitter(stream, start, name).runs(wrapper)
+        if re.match(_TEXTS.encode(), start):
+            runs = (run._replace(records=[b'{"1":%b}' % raw for raw in run.records]) for run in runs)
+        chunks = _gathered(runs)
         first = next(chunks, [])
         raws = islice((raw for run in first for raw in run.records), _SAMPLE_RECORDS)
         sample = [record for raw in raws if (record := _decode(_WHOLE, raw))]
@@ -91,7 +98,7 @@ def _is_deeper(value: Any, levels: int) -> bool:
 
 
 def _unpack_free(record: Record) -> list[Record]:
-    """A record of no named format is one post, unless it is a whole table, as pandas writes one by default."""
+    """A record of no named format is one post, unless it is a whole table, as pandas and R write one."""
     if holder := record.pop(HOLDER, None):
         # The author may be named once, above the list of their posts.
         return [{key: value for key, value in holder.items() if column_key(key) in _AUTHOR_KEYS} | record]
@@ -99,6 +106,14 @@ def _unpack_free(record: Record) -> list[Record]:
     is_column = type(rows) is dict and rows and all(map(str.isdigit, rows))
     if is_column and all(type(column) is dict and column.keys() == rows.keys() for column in record.values()):
         return [{name: column[row] for name, column in record.items()} for row in rows]
+    is_list = type(rows) is list and len(rows) > 1 and any(column_key(key) in TEXT_KEYS for key in record)
+    if is_list and all(type(column) is list and len(column) == len(rows) for column in record.values()):
+        return [dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True)]
+    names, rows = record.get("columns"), record.get("data")
+    if type(names) is type(rows) is list and all(
+        type(row) is list and len(row) == len(names) for row in rows
+    ):
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows]
     return [record]
 
 

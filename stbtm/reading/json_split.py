@@ -8,12 +8,13 @@ many at a time. Where it cannot, Python's parser, which also takes NaN and half 
 import json
 import re
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from stbtm.errors import InputError
 from stbtm.reading import limits
+from stbtm.reading.decoding import Utf8File
 from stbtm.reading.json_wrapper import ANY_KEY, Wrapper
 
 CHUNK_BYTES = 1 << 20
@@ -47,7 +48,7 @@ def too_deep(where: str) -> InputError:
 class Splitter:
     """`start` is what was read from the stream already. Whatever is no object is a record too."""
 
-    def __init__(self, stream: IO[bytes], start: bytes, name: str) -> None:
+    def __init__(self, stream: Utf8File, start: bytes, name: str) -> None:
         self._stream, self._name = stream, name
         # The same bytes twice: as Latin-1, a position in the text is that in the data.
         self._data, self._text = start, start.decode("latin-1")

@@ -16,7 +16,7 @@ ANY_KEY = "*"
 Wrapper: TypeAlias = dict[str, "Wrapper"]
 
 _USUAL = "features posts feed statuses tweets results data items records messages".split()  # noqa: SIM905
-_TEXT_KEYS = {*map(column_key, GENERIC.columns["text"].split())}
+TEXT_KEYS = {*map(column_key, GENERIC.columns["text"].split())}
 _CHATS: Wrapper = {"list": {"messages": {}}}
 _DEEPEST = 3
 
@@ -92,7 +92,7 @@ def _all_have(parent: Record, key: str | None, kind: type) -> bool:
 
 
 def _text_key(record: Record) -> str | None:
-    return next((k for k, v in record.items() if isinstance(v, str) and column_key(k) in _TEXT_KEYS), None)
+    return next((k for k, v in record.items() if isinstance(v, str) and column_key(k) in TEXT_KEYS), None)
 
 
 def _words(value: Any, depth: int = 0) -> int:

@@ -34,10 +34,7 @@ class Survey:
             return list(self.unused) if self.finished else []
         if options.keep == "all":
             return list(self.unused)
-        wanted, available = (
-            [options.keep] if isinstance(options.keep, str) else [*options.keep],
-            [*self.available],
-        )
+        wanted, available = options.named_to_keep, [*self.available]
         for name in wanted:
             if find_column(name, available) is None:
                 raise InputError(f"{source_name} has no column {name!r} to keep. {list_columns(available)}")

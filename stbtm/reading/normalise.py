@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from stbtm.reading.behavior import find_behaviors, find_targets, is_set
 from stbtm.reading.cells import (
+    Bytes,
     as_names,
     as_text,
     flags,
@@ -26,7 +27,7 @@ from stbtm.reading.formats.table import FieldTable
 from stbtm.reading.ledger import Note
 from stbtm.reading.options import ReadOptions
 from stbtm.reading.repairs import repaired, without_entities
-from stbtm.reading.times import at_midnight, parse_times, with_dates
+from stbtm.reading.times import at_midnight, from_parts, parse_times, with_dates
 
 # Since November 2010 a tweet's id holds the milliseconds since then, above its lowest 22 bits.
 _ID_EPOCH_MILLISECONDS = 1_288_834_974_657
@@ -97,7 +98,9 @@ def normalise(
     ids = _true_ids(written_id("id"), every("url"))
     handle = as_names(pc.utf8_ltrim(best("user", author), "@"))
     times = best("time") if len(every("time")) > 1 else (every("time") or [nothing])[0]
-    if match.columns["date"] and match.columns["date"][:1] != match.columns["time"][:1]:
+    if match.columns["time_parts"]:
+        times = from_parts([records[name] for name in match.columns["time_parts"]])
+    elif match.columns["date"] and match.columns["date"][:1] != match.columns["time"][:1]:
         times = with_dates(times, best("date"))
     if table.time_from_id and "time" not in (options.columns or {}):
         times = pc.coalesce(_times_in(ids), as_text(times))
@@ -158,7 +161,10 @@ def _with_title(title: pa.Array, body: pa.Array, replies: Sequence[pa.Array]) ->
 def _plain_text(text: pa.Array, table: FieldTable) -> pa.Array:
     for pattern, replacement in table.rewrites:
         text = pc.replace_substring_regex(text, pattern, replacement)
-    return pc.utf8_trim_whitespace(pc.replace_substring(without_entities(text), "\r\n", "\n"))
+    text = without_entities(text)
+    if len(Bytes.of(text).find("\r")):
+        text = pc.replace_substring(text, "\r\n", "\n")
+    return pc.utf8_trim_whitespace(text)
 
 
 def _as_ids(column: pa.Array) -> pa.Array:

@@ -74,6 +74,19 @@ class ReadOptions:
         shared = {name: value for name, value in given.items() if name not in by_file}
         return cls(shared or None, file_columns=by_file or None, **keywords)
 
+    @property
+    def named_to_keep(self) -> list[str]:
+        return [self.keep] if isinstance(self.keep, str) else [*(self.keep or ())]
+
+    def check_files(self, names: Sequence[str]) -> None:
+        """Raises InputError if columns were chosen for a file that is not among these."""
+        for key in self.file_columns or {}:
+            if not any(names_file(key, name) for name in names):
+                shown = ", ".join(names[:5]) + (", ..." if names[5:] else "")
+                raise InputError(
+                    f"Columns were chosen for {key!r}, but no file has that name. The files are {shown}."
+                )
+
     def for_file(self, name: str) -> Self:
         """The options of one file, by the name that messages give it."""
         own = [chosen for key, chosen in (self.file_columns or {}).items() if names_file(key, name)]

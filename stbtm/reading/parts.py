@@ -52,5 +52,6 @@ def split_source(source: Source, options: ReadOptions, most: int) -> Sequence[Pa
     usual = [name.lower() for _, name in files if has_usual_suffix(name)]
     if not usual or not all(name.endswith(_PART_SUFFIXES) for name in usual):
         return []
+    options.check_files([name for _, name in files])
     runs = np.array_split(np.arange(len(files)), min(most, len(files)))
     return [Part(files, slice(int(run[0]), int(run[-1]) + 1), options) for run in runs]

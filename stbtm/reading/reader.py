@@ -107,6 +107,7 @@ def read_batches(
     try:
         with open_posts(source, settings) as opened:
             containers = list(opened)
+            settings.check_files([container.name for container in containers])
             evidence = Evidence(containers, settings)
             kept = kept_columns(containers, settings, evidence)
             yield from Conversion(containers, settings, kept, own, evidence).batches()

@@ -10,21 +10,24 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stbtm.reading.cells import matches
+from stbtm.reading.cells import Bytes, matches
 
 _BYTES_LITERAL = r"""^\s*b(?:'(?:[ -&(-\[\]-~]|\\[ -~])*'|"(?:[ !#-\[\]-~]|\\[ -~])*")\s*$"""
 # Python writes bytes as \xe2, and R as <e2>. R goes on with <U+00A0> where a byte is also a character.
 _BYTES = r"(?:\\x[89a-f][0-9a-f])+|<[89a-f][0-9a-f]>(?:<[89a-f][0-9a-f]>|<U\+00[89AB][0-9A-F]>)*"
 _CODE_POINT = r"<U\+(?:(?:00)?(?:0[0-9A-F]|10))?[0-9A-F]{4}>|\\(?:u|U000[0-9a-f])[0-9A-Fa-f]{4}"
 _LINE_BREAK = r"(?:<CR>)?<LF>|<CR>|<NEWLINE>|NEWLINE_TOKEN|_x000D_\n?"
+# YouTube gives its comments as HTML. A post about the tag has a space before it.
+_HTML_BREAKS, _HTML_LINK = r"([^\s>])((?:<br ?/?>)+)", r'<a href="https?://[^"<>]*"[^<>]*>([^<>]*)</a>'
 # In a Windows path or in code, \n is no line break.
 _SPELLED_BREAK, _OTHER_BACKSLASH = r"(?:\\r)?\\n", r"""\\[^nr]|\b[A-Z]:\\|["']\\n["']|\n"""
 # It keeps a spreadsheet from taking the text for a formula.
 _APOSTROPHE = r"^\s*'([=+@-]|RT @)"
 _INNER_APOSTROPHE = r"(\w)\\'"
 _ESCAPES = "|".join(
-    (_INNER_APOSTROPHE, _BYTES_LITERAL, _BYTES, _CODE_POINT, _LINE_BREAK, _SPELLED_BREAK, _APOSTROPHE)
-)
+    (_INNER_APOSTROPHE, _BYTES_LITERAL, _BYTES, _CODE_POINT, _LINE_BREAK, _SPELLED_BREAK, _APOSTROPHE,
+     _HTML_BREAKS, _HTML_LINK)
+)  # fmt: skip
 # As which UTF-8 is commonly misread.
 _MISREADINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "mac_roman")
 
@@ -51,7 +54,9 @@ def repaired(text: pa.Array, escapes: bool) -> pa.Array:
 
 
 def without_entities(text: pa.Array) -> pa.Array:
-    escaped = matches(text, _ENTITY)
+    escaped = matches(text, _ENTITY, Bytes.of(text).occurrences("&") > 0)
+    if not escaped.any():
+        return text
     originals = undone = text.filter(escaped)
     for entity, character in _TWITTER_ENTITIES.items():
         undone = pc.replace_substring(undone, entity, character)
@@ -69,7 +74,8 @@ def _unescaped(text: str) -> str:
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             return _from_utf8(ast.literal_eval(text.strip()), "replace")
     text = re.sub(_CODE_POINT, _character, re.sub(_BYTES, _characters, text))
-    text = re.sub(_INNER_APOSTROPHE, r"\1'", text)
+    text = re.sub(_INNER_APOSTROPHE, r"\1'", re.sub(_HTML_LINK, r"\1", text))
+    text = re.sub(_HTML_BREAKS, lambda found: found[1] + "\n" * found[2].count("<"), text)
     if not re.search(_OTHER_BACKSLASH, text):
         text = re.sub(_SPELLED_BREAK, "\n", text)
     text = re.sub(_APOSTROPHE, r"\1", re.sub(_LINE_BREAK, "\n", text))

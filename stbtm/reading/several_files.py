@@ -3,7 +3,7 @@
 A file is passed over only if another is more clearly one of posts. So a file alone is read, or refused with the cause.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
@@ -19,6 +19,7 @@ import pyarrow as pa
 from stbtm.errors import InputError
 from stbtm.reading.containers import Container, Source, containers_of, open_containers, source_files
 from stbtm.reading.evidence import Evidence
+from stbtm.reading.fields import match_fields
 from stbtm.reading.files import File, has_usual_suffix, list_files, without_companions
 from stbtm.reading.ledger import Fate, Ledger
 from stbtm.reading.options import ReadOptions
@@ -58,10 +59,10 @@ class _OneOfSeveral(Container):
             raise first
         return None, reason
 
-    def batches(self, ledger: Ledger | None = None) -> Iterator[pa.RecordBatch]:
+    def batches(self, ledger: Ledger | None = None) -> Generator[pa.RecordBatch, None, None]:
         own = Ledger()
         try:
-            with closing(super().batches(own)) as batches:  # type: ignore[type-var]
+            with closing(super().batches(own)) as batches:
                 first, reason = self.judge(batches, own)
                 if reason is None:
                     yield from () if first is None else (first,)
@@ -122,16 +123,15 @@ class SeveralFiles:
             return _Holds.POSTS if is_usual else _Holds.NO_TEXT
         names, options = tuple(first.schema.names), self._options.for_file(container.name)
         is_like_others = is_usual and options is self._options
-        if is_like_others and names in self._with_posts:
+        if (is_like_others and names in self._with_posts) or match_fields(names, options).columns["text"]:
             return _Holds.POSTS
         may_be_notes = not is_usual or (len(first) == 1 and not container.fixed_columns)
         match = Evidence([container], self._options).match(first, container)
         found = match.mapping
         if "text" not in (*found, *match.doubts):
             return _Holds.NO_TEXT
-        is_named = "text" in found and "text" not in match.found_by
-        is_guessed = not is_named and not (options.columns or {}).get("text")
-        if is_guessed and may_be_notes and not {*found, *match.doubts} >= {"user", "time"}:
+        is_chosen = (options.columns or {}).get("text")
+        if may_be_notes and not is_chosen and not {*found, *match.doubts} >= {"user", "time"}:
             return _Holds.PROSE
         if is_like_others:
             self._with_posts.add(names)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from stbtm.errors import AmbiguousInput, InputError, advice
-from stbtm.reading.cells import as_values, flags, matches, null_where, votes
+from stbtm.reading.cells import as_values, flags, is_beyond_ascii, matches, null_where, votes
 from stbtm.reading.ledger import Fate, Note
 
 UTC = pa.timestamp("us", "UTC")
@@ -25,7 +25,7 @@ _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = ((datetime(year, 1, 1) - _EPOCH).days * _DAY for year in (1700, 2200))
 
 _CLOCK = (
-    r"(?i)^(?P<before>|.*?[\pZT_日])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
+    r"(?i)^(?P<before>|\d\d[a-z]{3}\d{4}:|.*?[\pZT_日])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\pZ]*(?P<half>[ap]\.? ?m\b\.?)?(?P<after>.*)$"
 )
 # Only abbreviations with one common meaning: CST is also China's, and IST India's, Ireland's and Israel's.
@@ -41,6 +41,7 @@ _RESPELLINGS = (
     (r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)[日일.]?", r"\1-\2-\3 "),
     (r"\(.*\)|\[.*\]|\s-\s|[\pZ·_]|\b(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|\bUHR\b", " "),
     (r"(\d)T ", r"\1 "),
+    (r"^(\d\d)([A-Z]{3})(\d{4}):?", r"\1 \2 \3 "),  # of Stata and SAS
     (r"00:00 +(?:[A-Z]{3,4} ?)?([+-]\d[\d:]*)(?: ?[A-Z]{1,4}\s*$)?", r"00:00 \1"),
 )
 _MIDNIGHT = " 00:00 "
@@ -121,6 +122,15 @@ def with_dates(times: pa.Array, dates: pa.Array) -> pa.Array:
     return pc.if_else(only_clock, pc.binary_join_element_wise(days, text, " "), text)
 
 
+def from_parts(columns: list[pa.Array]) -> pa.Array:
+    """The year, month and day, and as much of the clock as there are columns, as one text."""
+    parts = [pc.utf8_lpad(pc.replace_substring_regex(as_values(c), r"\.0$", ""), 2, "0") for c in columns]
+    date, clock = pc.binary_join_element_wise(*parts[:3], "-"), parts[3:]
+    if not clock:
+        return date
+    return pc.binary_join_element_wise(date, pc.binary_join_element_wise(*[*clock, "00", "00"][:3], ":"), " ")
+
+
 def day_first_votes(column: pa.Array) -> np.ndarray:
     """Yes for a date such as 13/01/2024, and no for 01/13/2024."""
     parts = pc.extract_regex(as_values(column), _NUMERIC_DATE)
@@ -187,7 +197,7 @@ def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Each time with its clock set to midnight, and the clock in microseconds."""
     if matches(text, r"^\d{8}T?\d{4}").any():
         text = pc.replace_substring_regex(text, r"^(\d{8})T?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4")
-    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+    if is_beyond_ascii(text).any():
         for words, half in (("上午|午前|오전", "am"), ("下午|午後|오후", "pm")):
             text = pc.replace_substring_regex(text, rf"(?:{words}) ?([\d:]+)", rf" \1 {half}")
     parts = pc.extract_regex(text, _CLOCK)

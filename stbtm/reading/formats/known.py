@@ -41,7 +41,7 @@ GENERIC = FieldTable(
         "place": "venue venue_name place_full_name place_name place city",
         "retweet": "is_retweet is_repost is_quote is_quote_status is_quote_tweet retweeted_status_id "
         "retweeted_id retweet_id retweet_status_id quoted_status_id quoted_id retweeted_screen_name "
-        "retweet_screen_name retweeted_user retweeted_username",
+        "retweet_screen_name retweeted_user retweeted_username origin_weibo",
         "reply": "is_reply in_reply_to_status_id in_reply_to_status_id_str in_reply_to_tweet_id "
         "in_reply_to_id in_reply_to_user_id in_reply_to_screen_name in_reply_to_username "
         "reply_to_status_id reply_to_user_id reply_to_screen_name",

@@ -23,6 +23,7 @@ ROLES = (
     "account",  # stands in for a missing handle
     "url",  # ends in the id, and stands in for a missing or rounded one
     "date",  # for a time column that holds only the clock
+    "time_parts",  # the year, month, day and so on, each in a column of its own
     "date_only",  # whether the time is a date without a clock
     "original",  # the whole text of the post that was retweeted
     "kind",  # the behavior, if its values say so

@@ -10,6 +10,8 @@ from stbtm.reading.formats.table import FieldTable, JsonFormat, Record, Sibling,
 # The files are scripts that assign one JSON value. They are never run.
 ASSIGNMENT = r"\s*window\.YTD\.(?P<part>\w+)\.part\d+\s*="
 POST_FILES = r"(tweets?|community[-_]tweet)(-part\d+)?"
+# Of two archives' files in one folder, the second's are numbered: "tweets (1).js", or "1 tweets.js" as an upload.
+POSTS_NAME = rf"(?P<before>(?:\d+ )?){POST_FILES}(?P<after>(?: \d+| ?[(_]\d\d?[)_])?)\.js(?:\.gz)?"
 _UNKNOWN_OWNER = "archive_owner"
 
 
@@ -26,9 +28,14 @@ def _opening(text: str) -> str:
 
 
 def _unpacker(name: str, sibling: Sibling) -> Unpack:
-    accounts = _entries(sibling("account.js"))
-    owner = dig(accounts[0], "account", "username") if accounts else _UNKNOWN_OWNER
-    notes = [dig(entry, "noteTweet", "core", "text") for entry in _entries(sibling("note-tweet.js"))]
+    named = re.fullmatch(POSTS_NAME, name.rpartition("/")[2])
+    before, after = named.group("before", "after") if named else ("", "")
+    accounts, long_posts = (
+        _entries(sibling(f"{before}{part}{after}.js")) for part in ("account", "note-tweet")
+    )
+    unknown = _UNKNOWN_OWNER + re.sub(r"\D", "", before + after)
+    owner = dig(accounts[0], "account", "username") if accounts else unknown
+    notes = [dig(entry, "noteTweet", "core", "text") for entry in long_posts]
     long_texts = {_opening(text): text for text in notes if isinstance(text, str)}
 
     def unpack(record: Record) -> list[Record]:
