@@ -1,5 +1,6 @@
 """The periods of each time scale, who was active in them, and which of them the collection covers."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,15 @@ import pandas as pd
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.grouping import number_keys
-from stbtm.corpus.periods import LONG_GAP, UNIT_SECONDS, Periods, build_periods
+from stbtm.corpus.periods import LONG_GAP, MOST_PERIODS, UNIT_SECONDS, Periods, build_periods
 from stbtm.model.cache import cached
 from stbtm.model.fit import Fit
+from stbtm.model.intervals import cell_sums
 from stbtm.model.posts import Posts
 
 _SLOTS = 24
+_QUARTER_HOUR = 900
+_POSTS_AT_ONCE = 250_000  # so that counting stays within the processor's cache
 _LONG_SILENCE = 0.25  # of a usual period's posts
 _TRICKLE = 0.25  # of the posts of nearby periods
 _BY_CHANCE = 0.001
@@ -32,8 +36,29 @@ def periods_by(fit: Fit, unit: str) -> Periods:
     own = fit.corpus.periods
     if unit == own.unit:
         return own
-    times = pd.Series(fit.corpus.time).dt.tz_localize("UTC").where(own.of_post >= 0)
-    return build_periods(times, unit, own.timezone, bool(fit.corpus.date_only.any()))
+    # All times within a quarter of an hour share their period, except on the odd clocks of the distant past.
+    step = np.gcd.reduce(own.starts.as_unit("s").asi8, initial=_QUARTER_HOUR)
+    if (
+        len(own.starts)
+        and (own.starts[-1] - own.starts[0]).total_seconds() > MOST_PERIODS * UNIT_SECONDS[unit]
+    ):
+        step = 1  # whether there are too many periods then depends on where most posts lie
+    times, of_post = _distinct_times(fit, int(step))
+    periods = build_periods(times, unit, own.timezone, bool(fit.corpus.date_only.any()))
+    return replace(periods, of_post=periods.of_post[of_post])
+
+
+@cached
+def _distinct_times(fit: Fit, step: int) -> tuple[pd.Series, np.ndarray]:
+    """Rounded down to so many seconds, and each post's position among them. It is NaT for one without a period."""
+    steps = fit.corpus.time.astype("datetime64[us]", copy=False).view(np.int64) // (step * 10**6)
+    dated = fit.corpus.periods.of_post >= 0
+    before = steps.min(where=dated, initial=steps.max(initial=0)) - 1
+    steps -= before
+    steps *= dated
+    distinct, of_post = number_keys(steps)
+    times = pd.Series(pd.to_datetime((distinct + before) * step, unit="s", utc=True))
+    return times.where(distinct > 0), of_post
 
 
 def units_spanned(fit: Fit, least: int, most: int) -> list[str]:
@@ -62,10 +87,13 @@ def coverage(corpus: Corpus, periods: Periods) -> np.ndarray:
     count, rows = len(periods.starts), periods.of_post >= 0
     if count == 0:
         return np.array([], str)
-    period = periods.of_post[rows].astype(np.int64)
-    elapsed = corpus.time[rows] - periods.starts.tz_convert(None).to_numpy()[period]
-    slot = np.minimum(elapsed // np.timedelta64(UNIT_SECONDS[periods.unit] // _SLOTS, "s"), _SLOTS - 1)
-    posts = np.bincount(period * _SLOTS + slot, minlength=count * _SLOTS).reshape(count, _SLOTS)
+    starts = periods.starts.tz_convert(None).to_numpy()
+    width = np.timedelta64(UNIT_SECONDS[periods.unit] // _SLOTS, "s")
+    posts = np.zeros((count, _SLOTS), np.int64)
+    for some in (slice(start, start + _POSTS_AT_ONCE) for start in range(0, len(rows), _POSTS_AT_ONCE)):
+        period = periods.of_post[some][rows[some]]
+        slot = np.minimum((corpus.time[some][rows[some]] - starts[period]) // width, _SLOTS - 1)
+        posts += cell_sums(period * _SLOTS + slot, None, posts.shape)
     totals = posts.sum(axis=1)
     # Each period has one vote on the usual rhythm, so that one evening's flood does not set it.
     usual = (posts / np.maximum(totals, 1)[:, None]).sum(axis=0) / np.count_nonzero(totals)

@@ -2,15 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from stbtm.bursts.activity import AuthorPeriods, author_periods, coverage, periods_by, units_spanned
+from stbtm.bursts.activity import coverage, periods_by, units_spanned
 from stbtm.corpus.periods import UNIT_SECONDS
-from stbtm.corpus.tokens import sum_rows
 from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
-from stbtm.model.intervals import Authors, share_interval
-from stbtm.model.posts import Posts
+from stbtm.model.intervals import topic_shares
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_choice
 from stbtm.roles import Role, with_roles
@@ -75,17 +72,19 @@ def timeline(
 def _count_periods(model: Selection, unit: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """A row for each period within the dates, and tables of those periods by topics."""
     periods, posts = periods_by(model.fit, unit), model.counted
-    counts = posts.count_by_topic(posts.of(periods.of_post), len(periods.starts))
-    active, totals = author_periods(posts, periods), counts.sum(axis=1, keepdims=True)
-    share = counts / np.where(totals > 0, totals, np.nan)
-    low, high = (share * np.nan,) * 2 if model.is_shared else _interval(posts, active, share)
+    shape = len(periods.starts), model.edits.topics
+    counts, share, low, high, sizes = topic_shares(
+        posts.of(periods.of_post), posts.author_group, posts.topic, shape
+    )
+    if model.is_shared:
+        low = high = share * np.nan
     covered, (within, cut_short) = coverage(model.fit.corpus, periods), periods_within(model, periods)
     overall = {
         "time": periods.starts,
-        "total": totals[:, 0],
-        "authors": np.nan if model.is_shared else np.bincount(active.period, minlength=len(totals)),
+        "total": counts.sum(axis=1),
+        "authors": np.nan if model.is_shared else sizes.authors[:, 0].astype(np.int64),
         "coverage": np.where(cut_short & (covered == "whole"), "partial", covered),
-        "all_posts": np.bincount(model.posts.of(periods.of_post) + 1, minlength=len(totals) + 1)[1:],
+        "all_posts": np.bincount(model.posts.of(periods.of_post) + 1, minlength=len(counts) + 1)[1:],
     }
     by_topic = {"posts": counts, "share": share, "low": low, "high": high}
     return pd.DataFrame(overall)[within], {name: values[within] for name, values in by_topic.items()}
@@ -95,18 +94,3 @@ def periods_offered(model: Selection) -> dict[str, int]:
     """The seconds of the model's own period, and of those of which its span holds enough, but not too many."""
     units = [model.fit.corpus.periods.unit] if model.is_shared else units_spanned(model.fit, 2, _MOST_DRAWN)
     return {unit: UNIT_SECONDS[unit] for unit in units}
-
-
-def _interval(counted: Posts, active: AuthorPeriods, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows = active.of_post >= 0
-    cells = (active.of_post[rows], counted.topic[rows])
-    on_topic = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(active.period), share.shape[1]))
-    posts = on_topic.sum(axis=1)
-
-    def by_period(table: sparse.sparray) -> np.ndarray:
-        return sum_rows(table.tocsr(), active.period, len(share)).toarray()
-
-    # Σ over authors of (posts on the topic − share · posts)², multiplied out to stay sparse.
-    spread = by_period(on_topic * on_topic) - 2 * share * by_period(on_topic * posts[:, None])
-    sizes = Authors.of(active.period, posts, (len(share), 1))
-    return share_interval(share, spread + share**2 * sizes.squares, sizes)

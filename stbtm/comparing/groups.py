@@ -136,13 +136,18 @@ def _offered(model: Selection) -> dict[str, str]:
 
 def _used(groups: Groups) -> Groups:
     """Without the values that no post has."""
-    is_used = np.bincount(groups.codes.astype(np.int64) + 1, minlength=len(groups.values) + 1)[1:] > 0
-    return _only(groups, is_used)
+    return _only(groups, _is_used(groups.codes, len(groups.values)))
+
+
+def _is_used(codes: np.ndarray, values: int) -> np.ndarray:
+    is_used = np.zeros(values + 1, bool)
+    is_used[codes] = True
+    return is_used[:-1]
 
 
 def _only(groups: Groups, keep: np.ndarray) -> Groups:
-    codes = np.append(np.cumsum(keep) - 1, -1)[groups.codes]
-    return groups._replace(codes=codes, values=groups.values[keep].rename(None))
+    codes = groups.codes if keep.all() else np.append(np.cumsum(keep) - 1, -1).astype(np.int32)[groups.codes]
+    return groups._replace(codes=codes.astype(np.int32, copy=False), values=groups.values[keep].rename(None))
 
 
 # Time.
@@ -167,7 +172,7 @@ def _by_period(model: Selection, unit: str, posts: Posts) -> Groups:
         year, years = pd.factorize(starts.year)
         codes = np.append(year, -1)[codes]
         starts = on_clock(pd.to_datetime(years.astype("str"), format="%Y"), periods.timezone)
-    position, dated = np.arange(len(starts)), codes[codes >= 0]
+    position, dated = np.arange(len(starts)), np.flatnonzero(_is_used(codes, len(starts)))
     within = (position >= dated.min(initial=len(starts))) & (position <= dated.max(initial=-1))
     return _only(Groups(codes, starts, "time", Role.PLAIN, True), within)
 

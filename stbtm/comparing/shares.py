@@ -10,7 +10,7 @@ import pandas as pd
 from stbtm.comparing.groups import Cuts, Groups, as_list, built_in, group_by, subject_keys
 from stbtm.errors import InputError, advice
 from stbtm.model.filters import own_numbers
-from stbtm.model.intervals import Authors, mean_interval, share_interval
+from stbtm.model.intervals import Authors, cell_sums, mean_interval, topic_shares
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.roles import Role, with_roles
@@ -185,25 +185,11 @@ def _pairs(cell: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     return pair, *np.divmod(keys, width)
 
 
-def _sums(cell: np.ndarray, values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    return np.bincount(cell, values, prod(shape)).reshape(shape)
-
-
 def _shares(cells: Cells, is_shared: bool) -> dict[str, np.ndarray]:
-    shape = groups, topics = cells.shape
-    writer, group, _ = _pairs(cells.group, cells.posts.author_group)  # an author within a group
-    written = np.bincount(writer)
-    sizes = Authors.of(group, written, (groups, 1))
-    pair, of_writer, topic = _pairs(writer, cells.topic)
-    on_topic, cell = np.bincount(pair), group[of_writer] * topics + topic
-
-    posts = _sums(cell, on_topic, shape)
-    share = posts / np.where(sizes.posts > 0, sizes.posts, np.nan)
-    # Σ over authors of (posts on the topic − share · posts)², multiplied out to skip those with none on it.
-    spread = _sums(cell, on_topic**2, shape) - 2 * share * _sums(cell, on_topic * written[of_writer], shape)
-    low, high = share_interval(share, spread + share**2 * sizes.squares, sizes)
+    shape = cells.shape
+    posts, share, low, high, sizes = topic_shares(cells.group, cells.posts.author_group, cells.topic, shape)
     table = {
-        "posts": posts.astype(np.int64),
+        "posts": posts,
         "total": np.broadcast_to(sizes.posts.astype(np.int64), shape),
         "authors": np.broadcast_to(sizes.authors.astype(np.int64), shape),
         "share": share,
@@ -218,12 +204,12 @@ def _means(cells: Cells, numbers: np.ndarray) -> dict[str, np.ndarray]:
     cell = cells.group * shape[1] + cells.topic
     writer, of_writer, _ = _pairs(cell, cells.posts.author_group)
     sizes = Authors.of(of_writer, np.bincount(writer), shape)
-    mean = _sums(cell, values, shape) / np.where(sizes.posts > 0, sizes.posts, np.nan)
+    mean = cell_sums(cell, values, shape) / np.where(sizes.posts > 0, sizes.posts, np.nan)
     residuals = values - mean.ravel()[cell]
     residuals[np.abs(residuals) < 1e-10 * np.abs(values)] = 0  # equal values must show no variance
-    variance = _sums(cell, residuals**2, shape) / np.maximum(sizes.posts - 1, 1)
+    variance = cell_sums(cell, residuals**2, shape) / np.maximum(sizes.posts - 1, 1)
     of_author = np.bincount(writer, residuals)
-    spread, cubed = (_sums(of_writer, each, shape) for each in (of_author**2, of_author**2 * of_author))
+    spread, cubed = (cell_sums(of_writer, each, shape) for each in (of_author**2, of_author**2 * of_author))
     low, high = mean_interval(mean, variance, spread, cubed, sizes)
     return {
         "posts": sizes.posts.astype(np.int64),

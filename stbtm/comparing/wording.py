@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stbtm.corpus.grouping import largest, number_keys, product
+from stbtm.corpus.grouping import largest, number_keys
 from stbtm.corpus.tokens import members
 from stbtm.errors import InputError
+from stbtm.jit import compiled
 from stbtm.model.posts import Posts
 from stbtm.model.selection import Selection
 from stbtm.model.settings import check_whole
@@ -93,9 +94,7 @@ def wording(
 def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
     corpus = model.fit.corpus
     authors, author = number_keys(posts.author_group)
-    words = len(corpus.vocabulary.words)
-    uses = product(members(posts.spread(author, -1), max(len(authors), 1)), corpus.tokens.counts(words))
-    lengths = uses.sum(axis=1, dtype=float)
+    lengths = np.bincount(author, posts.of(corpus.tokens.lengths))
     if (writers := np.count_nonzero(lengths)) < LEAST_AUTHORS:
         raise InputError(
             f"The {name} group has too few authors here to compare its words: {writers}, where {LEAST_AUTHORS} "
@@ -104,10 +103,46 @@ def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
     # More posts give a steadier rate, but 1,000 posts weigh only ten times as much as one.
     weight = np.log1p(np.bincount(author)) * (lengths > 0)
     weight /= weight.sum()
-    entries = np.diff(uses.indptr)
-    part = uses.data * np.repeat(weight / np.maximum(lengths, 1), entries)
-    rate, steadiness = np.bincount(uses.indices, part, words), weight @ weight
-    squares = np.bincount(uses.indices, part**2, words)
-    crossed = np.bincount(uses.indices, part * np.repeat(weight, entries), words)
+    written, sums = members(author, len(authors), bool), np.zeros((len(corpus.vocabulary.words), 4))
+    _add_up(
+        *corpus.tokens,
+        written.indptr,
+        posts.rows[written.indices],
+        weight,
+        weight / np.maximum(lengths, 1),
+        sums,
+    )
+    (users, rate, squares, crossed), steadiness = sums.T, weight @ weight
     variance = np.maximum(squares - 2 * rate * crossed + rate**2 * steadiness, 0) / (1 - steadiness)
-    return _Usage(np.bincount(uses.indices, minlength=words), rate, variance, 1 / steadiness, int(writers))
+    return _Usage(users.astype(np.int64), rate, variance, 1 / steadiness, int(writers))
+
+
+@compiled
+def _add_up(
+    offsets: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    weight: np.ndarray,
+    weight_of_a_use: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """For each word, over its authors: 1, their part of its rate, its square, and its product with their weight.
+
+    Author `a` wrote the posts `rows[starts[a]:starts[a + 1]]`.
+    """
+    uses, used = np.zeros(len(sums), np.int32), np.empty(len(sums) + 1, np.int32)
+    for author in range(len(weight)):
+        distinct = 0
+        for post in rows[starts[author] : starts[author + 1]]:
+            for at in range(offsets[post], offsets[post + 1]):
+                word = used[distinct] = words[at]
+                distinct += uses[word] == 0
+                uses[word] += 1
+        for word in used[:distinct]:
+            part = uses[word] * weight_of_a_use[author]
+            sums[word, 0] += 1
+            sums[word, 1] += part
+            sums[word, 2] += part * part
+            sums[word, 3] += part * weight[author]
+            uses[word] = 0

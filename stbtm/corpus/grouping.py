@@ -32,6 +32,12 @@ def words_of_groups(
     return _product_by_blocks(members(group_of_post, groups, bool), tokens.counts(vocabulary_size, bool))
 
 
+def groups_with_word(tokens: Tokens, vocabulary_size: int, group_of_post: np.ndarray) -> np.ndarray:
+    """For each word, how many groups have a post that holds it. Posts of group -1 are left out."""
+    blocks = words_of_groups(tokens, vocabulary_size, group_of_post, int(group_of_post.max(initial=0)) + 1)
+    return sum(np.bincount(uses.indices, minlength=vocabulary_size) for uses in blocks)  # type: ignore[return-value]
+
+
 def product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
     """`left @ right`, on several threads."""
     return sparse.vstack([*_product_by_blocks(left, right)], "csr")

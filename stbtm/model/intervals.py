@@ -22,8 +22,57 @@ class Authors(NamedTuple):
     @classmethod
     def of(cls, cell: np.ndarray, posts: np.ndarray, shape: tuple[int, int]) -> "Authors":
         """From the cell and the posts of each pair of an author and a cell."""
-        sums = (np.bincount(cell, posts.astype(float) ** power, shape[0] * shape[1]) for power in range(4))
-        return cls(*(each.reshape(shape) for each in sums))
+        posts = posts.astype(float)
+        squares = posts * posts
+        return cls(
+            *(cell_sums(cell, each, shape).astype(float) for each in (None, posts, squares, squares * posts))
+        )
+
+
+class Shares(NamedTuple):
+    """Tables of groups by topics. `sizes` has one column."""
+
+    posts: np.ndarray
+    share: np.ndarray  # NaN in a group without posts
+    low: np.ndarray
+    high: np.ndarray
+    sizes: Authors
+
+
+def topic_shares(group: np.ndarray, author: np.ndarray, topic: np.ndarray, shape: tuple[int, int]) -> Shares:
+    """From each post's group, author and topic. Posts of group -1 are left out."""
+    # Sorting one packed number is several times quicker than numbering the pairs.
+    topic_bits, author_bits = shape[1].bit_length(), int(author.max(initial=0)).bit_length()
+    keys = group.astype(np.int64)
+    for bits, part in ((author_bits, author), (topic_bits, topic)):
+        keys <<= bits
+        keys |= part
+    keys.sort()
+    keys = keys[np.searchsorted(keys, 0) :]
+    writers, written = _runs(keys >> topic_bits)  # an author within a group
+    sizes = Authors.of(writers >> author_bits, written, (shape[0], 1))
+    # Each post stands for its author's posts in the group, and for those of them on its topic.
+    cell = (keys >> (author_bits + topic_bits)) * shape[1] + (keys & ((1 << topic_bits) - 1))
+    posts, on_topic = cell_sums(cell, None, shape), _runs(keys)[1]
+    squares, products = (
+        cell_sums(cell, each.astype(float).repeat(each), shape) for each in (on_topic, written)
+    )
+    share = posts / np.where(sizes.posts > 0, sizes.posts, np.nan)
+    # Σ over authors of (posts on the topic − share · posts)², multiplied out to skip those with none on it.
+    spread = squares - 2 * share * products + share**2 * sizes.squares
+    return Shares(posts, share, *share_interval(share, spread, sizes), sizes)
+
+
+def cell_sums(cell: np.ndarray, values: np.ndarray | None, shape: tuple[int, int]) -> np.ndarray:
+    return np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)
+
+
+def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, and how often each occurs."""
+    begins = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=begins[1:-1])
+    bounds = np.flatnonzero(begins)
+    return ordered[bounds[:-1]], np.diff(bounds)
 
 
 def share_interval(share: np.ndarray, spread: np.ndarray, sizes: Authors) -> tuple[np.ndarray, np.ndarray]:

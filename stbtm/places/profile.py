@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.grouping import largest, words_of_groups
+from stbtm.corpus.grouping import groups_with_word, largest
 from stbtm.corpus.repeats import Status
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
@@ -172,10 +172,8 @@ def _word_authors(model: Selection, posts: Posts, level: str | None) -> np.ndarr
     """For each word, the local authors who use it in these posts."""
     corpus, grouping = model.fit.corpus, places_at(model.fit, level)
     posts = posts.where((posts.of(grouping.of_post) >= 0) & (posts.status != Status.COPY))
-    author, places = local_authors(posts.author_group, posts.of(grouping.of_post), len(grouping.table))
+    author, _ = local_authors(posts.author_group, posts.of(grouping.of_post), len(grouping.table))
     words = len(corpus.vocabulary.words)
     if len(posts) < _FEW_POSTS * corpus.posts:
-        blocks = words_of_groups(posts.tokens(), words, author, len(places))
-    else:
-        blocks = words_of_groups(corpus.tokens, words, posts.spread(author.astype(np.int32), -1), len(places))
-    return sum((np.bincount(uses.indices, minlength=words) for uses in blocks), np.zeros(words, np.int64))
+        return groups_with_word(posts.tokens(), words, author)
+    return groups_with_word(corpus.tokens, words, posts.spread(author.astype(np.int32), -1))

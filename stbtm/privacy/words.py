@@ -1,6 +1,7 @@
 """Which words may not be published: handles, numbers, and what too few authors wrote."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, ClassVar, Self
@@ -9,11 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from stbtm.corpus.blocks import LocalWords
 from stbtm.corpus.corpus import Corpus, arrow_text
+from stbtm.corpus.grouping import groups_with_word
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens, marks
-from stbtm.corpus.vocabulary import authors_and_uses
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.cache import cached
 from stbtm.model.consistency import require_fitting
@@ -111,21 +111,19 @@ def _authors_of_words(fit: Fit, posts: Posts) -> np.ndarray:
     posts = posts.where(posts.of(repeat_status(fit)) == Status.FITTED)
     # Reading a post again is slow, so it is left to those with a word that the others do not settle.
     whole, tokens = posts.where(~posts.of(_has_pieces(fit))), fit.corpus.tokens
-    authors = _count_authors(fit, whole, whole.tokens())
+    authors = _count_authors(
+        fit, tokens, [whole.spread(each, -1) for each in _authors_and_origins(fit, whole)]
+    )
     is_open = (authors < LEAST_AUTHORS) & _looks(fit)[0]
     holds = np.zeros(tokens.posts, bool)
     holds[np.searchsorted(tokens.offsets, np.flatnonzero(is_open[tokens.words]), "right") - 1] = True
-    return np.where(is_open, _count_authors(fit, *_written_words(fit, posts.where(posts.of(holds)))), authors)
+    again, written = _written_words(fit, posts.where(posts.of(holds)))
+    return np.where(is_open, _count_authors(fit, written, _authors_and_origins(fit, again)), authors)
 
 
-def _count_authors(fit: Fit, posts: Posts, tokens: Tokens) -> np.ndarray:
+def _count_authors(fit: Fit, tokens: Tokens, groupings: Iterable[np.ndarray]) -> np.ndarray:
     size = len(fit.corpus.vocabulary.words)
-    if len(posts) == 0:
-        return np.zeros(size)
-    counts = (
-        authors_and_uses(LocalWords(tokens), size, each)[0] for each in _authors_and_origins(fit, posts)
-    )
-    return np.minimum(*counts)
+    return np.minimum(*(groups_with_word(tokens, size, each) for each in groupings))
 
 
 def _authors_and_origins(fit: Fit, posts: Posts) -> tuple[np.ndarray, np.ndarray]:
