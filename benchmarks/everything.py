@@ -34,6 +34,7 @@ from everything_cases import (
     commands,
     public_calls,
     public_commands,
+    stand_ins,
 )
 
 import stbtm
@@ -64,17 +65,18 @@ def prepare(posts: int, seed: int, work: Path) -> Inputs:
 
 def time_calls(inputs: Inputs, match: str, clock: str) -> Timings:
     now = time.process_time if clock == "processor" else time.perf_counter
-    cases = calls(inputs, Examples.of(stbtm.load(inputs.model)))
-    require_cases(public_calls(), cases)
-    for case in cases:
-        if re.search(match, case.name):
-            model = case.before(stbtm.load(inputs.brief if case.refits else inputs.model))
-            start = now()
-            try:
-                case.run(model)
-                yield title(case), now() - start
-            except stbtm.InputError as error:
-                yield failed(case, str(error))
+    with stand_ins() as servers:
+        cases = calls(inputs, Examples.of(stbtm.load(inputs.model)), servers)
+        require_cases(public_calls(), cases)
+        for case in cases:
+            if re.search(match, case.name):
+                model = case.before(stbtm.load(inputs.brief if case.refits else inputs.model))
+                start = now()
+                try:
+                    case.run(model)
+                    yield title(case), now() - start
+                except stbtm.InputError as error:
+                    yield failed(case, str(error))
 
 
 def time_commands(inputs: Inputs, match: str, clock: str) -> Timings:
@@ -82,29 +84,30 @@ def time_commands(inputs: Inputs, match: str, clock: str) -> Timings:
         return sum(os.times()[2:4]) if clock == "processor" else time.perf_counter()
 
     compileall.compile_dir(Path(stbtm.__file__).parent, quiet=1)  # as installing does
-    cases = commands(inputs, Examples.of(stbtm.load(inputs.model)))
-    require_cases(public_commands(), cases)
-    for case in cases:
-        if re.search(match, case.name):
-            words = subject(case).split()
-            line = [sys.executable, "-m", "stbtm", *words, *map(str, case.arguments)]
-            start = now()
-            if words == ["app"]:
-                serve_once(line)
-            elif (
-                ended := subprocess.run(line, input=case.typed, capture_output=True, check=False)
-            ).returncode:
-                yield failed(case, ended.stderr.decode(errors="replace"))
-                continue
-            yield title(case), now() - start
+    with stand_ins() as servers:
+        cases = commands(inputs, Examples.of(stbtm.load(inputs.model)), servers)
+        require_cases(public_commands(), cases)
+        for case in cases:
+            if re.search(match, case.name):
+                words = subject(case).split()
+                line = [sys.executable, "-m", "stbtm", *words, *map(str, case.arguments)]
+                start = now()
+                if words == ["app"]:
+                    serve_once(line)
+                elif (
+                    ended := subprocess.run(line, input=case.typed, capture_output=True, check=False)
+                ).returncode:
+                    yield failed(case, ended.stderr.decode(errors="replace"))
+                    continue
+                yield title(case), now() - start
 
 
 def time_pages(inputs: Inputs, match: str, clock: str) -> Timings:
     import page_times  # needs a browser
 
-    return (
-        (name, seconds) for name, seconds in page_times.time_pages(inputs.model) if re.search(match, name)
-    )
+    for name, seconds, server_seconds in page_times.time_pages(inputs.model):
+        if re.search(match, name):
+            yield name, server_seconds if clock == "processor" else seconds
 
 
 def serve_once(line: list[str]) -> None:
@@ -169,7 +172,7 @@ def main(scratch: Path) -> None:
         "--work", type=Path, default=scratch, help="a folder that keeps the inputs and models"
     )
     parser.add_argument(
-        "--clock", choices=("wall", "processor"), default="wall", help="for calls and commands"
+        "--clock", choices=("wall", "processor"), default="wall", help="for pages, the server's processor"
     )
     options = parser.parse_args()
 

@@ -2,8 +2,12 @@
 
 import inspect
 import shutil
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from itertools import permutations
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,10 +19,16 @@ import stbtm
 import stbtm.cli
 from stbtm import Model, evaluation
 from stbtm.model.filters import Filter
+from stbtm.plotting import Plot
 
 BRIEF_SWEEPS, FEW_FOLLOWS = 2, 3000
 REFITS = f"further fits get {BRIEF_SWEEPS} sweeps from a random start"
 THEME = "a theme"
+FIGURES_OF_FITS = (  # their time is that of the calls that they draw
+    "behavior_entropy behavior_indices behavior_splits choose_topics followee_methods followee_ranks "
+    "location_calibration location_methods topic_quality"
+)
+COLLECTED, ACCOUNTS = 1000, [f"account{number}.test" for number in range(10)]
 FOLLOWEES = f"1 run, 20 topics, {FEW_FOLLOWS:,} follows"
 
 
@@ -65,6 +75,32 @@ class Command(NamedTuple):
     typed: bytes = b""
 
 
+class StandIns(NamedTuple):
+    """The addresses of the tests' servers, on this machine. Their own work counts toward a collection's time."""
+
+    bluesky: str
+    mastodon: str
+
+
+@contextmanager
+def stand_ins() -> Iterator[StandIns]:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from bluesky_stand_in import BlueskyStandIn
+    from mastodon_stand_in import Server, serving
+
+    with BlueskyStandIn() as bluesky, serving(Server(posts=COLLECTED)) as mastodon:
+        for number in range(COLLECTED):
+            bluesky.post(ACCOUNTS[number % len(ACCOUNTS)], f"news of day {number}")
+        for follower, followee in permutations(ACCOUNTS, 2):
+            bluesky.follow(follower, followee)
+        yield StandIns(bluesky.url, mastodon.url)
+
+
+def new_folder(inputs: Inputs) -> Path:
+    """A collection would go on where an earlier one ended."""
+    return Path(tempfile.mkdtemp(dir=inputs.output))
+
+
 def public_calls() -> set[str]:
     functions = {name for name in stbtm.__all__ if inspect.isfunction(getattr(stbtm, name))}
     members = {name for name in dir(Model) if name[0] != "_" and name not in Model.__dataclass_fields__}
@@ -79,7 +115,7 @@ def public_commands(group: Any = None) -> Iterator[str]:
             yield name
 
 
-def calls(inputs: Inputs, examples: Examples) -> list[Call]:
+def calls(inputs: Inputs, examples: Examples, servers: StandIns) -> list[Call]:
     user, place, word, text, new_posts, authors = examples
     iphone = {"columns": {"client": "iPhone"}}
 
@@ -98,6 +134,21 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
     def checked(model: Model) -> Model:
         rows = model.to_label(0, 100, check=True)["row"]
         return model.with_labels(0, {row: row % 3 == 0 for row in rows}, check=True)
+
+    def collecting(what: str, platform: str, **request: Any) -> Call:
+        request["server"] = getattr(servers, platform)
+        name = f"collect, {COLLECTED:,} posts of {what} from a stand-in"
+        return Call(name, lambda _: stbtm.collect(platform, new_folder(inputs), **request))
+
+    def figure(name: str) -> Call:
+        known = examples._asdict() | {"topic": 0, "words": word, "users": [user], "first": iphone}
+        known |= {"behavior": "retweet", "of": "behavior", "by": "month", "column": "likes"}
+
+        def draw(model: Model) -> None:
+            wanted = inspect.signature(plot := getattr(model.plot, name)).parameters.values()
+            plot(*(known[each.name] for each in wanted if each.default is each.empty and each.name in known))
+
+        return Call(f"plot, {name}", draw, themed if name == "themes" else lambda model: model)
 
     plain = (
         "topics post_topics topic_map background_words behaviors behavior_topics timeline bursts place_topics "
@@ -141,8 +192,7 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         method("compare", iphone),
         method("shares", ["state", "month"]),
         method("means", "likes", ["month"]),
-        Call("plot, a timeline", lambda model: model.plot.timeline()),
-        Call("plot, a map", lambda model: model.plot.topic_places(0)),
+        *(figure(name) for name in dir(Plot) if name[0] != "_" and name not in FIGURES_OF_FITS.split()),
         method("pin", "topics"),
         method("pins", before=lambda model: model.pin("topics")),
         method("unpin", 1, before=lambda model: model.pin("topics")),
@@ -173,6 +223,9 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
         Call("of", lambda model: Model.of(model.fit)),
         method("filtered", Filter.of(iphone)),
         method("column_values", "client"),
+        collecting("Bluesky accounts", "bluesky", accounts=ACCOUNTS),
+        collecting("Bluesky's stream", "bluesky", stream=True, limit=COLLECTED),
+        collecting("a Mastodon hashtag", "mastodon", hashtag="outdoors"),
         Call("load", lambda _: stbtm.load(inputs.model)),
         Call("read_posts", lambda _: stbtm.read_posts(inputs.posts)),
         Call("inspect", lambda _: stbtm.inspect(inputs.posts)),
@@ -197,7 +250,7 @@ def calls(inputs: Inputs, examples: Examples) -> list[Call]:
     ]
 
 
-def commands(inputs: Inputs, examples: Examples) -> list[Command]:
+def commands(inputs: Inputs, examples: Examples, servers: StandIns) -> list[Command]:
     model, brief, output = inputs.model, inputs.brief, inputs.output
     themed, sheet = shutil.copy(model, output / "themed.stbtm"), output / "theme.csv"
     labels = output / "labels.csv"
@@ -207,6 +260,18 @@ def commands(inputs: Inputs, examples: Examples) -> list[Command]:
     return [
         Command("--help"),
         Command("app, until it answers", (model, "--no-browser")),
+        Command(
+            f"collect, {COLLECTED:,} posts of Bluesky accounts from a stand-in",
+            (
+                "bluesky",
+                "-o",
+                new_folder(inputs),
+                "--server",
+                servers.bluesky,
+                "--accounts",
+                ",".join(ACCOUNTS),
+            ),
+        ),
         Command("inspect", (inputs.posts,)),
         Command(
             f"fit, {BRIEF_SWEEPS} sweeps",

@@ -11,7 +11,7 @@ from stbtm.bursts.activity import periods_by
 from stbtm.bursts.baseline import LEAST_AUTHORS
 from stbtm.bursts.events import NAMING_WORDS, Event, find_events, posts_by_period
 from stbtm.corpus.globe import unit_vectors
-from stbtm.corpus.grouping import largest
+from stbtm.corpus.grouping import largest, number_keys
 from stbtm.errors import InputError, advice
 from stbtm.model.cache import cached
 from stbtm.model.posts import Posts
@@ -158,7 +158,7 @@ def _event(model: Selection, burst: int) -> Event:
 def _authors_by_place(posts: Posts, places: int) -> np.ndarray:
     """Each author counts once, shared among the places of their posts."""
     placed = posts.place >= 0
-    author = pd.factorize(posts.author_group[placed])[0]
+    author = number_keys(posts.author_group[placed])[1]
     return np.bincount(posts.place[placed], 1 / np.bincount(author)[author], places).astype(float)
 
 

@@ -92,6 +92,11 @@ class _World:
 _world = cache(_World)
 
 
+def load_world() -> None:
+    """Reads the towns and borders, for which a process's first answer would otherwise wait."""
+    _Cover(_world().table.head(2))
+
+
 def _both(name: str, other: str) -> list[int]:
     """The regions that go by both names."""
     return sorted(set(readings(name)) & set(readings(other)))

@@ -4,18 +4,21 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from stbtm import InputError, Model
 from stbtm.bursts.tables import bursts
 from stbtm.bursts.timeline import timeline
+from stbtm.comparing.groups import ways
 from stbtm.evaluation.topics import quick_scores
+from stbtm.locate.gazetteer import load_world
 from stbtm.locate.reasons import example_texts
-from stbtm.model.regions import post_regions
+from stbtm.locate.tables import answer_by_level
 from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places
+from stbtm.preparing import MANY_POSTS
 from stbtm.privacy.policy import Policy
 
-_WORTH_IT = 100_000  # posts
 # A head start for the page that is being drawn.
 _LEAST_SECONDS, _SECONDS_A_POST = 0.75, 2.5e-7
 
@@ -26,34 +29,55 @@ _wanted = ""  # the digest of the model last shown
 def warm(model: Model) -> None:
     """Each analysis keeps its result, so a page that comes first merely does the work itself."""
     global _wanted
-    if model.fit.corpus.posts >= _WORTH_IT:
+    if model.fit.corpus.posts >= MANY_POSTS:
         _wanted = model.digest
-        model.cache.get((warm, model.digest), lambda: _start(model))
+        model.cache.get((warm, model.digest), lambda: _in_background(lambda: _work(model)))
+    elif model.has_places:
+        _start_loading_world()
 
 
-def _start(model: Model) -> None:
+@cache
+def _start_loading_world() -> None:
+    _in_background(load_world)
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    timer = threading.Timer(_LEAST_SECONDS, work)
+    timer.name, timer.daemon = "stbtm-warm", True
+    timer.start()
+
+
+def _work(model: Model) -> None:
     passes: list[tuple[bool, Callable[[Model], object]]] = [
         (model.has_times, timeline),
         (model.has_places, leading_places),
-        (model.has_places, lambda model: post_regions(model.fit)),
-        (True, _prepare_presenting),
         (model.has_times, bursts),
+        (True, ways),
+        (model.has_places, _prepare_locating),
+        (True, _prepare_presenting),
         (model.has_places, word_authors_everywhere),
-        (model.has_places, example_texts),
         (not model.is_shared, quick_scores),
+        (not model.is_shared, _prepare_wording),
+        (bool(model.fit.vectors), lambda model: model.similar_posts("news", n=1)),  # opens the encoder
     ]
-    needed = [work for is_needed, work in passes if is_needed]
-    threading.Thread(target=_work, args=(model, needed), name="stbtm-warm", daemon=True).start()
+    time.sleep(_SECONDS_A_POST * model.fit.corpus.posts)
+    for is_needed, work in passes:
+        with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
+            if is_needed and model.digest == _wanted:  # an edit makes a new model
+                work(model)
+
+
+def _prepare_locating(model: Model) -> None:
+    example_texts(model)
+    answer_by_level(model, "", None, None, None)
+
+
+def _prepare_wording(model: Model) -> None:
+    """The smallest topic will do to load its compiled code."""
+    smallest = model.topic_ids[model.topic_posts[model.topic_ids].argmin()]
+    model.wording({"topics": smallest}, {"topics": smallest})
 
 
 def _prepare_presenting(model: Model) -> None:
-    """The first masked word takes a pass over every text."""
+    """The first masked word takes a look at the whole vocabulary."""
     Policy(model, presenting=True).redact(model.labelled())
-
-
-def _work(model: Model, passes: list[Callable[[Model], object]]) -> None:
-    time.sleep(_LEAST_SECONDS + _SECONDS_A_POST * model.fit.corpus.posts)
-    for work in passes:
-        with _one_at_a_time, suppress(InputError):  # the page that needs it will say what is wrong
-            if model.digest == _wanted:  # an edit makes a new model
-                work(model)

@@ -157,7 +157,7 @@ def test_a_slow_answer_outlasts_a_rename_and_is_masked_when_shown(workspace, htm
 
 def test_warming_reads_the_texts_before_the_switch_is_used(themed_file, monkeypatch):
     model = stbtm.load(themed_file)
-    monkeypatch.setattr(warming, "_WORTH_IT", 0)
+    monkeypatch.setattr(warming, "MANY_POSTS", 0)
     warming.warm(model)
     for thread in threading.enumerate():
         if thread.name == "stbtm-warm":
