@@ -19,7 +19,7 @@ from stbtm.model.filters import own_column, own_columns, value_numbers
 from stbtm.model.posts import Posts
 from stbtm.model.regions import places_at
 from stbtm.model.selection import Selection
-from stbtm.reading.numbers import are_whole
+from stbtm.reading.numbers import are_whole, as_numbers
 from stbtm.roles import Role, with_roles
 from stbtm.themes.theme import theme_of
 
@@ -115,11 +115,21 @@ def ways(model: Selection) -> pd.DataFrame:
         elif way not in LEVELS or len(places_at(model.fit, way).table):
             rows.append((name, _KINDS[way], len(group_by(model, name).values), False))
     for name in own_columns(model.fit):
+        if _is_free_text(model, name):
+            continue
         groups = _by_column(model, name, posts)
         if 0 < len(groups.values) <= MOST_VALUES:
             rows.append((name, "column", len(groups.values), groups.is_ordered))
     table = pd.DataFrame(rows, columns=["by", "kind", "groups", "numeric"])
     return with_roles(table, by=Role.TEXT, kind=Role.PLAIN)
+
+
+def _is_free_text(model: Selection, name: str) -> bool:
+    """Whether the first posts already have too many values, as in links or ids, which are slow to read and sort."""
+    if name not in model.fit.store.columns:
+        return False
+    values = pd.Index(model.counted.where(slice(2 * MOST_VALUES)).read([name])[name].dropna().unique())
+    return len(values) > MOST_VALUES and as_numbers(name, values) is None
 
 
 def _offered(model: Selection) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Events of any length, in synthetic posts."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,10 +9,12 @@ from made_up import themed_posts
 from planted_bursts import QUAKE, REGULARS, day, everyday, fitted, planted
 
 from stbtm import InputError
+from stbtm.bursts.activity import periods_by
 from stbtm.bursts.charts import one_timeline
 from stbtm.bursts.timeline import periods_offered
 from stbtm.charts.wording import period_name
 from stbtm.corpus.periods import assign_periods, build_periods
+from stbtm.model.cache import Cache
 
 
 def steady(days, posts=7200, seed=0):
@@ -102,3 +106,27 @@ def test_a_timeline_by_months_counts_each_calendar_month():
 def test_a_shared_copy_by_weeks_has_no_months():
     with pytest.raises(InputError, match="only the week"):
         fitted(steady(122), period="week").shareable().timeline(period="month")
+
+
+@pytest.mark.parametrize(
+    ("first", "zone"),
+    [
+        ("2024-03-25", "Australia/Lord_Howe"),
+        ("2024-03-25", "Asia/Kathmandu"),
+        ("1883-11-10", "America/Chicago"),
+    ],
+)
+def test_other_periods_are_those_that_every_posts_own_time_gives(first, zone):
+    """Clocks that change by half an hour, lie a quarter off, or go by the sun."""
+    seconds = pd.Series(np.random.default_rng(0).integers(30 * 86400, size=3000))
+    times = (pd.Timestamp(first, tz="UTC") + pd.to_timedelta(seconds, unit="s")).mask(seconds % 10 == 0)
+    corpus = SimpleNamespace(
+        time=times.dt.tz_convert(None).to_numpy("datetime64[us]"),
+        periods=build_periods(times, "day", zone),
+        date_only=np.zeros(len(times), bool),
+    )
+    for unit in ("hour", "week", "month"):
+        found = periods_by(SimpleNamespace(corpus=corpus, cache=Cache(), cache_key=None), unit)
+        expected = build_periods(times, unit, zone)
+        assert found.starts.equals(expected.starts)
+        assert np.array_equal(found.of_post, expected.of_post)

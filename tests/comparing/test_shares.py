@@ -218,6 +218,13 @@ def test_own_columns_may_have_our_names(model):
         assert len(shares(model, name, 0, ["2024-03-10"] if name == "phase" else None))
 
 
+def test_a_column_of_too_many_texts_is_not_offered_but_one_of_many_numbers_is(model, monkeypatch):
+    monkeypatch.setattr(groups, "MOST_VALUES", 20)
+    assert not any(groups._is_free_text(model, name) for name in ("mood", "share", "team"))
+    assert {"mood", "share", "team"} < set(ways(model)["by"])
+    assert groups._is_free_text(model, "text")
+
+
 def test_numbers_are_put_in_round_bins(model):
     assert group_by(model, "age").values[[0, -1]].tolist() == ["20 to 24", "65 to 69"]
     assert group_by(model, "likes").values[:3].tolist() == ["0", "1 to 9", "10 to 99"]
