@@ -102,7 +102,7 @@ class Masker:
 
     def words(self, values: list[str]) -> list[str]:
         """Words, phrases or labels. Distinct ones stay distinct, so that nothing is counted together."""
-        is_word = self.vocabulary.get_indexer(values) >= 0
+        is_word = (self.vocabulary.get_indexer(values) >= 0).tolist()
         shown = [
             self._word(value) if known else self._phrase(value)
             for value, known in zip(values, is_word, strict=True)
@@ -139,6 +139,10 @@ class Masker:
         return self._changes(self.vocabulary)
 
     @cached_property
+    def _private(self) -> frozenset[str]:
+        return frozenset(self.private_words.tolist())
+
+    @cached_property
     def _masked_places(self) -> dict[str, str]:
         return self._of_places._changes(self.place_names)
 
@@ -162,7 +166,7 @@ class Masker:
         return {name: new for name, new in zip(real, self.distinct_texts(real), strict=True) if new != name}
 
     def _word(self, word: str) -> str:
-        return self._masked_words.get(word, MASK if word in self.private_words else word)
+        return self._masked_words.get(word, MASK if word in self._private else word)
 
     def _phrase(self, phrase: str) -> str:
         def word(found: re.Match[str]) -> str:

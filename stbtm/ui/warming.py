@@ -1,5 +1,6 @@
 """What other pages will need, prepared while the visitor reads the first one."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -21,6 +22,8 @@ from stbtm.privacy.policy import Policy
 
 # A head start for the page that is being drawn.
 _LEAST_SECONDS, _SECONDS_A_POST = 0.75, 2.5e-7
+# After each call of numpy or Arrow, a page waits for the other thread's turn to end. Python's own turns last 5 ms.
+_TURN_SECONDS = 0.0003
 
 _one_at_a_time = threading.Lock()  # each pass over a large model takes a gigabyte
 _wanted = ""  # the digest of the model last shown
@@ -42,6 +45,7 @@ def _start_loading_world() -> None:
 
 
 def _in_background(work: Callable[[], None]) -> None:
+    sys.setswitchinterval(_TURN_SECONDS)
     timer = threading.Timer(_LEAST_SECONDS, work)
     timer.name, timer.daemon = "stbtm-warm", True
     timer.start()
