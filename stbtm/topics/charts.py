@@ -10,6 +10,8 @@ import plotly.graph_objects as go
 from stbtm.charts.colors import CLEAR, NEUTRAL, topic_color
 from stbtm.charts.escaping import plotly_text
 from stbtm.charts.layout import (
+    LETTER_WIDTH,
+    LINE_HEIGHT,
     blank_figure,
     labelled_rows,
     name_tick,
@@ -17,12 +19,13 @@ from stbtm.charts.layout import (
     row_targets,
     share_bars,
     words_that_fit,
-    wrap,
 )
 from stbtm.charts.wording import counted, percent, topic_name
 
 _LONGEST_BAR, _WORDS_START = 0.2, 0.31  # of the overview's width
 _MOST_NAMED = 30  # on the map; more words would cover each other
+_MAP_PIXELS = 400  # between its farthest circles, on a laptop
+_SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
 FOUND_COLOR = "#6b7fa8"  # no topic's
 _REPEAT_COLOR, _MARKED_COLOR = "#94a4a2", "#2c6fb0"
 _OPENING_LETTERS = 46
@@ -48,9 +51,9 @@ def topic_overview(topics: pd.DataFrame) -> go.Figure:
 def topic_shares(topics: pd.DataFrame) -> go.Figure:
     """Rows of `topics()` as bars. A click gives [topic]."""
     ticks = [name_tick(topic_name(row.topic, row.label), 30) for row in _rows(topics)]
-    texts, colors = map(percent, topics["share"]), list(map(topic_color, topics["topic"]))
-    shares = topics["share"].fillna(0)
-    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], row_height=36)
+    texts = [percent(row.share) + " · mixed" * row.mixed for row in _rows(topics)]
+    shares, colors = topics["share"].fillna(0), list(map(topic_color, topics["topic"]))
+    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], row_height=30)
 
 
 def _further_words(row: Any) -> str:
@@ -66,38 +69,55 @@ def word_chart(words: pd.DataFrame, topic: int) -> go.Figure:
 
 
 def topic_map_chart(topics: pd.DataFrame, marked: int | None) -> go.Figure:
-    """`topic_map()` as circles whose areas follow the shares. A click gives [topic]."""
+    """`topic_map()` as numbered circles that grow with the shares. A click gives [topic]."""
     rows = _rows(topics)
     named = len(rows) <= _MOST_NAMED
-    names = [
-        wrap(topic_name(row.topic, row.label.split(",")[0]), 18) if named else str(row.topic) for row in rows
-    ]
+    sizes = np.fmax((38 if named else 30) * np.sqrt(topics["share"] / topics["share"].max()), 16).to_numpy()
+    at = {"x": topics["x"], "y": topics["y"], "mode": "markers+text", "cliponaxis": False}
     figure = blank_figure(500).add_scatter(
-        x=topics["x"],
-        y=topics["y"],
-        mode="markers+text",
-        text=[
-            f"<b>{name}</b>" if row.topic == marked else name for name, row in zip(names, rows, strict=True)
-        ],
-        textposition="top center",
-        cliponaxis=False,
+        **at,
+        text=[f"<b>{row.topic}</b>" for row in rows],
         marker={
             "color": [topic_color(row.topic) for row in rows],
-            "size": np.fmax((36 if named else 28) * np.sqrt(topics["share"] / topics["share"].max()), 7),
-            "opacity": 0.85,
+            "size": sizes,
+            "opacity": 0.6,
             "line": {"color": NEUTRAL, "width": [4 * (row.topic == marked) for row in rows]},
         },
         customdata=[[row.topic] for row in rows],
         hovertext=[_heading(row) + counted(row.posts, "post") for row in rows],
         hoverinfo="text",
     )
-    figure.update_layout(margin={"l": 30, "r": 30, "t": 20}).update_xaxes(visible=False)
+    if named:
+        names = [textwrap.wrap(row.label.split(",")[0], 14) or [""] for row in rows]
+        figure.add_scatter(
+            **at,
+            text=["<br>".join(map(plotly_text, lines)) for lines in names],
+            textposition=clearest_sides(topics[["x", "y"]].to_numpy(), sizes, names),
+            marker={"color": CLEAR, "size": sizes, "line_width": 0},
+            hoverinfo="skip",
+        )
+    figure.update_layout(margin={"l": 10, "r": 10, "t": 20, "b": 20}).update_xaxes(visible=False)
     return figure.update_yaxes(visible=False, scaleanchor="x")
+
+
+def clearest_sides(points: np.ndarray, sizes: np.ndarray, names: list[list[str]]) -> list[str]:
+    """For each circle, the side on which the lines of its name cover least of the other circles and names."""
+    centres = points * _MAP_PIXELS / (np.ptp(points, axis=0).max() or 1)
+    boxes, halves = centres, np.column_stack([sizes, sizes]) / 2
+    sides = []
+    for centre, size, lines in zip(centres, sizes, names, strict=True):
+        half = np.array([LETTER_WIDTH * max(map(len, lines)), LINE_HEIGHT * len(lines)]) / 2
+        places = centre + np.array(list(_SIDES.values())) * (half + size / 2 + 2)
+        overlaps = np.maximum(half + halves - np.abs(places[:, None] - boxes), 0)
+        best = int(overlaps.prod(axis=2).sum(axis=1).argmin())
+        boxes, halves = np.vstack([boxes, places[best]]), np.vstack([halves, half])
+        sides.append(list(_SIDES)[best])
+    return sides
 
 
 def search_chart(found: pd.DataFrame) -> go.Figure:
     """`search()` as bars. A click gives [topic]."""
-    texts = [f"{counted(row.posts, 'post')} · {percent(row.of_topic)} of the topic" for row in _rows(found)]
+    texts = [f"{row.posts:,} · {percent(row.of_topic)}" for row in _rows(found)]
     hover = [plotly_text(f"{percent(share)} of the posts found that are counted") for share in found["share"]]
     return _bars_of_posts(found, 0.5, texts, hover)
 

@@ -1,5 +1,7 @@
 """The figures of the topics, of a search, and of the repeats."""
 
+import pandas as pd
+
 from stbtm.charts.amounts import amounts_by_place
 from stbtm.charts.captions import require_times, sample_size, subject
 from stbtm.charts.drawing import Drawing, Source, figure
@@ -32,12 +34,8 @@ def topics(source: Source) -> Drawing:
     >>> model.plot.topics()
     """
     table = source.ask(tables.topic_table)
-    mixed = "Many posts of a mixed topic are about other things than its label says. " * bool(
-        table["mixed"].any()
-    )
-    note = (
-        f"Beside each topic's share of the counted posts are more of its words. {mixed}{sample_size(source)}"
-    )
+    note = "Beside each topic's share of the counted posts are more of its words. "
+    note += about_mixed(table) + sample_size(source)
     return Drawing(topic_overview(table), table, "What the posts are about", note, "Share of posts (%)")
 
 
@@ -56,7 +54,8 @@ def main_topics(source: Source, top: int = 10) -> Drawing:
     """
     every = source.ask(tables.topic_table)
     table = every.nlargest(check_whole("top", top, 1), "posts").reset_index(drop=True)
-    note = f"Shares of the counted posts, for {len(table)} of {counted(len(every), 'topic')}. {sample_size(source)}"
+    note = f"Shares of the counted posts, for {len(table)} of {counted(len(every), 'topic')}. "
+    note += about_mixed(table) + sample_size(source)
     return Drawing(topic_shares(table), table, "The largest topics", note, "Share of posts (%)")
 
 
@@ -118,7 +117,8 @@ def search(source: Source, words: str) -> Drawing:
     """
     table = source.ask(search_tables.search, words)
     title = f"The topics of the posts that match “{words}”"
-    return Drawing(search_chart(table), table, title, _found(source, words), "Posts")
+    note = f"Beside a bar: the posts found, and their share of the topic. {_found(source, words)}"
+    return Drawing(search_chart(table), table, title, note, "Posts")
 
 
 @figure
@@ -225,6 +225,12 @@ def repeat_authors(source: Source, group: int = 0, top: int = 10) -> Drawing:
     note = f"n = {counted(table['posts'].sum(), 'post')} by {counted(len(table), 'account')}."
     chart = repeater_chart(table.head(check_whole("top", top, 1)))
     return Drawing(chart, table, f"Who wrote the repeats of group {group}", note, "Posts")
+
+
+def about_mixed(topics: pd.DataFrame) -> str:
+    return "Many posts of a mixed topic are about other things than its label says. " * bool(
+        topics["mixed"].any()
+    )
 
 
 def _found(source: Source, words: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 from planted_bursts import two_events
 
 from stbtm import InputError
+from stbtm.topics.charts import clearest_sides
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +59,13 @@ def test_a_search_that_finds_nothing_says_so(model, name):
 def test_bad_arguments_are_refused(model, name, arguments):
     with pytest.raises(InputError):
         getattr(model.plot, name)(**arguments)
+
+
+def test_the_main_topics_are_the_largest_in_order(model):
+    assert model.plot.main_topics(2).table["posts"].tolist() == sorted(model.topics()["posts"])[::-1][:2]
+
+
+def test_a_name_on_the_topic_map_keeps_clear_of_the_circle_above():
+    points = np.array([[0, 0], [0, 0.08], [1, 1]])
+    sides = clearest_sides(points, np.full(3, 30), [["school"], ["sleep"], ["food"]])
+    assert sides == ["bottom center", "top center", "top center"]

@@ -42,7 +42,7 @@ def bursts_view(model: OpenModel) -> None:
         show_figure(model, figures.bursts, drawn, chooses=["topic", "burst"], shaded=topic)
 
     with detail, st.container(gap="xsmall"):
-        with st.container(horizontal=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="xsmall", key="burst-pickers"):
             topic_picker(model, topic)
             if by_id:
                 picked = burst.burst if burst else None
@@ -64,7 +64,7 @@ def _controls(model: OpenModel, burst: Any) -> dict[str, str]:
     unit, measures = model.info["period"], {"posts": "Posts", "share": "Share"}
     has_estimate = model.info["kind"] == "stbtm" and not model.filters
     is_estimate = has_estimate and chosen("measure", ["theta"], None) is not None
-    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         measure = switch("measure", measures | ({"theta": _FITTED} if is_estimate else {}), "posts")
         offered = [unit] if is_estimate else model.ask(periods_offered)
         period = switch("period", {each: each.capitalize() for each in offered}, unit)
@@ -99,7 +99,7 @@ def _sum_up(model: OpenModel, names: list[str], order: str) -> None:
     if names:
         first = "The most unusual" if order == "score" else "The sharpest rise"
         sentence(
-            f"{counted(len(names), 'burst')} found, in {model.info['timezone']} time. {first} is ",
+            f"{counted(len(names), 'burst')} found, in {model.info['timezone'].replace('_', ' ')} time. {first} is ",
             strong(names[0]),
             ". Click a diamond to read its posts.",
         )
@@ -142,5 +142,5 @@ def _describe(model: OpenModel, burst: Any) -> None:
         with mapped:
             height = 280 if places["lat"].notna().any() else None
             show_figure(
-                model, figures.burst_places, {"burst": burst.burst}, height=height, grows=0.7 * bool(height)
+                model, figures.burst_places, {"burst": burst.burst}, height=height, grows=0.6 * bool(height)
             )

@@ -25,7 +25,9 @@ def together_view(model: OpenModel) -> None:
         measure = switch("together-measure", {"share": "Share", "posts": "Posts"}, "share")
         offered = {each: each.capitalize() for each in model.ask(periods_offered)}
         period = switch("period", offered, model.info["period"])
-        by, typed = _pick_grouping(model), _type_events()
+        by = _pick_grouping(model)
+        with st.container(key="typed-events"):
+            typed = _type_events()
     if not topics:
         note("Choose a topic or a theme to draw.")
         return
@@ -37,7 +39,8 @@ def together_view(model: OpenModel) -> None:
             "measure": measure,
             "events": _events(typed),
         }
-        drawing = show_figure(model, timeline, {name: value for name, value in arguments.items() if value})
+        given = {name: value for name, value in arguments.items() if value}
+        drawing = show_figure(model, timeline, given, grows=1)
     except InputError as error:
         problem(error)
         return
@@ -79,7 +82,7 @@ def _type_events() -> str:
         "Events to mark",
         key=key,
         on_change=lambda: choose("events", st.session_state[key]),
-        placeholder="Events: 2012-10-29 landfall; 2012-11-06 election",
+        placeholder="Mark: 2012-10-29 landfall; …",
         icon=":material/flag:",
         label_visibility="collapsed",
     )

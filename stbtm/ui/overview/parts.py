@@ -23,7 +23,7 @@ from stbtm.ui.post_list import post_list
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
 from stbtm.workspace.jobs import Job
 
-_MAIN_TOPICS, _EVENT_POSTS, _BUSIEST_PLACES = 12, 10, 10
+_MAIN_TOPICS, _EVENT_POSTS, _BUSIEST_PLACES = 14, 20, 10
 _AT_ONCE = 50_000  # posts; the events and places of more are counted while the page is read
 _GLANCE_SECONDS = 0.03  # enough for a result that is already there
 
@@ -39,7 +39,7 @@ def size_and_span(model: OpenModel) -> None:
         unit = "day" if info["period"] == "hour" else info["period"]
         days = dict.fromkeys(period_name(time, unit) for time in span["time"])
         parts += [", ", strong(" to ".join(days))]
-    sentence(*parts, ". The model sorts them into ", strong(counted(info["topics"], "topic")), ".")
+    sentence(*parts, ". The model found ", strong(counted(info["topics"], "topic")), " in them.")
     lacks = {"times": ("events", model.has_times), "places": ("map", model.has_places)}
     if lacking := {what: result for what, (result, is_there) in lacks.items() if not is_there}:
         note(f"They have no {' or '.join(lacking)}, so you see no {' or '.join(lacking.values())}.")
@@ -60,8 +60,11 @@ def main_topics(model: OpenModel) -> None:
         note("None of these posts has a topic.")
         return
     share = percent(largest["share"])
-    sentence("The largest is ", topic_mention(model, largest["topic"]), f", with {share} of the posts.")
-    show_figure(model, figures.main_topics, {"top": _MAIN_TOPICS}, chooses=["topic"], grows=0.5)
+    sentence(
+        "The largest is ", topic_mention(model, largest["topic"]), f", with {share} of the counted posts."
+    )
+    drawn = show_figure(model, figures.main_topics, {"top": _MAIN_TOPICS}, chooses=["topic"], grows=0.6).table
+    note(figures.about_mixed(drawn), "Click a topic to read its posts.")
 
 
 def biggest_event(model: OpenModel) -> None:
@@ -75,7 +78,7 @@ def biggest_event(model: OpenModel) -> None:
     burst = next(found.itertuples())
     sentence(*about_burst(burst))
     arguments = {"topic": burst.topic, "bursts": True}
-    show_figure(model, topic_timeline, arguments, chooses=["topic", "burst"], height=170)
+    show_figure(model, topic_timeline, arguments, chooses=["topic", "burst"], height=170, grows=0.3)
     post_list(model, "Posts from it", model.ask(Model.burst_posts, burst.burst, _EVENT_POSTS), height=200)
 
 
@@ -87,8 +90,8 @@ def where_written(model: OpenModel) -> None:
     if places.empty:
         note("None of these posts has both a place and a topic.")
     elif places["lat"].notna().any():
-        sentence("A color marks the topic that stands out in a place.")
-        show_figure(model, leading_places, chooses=["place"], height=330, grows=1, key="overview")
+        sentence("Each place has the color of the topic that stands out there.")
+        show_figure(model, leading_places, chooses=["place"], height=390, grows=1, key="overview")
     else:
         sentence("The busiest places, each with the topic that stands out there.")
         show_figure(model, place_ranking, {"top": _BUSIEST_PLACES}, chooses=["place"])

@@ -55,7 +55,9 @@ def _size(model: OpenModel, theme: str, sitting: Sitting, labels: int) -> None:
             "It holds the posts that are more likely about it than not.",
         )
         # Only this sitting knows the earlier sizes, so no figure of the model has them.
-        show_drawing(Drawing(size_chart(table), table, title, about, "Labels", "Posts"), "theme_sizes")
+        show_drawing(
+            Drawing(size_chart(table), table, title, about, "Labels", "Posts"), "theme_sizes", grows=0.3
+        )
 
 
 def _labels(model: Model, theme: str) -> list[tuple[int, bool]]:

@@ -136,12 +136,13 @@ def profile_view(model: OpenModel) -> None:
 
 def profile(model: OpenModel, topic: int, size: int, controls: Callable[[], None]) -> None:
     """Of a topic, or of a theme as one. `controls` are drawn above its posts."""
-    what, when, posts = st.columns([4, 5, 5], gap="medium")
+    posts, what, when = st.columns([5, 4, 5], gap="medium")  # so that a phone shows the controls first
     with posts, st.container(gap="xsmall"):
         controls()
         _posts(model, topic)
     with what, st.container(gap="xsmall"):
-        show_figure(model, figures.top_words, {"topic": topic})
+        note("Its most frequent words")
+        show_figure(model, figures.top_words, {"topic": topic}, grows=0.6)
         _word_list("Phrases", model.ask(phrases, topic, 4)["phrase"])
         if not size:
             return
@@ -160,7 +161,7 @@ def _posts(model: OpenModel, topic: int) -> None:
             title, posts = "Typical posts", model.ask(Model.typical_posts, topic, POSTS_SHOWN)
         else:
             title, posts = "Random posts", _drawn(model, topic)
-    post_list(model, f"{title}, with the topic's words marked", posts, height=420, marked=True)
+    post_list(model, f"{title}, with telling words marked", posts, height=420, marked=True)
 
 
 def _drawn(model: OpenModel, topic: int | None) -> pd.DataFrame:
@@ -180,6 +181,7 @@ def _timeline(model: OpenModel, topic: int) -> None:
     if not model.has_times:
         note("These posts have no times, so there is no timeline.")
         return
+    note("When it is written about. Gray bars count all topics.")
     show_figure(model, topic_timeline, {"topic": topic}, height=185, grows=0.3)
 
 
@@ -187,9 +189,10 @@ def _places(model: OpenModel, topic: int) -> None:
     if not model.has_places:
         note("These posts have no places, so there is no map.")
         return
+    note("Where it stands out")
     arguments = {"topic": topic, "measure": "lift"}
     if model.has_coordinates and model.ask(place_sizes)["lat"].notna().any():
-        show_figure(model, topic_places, arguments, chooses=["place"], height=280, grows=0.7, key="the topic")
+        show_figure(model, topic_places, arguments, chooses=["place"], height=250, grows=0.7, key="the topic")
     else:
         show_figure(model, place_ranking, arguments | {"top": 10}, chooses=["place"])
 

@@ -27,15 +27,15 @@ def repeats_view(model: OpenModel) -> None:
         return
     sentence(
         f"{counted(totals['groups'], 'group')} of repeats: {counted(totals['posts'], 'post')}, "
-        f"{percent(totals['posts'] / model.ask(count_posts))} of all. Shares count {totals['counted']:,} of them. "
-        "Click a group to read it."
+        f"{percent(totals['posts'] / model.ask(count_posts))} of all. "
+        f"The topics' shares count {totals['counted']:,} of them. Click a group to read it."
     )
     ids = groups["group"].tolist()
     group = chosen("repeat", ids, ids[0])
     texts = groups["text"].str.replace(r"\s+", " ", regex=True)
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):
-        show_figure(model, figures.repeats, {"marked": group}, chooses=["repeat"])
+        show_figure(model, figures.repeats, {"marked": group}, chooses=["repeat"], grows=0.8)
         if model.info["counting"] == "fitted":
             note("To count every copy, switch on “Count every repeat” under Filter.")
     with detail, st.container(gap="xsmall"):
@@ -51,7 +51,7 @@ def _describe(model: OpenModel, group: int, row: pd.Series) -> None:
         f"{posts_by_accounts(row['posts'], row['authors'])}, {row['counted']:,} counted. {' to '.join(days)}"
     )
     if days:
-        show_figure(model, figures.repeat_timeline, {"group": group}, height=130)
+        show_figure(model, figures.repeat_timeline, {"group": group}, height=130, grows=0.3)
     if row["authors"]:
         show_figure(model, figures.repeat_authors, {"group": group, "top": _ACCOUNTS_DRAWN})
     post_list(model, "Its wordings", model.ask(repeat_posts, group, POSTS_SHOWN), height=215)

@@ -60,7 +60,8 @@ def search_view(model: OpenModel) -> None:
         f" ({percent(found['share'][0])} of those counted).",
     )
     what, when, posts = st.columns([6, 4, 4], gap="medium")
-    with what:
+    with what, st.container(gap="xsmall"):
+        note("Posts found, and their share of each topic")
         show_figure(model, figures.search, {"words": query}, shaded=topic)
     with when, st.container(gap="xsmall"):
         if model.has_times:
