@@ -94,6 +94,8 @@ def spool() -> Iterator[IO[bytes]]:
         with tempfile.TemporaryFile() as file:
             yield file
     except OSError as error:
+        if error.errno is None:  # not the disk's: so Dask tells of a lost scheduler
+            raise
         raise InputError(
             f"A temporary file in {tempfile.gettempdir()} could not be written: {error.strerror or error}. "
             "Make room there, or name another folder in the variable TMPDIR."

@@ -1,11 +1,11 @@
-"""Workers read and tokenize their own files. The client gets each post's facts, but holds no text or word."""
+"""Workers read and tokenize their own files. The client passes each post's text and facts on to its disk."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,21 @@ from distributed import Client, Future
 
 from stbtm.cluster.connection import submit
 from stbtm.cluster.workers import Workers
-from stbtm.corpus.build import NO_POSTS, CorpusSettings, Gathered, assemble_corpus, gather, join_facts
+from stbtm.corpus.build import (
+    NAMED_COLUMNS,
+    NO_POSTS,
+    PLAIN_COLUMNS,
+    CorpusSettings,
+    Gathered,
+    assemble_corpus,
+    gather,
+)
+from stbtm.corpus.columns import by_runs, join_columns
 from stbtm.corpus.corpus import Corpus
+from stbtm.corpus.periods import in_utc
 from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokens import Tokens
 from stbtm.errors import InputError
-from stbtm.files import mapped, spool
 from stbtm.model.memory import facts_bytes, require_room
 from stbtm.model.post_store import PostRecorder, PostStore
 from stbtm.model.settings import Settings
@@ -40,6 +49,28 @@ class _Read(NamedTuple):
     keys: np.ndarray  # by which later parts tell its posts again
 
 
+class _Numbering:
+    """One numbering for the words or names of all parts, each of which has its own."""
+
+    def __init__(self) -> None:
+        self.names = pd.Index([], dtype="str")
+
+    def add(self, names: pd.Index) -> np.ndarray:
+        known = len(self.names)
+        numbers, self.names = self.names.append(names).factorize()
+        return numbers[known:].astype(np.int32)
+
+    def numbers(self, column: pd.Series) -> np.ndarray:
+        return np.append(self.add(column.cat.categories), np.int32(-1))[column.cat.codes]
+
+    def column(self, numbers: np.ndarray) -> pd.Categorical:
+        """Its categories are sorted, as when one machine reads."""
+        names, order = self.names.sort_values(return_indexer=True)
+        new, dtype = np.append(np.argsort(order), -1), pd.CategoricalDtype(names)
+        codes = by_runs(lambda some: pd.Categorical.from_codes(new[some], dtype=dtype).codes, numbers)
+        return pd.Categorical.from_codes(codes, dtype=dtype)
+
+
 def workers_can_read(client: Client, parts: Sequence[Part]) -> bool:
     """Whether every worker finds the same files at the same paths. An error, or no answer, is a no."""
     if not parts:
@@ -58,31 +89,32 @@ def read_on_workers(
     progress: ProgressCallback,
 ) -> tuple[Corpus, PostStore, Workers]:
     progress(Progress("Reading posts"))
-    reads, spellings, facts, ends = [], [], [], [0]
-    with spool() as texts:
+    words, names = _Numbering(), {name: _Numbering() for name in NAMED_COLUMNS}
+    tokens, posts, ends = [], [], [0]
+
+    def arriving() -> Iterator[list[np.ndarray]]:
         for read in _read_parts(client, parts, settings):
             ledger.absorb(submit(client, attrgetter("ledger"), read).result())
-            if found := submit(client, _all_but_the_tokens, read).result():
-                reads.append(read)
-                spellings.append(found[0])
-                facts.append(found[1])
-                ends.append(ends[-1] + texts.write(found[2].data))
             require_room(facts_bytes(ledger.posts), allowed, f"The first {ledger.posts:,} posts alone need")
+            if found := submit(client, _all_but_the_tokens, read).result():
+                spellings, facts, parquet = found
+                tokens.append(submit(client, partial(_renumbered, words.add(spellings)), read))
+                posts.append(len(facts))
+                ends.append(ends[-1] + len(parquet))
+                plain = [facts[name].to_numpy(dtype) for name, dtype in PLAIN_COLUMNS.items()]
+                yield [parquet, *plain, *(names[name].numbers(facts[name]) for name in names)]
             progress(Progress("Reading posts", ledger.posts))
-        whole = pa.py_buffer(mapped(texts))
-    refuse_if_misread(ledger)
-    if not reads:
-        raise InputError(NO_POSTS)
+        refuse_if_misread(ledger)
+        if not posts:
+            raise InputError(NO_POSTS)
 
-    new_ids, words = spellings[0].append(spellings[1:]).factorize()
-    by_part = np.split(new_ids.astype(np.int32), np.cumsum([len(each) for each in spellings[:-1]], dtype=int))
-    tokens = [
-        submit(client, partial(_renumbered, ids), read) for ids, read in zip(by_part, reads, strict=True)
-    ]
-    workers, joined = Workers(client, tokens, [len(part) for part in facts]), join_facts(facts)
-    del read, reads, facts  # the workers can now drop the texts
-    corpus = assemble_corpus(workers, words, joined, settings.corpus, progress)
-    return corpus, PostStore(*(whole[start:end] for start, end in pairwise(ends))), workers
+    texts, *columns = join_columns(arriving())
+    whole: dict[str, Any] = dict(zip((*PLAIN_COLUMNS, *names), columns, strict=True))
+    whole |= {"time": in_utc(whole["time"])} | {name: names[name].column(whole[name]) for name in names}
+    workers = Workers(client, [*tokens], posts)
+    del columns, tokens[:]  # or they would be held beside their renumbered copies
+    corpus = assemble_corpus(workers, words.names, pd.DataFrame(whole, copy=False), settings.corpus, progress)
+    return corpus, PostStore(*(pa.py_buffer(texts[start:end]) for start, end in pairwise(ends))), workers
 
 
 def _read_parts(client: Client, parts: Sequence[Part], settings: Settings) -> Iterator[Future]:

@@ -10,8 +10,8 @@ from distributed import Client, Future
 from stbtm.cluster.connection import share, submit
 from stbtm.cluster.sampler import ClusterSampler
 from stbtm.corpus.blocks import Result, in_order
+from stbtm.corpus.columns import join_tokens
 from stbtm.corpus.tokens import Tokens
-from stbtm.files import mapped, spool
 from stbtm.sampling.shards import ShardPlan
 from stbtm.sampling.state import Assignments
 
@@ -36,15 +36,7 @@ class Workers:
     @cached_property
     def tokens(self) -> Tokens:
         """For the model's file. They pass a part at a time to this machine's disk, and are not held."""
-        with spool() as offsets, spool() as words:
-            total = 0
-            offsets.write(np.zeros(1, np.int64).data)
-            for future in self._parts:
-                part = future.result()
-                offsets.write((part.offsets[1:] + total).data)
-                words.write(part.words.data)
-                total += len(part.words)
-            return Tokens(np.frombuffer(mapped(offsets), np.int64), np.frombuffer(mapped(words), np.int32))
+        return join_tokens(part.result() for part in self._parts)
 
     def map(
         self, function: Callable[..., Result], blocks: Sequence[np.ndarray], *columns: Any

@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from stbtm.corpus.columns import join_column, looked_up, sorted_by
 from stbtm.corpus.tokens import Tokens
 
 POSTS_PER_BLOCK = 500_000
@@ -73,16 +74,16 @@ def in_order(posts: int) -> list[np.ndarray]:
     return cut(np.arange(posts, dtype=np.int32))
 
 
-def by_author_group(author_group: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
-    """Blocks that split no author. Each author's rows keep their order."""
-    rows = rows[np.argsort(author_group[rows], kind="stable")]
-    borders = np.searchsorted(author_group[rows], [author_group[block[0]] for block in cut(rows)[1:]])
+def by_group(group: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    """Blocks that split no group, such as an author's posts. Each group's rows keep their order."""
+    rows = sorted_by(group, rows)
+    borders = np.searchsorted(looked_up(group, rows), group[[block[0] for block in cut(rows)[1:]]])
     return np.split(rows, np.unique(borders[borders > 0]))
 
 
 def lengths_below(words: Words, vocabulary_size: int) -> np.ndarray:
     """How many of each post's words are among the first `vocabulary_size`."""
-    return np.concatenate([*words.map(partial(_lengths_below, vocabulary_size), in_order(words.posts))])
+    return join_column(words.map(partial(_lengths_below, vocabulary_size), in_order(words.posts)))
 
 
 def _lengths_below(vocabulary_size: int, tokens: Tokens) -> np.ndarray:

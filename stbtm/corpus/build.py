@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stbtm.corpus.blocks import LocalWords, Words, lengths_below
+from stbtm.corpus.columns import join_column, join_tokens, looked_up, runs, stored, tally
 from stbtm.corpus.corpus import Corpus, arrow_text, split_targets
 from stbtm.corpus.own_places import find_place_words
-from stbtm.corpus.periods import Periods, build_periods, choose_timezone, is_date_only, local_times
+from stbtm.corpus.periods import Periods, build_periods, choose_timezone, in_utc, is_date_only, local_times
 from stbtm.corpus.places import Places, build_places
 from stbtm.corpus.repeats import Status, author_groups, find_repeats
 from stbtm.corpus.segmenters import Segmenter, best_segmenter
@@ -25,8 +26,8 @@ from stbtm.errors import InputError, advice
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import BEHAVIORS
 
-_PLAIN_COLUMNS = ("time", "date_only", "lat", "lon")
-_NAMED_COLUMNS = ("user", "place", "behavior", "targets")
+PLAIN_COLUMNS = {"time": "datetime64[us]", "date_only": "bool", "lat": "float64", "lon": "float64"}
+NAMED_COLUMNS = ("user", "place", "behavior", "targets")
 
 NO_POSTS = "There are no posts to fit. Give a file or a table with at least one row of text."
 _KEEP_MORE_WORDS = advice(
@@ -80,16 +81,16 @@ def _pooled(values: np.ndarray | pd.Series) -> pa.Array:
 
 def _compact(posts: pd.DataFrame) -> dict[str, pa.Array]:
     posts = posts.assign(date_only=is_date_only(posts))
-    named = {name: arrow_text(posts[name].astype("str")).dictionary_encode() for name in _NAMED_COLUMNS}
-    return {name: _pooled(posts[name]) for name in _PLAIN_COLUMNS} | named
+    named = {name: arrow_text(posts[name].astype("str")).dictionary_encode() for name in NAMED_COLUMNS}
+    return {name: _pooled(posts[name]) for name in PLAIN_COLUMNS} | named
 
 
 def _joined(parts: list[dict[str, pa.Array]]) -> pd.DataFrame:
     """Empties the parts as it goes, so that only one column is ever held twice."""
     whole = {}
-    for name in (*_PLAIN_COLUMNS, *_NAMED_COLUMNS):
+    for name in (*PLAIN_COLUMNS, *NAMED_COLUMNS):
         column = pa.chunked_array([part.pop(name) for part in parts]).combine_chunks()
-        whole[name] = _sorted_categories(column) if name in _NAMED_COLUMNS else column.to_pandas()
+        whole[name] = _sorted_categories(column) if name in NAMED_COLUMNS else column.to_pandas()
         del column
         pa.default_memory_pool().release_unused()
     return pd.DataFrame(whole, copy=False)
@@ -141,12 +142,16 @@ def build_corpus(
 def places_and_periods(facts: pd.DataFrame, settings: CorpusSettings) -> tuple[Places, pd.Series, Periods]:
     """With the posts' local times between them."""
     lat, lon = facts["lat"].to_numpy(), facts["lon"].to_numpy()
-    places = build_places(
-        lat, lon, facts["place"], facts["user"].cat.codes.to_numpy(np.int32), settings.places
-    )
+    places = build_places(lat, lon, facts["place"], _codes(facts["user"]), settings.places)
     timezone = choose_timezone(lat, lon, settings.timezone)
-    times = local_times(facts, timezone)
+    local = (local_times(facts.iloc[run], timezone) for run in runs(len(facts)))
+    times = in_utc(join_column(some.to_numpy("datetime64[us]") for some in local)).dt.tz_convert(timezone)
     return places, times, build_periods(times, settings.period, timezone, facts["date_only"].to_numpy().any())
+
+
+def _codes(names: pd.Series) -> np.ndarray:
+    """Without the copy that `cat.codes` makes."""
+    return names.array.codes
 
 
 def behaviors_in_order(kinds: pd.Index) -> tuple[str, ...]:
@@ -161,7 +166,7 @@ def assemble_corpus(
     progress: ProgressCallback,
 ) -> Corpus:
     """From what `gather` gives. Leaves `words` numbered as the corpus's vocabulary is."""
-    author = facts["user"].cat.codes.to_numpy(np.int32)
+    author = stored(_codes(facts["user"]).astype(np.int32))
     author_group = author_groups(author)
     progress(Progress("Finding places and periods"))
     places, times, periods = places_and_periods(facts, settings)
@@ -181,18 +186,18 @@ def assemble_corpus(
     place_words = take_out_place_words(words, vocabulary)
 
     progress(Progress("Finding repeats"))
-    time = times.dt.tz_convert(None).to_numpy("datetime64[us]")
+    time = times.to_numpy("datetime64[us]")
     status, repeat_group, joined_author = np.full(words.posts, Status.FITTED, np.int8), None, None
     if not settings.keep_repeats:
         is_retweet = (facts["behavior"] == "retweet").to_numpy()
         status, repeat_group, joined_author = find_repeats(words, vocabulary.size, author, time, is_retweet)
     status[lengths_below(words, vocabulary.size) == 0] = Status.NO_WORDS
 
-    present = facts["behavior"].cat.remove_unused_categories()
-    behaviors = behaviors_in_order(present.cat.categories)
-    behavior = present.cat.reorder_categories(behaviors).cat.codes.to_numpy(np.int16)
-    author_names, named = facts["user"].cat.categories, facts["targets"].cat
-    targets, handles = split_targets(named.categories.to_series())
+    kinds, kind = facts["behavior"].cat.categories, _codes(facts["behavior"])
+    behaviors = behaviors_in_order(kinds[tally(kind, len(kinds)) > 0])
+    behavior = looked_up(np.append(pd.Index(behaviors).get_indexer(kinds), -1).astype(np.int16), kind)
+    author_names, named = facts["user"].cat.categories, facts["targets"]
+    targets, handles = split_targets(named.cat.categories.to_series())
     other_handles = handles.difference([""]).difference(author_names)
     targets = targets.renumber(author_names.append(other_handles).get_indexer(handles))
     return Corpus(
@@ -200,7 +205,7 @@ def assemble_corpus(
         tokens=words.tokens,
         author=author,
         author_names=author_names,
-        targets=targets.take(named.codes.to_numpy(np.int32)),
+        targets=join_tokens(targets.take(_codes(named)[run].astype(np.int32)) for run in runs(len(facts))),
         other_handles=other_handles,
         behavior=behavior,
         behaviors=behaviors,

@@ -58,14 +58,13 @@ def sample_rows(rows: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).choice(rows, SAMPLE_SIZE, replace=False, shuffle=False)
 
 
-def choose_resolution(lat: np.ndarray, lon: np.ndarray, authors: np.ndarray) -> int:
-    """The finest resolution at which most posts lie in cells with enough posts and authors.
+def choose_resolution(lat: np.ndarray, lon: np.ndarray, authors: np.ndarray, rows: np.ndarray) -> int:
+    """The finest resolution at which most of those posts lie in cells with enough posts and authors.
 
     The extent bounds it too: about as many cells as posts may cover the corpus, so that a worldwide
     corpus compares cities and not their districts.
     """
-    posts = len(lat)
-    rows = sample_rows(np.arange(posts))
+    posts, rows = len(rows), sample_rows(rows)
     lat, lon, authors = lat[rows], lon[rows], authors[rows].astype(np.int64)
     # A post of unknown authorship counts as one more author.
     authors = pd.factorize(np.where(authors < 0, -1 - np.arange(len(rows)), authors))[0]

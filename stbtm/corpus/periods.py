@@ -12,6 +12,7 @@ import pandas as pd
 import tzfpy
 from numpy.typing import ArrayLike
 
+from stbtm.corpus.columns import by_runs, join_column, rows_where, runs, stored
 from stbtm.corpus.globe import is_located
 from stbtm.errors import InputError, advice
 
@@ -25,6 +26,7 @@ MOST_PERIODS = 20_000
 MOST_WITH_WHOLE_GAPS = 2_000
 LONG_GAP = 15  # periods
 ZONE_SAMPLE_SIZE = 2_000
+_NO_TIME = np.iinfo(np.int64).min
 # What a zero becomes in spreadsheets and in Unix time, where seconds taken for milliseconds fill January.
 _PLACEHOLDERS = (("1899-12-29", "1900-01-03"), ("1903-12-31", "1904-01-03"), ("1969-12-31", "1970-02-01"))
 _LONGER_PERIOD = advice(
@@ -52,10 +54,15 @@ def choose_timezone(lat: ArrayLike, lon: ArrayLike, setting: str = "auto") -> st
     if setting != "auto":
         return _known_zone(setting)
     lat, lon = np.asarray(lat, float), np.asarray(lon, float)
-    rows = np.flatnonzero(is_located(lat, lon))
+    rows = rows_where(by_runs(is_located, lat, lon))
     rows = np.random.default_rng(0).choice(rows, min(len(rows), ZONE_SAMPLE_SIZE), replace=False)
     votes = Counter(map(tzfpy.get_tz, lon[rows], lat[rows]))
     return next((zone for zone, _ in votes.most_common() if zone and zone.lower() in _zones()), "UTC")
+
+
+def in_utc(times: np.ndarray) -> pd.Series:
+    """A column on the same memory as these times, which are of UTC."""
+    return pd.Series(times.view(np.int64), dtype=pd.DatetimeTZDtype("us", "UTC"), copy=False)
 
 
 def is_date_only(posts: pd.DataFrame) -> np.ndarray:
@@ -92,8 +99,8 @@ def build_periods(
     timezone = _known_zone(timezone)
     if unit == "hour" and has_dates:
         raise InputError(f"Posts with a date but no clock cannot be grouped by hour. {_LONGER_PERIOD}")
-    times = times.where(_is_plausible(times))
-    seconds = np.sort(_seconds(times.dropna()))
+    moments = join_column(_plausible_seconds(times.iloc[run]) for run in runs(len(times)))
+    seconds = stored(np.sort(moments))[np.count_nonzero(moments == _NO_TIME) :]
     if not len(seconds):
         starts = pd.DatetimeIndex([], dtype=pd.DatetimeTZDtype("us", timezone))
         return Periods(starts, np.full(len(times), -1, np.int32), "none", timezone)
@@ -111,7 +118,7 @@ def build_periods(
     if len(starts) > MOST_WITH_WHOLE_GAPS:
         has_posts = np.diff(np.searchsorted(seconds, _seconds(starts)), append=len(seconds)) > 0
         starts = starts[pd.Series(has_posts).rolling(LONG_GAP + 1, min_periods=1).max().to_numpy(bool)]
-    return Periods(starts, _positions(starts, unit, times), unit, timezone)
+    return Periods(starts, _positions(starts, unit, moments), unit, timezone)
 
 
 def periods_spanned(starts: pd.DatetimeIndex, unit: str) -> int:
@@ -129,7 +136,7 @@ def assign_periods(periods: Periods, times: pd.Series) -> np.ndarray:
     """The period of each new time, or -1 outside them all."""
     if periods.unit == "none":
         return np.full(len(times), -1, np.int32)
-    return _positions(periods.starts, periods.unit, times)
+    return _positions(periods.starts, periods.unit, _seconds(times))
 
 
 @cache
@@ -147,7 +154,7 @@ def _known_zone(name: str) -> str:
 
 
 def _seconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
-    """Seconds since 1970 UTC. A missing time is the smallest integer."""
+    """Seconds since 1970 UTC. A missing time is `_NO_TIME`."""
     return pd.DatetimeIndex(times).tz_convert(None).to_numpy().astype("datetime64[s]").view(np.int64)
 
 
@@ -157,28 +164,29 @@ def _central_span(seconds: np.ndarray, tail: float) -> int:
     return int(seconds[-1 - cut] - seconds[cut])
 
 
-def _is_plausible(times: pd.Series) -> np.ndarray:
-    """Neither a placeholder nor more than a year ahead."""
+def _plausible_seconds(times: pd.Series) -> np.ndarray:
+    """A placeholder, or a time more than a year ahead, counts as missing."""
     seconds = _seconds(times)
     plausible = (seconds >= pd.Timestamp("1700").timestamp()) & (
         seconds < pd.Timestamp.now("UTC").timestamp() + 366 * DAY
     )
     for first, end in _PLACEHOLDERS:
         plausible &= (seconds < pd.Timestamp(first).timestamp()) | (seconds >= pd.Timestamp(end).timestamp())
-    return plausible
+    return np.where(plausible, seconds, _NO_TIME)
 
 
 def _span_of_the_bulk(seconds: np.ndarray) -> int:
     """The span of sorted times, less their outermost hundredths, their long silences and any thin tail."""
     cut = len(seconds) // 100
     steps = np.diff(seconds[cut : len(seconds) - cut])
-    span = steps[steps <= max(30 * DAY, _central_span(seconds, 0.2))].sum()
+    span = steps.sum(where=steps <= max(30 * DAY, _central_span(seconds, 0.2)))
     return int(min(span, 10 * max(_central_span(seconds, 0.1), DAY)))
 
 
 def _period_count(seconds: np.ndarray, unit: str) -> int:
     """With long gaps shortened."""
-    return int(np.minimum(np.diff(seconds // UNIT_SECONDS[unit]), LONG_GAP + 1).sum()) + 1
+    steps = np.diff(seconds // UNIT_SECONDS[unit])
+    return int(np.minimum(steps, LONG_GAP + 1, out=steps).sum()) + 1
 
 
 def _choose_unit(seconds: np.ndarray, has_dates: bool) -> str:
@@ -203,9 +211,9 @@ def _starts(first: pd.Timestamp, last: pd.Timestamp, unit: str) -> pd.DatetimeIn
     return on_clock(days, first.tz).unique()
 
 
-def _positions(starts: pd.DatetimeIndex, unit: str, times: pd.Series) -> np.ndarray:
-    positions = np.searchsorted(_seconds(period_bounds(starts, unit)), _seconds(times), side="right") - 1
-    return np.where(positions < len(starts), positions, -1).astype(np.int32)
+def _positions(starts: pd.DatetimeIndex, unit: str, seconds: np.ndarray) -> np.ndarray:
+    bounds, position = _seconds(period_bounds(starts, unit)), np.r_[-1, : len(starts), -1].astype(np.int32)
+    return by_runs(lambda some: position[np.searchsorted(bounds, some, side="right")], seconds)
 
 
 def moment(time: Any, timezone: str) -> pd.Timestamp:

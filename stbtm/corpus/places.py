@@ -1,6 +1,7 @@
 """The place of each post: an H3 cell, or one of the file's own place names."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import h3
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from stbtm.corpus import blocks
+from stbtm.corpus.columns import by_runs, looked_up, rows_where, tally
 from stbtm.corpus.globe import (
     cells_at,
     choose_resolution,
@@ -52,7 +55,7 @@ def build_places(
     """Group posts into places. Under names, a post that has only coordinates falls back on a cell."""
     check_places_setting(setting)
     lat, lon = np.asarray(lat, float), np.asarray(lon, float)
-    located = is_located(lat, lon)
+    located = by_runs(is_located, lat, lon)
     if setting.startswith("h3:"):
         if not located.any():
             raise InputError(
@@ -66,11 +69,11 @@ def build_places(
         raise InputError(
             f"Places by name need place names, and no post has one. Choose the place column, {_OR_AUTOMATIC}"
         )
-    named = _tabulate(of_post, spellings, lat, lon, "none" if spellings.empty else "name")
+    named = _tabulate(of_post, spellings, lat, lon, located, "none" if spellings.empty else "name")
     if not located.any():
         return named
-    resolution = choose_resolution(lat[located], lon[located], np.asarray(authors)[located])
-    if setting == "auto" and not _names_are_better(named.of_post, lat, lon, resolution):
+    resolution = choose_resolution(lat, lon, np.asarray(authors), rows_where(located))
+    if setting == "auto" and not _names_are_better(named.of_post, lat, lon, located, resolution):
         return _cell_places(lat, lon, located, resolution)
     unnamed = located & (named.of_post < 0)
     return _joined(named, _cell_places(lat, lon, unnamed, resolution)) if unnamed.any() else named
@@ -98,11 +101,24 @@ def is_cell(place: str) -> bool:
 
 
 def _cell_places(lat: np.ndarray, lon: np.ndarray, chosen: np.ndarray, resolution: int) -> Places:
-    of_post = np.full(len(lat), -1, np.int32)
-    of_post[chosen], cells = cells_at(lat[chosen], lon[chosen], resolution)
-    places = _tabulate(of_post, cells, lat, lon, f"h3:{resolution}")
-    table = places.table
-    towns = towns_of_cells(places.of_post[chosen], lat[chosen], lon[chosen], edge_km(resolution))
+    numbers: dict[str, int] = {}
+
+    def numbered(lat: np.ndarray, lon: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        of_post = np.full(len(lat), -1, np.int32)
+        of_post[chosen], cells = cells_at(lat[chosen], lon[chosen], resolution)
+        return _renumber(
+            of_post, np.array([numbers.setdefault(cell, len(numbers)) for cell in cells.tolist()])
+        )
+
+    of_post = by_runs(numbered, lat, lon, chosen)
+    places = _tabulate(of_post, pd.Index([*numbers], dtype="str"), lat, lon, chosen, f"h3:{resolution}")
+    table, cell = places.table, places.of_post
+    towns = np.concatenate(
+        [
+            towns_of_cells(cell[rows], lat[rows], lon[rows], edge_km(resolution))
+            for rows in _by_place(cell, chosen)
+        ]
+    )
     table["name"] = name_cells(table["lat"].to_numpy(), table["lon"].to_numpy(), edge_km(resolution), towns)
     return places
 
@@ -111,7 +127,7 @@ def _distinct_names(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Each post's name as a number, and each name's commonest spelling."""
     of_post, written = pd.factorize(names)
     tidy = pd.Index([" ".join(str(name).split()) for name in written], dtype="str")
-    uses = np.bincount(of_post[of_post >= 0], minlength=len(tidy))
+    uses = tally(of_post, len(tidy))
     keys = _name_keys(tidy)
     commonest_first = np.argsort(-uses, kind="stable")
     spellings = tidy[commonest_first][~keys[commonest_first].duplicated()]
@@ -125,17 +141,28 @@ def _name_keys(names: pd.Index) -> pd.Index:
 
 def _renumber(codes: np.ndarray, new_codes: np.ndarray) -> np.ndarray:
     """Look codes up in `new_codes`, keeping -1 as it is."""
-    return np.append(new_codes, -1).astype(np.int32)[codes]
+    return looked_up(np.append(new_codes, -1).astype(np.int32), codes)
 
 
-def _tabulate(of_post: np.ndarray, ids: pd.Index, lat: np.ndarray, lon: np.ndarray, scheme: str) -> Places:
+def _tabulate(
+    of_post: np.ndarray, ids: pd.Index, lat: np.ndarray, lon: np.ndarray, located: np.ndarray, scheme: str
+) -> Places:
     """Places in order of size, each at the median of its posts."""
-    order = np.argsort(-np.bincount(of_post[of_post >= 0], minlength=len(ids)), kind="stable")
+    order = np.argsort(-tally(of_post, len(ids)), kind="stable")
     of_post = _renumber(of_post, np.argsort(order))
-    known = (of_post >= 0) & is_located(lat, lon)
-    centres = _medians(of_post[known], lat[known], lon[known]).reindex(range(len(ids)))
+    medians = (_medians(of_post[rows], lat[rows], lon[rows]) for rows in _by_place(of_post, located))
+    centres = pd.concat(medians).reindex(range(len(ids)))
     table = pd.DataFrame({"place": ids[order], "name": ids[order]}).join(centres)
     return Places(table, of_post, scheme)
+
+
+def _by_place(of_post: np.ndarray, located: np.ndarray) -> Iterator[np.ndarray]:
+    """The located posts of a few places at a time, in order. A place of more than a block is thinned evenly."""
+    for rows in blocks.by_group(of_post, rows_where(located & (of_post >= 0))):
+        of_the_first = np.count_nonzero(of_post[rows] == of_post[rows[:1]])  # only that one can be so large
+        yield np.append(
+            rows[: of_the_first : of_the_first // blocks.POSTS_PER_BLOCK + 1], rows[of_the_first:]
+        )
 
 
 def _medians(group: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> pd.DataFrame:
@@ -146,14 +173,16 @@ def _medians(group: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> pd.DataFram
     return medians.assign(lon=wrap_longitude(medians["lon"].to_numpy()))
 
 
-def _names_are_better(of_name: np.ndarray, lat: np.ndarray, lon: np.ndarray, resolution: int) -> bool:
+def _names_are_better(
+    of_name: np.ndarray, lat: np.ndarray, lon: np.ndarray, located: np.ndarray, resolution: int
+) -> bool:
     """Names win where they place far more posts than coordinates do, or place most of them as finely."""
-    named, located = of_name >= 0, is_located(lat, lon)
+    named = of_name >= 0
     if (named & ~located).sum() > located.sum() / 4:
         return True
     if (named & located).sum() < located.sum() / 2:
         return False
-    rows = sample_rows(np.flatnonzero(named & located))
+    rows = sample_rows(rows_where(named & located))
     lat, lon = lat[rows], lon[rows]
     cell_spread = _spread_km(cells_at(lat, lon, resolution)[0], lat, lon)
     return _spread_km(of_name[rows], lat, lon) <= NAME_SPREAD_ALLOWANCE * cell_spread
@@ -173,4 +202,5 @@ def _joined(named: Places, cells: Places) -> Places:
     table = both.drop_duplicates("place", ignore_index=True)
     table["name"] = number_repeats(table["name"])
     of_cell = _renumber(cells.of_post, pd.Index(table["place"]).get_indexer(nearby["place"]))
-    return Places(table, np.where(named.of_post >= 0, named.of_post, of_cell), "name")
+    of_post = by_runs(lambda name, cell: np.where(name >= 0, name, cell), named.of_post, of_cell)
+    return Places(table, of_post, "name")

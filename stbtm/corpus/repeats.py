@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import Words, by_author_group, cut
+from stbtm.corpus.blocks import Words, by_group, cut
+from stbtm.corpus.columns import by_runs, join_columns, looked_up, rows_where, sorted_by, stored, tally
 from stbtm.corpus.tokens import Tokens
 
 KEPT_OF_A_TEMPLATE = 3
@@ -51,46 +52,53 @@ def find_repeats(
     words: Words, topic_words: int, author: np.ndarray, time: np.ndarray, is_retweet: np.ndarray
 ) -> Repeats:
     """The earliest posts of each kind are the ones kept. A retweet may be set aside, but is in no group."""
-    rows, by_time = np.arange(words.posts, dtype=np.int32), np.argsort(time, kind="stable").astype(np.int32)
+    by_time = sorted_by(time, np.arange(words.posts, dtype=np.int32))
     text = _first_of_texts(words, by_time)
-    status = np.where(text == rows, np.int8(Status.FITTED), np.int8(Status.COPY))
+    status = np.full(words.posts, Status.COPY, np.int8)
+    status[text] = Status.FITTED
     # No post copies its own retweet, though a date without a clock may put it later.
     later = by_time[(is_retweet[text] & ~is_retweet)[by_time]]
     retweets, earliest = np.unique(text[later], return_index=True)
     status[retweets], status[later[earliest]] = Status.COPY, Status.FITTED
 
     # A post follows one earlier post at most, so two groups are never joined by a post that is like both.
-    follows, author_group = text.copy(), author_groups(author)
-    blocks = by_author_group(author_group, by_time)
+    author_group = author_groups(author)
+    blocks, follows = by_group(author_group, by_time), text.copy()
     families = words.map(partial(_own_families, topic_words), blocks, author_group)
     for block, (family, is_repeat) in zip(blocks, families, strict=True):
         status[block[is_repeat]] = Status.OWN_REPEAT
         in_template = (np.bincount(family)[family] > KEPT_OF_A_TEMPLATE) & (block[family] != block)
         follows[block[in_template]] = block[family[in_template]]
-    own = ~is_retweet & (author >= 0)
-    joined = _join_authors(author[own], text[own], int(author.max(initial=-1)) + 1)
-    first = _with_campaigns(_roots(follows), np.where(own, author, -1), joined)
-    return Repeats(status, _number_groups(first, is_retweet), joined)
+    follows = _roots(follows)
+    writer = by_runs(lambda author, is_retweet: np.where(is_retweet, -1, author), author, is_retweet)
+    joined = _join_authors(writer, text, int(author.max(initial=-1)) + 1)
+    return Repeats(status, _number_groups(_with_campaigns(follows, writer, joined), is_retweet), joined)
 
 
 def author_groups(author: np.ndarray, joined_author: np.ndarray | None = None) -> np.ndarray:
     """Author ids in which joined accounts are one, and each post without an author is an author of its own."""
-    unsigned = author < 0
+    unsigned, accounts = author < 0, int(author.max(initial=-1)) + 1
     signed = author if joined_author is None else np.append(joined_author, np.int32(-1))[author]
-    return np.where(unsigned, author.max(initial=-1) + np.cumsum(unsigned), signed).astype(np.int32)
+    group = signed.astype(np.int32)
+    group[unsigned] = np.arange(accounts, accounts + np.count_nonzero(unsigned), dtype=np.int32)
+    return stored(group)
 
 
 def _first_of_texts(words: Words, by_time: np.ndarray) -> np.ndarray:
     """For each post, the earliest with its text or nearly: itself, unless it is a copy."""
     blocks = cut(by_time)
-    families, signatures, is_a_text = zip(*words.map(_compare_texts, blocks), strict=True)
+    found = zip(blocks, words.map(_compare_texts, blocks), strict=True)
+    like, signature, is_a_text = join_columns((block[family], *rest) for block, (family, *rest) in found)
+    # These are in order of time. Equal signatures end alike, so they meet in one block.
+    alike = by_group(signature.astype(np.uint16), rows_where(is_a_text))
     first = np.empty_like(by_time)
-    for block, family in zip(blocks, families, strict=True):
-        first[block] = block[family]
-    long_enough = np.concatenate(is_a_text)
-    rows, same = by_time[long_enough], pd.factorize(np.concatenate(signatures)[long_enough])[0]
-    is_new = np.diff(np.maximum.accumulate(same), prepend=-1) > 0  # they are numbered as they first appear
-    first[rows[~is_new]] = rows[is_new][same[~is_new]]
+    first[by_time] = like
+    for block in alike:
+        rows, same = by_time[block], pd.factorize(signature[block])[0]
+        is_new = (
+            np.diff(np.maximum.accumulate(same), prepend=-1) > 0
+        )  # they are numbered as they first appear
+        first[rows[~is_new]] = rows[is_new][same[~is_new]]
     return _roots(first)
 
 
@@ -116,40 +124,45 @@ def _own_families(
 def _roots(parent: np.ndarray) -> np.ndarray:
     while not np.array_equal(further := parent[parent], parent):
         parent = further
-    return parent
+    return stored(parent)
 
 
 def _with_campaigns(first: np.ndarray, author: np.ndarray, joined: np.ndarray) -> np.ndarray:
     """The groups that many joined accounts mostly wrote become one, however many texts they have."""
-    sizes, of_many = np.bincount(first), np.bincount(joined)[joined] >= ACCOUNTS_OF_A_CAMPAIGN
-    rows = np.flatnonzero(np.append(of_many, False)[author] & (sizes[first] > 1))
+    sizes, of_many = tally(first, len(first)), np.bincount(joined)[joined] >= ACCOUNTS_OF_A_CAMPAIGN
+    rows = np.flatnonzero(np.append(of_many, False)[author] & (sizes > 1)[first])
     parts = pd.DataFrame({"first": first[rows], "campaign": joined[author[rows]]})
     parts = parts.groupby(["first", "campaign"]).size().reset_index(name="posts")
     parts = parts[2 * parts["posts"] > sizes[parts["first"]]]
     merged = np.arange(len(first), dtype=np.int32)
     merged[parts["first"]] = parts.groupby("campaign")["first"].transform("min")
-    return merged[first]
+    return looked_up(merged, first)
 
 
 def _number_groups(first: np.ndarray, is_retweet: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(first[~is_retweet], minlength=len(first))
+    sizes = tally(first[~is_retweet], len(first))
     repeated, number = np.flatnonzero(sizes > 1), np.full(len(first), -1, np.int32)
     number[repeated[np.argsort(-sizes[repeated], kind="stable")]] = np.arange(len(repeated))
-    return np.where(is_retweet, np.int32(-1), number[first])
+    return by_runs(lambda first, is_retweet: np.where(is_retweet, -1, number[first]), first, is_retweet)
 
 
 def _join_authors(author: np.ndarray, text: np.ndarray, accounts: int) -> np.ndarray:
     """Only accounts that mostly post what others post are joined, so a shared talking point joins nobody.
 
     Each text is led by the one of those that has most shared texts. An account joins the leader of most of its own.
+    Posts whose `author` is -1 do not count.
     """
-    written = np.bincount(author, minlength=accounts)
-    repeated = np.bincount(text)[text] > 1
-    uses = pd.DataFrame({"author": author[repeated], "text": text[repeated]})
-    uses = uses.groupby(["text", "author"]).size().reset_index(name="posts")
-    uses = uses[uses["text"].duplicated(keep=False)]
-    shared = np.bincount(uses["author"], uses["posts"], accounts)
-    uses = uses[(shared >= _SHARED_PART_OF_AN_ACCOUNT * written)[uses["author"]]]
+    is_signed = author >= 0
+    blocks = by_group(text, rows_where(is_signed & (tally(text[is_signed], len(text)) > 1)[text]))
+
+    def shared_texts(rows: np.ndarray) -> pd.DataFrame:
+        uses = pd.DataFrame({"author": author[rows], "text": text[rows]})
+        uses = uses.groupby(["text", "author"]).size().reset_index(name="posts")
+        return uses[uses["text"].duplicated(keep=False)]
+
+    shared = sum(np.bincount(uses["author"], uses["posts"], accounts) for uses in map(shared_texts, blocks))
+    mostly_shares = shared >= _SHARED_PART_OF_AN_ACCOUNT * tally(author, accounts)
+    uses = pd.concat(some[mostly_shares[some["author"]]] for some in map(shared_texts, blocks))
 
     ranked = np.argsort(-np.bincount(uses["author"], minlength=accounts), kind="stable")
     uses = uses.assign(rank=np.argsort(ranked)[uses["author"]])

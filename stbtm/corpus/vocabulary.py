@@ -7,7 +7,8 @@ from functools import cached_property, partial, reduce
 import numpy as np
 import pandas as pd
 
-from stbtm.corpus.blocks import Words, by_author_group, in_order
+from stbtm.corpus.blocks import Words, by_group, in_order
+from stbtm.corpus.columns import join_columns
 from stbtm.corpus.segmenters import INSTALL_JAPANESE, KANA, SUDACHI, Segmenter, best_segmenter
 from stbtm.corpus.stop_words import find_stop_words
 from stbtm.corpus.tokenizer import PLACE_MARK, Tokenizer, is_unspaced, normalized, tokenize
@@ -100,7 +101,7 @@ def take_out_place_words(words: Words, vocabulary: Vocabulary) -> PlaceWords:
     """From words that are numbered as `choose_vocabulary` says."""
     known, rows = len(vocabulary.words), np.arange(words.posts, dtype=np.int32)
     blocks = words.map(partial(PlaceWords.marked, known), in_order(words.posts), rows)
-    found = PlaceWords(*map(np.concatenate, zip(*blocks, strict=True)))
+    found = PlaceWords(*join_columns(blocks))
     if len(found.post):
         words.renumber(np.append(np.arange(known), np.full(known, -1)))
     return found
@@ -108,7 +109,7 @@ def take_out_place_words(words: Words, vocabulary: Vocabulary) -> PlaceWords:
 
 def authors_and_uses(words: Words, distinct_words: int, author_group: np.ndarray) -> np.ndarray:
     """Two rows: how many authors use each word, and how often it is used."""
-    blocks = by_author_group(author_group, np.arange(words.posts, dtype=np.int32))
+    blocks = by_group(author_group, np.arange(words.posts, dtype=np.int32))
     return reduce(np.add, words.map(partial(_count_block, distinct_words), blocks, author_group))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from stbtm.corpus.columns import rows_where, stored, tally
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.stop_words import ENGLISH as ENGLISH_STOP_WORDS
@@ -186,10 +187,10 @@ def _choose_encoder(setting: str, texts: list[str], progress: ProgressCallback) 
 
 def _sample(corpus: Corpus, among: np.ndarray | None = None) -> np.ndarray:
     """Fitted posts, as drawn. An author's part grows with the root of their posts, so that none prevails."""
-    rows = np.flatnonzero(corpus.status == Status.FITTED.value) if among is None else among
+    rows = rows_where(corpus.status == Status.FITTED.value) if among is None else among
     author, last = corpus.author_group[rows], min(MOST_ENCODED, len(rows)) - 1
     turn = np.random.default_rng(0).standard_exponential(len(rows), np.float32)
-    turn *= np.sqrt(np.bincount(author), dtype=np.float32)[author]
+    turn *= np.sqrt(tally(author, author.max() + 1), dtype=np.float32)[author]
     first = np.flatnonzero(turn <= np.partition(turn, last)[last])
     return rows[first[np.argsort(turn[first], kind="stable")][:MOST_ENCODED]]
 
@@ -223,7 +224,15 @@ def _vectors(
         alone[: len(words)] = _placed(embedded, unit_rows(embedded).mean(axis=0), axes, graph, threads)
     of_words = space.word_vectors(tokens.below(len(alone)), graph, alone)
     own = OwnVectors.at(np.append(rows[in_graph], rows[~in_graph]), table, corpus.posts)
-    return Vectors(encoder and encoder.name, centre, axes, of_words, own, len(graph), is_whole)
+    return Vectors(
+        encoder and encoder.name,
+        centre,
+        axes,
+        of_words,
+        own._replace(row=stored(own.row)),
+        len(graph),
+        is_whole,
+    )
 
 
 def _placed(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from stbtm.corpus.blocks import Words, in_order
 from stbtm.corpus.build import build_corpus
+from stbtm.corpus.columns import join_columns, looked_up, rows_where, tally
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.observations import Observations
 from stbtm.corpus.own_places import without_place_words
@@ -131,11 +132,10 @@ def fit_corpus(
     inference = Inference(kind, estimates, sizes, vectors.words if vectors else None)
     columns = (*corpus.observations[1:], vectors.own) if vectors else corpus.observations[1:]
     found = site.map(partial(_best_topics, inference), in_order(corpus.posts), *columns)
-    topic, probability = map(np.concatenate, zip(*found, strict=True))
-    counted = topic[(topic >= 0) & ~corpus.is_repeat]
-    by_size = np.argsort(-np.bincount(counted, minlength=topics), kind="stable")
+    topic, probability = join_columns(found)
+    by_size = np.argsort(-tally(topic[~corpus.is_repeat], topics), kind="stable")
     estimates = estimates.with_topics(by_size)
-    topic = np.append(np.argsort(by_size), -1).astype(np.int16)[topic]
+    topic = looked_up(np.append(np.argsort(by_size), -1).astype(np.int16), topic)
     scores = score_words(corpus, site, kind, estimates, topic)
     if choosing := [word for origin in settings.origins for word in origin.words]:
         scores = without_choosing_words(scores, corpus, choosing)
@@ -154,7 +154,7 @@ def priors_for(settings: Settings, vectors: Vectors | None) -> dict[str, float |
 
 def _least_likeness(corpus: Corpus, vectors: Vectors, estimates: Estimates) -> np.ndarray:
     """The usual bar, or a lower one where that would leave over 30% of the fitted posts without a topic."""
-    rows = np.flatnonzero(corpus.status == Status.FITTED.value)
+    rows = rows_where(corpus.status == Status.FITTED.value)
     rows = rows[:: max(1, len(rows) // _POSTS_TO_SET_THE_BAR)]
     inference = Inference("stbtm", estimates, corpus.sizes, vectors.words)
     likeness = inference.best_topics(corpus.observations.take(rows), vectors.own.take(rows)).likeness

@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stbtm.corpus.columns import rows_where
 from stbtm.corpus.corpus import Corpus, arrow_text
 from stbtm.corpus.grouping import largest
 from stbtm.corpus.repeats import Status
@@ -245,7 +246,7 @@ def _cells(leading: list[np.ndarray]) -> np.ndarray:
 
 def _sample(fit: Fit) -> np.ndarray:
     """Fitted posts in order, as many of each topic."""
-    rows = np.flatnonzero((fit.corpus.status == Status.FITTED.value) & fit.has_topic)
+    rows = rows_where((fit.corpus.status == Status.FITTED.value) & fit.has_topic)
     topic, most = fit.post_topic[rows], min(_POSTS_OF_A_TOPIC, _POSTS_READ // fit.settings.topics)
     chance = (most / np.maximum(np.bincount(topic), 1)).astype(np.float32)
     return rows[np.random.default_rng(0).random(len(rows), np.float32) < chance[topic]]

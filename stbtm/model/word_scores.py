@@ -6,7 +6,8 @@ from functools import partial, reduce
 import numpy as np
 from scipy import sparse
 
-from stbtm.corpus.blocks import Words, by_author_group
+from stbtm.corpus.blocks import Words, by_group
+from stbtm.corpus.columns import rows_where
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.repeats import Status
 from stbtm.corpus.tokens import Tokens, sum_rows
@@ -29,8 +30,8 @@ def score_words(
     A word that other topics share is marked down, so that "good" and "today" do not head them all. One that
     fills every topic scores 0, except in a topic that it tells apart.
     """
-    rows = np.flatnonzero((corpus.status == Status.FITTED) & (post_topic >= 0))
-    blocks = by_author_group(corpus.author_group, rows)
+    rows = rows_where((corpus.status == Status.FITTED) & (post_topic >= 0))
+    blocks = by_group(corpus.author_group, rows)
     if kind == "lda":
         scores = words.map(partial(_score_by_word, estimates), blocks, corpus.author_group)
     else:

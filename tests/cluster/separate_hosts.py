@@ -84,8 +84,9 @@ def main(folder, reader, stage, done):
 
         def cut_a_link(step):
             if (step.stage, step.done) == (stage, done):
-                assert len(held := client.has_what()) == 2
+                held = client.has_what()
                 busiest = max(held, key=lambda worker: len(held[worker]))
+                assert len(held) == 2
                 assert held[busiest]
                 [host] = (host for host in WORKERS if host in busiest)
                 run("ip", "link", "set", link_of(host), "down")

@@ -17,7 +17,7 @@ def test_blocks_hold_every_row_once_and_split_no_author(authors, size):
     group, rows = np.array(authors), np.arange(len(authors))[::-1]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "POSTS_PER_BLOCK", size)
-        found = blocks.by_author_group(group, rows)
+        found = blocks.by_group(group, rows)
     assert np.concatenate(found).tolist() == sorted(rows, key=lambda row: group[row])
     assert sum(len(set(group[block])) for block in found) == len(set(authors))
     assert all(map(len, found))
