@@ -16,8 +16,9 @@ _MEASURES = {
     "largest_account": ("One account", "{:.0%}"),
     "stability": ("Stability", "{:.2f}"),
 }
-_BLUE, _WEAK = topic_color(0), "#e76300"
-_ROOM_FOR_A_BAR = 0.5  # of a measure's column; its number takes the rest
+_BLUE = topic_color(0)
+_SOUND, _WEAK = "rgba(125, 134, 148, 0.35)", "rgba(231, 99, 0, 0.5)"  # pale, as numbers stand on them
+_ROOM_FOR_A_BAR = 0.9  # of a measure's column
 METHOD_NAMES = {
     "random": "Random",
     "majority": "Busiest places first",
@@ -67,17 +68,35 @@ def full_names(methods: pd.Series, names: Mapping[str, str]) -> pd.Series:
 def measures_chart(scores: pd.DataFrame, weak: pd.DataFrame, labels: Mapping[int, str]) -> go.Figure:
     """A row a topic, and a column of bars for each column of `weak`. Rows have a `warning`."""
     topics, width = scores["topic"].tolist(), 1 / len(weak.columns)
-    figure = topic_rows(topics, labels, header=24)
+    figure = topic_rows(topics, labels, header=36)
     for column, measure in enumerate(weak.columns):
         heading, style = _MEASURES[measure]
         values, left = scores[measure], column * width
         texts = values.map(style.format).where(values.notna(), "")
         lengths = values.fillna(0).clip(lower=0.01) * width * _ROOM_FOR_A_BAR
-        colors = [_WEAK if is_weak else NEUTRAL for is_weak in weak[measure]]
-        marked = texts.mask(weak[measure], "<b>" + texts + " ⚠</b>")
-        figure.add_trace(row_bars(lengths, base=left, width=0.6, marker_color=colors, text=marked))
+        colors = [_WEAK if is_weak else _SOUND for is_weak in weak[measure]]
+        marked = texts.mask(weak[measure], "<b>" + texts + "⚠</b>")
+        figure.add_trace(row_bars(lengths, base=left, width=0.6, marker_color=colors))
+        # On its bar, as a number after the bar would run into the next column on a phone.
+        figure.add_scatter(
+            x=[left] * len(topics),
+            y=list(range(len(topics))),
+            mode="text",
+            text=" " + marked,
+            textposition="middle right",
+            textfont_size=12,
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
         figure.add_annotation(
-            text=heading, x=left, xanchor="left", y=1, yref="paper", yanchor="bottom", showarrow=False
+            text=heading.replace(" ", "<br>"),
+            align="left",
+            x=left,
+            xanchor="left",
+            y=1,
+            yref="paper",
+            yanchor="bottom",
+            showarrow=False,
         )
     figure.add_trace(
         row_targets(topics, [text.replace(". ", ".<br>") or "No warning" for text in scores["warning"]])

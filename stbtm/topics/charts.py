@@ -167,7 +167,7 @@ def comparison_chart(compared: pd.DataFrame) -> go.Figure:
     rows = _rows(compared)
     difference, low, high = (100 * compared[name] for name in ("difference", "low", "high"))
     colors = [topic_color(row.topic) for row in rows]
-    figure = labelled_rows(compared, header=48).add_scatter(
+    figure = labelled_rows(compared, header=64).add_scatter(
         x=difference,
         y=list(range(len(rows))),
         mode="markers",
@@ -192,7 +192,7 @@ def comparison_chart(compared: pd.DataFrame) -> go.Figure:
         side="top",
         zeroline=True,
         zerolinecolor=NEUTRAL,
-        title={"text": "← more in the second · percentage points · more in the first →", "font_size": 12},
+        title={"text": "Percentage points more in the<br>← second group · first group →", "font_size": 12},
     )
 
 

@@ -35,17 +35,14 @@ def progress_bar(progress: Progress) -> None:
 
 
 @st.fragment(run_every=0.7)
-def watch(job: Job, narrow: bool = False) -> None:
+def watch(job: Job) -> None:
     """Progress and a cancel button. Redraws the whole page when the job ends."""
     if not job.running:
         st.rerun()
-    with st.container(border=True):
-        title, bar, button = st.columns([3, 4, 2] if narrow else [3, 6, 1], vertical_alignment="center")
-        with title:
-            sentence(strong(job.title))
-        with bar:
-            progress_bar(Progress("Cancelling") if job.cancelling else job.progress)
-        button.button("Cancel", on_click=job.cancel, disabled=job.cancelling, width="stretch")
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        sentence(strong(job.title))
+        progress_bar(Progress("Cancelling") if job.cancelling else job.progress)
+        st.button("Cancel", on_click=job.cancel, disabled=job.cancelling)
 
 
 def wait_for(job: Job, explanation: str) -> None:

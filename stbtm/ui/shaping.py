@@ -125,7 +125,7 @@ def _split_status(model: OpenModel) -> None:
     if job is None:
         return
     if job.running:
-        watch(job, narrow=True)
+        watch(job)
     elif job.problem:
         problem(job.problem)
     elif job.state == "done":

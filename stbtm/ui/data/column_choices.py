@@ -151,11 +151,11 @@ def _ask(doubt: AmbiguousInput, layout: FileLayout, version: str) -> None:
 def _fields(available: list[str], mapping: dict[str, str], layout: FileLayout, version: str) -> None:
     """The boxes show the mapping as it now is, as one choice can change what the other fields get."""
     options = [None, *dict.fromkeys([*available, *mapping.values()])]
-    cells = [*st.columns(_IN_A_ROW), *st.columns(_IN_A_ROW)]
-    for cell, (field, label) in zip(cells, FIELD_LABELS.items(), strict=True):
+    boxes = st.container(key="column-boxes")
+    for field, label in FIELD_LABELS.items():
         key = f"{version}-box-{field}-{layout.mark}"
         st.session_state[key] = mapping.get(field)
-        cell.selectbox(
+        boxes.selectbox(
             label,
             options,
             format_func=lambda name: name or "(none)",

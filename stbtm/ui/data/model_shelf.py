@@ -173,7 +173,7 @@ def _as_bytes(model: Model) -> bytes:
 
 def _shelf_row(workspace: Workspace, saved: SavedModel | None) -> None:
     """None stands for the demo."""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             name, marks = (
                 (saved.name, _marks(saved.synthetic, saved.shared)) if saved else ("Demo", _marks(True))

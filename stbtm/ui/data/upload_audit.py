@@ -26,7 +26,7 @@ _COLUMNS = {
     "share": st.column_config.NumberColumn("Share of posts", format="percent"),
     "lat": "Latitude",
     "lon": "Longitude",
-} | {name: name.capitalize() for name in ("file", "line", "text", "posts", "authors")}
+} | {name: name.capitalize() for name in ("file", "line", "text", "place", "posts", "authors")}
 
 
 def current_audit(

@@ -73,11 +73,11 @@ def show_followees(model: OpenModel) -> None:
     ranking, curves = st.columns(2, gap="medium")
     with ranking:
         note("Each method's score: 1 if the hidden account always comes first, ½ if always second.")
-        show_figure(model, figures.followee_methods, {"among": users}, grows=0.5)
+        show_figure(model, figures.followee_methods, {"among": users}, grows=0.25)
     if users in figures.CURVES:
         with curves:
             note("The share of users whose hidden accounts rank at least this well.")
-            show_figure(model, figures.followee_ranks, {"among": users}, grows=0.5)
+            show_figure(model, figures.followee_ranks, {"among": users}, grows=0.25)
     with st.expander("Details: all measures and significance", "detail" in st.query_params):
         detail = switch("detail", _DETAILS, "methods")
         _table(methods if detail == "methods" else tables[detail])

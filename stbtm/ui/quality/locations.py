@@ -89,10 +89,10 @@ def show_locations(model: OpenModel) -> None:
     ranking, calibration = st.columns([3, 2], gap="medium")
     with ranking:
         note("Each method's score: 1 if the true place always comes first, ½ if always second.")
-        show_figure(model, figures.location_methods, arguments, grows=0.5)
+        show_figure(model, figures.location_methods, arguments, grows=0.25)
     with calibration:
         note("On the dotted line, the top place for a text alone is right as often as it says.")
-        show_figure(model, figures.location_calibration, arguments, grows=0.5)
+        show_figure(model, figures.location_calibration, arguments, grows=0.25)
     with st.expander("Details: all measures, significance and example posts", "detail" in st.query_params):
         _details(model, scores, methods)
 

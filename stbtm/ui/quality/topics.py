@@ -79,7 +79,7 @@ def _explain_measures(model: OpenModel) -> None:
 def _convergence(model: OpenModel) -> None:
     passes = f"{model.info['sweeps']:,} passes over the posts"
     if model.info["converged"]:
-        note(strong("The fit settled"), f" within its {passes}: the curve levels off.")
+        note(strong("The fit settled"), f" within its {passes}: the curve has stopped rising.")
     else:
         note(strong("The fit is not known to have settled"), f" in {passes}. Test its stability.")
     show_figure(model, figures.convergence, height=170)
