@@ -83,14 +83,15 @@ def _stack_behaviors(figure: go.Figure, shares: pd.DataFrame) -> go.Figure:
             text=[f"{share:.0%}" if share >= 0.08 else "" for share in shares[behavior]],
             textfont={"size": 12, "color": "#0b0f14"},
             customdata=[[each, behavior] for each in shares.index.tolist()],
-            hovertemplate="%{fullData.name}: %{x:.1%}<extra></extra>",
+            hovertext=[f"{plotly_text(behavior)}: {percent(share)}" for share in shares[behavior]],
+            hoverinfo="text",
         )
-        figure.add_trace(bars)
+        figure.add_trace(bars.update(width=0.84))
     for row in np.flatnonzero(shares.isna().all(axis=1)):
         figure.add_annotation(x=0, y=row, xanchor="left", text="no posts", showarrow=False)
     figure.update_xaxes(visible=False, range=[0, 1])
     return figure.update_layout(
-        barmode="stack", showlegend=True, legend=LEGEND_ON_TOP, uniformtext={"minsize": 11, "mode": "hide"}
+        barmode="stack", showlegend=True, legend=LEGEND_ON_TOP, uniformtext={"minsize": 9, "mode": "hide"}
     )
 
 

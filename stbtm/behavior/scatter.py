@@ -1,7 +1,8 @@
 """The topics as dots among the behaviors, with labels that keep clear of each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,17 +16,20 @@ from stbtm.charts.wording import counted, percent, topic_name
 _PAPER_CORNERS = ["post", "retweet", "reply"]
 _CORNERS = np.array([[0, 0], [0.5, np.sqrt(0.75)], [1, 0]])
 _HEIGHT = 480
-# In pixels, on a phone. Labels that are apart there are apart in any larger plot.
+# In pixels, on a phone, and how many times as wide and as high a large window makes that.
 _SMALLEST_PLOT, _SMALLEST_TRIANGLE = np.array([280, 400]), np.array([320, 320 * 1.04 / 1.2])
-_DIRECTIONS = np.radians([90, 270, 0, 180, 45, 135, 315, 225, 68, 112, 22, 158, 292, 248, 338, 202])
-_GAPS = (1, 14, 28, 44, 62)  # between a dot and its label
+GROWTH = np.array([5, 2.5])
+# Where a label may stand on the square around its dot, the best first: the sides, between, and the corners.
+_WAYS = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), *product((0.5, -0.5, 1, -1), (1, -1))])
+_GAPS = (1, 14, 28, 44, 62, 82)  # between a dot and its label
 _NAMED = 6
+_LEAST_SPAN = 0.01  # of an axis, where all topics have one share
 
 
 class Label(NamedTuple):
     dot: int
     text: str
-    middle: np.ndarray
+    offset: np.ndarray  # of its middle from the dot
     half: np.ndarray  # of its width and height
     is_apart: bool  # from its dot, so that it needs a line
 
@@ -68,9 +72,10 @@ def behavior_scatter(
         pixels = _SMALLEST_PLOT
         _draw_axes(figure, dots, overall)
     low, high = np.transpose([figure.layout.xaxis.range, figure.layout.yaxis.range])
-    scale, widths = pixels / (high - low), 7 + 15 * np.sqrt(sizes / sizes.max(initial=1))
+    scale, widths = pixels / (high - low), 7 + 15 * np.sqrt(sizes / sizes.max())
     texts = [(topic_name(topic, labels[topic]), str(topic)) for topic in ids]
-    _write(figure, place_labels((dots - low) * scale, widths / 2, texts, pixels), dots, low, scale)
+    placed = place_labels((dots - low) * scale, widths / 2, texts, pixels)
+    figure.layout.annotations += tuple(_annotation(label, dots[label.dot]) for label in placed)
     hover = [
         f"<b>{plotly_text(topic_name(topic, labels[topic]))}</b><br>{counted(size, 'post')}<br>"
         + "<br>".join(f"{plotly_text(name)}: {percent(share)}" for name, share in row.nlargest(6).items())
@@ -95,23 +100,28 @@ def behavior_scatter(
 def place_labels(
     dots: np.ndarray, radii: np.ndarray, texts: Sequence[tuple[str, str]], plot: np.ndarray
 ) -> list[Label]:
-    """Labels that cover no dot and no other label, in pixels. A dot in a crowd may get none.
+    """Labels that cover no dot and no other label, in pixels, however far the `plot` grows.
 
-    Each dot has a long text and a short one. The dots farthest from the rest choose first, and get the long one.
+    A dot in a crowd may get none. Each dot has a long text and a short one. The dots farthest
+    from the rest choose last, and get the long one if there is room.
     """
-    if not len(dots):
-        return []
-    middles, halves, labels = dots, np.column_stack([radii, radii]), []
-    for rank, dot in enumerate(np.argsort(-np.hypot(*(dots - np.median(dots, axis=0)).T)).tolist()):
-        for text, gap in _tries(*texts[dot], rank < _NAMED):
+    # What is drawn so far: the dot that each box belongs to, its offset from that, and half its size.
+    owners, offsets, halves = dots, np.zeros_like(dots), np.column_stack([radii, radii])
+    labels = []
+    outermost = np.argsort(-np.hypot(*(dots - np.median(dots, axis=0)).T)).tolist()
+    named = outermost[:_NAMED]
+    for dot in outermost[_NAMED:] + named:
+        for text, gap in _tries(*texts[dot], dot in named):
             half = np.array([LETTER_WIDTH * len(text) + 4, LINE_HEIGHT - 2]) / 2
-            ways = np.column_stack([np.cos(_DIRECTIONS), np.sin(_DIRECTIONS)])
-            spots = dots[dot] + ways * (half + radii[dot] + gap)
-            is_free = (np.abs(spots[:, None] - middles) >= half + halves).any(axis=2).all(axis=1)
-            is_free &= ((spots >= half) & (spots <= plot - half)).all(axis=1)
-            if is_free.any():
-                labels.append(Label(dot, text, spots[is_free.argmax()], half, gap > _GAPS[0]))
-                middles, halves = np.vstack([middles, labels[-1].middle]), np.vstack([halves, half])
+            ways = _WAYS * (half + radii[dot] + gap)
+            # Dots move apart as the plot grows, but offsets stay. A box is clear if it keeps to one side throughout.
+            apart = np.array([(dots[dot] - owners) * each + ways[:, None] - offsets for each in (1, GROWTH)])
+            is_clear = (apart >= half + halves).all(axis=0) | (apart <= -half - halves).all(axis=0)
+            is_inside = (dots[dot] + ways >= half) & (dots[dot] + ways <= plot - half)
+            if (is_free := is_clear.any(axis=2).all(axis=1) & is_inside.all(axis=1)).any():
+                labels.append(Label(dot, text, ways[is_free.argmax()], half, gap > _GAPS[0]))
+                owners, halves = np.vstack([owners, dots[dot]]), np.vstack([halves, half])
+                offsets = np.vstack([offsets, labels[-1].offset])
                 break
     return labels
 
@@ -122,32 +132,21 @@ def _tries(long: str, short: str, is_named: bool) -> Iterator[tuple[str, int]]:
     yield from ((short, gap) for gap in _GAPS)
 
 
-def _write(
-    figure: go.Figure, labels: Sequence[Label], dots: np.ndarray, low: np.ndarray, scale: np.ndarray
-) -> None:
-    """A label's side that faces its dot is anchored, so that it stays by the dot as the plot grows."""
-    anchors, sides, lines = [], [], []
-    for label in labels:
-        away = label.middle - (dots[label.dot] - low) * scale
-        across, up = side = (np.sign(away) * (np.abs(away) > label.half)).astype(int)
-        anchors.append((label.middle - side * label.half) / scale + low)
-        sides.append(f"{('bottom', 'middle', 'top')[up + 1]} {('left', 'center', 'right')[across + 1]}")
-        lines += [dots[label.dot], anchors[-1], (np.nan, np.nan)] * label.is_apart
-    x, y = np.reshape(lines, (-1, 2)).T
-    figure.add_scatter(x=x, y=y, mode="lines", line={"color": NEUTRAL, "width": 0.6}, hoverinfo="skip")
-    x, y = np.reshape(anchors, (-1, 2)).T
-    texts = [plotly_text(label.text) for label in labels]
-    figure.add_scatter(
-        x=x, y=y, mode="text", text=texts, textposition=sides, textfont_size=12, hoverinfo="skip"
-    )
+def _annotation(label: Label, dot: np.ndarray) -> dict[str, Any]:
+    text = {"x": dot[0], "y": dot[1], "text": plotly_text(label.text), "font": {"size": 12}, "borderpad": 0}
+    across, up = label.offset
+    if label.is_apart:
+        return text | {"ax": across, "ay": -up, "arrowhead": 0, "arrowwidth": 0.6, "arrowcolor": NEUTRAL}
+    return text | {"xshift": across, "yshift": up, "showarrow": False}
 
 
 def _draw_axes(figure: go.Figure, dots: np.ndarray, overall: pd.Series) -> None:
     behaviors, line = axis_behaviors(overall), {"color": NEUTRAL, "dash": "dot", "width": 1}
     axes = zip((figure.update_xaxes, figure.update_yaxes), axis_titles(overall), dots.T, strict=True)
     for update, title, values in axes:
-        most = values.max(initial=0) or 1
-        update(title=wrap(title, 36), range=[-0.06 * most, 1.1 * most], automargin=True)
+        least, most = values.min(), values.max()
+        room = 0.12 * max(most - least, _LEAST_SPAN)
+        update(title=wrap(title, 36), range=[least - room, most + room], automargin=True)
     for behavior, update, add_line in zip(
         behaviors,
         (figure.update_xaxes, figure.update_yaxes),

@@ -25,6 +25,7 @@ from stbtm.charts.wording import counted, percent, period_name, topic_name
 _ROW_HEIGHT = 32
 _HEADER = 30
 _TOPICS_NAMED = 6
+_PHONE_LEGEND = 50  # what a legend in one column takes from the plot
 INDEX_TITLE = "How far they follow by behavior (β)"
 
 
@@ -88,10 +89,18 @@ def behavior_mix_chart(table: pd.DataFrame, behaviors: Sequence[str]) -> go.Figu
     figure.update_traces(textfont_color="#0b0f14")
     for row, remark in enumerate(remarks):
         figure.add_annotation(
-            x=1, xref="paper", y=row, xanchor="left", text=remark, align="left", font_size=11, showarrow=False
+            x=1,
+            xref="paper",
+            y=row,
+            xanchor="left",
+            text=remark,
+            align="left",
+            xshift=3,
+            font_size=11,
+            showarrow=False,
         )
     longest = max((len(remark.split("<br>")[-1]) for remark in remarks), default=0)
-    return figure.update_layout(showlegend=True, legend=LEGEND_ON_TOP, margin_r=10 + 6 * longest)
+    return figure.update_layout(showlegend=True, legend=LEGEND_ON_TOP, margin_r=14 + 6 * longest)
 
 
 def topic_mix_chart(mixes: pd.DataFrame, users: Sequence[str]) -> go.Figure:
@@ -128,8 +137,10 @@ def _name_topics(figure: go.Figure, rows: pd.DataFrame, size: str) -> go.Figure:
             x=[None], y=[None], mode="markers", marker=key, name=wrap(topic_name(topic, label), 44)
         )
     room = 20 * -(-len(largest) // 2) + 8
-    height = figure.layout.height - figure.layout.margin.t + room
-    return figure.update_layout(showlegend=True, legend=LEGEND_ON_TOP, height=height, margin_t=room)
+    height = figure.layout.height - figure.layout.margin.t + room + _PHONE_LEGEND
+    return figure.update_layout(
+        showlegend=True, legend=LEGEND_ON_TOP | {"maxheight": 1}, height=height, margin_t=room
+    )
 
 
 def _topic_names(rows: pd.DataFrame) -> pd.Series:
@@ -153,9 +164,7 @@ def _author_rows(users: Sequence[str]) -> go.Figure:
     figure = blank_figure(_ROW_HEIGHT * len(users) + _HEADER + 10)
     label_rows(figure, [name_tick(f"@{user}", 24) for user in users])
     figure.update_xaxes(visible=False, range=[0, 1])
-    return figure.update_layout(
-        barmode="stack", margin_t=_HEADER, uniformtext={"minsize": 11, "mode": "hide"}
-    )
+    return figure.update_layout(barmode="stack", margin_t=_HEADER, uniformtext={"minsize": 9, "mode": "hide"})
 
 
 def _parts(rows: Sequence[str], users: Sequence[str], shares: pd.Series, **looks: Any) -> go.Bar:

@@ -105,7 +105,7 @@ def _map(model: OpenModel, question: Question) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         note(f"The model can name only its {counted(model.info['places'], 'place')}.")
-        st.toggle("Show the whole area", key="whole-area")
+        st.toggle("Whole area", key="whole-area")
         street_map_switch()
 
 

@@ -138,7 +138,8 @@ def author_search(model: OpenModel) -> str:
         row.user: f"@{row.user} · {counted(row.all_posts, 'post')}{' · looks automated' * row.automated}"
         for row in matches.itertuples()
     }
-    picker("author", names if user in names else {user: f"@{user}"} | names, user)
+    with st.container(key="author-list"):
+        picker("author", names if user in names else {user: f"@{user}"} | names, user)
     if matches.empty:
         note("No author's name contains ", strong(search), ".")
     elif linked and found.empty:

@@ -17,7 +17,7 @@ from stbtm.ui.post_list import POSTS_SHOWN, post_list
 from stbtm.ui.text import note
 
 MOST_OPTIONS = 300
-_BARS = 7
+_BARS = 6
 
 
 def place_picker(places: pd.DataFrame, here: pd.Series) -> None:
@@ -66,7 +66,7 @@ def _topics(
     model: OpenModel, place: str, topic: int, estimate: str, step: Step | None, level: str | None
 ) -> tuple[str, dict[str, Any]]:
     arguments = {"place": place, "estimate": estimate, "level": level, "top": _BARS}
-    note("Largest topics: their share here, and how many times their overall share that is")
+    note("Share here, and how many times the overall share")
     show_figure(model, figures.place_profile, arguments, chooses=["topic"])
     title = f"Posts from here on {topic_name(topic, model.labels[topic])}"
     if step is None:
@@ -79,7 +79,7 @@ def _words(model: OpenModel, place: str, level: str | None) -> tuple[str, dict[s
     if words.empty:
         note("No word sets this place apart. That takes two authors who use it, and more use than elsewhere.")
         return "Posts from here", {}
-    note("Words that more authors use here than elsewhere, and how many times more")
+    note("Authors who use it, and how many times the usual")
     show_figure(model, figures.place_words, {"place": place, "n": _BARS, "level": level}, chooses=["word"])
     word = chosen("word", words["word"], words["word"].iloc[0])
     return f"Posts from here with “{word}”", {"word": word}

@@ -79,7 +79,7 @@ def lead_sentence(
     else:
         leads = [topic_mention(model, here["topic"]), f" stands out, at {_times(here)}"]
         sentence(
-            f"These posts come from {places}. In ",
+            f"Counted posts come from {places}. In ",
             strong(here["name"]),
             ", ",
             *(leads if here["lift"] >= STANDS_OUT else ["no topic stands out."]),
