@@ -1,4 +1,4 @@
-"""The default way to recommend: a blend of the graph and the topics, weighed on held-out edges."""
+"""The default way to recommend: a blend of the graph and what accounts write, weighed on held-out edges."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.tokens import sum_rows
+from stbtm.corpus.vectors import unit_rows
 from stbtm.model.archive import ArchiveReader, ArchiveWriter
 from stbtm.model.blend import Examples, blend, fit_weights, make_examples
 from stbtm.model.fit import Fit
@@ -24,7 +25,8 @@ FEW = 4  # followees; users with no more get weights of their own
 _HELD_PER_USER = 6
 _SHARE_CUT_TO_FEW = 0.2
 _MOST_USERS, _FEWEST_USERS, _MOST_CELLS, _CELLS_AT_ONCE = 1500, 100, 10_000_000, 200_000
-_SIGNAL_ARRAYS = ("interests", "co_follow", "circle", "likeness")
+_MEANING_AXES, _SPREAD_KEPT = 32, 0.3
+_SIGNAL_ARRAYS = ("interests", "meanings", "co_follow", "circle", "likeness")
 _LEAST_AT_ONCE = 8  # users, who share one pass over the factors
 # Where fitting starts, and stays when there is little to learn from.
 _START = {
@@ -33,13 +35,16 @@ _START = {
     "sure co-follows": 0.5,
     "neighbours' follows": 0.5,
     "like the followed": 1.0,
+    "odds of being like the followed": 0.0,
     "circle of followees": 1.0,
     "circle of followers": 0.5,
     "same circle": 0.2,
     "follows back": 1.0,
+    "follows back against the odds": 0.0,
     "does not follow back": 0.2,
     "names the user": 0.5,
     "same topics": 1.0,
+    "same meaning": 0.5,
     "followed for those topics": 0.5,
     "popular": 0.3,
     "little known": 0.0,
@@ -52,6 +57,7 @@ class Signals:
 
     graph: Graph
     interests: np.ndarray  # accounts by topics: unit departures from the usual mix; 0 without posts
+    meanings: np.ndarray  # likewise, of their words' vectors; no columns in a model without meaning
     named_by: sparse.csr_array  # accounts by the accounts whose posts name them
     co_follow: np.ndarray  # EASE factors of the lists of followees
     circle: np.ndarray  # and of those together with the lists of followers
@@ -64,20 +70,24 @@ class Signals:
         per_followee = (len(graph.accounts) / (graph.out_degree[users, None] + 1)).astype(np.float32)
         together = ease_scores(followed, self.co_follow, self._leverage[0]).clip(0, 1)
         follows_back = followers.toarray()
+        alike = self._like_the_followed(followed)
         popularity = np.log1p(graph.in_degree, dtype=np.float32)[None, :]
         return {
             "co-follows": together,
             "faint co-follows": np.log1p(10 * per_followee * together),
             "sure co-follows": -np.log(1.05 - together),
             "neighbours' follows": np.log1p(per_followee * self._walk(followed)),
-            "like the followed": self._like_the_followed(followed),
+            "like the followed": alike,
+            "odds of being like the followed": np.log((alike.clip(0, 1) + 0.03) / (1.03 - alike.clip(0, 1))),
             "circle of followees": ease_scores(followed, self.circle, self._leverage[1]),
             "circle of followers": ease_scores(followers, self.circle, self._leverage[1]),
             "same circle": _standardized(self.circle[users] @ self.circle.T, users),
             "follows back": follows_back,
+            "follows back against the odds": self._surprise(users, followers),
             "does not follow back": (follows_back - 1) * (graph.out_degree > 0),
             "names the user": np.log1p(self.named_by[users].toarray()),
             "same topics": self.interests[users] @ self.interests.T,
+            "same meaning": self.meanings[users] @ self.meanings.T,
             "followed for those topics": self.interests[users] @ self._audience.T,
             "popular": popularity,
             "little known": -popularity,
@@ -87,6 +97,18 @@ class Signals:
         """Regressed around the share of all accounts that each user follows."""
         share = followed.mean(axis=1)[:, None]
         return ease_scores(followed, self.likeness, self._leverage[2]) + share * self._unexplained
+
+    def _surprise(self, users: np.ndarray, followers: sparse.csr_array) -> np.ndarray:
+        """How little each follower's other followees are like the user. Such a follow is likely a friend's."""
+        surprise = np.zeros(followers.shape, np.float32)
+        for row, user in enumerate(users):
+            own = followers.indices[followers.indptr[row] : followers.indptr[row + 1]]
+            theirs, leverage = self.graph.edges[own], self._leverage[2][user]
+            others = theirs @ (self.likeness @ self.likeness[user]) - leverage  # without that follow itself
+            share = self.graph.out_degree[own] / len(self.graph.accounts)
+            expected = others / (1 - leverage) + share * self._unexplained[user]
+            surprise[row, own] = -np.log(expected.clip(0, 0.95) + 0.05)
+        return surprise
 
     @cached_property
     def _unexplained(self) -> np.ndarray:
@@ -132,9 +154,10 @@ class Recommender:
     def read(cls, archive: ArchiveReader, facts: dict[str, Any], corpus: Corpus) -> Self:
         accounts = pd.Index(archive.table("accounts")["account"].array)
         graph = Graph(accounts, archive.sparse_table("follows"), True)
-        return cls(
-            Signals(graph, named_by=archive.sparse_table("named_by"), **archive.arrays("signals")), **facts
-        )
+        # Format 1 has no meanings, and no weights for the later features.
+        arrays = {"meanings": np.zeros((len(accounts), 0), np.float32), **archive.arrays("signals")}
+        weights = {name: dict.fromkeys(_START, 0.0) | own for name, own in facts.items()}
+        return cls(Signals(graph, named_by=archive.sparse_table("named_by"), **arrays), **weights)
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         """Users by accounts."""
@@ -147,7 +170,13 @@ def fit_recommender(fit: Fit, graph: Graph) -> Recommender:
     """It is saved with the fit, so it learns from all posts under their topics as fitted."""
     corpus, seed, size, posts = fit.corpus, fit.settings.seed, len(graph.accounts), Selection.of(fit).posts
     author_topics = posts.count_by_topic(posts.author, len(corpus.author_names))
-    from_posts = _interests(author_topics, size), _named_by(graph, corpus), _word_profiles(corpus, size)
+    uses = sum_rows(corpus.tokens.counts(len(corpus.vocabulary.words)), corpus.author, size)
+    from_posts = (
+        _interests(author_topics, size),
+        _meanings(corpus, uses),
+        _named_by(graph, corpus),
+        _word_profiles(corpus, uses),
+    )
     # BLAS's own threads gain little here, and beside a running fit they wait on each other for minutes.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
         signals = pool.submit(gather_signals, graph, *from_posts)
@@ -212,9 +241,21 @@ def _interests(author_topics: np.ndarray, accounts: int) -> np.ndarray:
     return interests
 
 
-def _word_profiles(corpus: Corpus, accounts: int) -> sparse.csr_array:
+def _meanings(corpus: Corpus, uses: sparse.csr_array) -> np.ndarray:
+    """The main ways in which authors differ are damped, or those alone would decide who is alike."""
+    if corpus.vectors is None:
+        return np.zeros((uses.shape[0], 0), np.float32)
+    sums = unit_rows(uses[:, : len(corpus.vectors.words)].log1p() @ corpus.vectors.words.astype(np.float32))
+    wrote = sums.any(axis=1)[:, None]
+    departures = unit_rows(sums - sums.sum(axis=0) / max(wrote.sum(), 1)) * wrote
+    squares, axes = (each[..., -_MEANING_AXES:] for each in np.linalg.eigh(departures.T @ departures))
+    return unit_rows(departures @ (axes * (squares.clip(1e-6) ** ((_SPREAD_KEPT - 1) / 2)))).astype(
+        np.float32
+    )
+
+
+def _word_profiles(corpus: Corpus, words: sparse.csr_array) -> sparse.csr_array:
     """Accounts by words, as tf-idf of unit length. Handles are never among them."""
-    words = sum_rows(corpus.tokens.counts(len(corpus.vocabulary.words)), corpus.author, accounts)
     authors = np.bincount(words.indices, minlength=words.shape[1])
     shared = (authors > 1) & ~corpus.vocabulary.words.str.startswith("@")
     words = words[:, np.flatnonzero(shared)].log1p() * np.log(len(corpus.author_names) / authors[shared])
@@ -231,7 +272,11 @@ def _named_by(graph: Graph, corpus: Corpus) -> sparse.csr_array:
 
 
 def gather_signals(
-    graph: Graph, interests: np.ndarray, named_by: sparse.csr_array, words: sparse.csr_array
+    graph: Graph,
+    interests: np.ndarray,
+    meanings: np.ndarray,
+    named_by: sparse.csr_array,
+    words: sparse.csr_array,
 ) -> Signals:
     both = sparse.vstack([graph.edges, graph.reverse], "csr")
     penalty = usual_penalty(graph.edges)
@@ -240,7 +285,7 @@ def gather_signals(
         ease_factors(both, penalty),
         kernel_factors(graph.edges, words),
     )
-    return Signals(graph, interests, named_by, *factors)
+    return Signals(graph, interests, meanings, named_by, *factors)
 
 
 def _share(degrees: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import themed_follows, themed_posts
+from planted_topics import word_embeddings
 from scipy import sparse
 
 import stbtm
@@ -11,6 +12,7 @@ from stbtm.evaluation import evaluate_followees, followees
 from stbtm.model.comparison_models import as_kind
 from stbtm.people.ease import ease_factors, ease_scores, leverage_of
 from stbtm.people.neighbours import nearest_followees, set_distance, set_distances, unit_space
+from stbtm.people.recommender import Recommender
 from stbtm.roles import Role, roles_of
 
 
@@ -117,6 +119,28 @@ def test_topics_carry_an_author_without_any_edge(model):
     assert (numbers(model.recommend("author7", top=5)) % 3 == 1).all()
     with pytest.raises(stbtm.InputError, match="follows no author"):
         model.recommend("author7", method="paper")
+
+
+def test_a_follow_back_is_as_surprising_as_the_followers_other_follows_make_it(model):
+    signals = model.fit.part(Recommender).signals
+    users = np.arange(len(signals.graph.accounts))
+    found = signals.features(users)["follows back against the odds"]
+    for follower, user in zip(*(each[::25] for each in signals.graph.edges.nonzero()), strict=True):
+        follows = signals.graph.edges[[follower]].toarray()[0]
+        hat, share = signals.likeness @ signals.likeness.T, follows.mean()
+        expected = follows[user] - (follows - share - hat @ (follows - share))[user] / (1 - hat[user, user])
+        assert found[user, follower] == pytest.approx(-np.log(np.clip(expected, 0, 0.95) + 0.05), abs=1e-3)
+    assert not found[signals.graph.reverse.toarray() == 0].any()
+
+
+def test_authors_who_write_on_one_subject_have_the_same_meaning():
+    posts = themed_posts()
+    fitted = stbtm.fit(posts, topics=3, sweeps=20, embeddings=word_embeddings(posts["text"]))
+    signals = fitted.with_follows(themed_follows()).fit.part(Recommender).signals
+    subject = signals.interests.argmax(axis=1)
+    likeness = signals.features(np.arange(len(subject)))["same meaning"]
+    np.fill_diagonal(likeness, -1)
+    assert (subject[likeness.argmax(axis=1)] == subject).mean() > 0.8
 
 
 def test_a_follow_list_is_saved_with_the_model(model, themed_model, tmp_path):
