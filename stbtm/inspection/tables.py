@@ -21,6 +21,7 @@ from stbtm.corpus.grouping import largest
 from stbtm.corpus.periods import periods_spanned
 from stbtm.corpus.places import Places
 from stbtm.corpus.repeats import REASONS, WORDS_OF_A_TEXT, Status, author_groups, text_signatures
+from stbtm.errors import advice, reworded
 from stbtm.model.post_store import PostRecorder
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
@@ -33,6 +34,11 @@ _LISTED = 10
 THOROUGH_POSTS = 250_000  # reading their words takes most of the time
 _LINKS_AND_HANDLES = r"https?://\S+|@\w+"
 _BYTES_OF_A_TEXT = 24  # many authors write "good morning" without copying anyone
+_MORE_LEFT_OUT = advice(
+    "a fit leaves out more posts; thorough=True counts them",
+    command="a fit leaves out more posts; --thorough counts them",
+    page="a fit leaves out more posts",
+)
 _SAME_TEXT = "has the same text as an earlier post"
 
 
@@ -232,7 +238,5 @@ def findings(audit: Audit, layouts: Sequence[FileLayout] = ()) -> pd.DataFrame:
             authors = f", by {row['authors']:,} of the authors" if "authors" in row else ""
             rows.append((section, items.format(**row), row["posts"], f"{row['share']:.1%} of posts{authors}"))
     if not audit.is_thorough:
-        rows.append(
-            ("note", "words were not read", None, "a fit sets more posts aside; --thorough counts them")
-        )
+        rows.append(("note", "words were not read", None, reworded(_MORE_LEFT_OUT, "command")))
     return pd.DataFrame(rows, columns=["section", "item", "count", "detail"]).astype({"count": "Int64"})
