@@ -1,5 +1,6 @@
 """Which posts only repeat others and are left out of fitting, and which accounts count as one author."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
@@ -130,12 +131,14 @@ def _roots(parent: np.ndarray) -> np.ndarray:
 def _with_campaigns(first: np.ndarray, author: np.ndarray, joined: np.ndarray) -> np.ndarray:
     """The groups that many joined accounts mostly wrote become one, however many texts they have."""
     sizes, of_many = tally(first, len(first)), np.bincount(joined)[joined] >= ACCOUNTS_OF_A_CAMPAIGN
-    rows = np.flatnonzero(np.append(of_many, False)[author] & (sizes > 1)[first])
-    parts = pd.DataFrame({"first": first[rows], "campaign": joined[author[rows]]})
-    parts = parts.groupby(["first", "campaign"]).size().reset_index(name="posts")
-    parts = parts[2 * parts["posts"] > sizes[parts["first"]]]
-    merged = np.arange(len(first), dtype=np.int32)
-    merged[parts["first"]] = parts.groupby("campaign")["first"].transform("min")
+    blocks = by_group(first, rows_where(np.append(of_many, False)[author] & (sizes > 1)[first]))
+    merged, earliest = np.arange(len(first), dtype=np.int32), np.full(len(joined), len(first))
+    for rows in blocks:  # in order of their groups, so a campaign's earliest is met first
+        parts = pd.DataFrame({"first": first[rows], "campaign": joined[author[rows]]})
+        parts = parts.groupby(["first", "campaign"]).size().reset_index(name="posts")
+        parts = parts[2 * parts["posts"] > sizes[parts["first"]]]
+        np.minimum.at(earliest, parts["campaign"].to_numpy(), parts["first"].to_numpy())
+        merged[parts["first"]] = earliest[parts["campaign"]]
     return looked_up(merged, first)
 
 
@@ -162,12 +165,19 @@ def _join_authors(author: np.ndarray, text: np.ndarray, accounts: int) -> np.nda
 
     shared = sum(np.bincount(uses["author"], uses["posts"], accounts) for uses in map(shared_texts, blocks))
     mostly_shares = shared >= _SHARED_PART_OF_AN_ACCOUNT * tally(author, accounts)
-    uses = pd.concat(some[mostly_shares[some["author"]]] for some in map(shared_texts, blocks))
 
-    ranked = np.argsort(-np.bincount(uses["author"], minlength=accounts), kind="stable")
-    uses = uses.assign(rank=np.argsort(ranked)[uses["author"]])
-    uses["leader"] = uses.groupby("text")["rank"].transform("min")
-    votes = uses[uses["leader"] < uses["rank"]].groupby(["author", "leader"]).size()
+    def uses_that_count() -> Iterator[pd.DataFrame]:
+        return (uses[mostly_shares[uses["author"]]] for uses in map(shared_texts, blocks))
+
+    texts = sum(np.bincount(uses["author"], minlength=accounts) for uses in uses_that_count())
+    ranked = np.argsort(np.negative(texts), kind="stable")
+    rank, votes = np.argsort(ranked), None
+    for uses in uses_that_count():
+        led = uses.assign(rank=rank[uses["author"]])
+        led["leader"] = led.groupby("text")["rank"].transform("min")
+        cast = led[led["leader"] < led["rank"]].groupby(["author", "leader"]).size()
+        votes = pd.concat([votes, cast]).groupby(["author", "leader"]).sum()
+    assert votes is not None  # there is always a block
     votes = votes[votes >= _TEXTS_THAT_JOIN].sort_values(ascending=False, kind="stable")
     best = votes.reset_index().drop_duplicates("author")
     joined = np.arange(accounts, dtype=np.int32)

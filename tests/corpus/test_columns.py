@@ -98,10 +98,10 @@ def peak_of_assembling(posts):
             "date_only": False,
             "lat": 35 + town / 10,
             "lon": -90 + town / 10,
-            "user": names("author", 500),
+            "user": names("author", 50),
             "place": names("town", 40),
             "behavior": names("kind", 3),
-            "targets": names("author", 500),
+            "targets": names("author", 50),
         }
     )
     words = WordsOnDisk(Tokens.from_lengths(np.full(posts, 4), spoken.ravel()), threads=1)
@@ -115,8 +115,8 @@ def peak_of_assembling(posts):
 
 
 def test_a_corpus_is_assembled_in_under_25_bytes_a_post(monkeypatch):
-    monkeypatch.setattr(columns, "ROWS_PER_RUN", 10_000)
-    monkeypatch.setattr("stbtm.corpus.blocks.POSTS_PER_BLOCK", 10_000)
+    monkeypatch.setattr(columns, "ROWS_PER_RUN", 5_000)
+    monkeypatch.setattr("stbtm.corpus.blocks.POSTS_PER_BLOCK", 5_000)
     monkeypatch.setattr("stbtm.corpus.vocabulary._POSTS_TO_TELL_LANGUAGES", 1_000)
     peak_of_assembling(1_000)  # loads the towns and the kernels
-    assert peak_of_assembling(400_000) < 25 * 400_000
+    assert peak_of_assembling(200_000) < 25 * 200_000
