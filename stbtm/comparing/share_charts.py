@@ -67,7 +67,7 @@ def dots(
             for row in range(0, len(rows), 2)
         ]
     else:
-        figure.update_yaxes(showgrid=True, gridcolor=FAINT)
+        figure.update_yaxes(showgrid=True, gridcolor=FAINT).update_xaxes(side="top")
     figure.update_xaxes(
         tickformat="~%" if is_share else ",~g", automargin=True, showgrid=True, gridcolor=FAINT
     )

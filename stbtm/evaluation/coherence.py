@@ -30,11 +30,12 @@ class Coherence:
         self._plain = (word_sets.lengths > 0).astype(float)
         self._capped = counted * _POSTS_PER_AUTHOR / np.maximum(posts_of_author, _POSTS_PER_AUTHOR)[author]
 
-    def npmi(self, words: Sequence[str], capped: bool = True) -> float:
+    def npmi(self, words: Sequence[str], capped: bool = True, lenient: bool = False) -> float:
         """The mean over pairs of words, from -1 (never together) to 1 (only together).
 
         Capped, a copied text counts once, an author as at most 20 posts, and a pair that fewer than three
-        authors used scores 0.
+        authors used scores 0. Lenient, so does a pair that is never together among too few posts for chance to
+        bring it together once.
         """
         if len(words) < 2 or not self._plain.any():
             return np.nan
@@ -54,7 +55,8 @@ class Coherence:
             authors, author = np.unique(self._author[rows[several]], return_inverse=True)
             pairs = holds[several][:, first] * holds[several][:, second]
             scores[(sum_rows(pairs, author, len(authors)) > 0).sum(axis=0) < _AUTHORS_OF_A_PAIR] = 0
-        return float(np.where(together > 0, scores, -1).mean())
+        is_excused = lenient & (alone[first] * alone[second] * weight.sum() < 1)
+        return float(np.where(together > 0, scores, np.where(is_excused, 0, -1)).mean())
 
 
 def diversity(topics: Sequence[Sequence[str]]) -> float:

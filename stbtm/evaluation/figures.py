@@ -25,7 +25,11 @@ USERS = {"all": "All users", "behavior_driven": "Who follow by behavior", "few_f
 CURVES = {"all": "all", "behavior_driven": "behavior-driven"}  # as the table `cdr` names those users
 # Each measure's heading, meaning and format.
 COUNT_MEASURES = {
-    "gain": ("Prediction", "how well it predicts new posts; the best number tried gets 100%.", ".0%"),
+    "gain": (
+        "Prediction",
+        "how well it predicts new posts; 0% is no better than without topics, 100% the best tried.",
+        ".0%",
+    ),
     "capped_npmi": ("Coherence", "how often a topic's top words share a post; higher reads better.", ".2f"),
     "diversity": (
         "Diversity",
@@ -55,8 +59,9 @@ def topic_quality(source: Source, stability: bool = False) -> Drawing:
     posts = source.info["posts"]
     sampled = f", coherence from a sample of {POSTS_SAMPLED:,}" if posts > POSTS_SAMPLED else ""
     note = (
-        "Coherence: how often the top words share a post; 0 is chance. Exclusivity: how far they belong to this "
-        "topic alone. One account: the busiest author's share of the topic's fitted posts. "
+        "Coherence: how often the top words share a post; 0 is chance, and it is blank where posts are too few. "
+        "Exclusivity: how far they belong to this topic alone. "
+        "One account: the busiest author's share of the topic's fitted posts. "
         + "Stability: how closely other fits find it again, from 0 to 1. " * stability
         + f"⚠ marks a weak value. From {counted(posts, 'post')}{sampled}."
     )

@@ -23,6 +23,7 @@ from stbtm.progress import ProgressCallback, ignore_progress
 ONE_ACCOUNT_SHARE = 1 / 3
 REFITS = 3
 POSTS_SAMPLED = 250_000
+_POSTS_TO_JUDGE = 1_000
 # Rules of thumb. Concentration in one account is weak above its limit, the others below.
 LIMITS = {"capped_npmi": 0.0, "exclusivity": 0.25, "largest_account": ONE_ACCOUNT_SHARE, "stability": 0.7}
 WARNINGS = {
@@ -92,7 +93,10 @@ def evaluate_topics(
 
 
 def quick_scores(model: Selection) -> pd.DataFrame:
-    """The measures that need no further fit, with the coherence of a large corpus taken from a sample."""
+    """The measures that need no further fit, with the coherence of a large corpus taken from a sample.
+
+    A small topic has no coherence where only a lack of posts may keep its words apart.
+    """
     return _labelled(model, _sampled_measures(model))
 
 
@@ -101,7 +105,15 @@ def _sampled_measures(model: Selection) -> pd.DataFrame:
     rows = model.posts.rows
     if len(rows) > POSTS_SAMPLED:
         rows = np.sort(np.random.default_rng(0).choice(rows, POSTS_SAMPLED, replace=False))
-    return _measures(model, Coherence(model.fit.corpus, rows))
+    coherence = Coherence(model.fit.corpus, rows)
+    measures = _measures(model, coherence)
+    # Among few posts even a sound topic's words seldom meet, which drags its score far below chance.
+    doubted = measures.index[(measures["capped_npmi"] < 0) & (measures["posts"] < _POSTS_TO_JUDGE)]
+    words = list(model.shown_words.values())
+    measures.loc[[row for row in doubted if coherence.npmi(words[row], lenient=True) >= 0], "capped_npmi"] = (
+        np.nan
+    )
+    return measures
 
 
 def _measures(model: Selection, coherence: Coherence) -> pd.DataFrame:

@@ -141,6 +141,27 @@ def test_each_measure_past_its_limit_gives_its_own_warning():
     assert warnings_of(scores).tolist() == ["", *list(WARNINGS.values())[:3], "It has no posts."]
 
 
+@pytest.mark.parametrize(("posts", "is_judged"), [(1, False), (30, True)])
+def test_words_that_never_meet_are_held_against_a_topic_only_where_chance_would_join_them(posts, is_judged):
+    apart = ["apple filler", "pear filler"] * posts + ["other filler"] * 20
+    model = stbtm.fit(
+        pd.DataFrame({"text": apart, "user": [f"u{n}" for n in range(len(apart))]}),
+        topics=2,
+        sweeps=5,
+        min_authors=1,
+    )
+    coherence = Coherence(model.fit.corpus)
+    assert coherence.npmi(["apple", "pear"]) == -1
+    assert coherence.npmi(["apple", "pear"], lenient=True) == (-1 if is_judged else 0)
+
+
+def test_a_small_sample_of_everyday_posts_does_not_make_every_topic_look_weak(real_data):
+    posts = pd.read_csv(real_data / "sandy" / "posts.csv.gz", nrows=30_000)[["user", "text"]][::15]
+    model = stbtm.fit(posts, topics=10, sweeps=30)
+    assert (topics.evaluate_topics(model, by_topic=True)["capped_npmi"] < 0).sum() > 5
+    assert warnings_of(quick_scores(model)).str.contains(WARNINGS["capped_npmi"]).sum() <= 2
+
+
 def test_coherence_from_a_sample_is_near_the_whole(themed_model, monkeypatch):
     whole = Coherence(themed_model.fit.corpus).npmi(themed_model.shown_words[0])
     monkeypatch.setattr(topics, "POSTS_SAMPLED", 600)

@@ -101,7 +101,7 @@ def _ask(model: OpenModel, ways: pd.DataFrame, default: str, prefix: str = "") -
     by = [name for name in (first, second) if name != NONE]
     units = [name.removesuffix(BUILT_IN) if is_period(ways, name) else None for name in by]
     with subjects:
-        of = pick_subjects(model, "Topics that differ most" if by else "All topics")
+        of = pick_subjects(model, "Most different" if by else "All topics")
     cuts = pick_cuts(model) if any(is_phase(ways, name) for name in by) else None
     kinds = ways["kind"][by].tolist()
     possible = {

@@ -55,6 +55,10 @@ def show_topics(model: OpenModel) -> None:
 def _verdict(scores: pd.DataFrame, has_settled: bool) -> None:
     weak, topics = int((scores["warning"] != "").sum()), counted(len(scores), "topic")
     caveats = "" if "stability" in scores else " Stability is not tested yet: see “More tests”."
+    if unjudged := int(scores["capped_npmi"].isna().sum()):
+        caveats = (
+            f" Too few posts to measure coherence in {counted(unjudged, 'topic')}: judge by reading.{caveats}"
+        )
     caveats += "" if has_settled else " The fit may have stopped before its topics settled."
     if weak:
         sentence(
