@@ -66,7 +66,7 @@ UNCHOSEN_VIEWS = (
 )
 LISTS = "[data-testid=stSelectbox] [role=combobox]:enabled:visible"
 SEARCHES = re.compile("^(Words to find|Search authors|Search places|Type a tweet)")
-BUTTONS = re.compile("^(Try a |Draw again)")
+BUTTONS = re.compile("^(Test it on|Draw again)")
 RESTING_CORES = 0.15
 
 

@@ -104,10 +104,12 @@ def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
     weight = np.log1p(np.bincount(author)) * (lengths > 0)
     weight /= weight.sum()
     written, sums = members(author, len(authors), bool), np.zeros((len(corpus.vocabulary.words), 4))
+    rows, offsets = posts.rows[written.indices], corpus.tokens.offsets
     _add_up(
-        *corpus.tokens,
+        corpus.tokens.words,
+        offsets[rows],
+        offsets[rows + 1],
         written.indptr,
-        posts.rows[written.indices],
         weight,
         weight / np.maximum(lengths, 1),
         sums,
@@ -119,23 +121,23 @@ def _usage(model: Selection, posts: Posts, name: str) -> _Usage:
 
 @compiled
 def _add_up(
-    offsets: np.ndarray,
     words: np.ndarray,
     starts: np.ndarray,
-    rows: np.ndarray,
+    ends: np.ndarray,
+    first_posts: np.ndarray,
     weight: np.ndarray,
     weight_of_a_use: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """For each word, over its authors: 1, their part of its rate, its square, and its product with their weight.
 
-    Author `a` wrote the posts `rows[starts[a]:starts[a + 1]]`.
+    Post `p` holds `words[starts[p]:ends[p]]`. Posts are in order of author, and `first_posts` has each one's first.
     """
     uses, used = np.zeros(len(sums), np.int32), np.empty(len(sums) + 1, np.int32)
     for author in range(len(weight)):
         distinct = 0
-        for post in rows[starts[author] : starts[author + 1]]:
-            for at in range(offsets[post], offsets[post + 1]):
+        for post in range(first_posts[author], first_posts[author + 1]):
+            for at in range(starts[post], ends[post]):
                 word = used[distinct] = words[at]
                 distinct += uses[word] == 0
                 uses[word] += 1

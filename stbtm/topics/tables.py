@@ -8,6 +8,7 @@ import pandas as pd
 from stbtm.corpus.own_places import without_place_words
 from stbtm.corpus.repeats import REASONS, Status
 from stbtm.meaning.embedding import new_vectors
+from stbtm.model.executor import one_blas_thread
 from stbtm.model.labels import CANDIDATES, listed_words, mixed_topics
 from stbtm.model.matching import unit_roots
 from stbtm.model.selection import WORDS_SHOWN, Selection, leading_words
@@ -57,9 +58,10 @@ def topic_map(model: Selection) -> pd.DataFrame:
     >>> model.topic_map()
     """
     roots = unit_roots(model, np.arange(model.fit.corpus.vocabulary.size))
-    similarity = (roots.T @ roots).astype(float)
-    np.fill_diagonal(similarity, 0)
-    x, y = _lay_out(similarity).T
+    with one_blas_thread():  # on a busy machine, threads wait for each other for seconds
+        similarity = (roots.T @ roots).astype(float)
+        np.fill_diagonal(similarity, 0)
+        x, y = _lay_out(similarity).T
     nearest = model.topic_ids[(similarity - np.eye(len(similarity))).argmax(axis=1)]
     return topic_table(model).assign(x=x, y=y, nearest=nearest, similarity=similarity.max(axis=1))
 
