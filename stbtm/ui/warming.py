@@ -62,7 +62,7 @@ def _work(model: Model) -> None:
         (model.has_places, word_authors_everywhere),
         (not model.is_shared, quick_scores),
         (not model.is_shared, _prepare_wording),
-        (bool(model.fit.vectors), lambda model: model.similar_posts("news", n=1)),  # opens the encoder
+        (bool(model.fit.vectors), _prepare_encoder),
     ]
     time.sleep(_SECONDS_A_POST * model.fit.corpus.posts)
     for is_needed, work in passes:
@@ -80,6 +80,11 @@ def _prepare_wording(model: Model) -> None:
     """The smallest topic will do to load its compiled code."""
     smallest = model.topic_ids[model.topic_posts[model.topic_ids].argmin()]
     model.wording({"topics": smallest}, {"topics": smallest})
+
+
+def _prepare_encoder(model: Model) -> None:
+    """A word of the vocabulary is found without reading any text."""
+    model.similar_posts(model.fit.corpus.vocabulary.words[0], n=1)
 
 
 def _prepare_presenting(model: Model) -> None:
