@@ -92,6 +92,12 @@ def test_a_link_that_holds_a_choice_reaches_its_page(query, question, visit):
     assert query.keys() <= app.query_params.keys()
 
 
+def test_going_back_to_such_a_link_stays_on_the_overview(visit):
+    app = visit("overview", topic="2").switch_page("pages/overview.py").run()
+    assert app.title[0].value == "What is in these posts?"
+    assert "topic" not in app.query_params
+
+
 def test_only_the_demo_says_how_to_bring_posts(visit, workspace, demo_model):
     assert "Upload a file" not in [button.label for button in visit("overview").button]
     workspace.open(None)

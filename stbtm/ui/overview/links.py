@@ -10,18 +10,19 @@ from stbtm.workspace.workspace import DEMO
 
 # The page that shows each choice. A burst comes with its topic, so it is first.
 _PAGE_OF = {"burst": "bursts", "place": "places", "topic": "topics", "topics-view": "topics"}
+_FOLLOWED = "left-the-overview"
 
 
 def follow_choice() -> None:
     """After a click on a topic, a burst or a place, or for a link such as `/?topic=7`."""
-    for choice, name in _PAGE_OF.items():
-        if choice in st.query_params:
-            st.switch_page(page(name), query_params=st.query_params.to_dict())
-
-
-def link_to(name: str, label: str, **choices: object) -> None:
-    query = {choice: str(value) for choice, value in choices.items()}
-    st.page_link(page(name), label=label, icon=":material/arrow_forward:", query_params=query)
+    # The browser's history keeps the address with the choice, and its Back button must not lead away again.
+    came_back = st.session_state.pop(_FOLLOWED, False)
+    for choice in filter(st.query_params.__contains__, _PAGE_OF):
+        if came_back:
+            del st.query_params[choice]
+        else:
+            st.session_state[_FOLLOWED] = True
+            st.switch_page(page(_PAGE_OF[choice]), query_params=st.query_params.to_dict())
 
 
 def own_posts_line() -> None:

@@ -17,8 +17,8 @@ from stbtm.progress import ProgressCallback
 from stbtm.topics import figures
 from stbtm.ui.bursts.each_topic import about_burst, why_no_bursts
 from stbtm.ui.figures import show_figure
+from stbtm.ui.navigation import page
 from stbtm.ui.open_model import OpenModel
-from stbtm.ui.overview.links import link_to
 from stbtm.ui.post_list import post_list
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
 from stbtm.workspace.jobs import Job
@@ -97,10 +97,10 @@ def where_written(model: OpenModel) -> None:
         show_figure(model, place_ranking, {"top": _BUSIEST_PLACES}, chooses=["place"])
 
 
-def _heading(title: str, page: str, label: str) -> None:
+def _heading(title: str, leads_to: str, label: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.subheader(title, anchor=False, width="content")
-        link_to(page, label)
+        st.page_link(page(leads_to), label=label, icon=":material/arrow_forward:")
 
 
 def _is_ready(model: OpenModel, analysis: Callable[[Selection], object], meanwhile: str) -> bool:
