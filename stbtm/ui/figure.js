@@ -38,7 +38,7 @@ function reportSize(figure, drawnFor, report) {
   const observer = new ResizeObserver(() => {
     const size = [frame.clientWidth, frame.clientHeight].map((pixels) => STEP * Math.floor(pixels / STEP));
     clearTimeout(timer);
-    if (size[0] && `${size}` !== `${drawnFor}`) timer = setTimeout(() => report(size), 100);
+    if (size[0] && `${size}` !== `${drawnFor}`) timer = setTimeout(() => report(size), drawnFor[0] ? 150 : 0);
   });
   observer.observe(frame);
   return () => { clearTimeout(timer); observer.disconnect(); };

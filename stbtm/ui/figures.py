@@ -21,7 +21,6 @@ from stbtm.ui.figure_dialog import Recipe, export_button
 from stbtm.ui.open_model import OpenModel
 from stbtm.ui.scripts import figure_controls
 
-PANEL_HEIGHT = 560
 _SMALLEST_MAP, _LARGEST_MAP = 160, 8000
 _MOST_ROW_GROWTH = 1.5
 
@@ -198,21 +197,26 @@ def _map(
 
     if st.session_state.pop("clicked-a-place", False):
         st.rerun()  # the whole page follows the place
-    size = sizes.get(key, (WIDTH, height))
-    dark, tiles = st.context.theme.type == "dark", st.session_state.get("street-map", False)
-    deck = place_map(places, dark=dark, tiles=tiles, width=size[0], height=size[1], **options)
+    # A browser, which is known by its theme, first tells the size. To draw for a guess would mean to draw twice.
+    theme, tiles = st.context.theme.type, st.session_state.get("street-map", False)
+    size = sizes.get(key, (0, 0) if theme else (WIDTH, height))
     listed = heaviest_first(places, options.get("weights")).head(MOST_PLACES if chooses else 0)
     names = [html_text(" ".join(str(name).split())) for name in listed["name"].tolist()]
     with st.container(gap=None):
         # No taller than wide, as deck.gl zooms out no farther than the world fills the height.
-        with _sized(f"map of {key}", f"min({_growing(height, grows)}, 100cqw)"):
-            st.pydeck_chart(
-                deck,
+        frame = _sized(f"map of {key}", f"min({_growing(height, grows)}, 100cqw)")
+        if all(size):
+            frame.pydeck_chart(
+                place_map(
+                    places, dark=theme == "dark", tiles=tiles, width=size[0], height=size[1], **options
+                ),
                 height="stretch",
                 key=key,
                 on_select=lambda: chose(selected_place(st.session_state[key].selection)),
                 alt=description,
             )
+        else:
+            frame.space()  # an empty container would take no room
         figure_controls(
             key, description, names, lambda row: chose(listed["place"].iloc[row]), size=size, on_size=measured
         )

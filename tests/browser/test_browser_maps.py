@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import stbtm
-from stbtm.charts.maps import LIGHT
+from stbtm.charts.maps import DARK, LIGHT
 from stbtm.charts.outlines import region_extents
 from stbtm.charts.viewport import frame
 from stbtm.demo.cache import cache_path
@@ -81,6 +81,20 @@ def test_locates_top_answer_lies_inside_the_map(page, dashboard, two_coasts, wid
     assert box["x"] >= 0 and box["x"] + box["width"] <= width
 
 
+def test_a_map_follows_a_switch_of_theme(page, dashboard, two_coasts):
+    page.add_init_script("window.drawsMaps = true")
+    page.goto(f"{dashboard(two_coasts)}/places")
+
+    def has_land_of(palette):
+        pixels = np.array(Image.open(io.BytesIO(map_on(page).screenshot())).convert("RGB"), int)
+        return (np.abs(pixels - palette.land).max(axis=2) < 3).mean() > 0.2
+
+    assert eventually(page, lambda: has_land_of(LIGHT))
+    page.get_by_test_id("stMainMenu").get_by_role("button").click()
+    page.get_by_text("Dark", exact=True).click()
+    assert eventually(page, lambda: has_land_of(DARK))
+
+
 @pytest.fixture
 def tile_server():
     """A stand-in with tiles of one color. Gives its style's address, and the paths that it was asked for."""
@@ -141,7 +155,8 @@ def test_a_click_inside_a_state_opens_it(page, dashboard, two_coasts, click_map)
 
     def opens_colorado():
         box = map_on(page).bounding_box()
-        east, north = frame(lat, lon, width=box["width"] // 20 * 20).pixels(37.8, -107.8)  # far from Denver
+        view = frame(lat, lon, width=box["width"] // 20 * 20, height=box["height"] // 20 * 20)
+        east, north = view.pixels(37.8, -107.8)  # far from Denver
         spot = box["x"] + box["width"] / 2 + east + next(nudges), box["y"] + box["height"] / 2 - north
         page.mouse.move(*spot)
         if "Colorado" in "".join(page.locator(".deck-tooltip").all_inner_texts()):

@@ -73,3 +73,13 @@ def test_an_upload_that_was_handed_on_leaves_streamlits_memory():
     app = AppTest.from_function(script, default_timeout=60).run()
     app.file_uploader[0].set_value(("posts.csv", b"text\nhello\n", "text/csv")).run()
     assert app.session_state["kept"] and app.text[0].value == "0"
+
+
+@pytest.mark.parametrize("name", ["overview", "bursts", "data"])
+def test_hidden_topics_are_mentioned_with_the_way_to_show_them(workspace, visit, html_of, name):
+    workspace.update(lambda model: model.hide(2).hide(0))
+    app = visit(name)
+    assert "Topics 0 and 2 are hidden" in html_of(app)
+    next(button for button in app.button if button.label == "Show them again").click().run()
+    assert "are hidden" not in html_of(app)
+    assert workspace.model(workspace.opened()).topic_ids.tolist() == [0, 1, 2]
