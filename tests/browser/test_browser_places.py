@@ -48,7 +48,8 @@ def spot_of(model, place, canvas):
     places = place_sizes(model).set_index("place")
     expect(canvas).to_be_visible()
     box = canvas.bounding_box()
-    view = frame(*places[["lat", "lon", "posts"]].to_numpy().T, width=max(box["width"] // 20 * 20, 160))
+    size = {side: max(box[side] // 20 * 20, 160) for side in ("width", "height")}
+    view = frame(*places[["lat", "lon", "posts"]].to_numpy().T, **size)
     east, north = view.pixels(*h3.cell_to_latlng(place))
     return box["x"] + box["width"] / 2 + east, box["y"] + box["height"] / 2 - north
 
