@@ -40,12 +40,13 @@ Click = tuple[str, Callable[[], None]]
 
 # From the press of the button until the script has ended and the browser has drawn a frame.
 # A quick run can begin and end within one frame and leave no trace on the page, so its messages count too.
+# A tab or a box that opens may ask the server nothing.
 STOPWATCH = """
-let pressed = 0;
+let pressed = 0, isAsking = false;
 const look = () => {
   window.answeredIn = undefined;
   requestAnimationFrame(() => {
-    if (!document.querySelector('[data-test-script-state=notRunning]')) return;
+    if (isAsking || !document.querySelector('[data-test-script-state=notRunning]')) return;
     window.answeredAt = performance.now();
     window.answeredIn = (window.answeredAt - pressed) / 1000;
   });
@@ -53,9 +54,14 @@ const look = () => {
 for (const press of ['pointerdown', 'keydown']) {
   document.addEventListener(press, () => { pressed = performance.now(); }, true);
 }
+document.addEventListener('click', look, true);
 new MutationObserver(look).observe(document, {subtree: true, attributeFilter: ['data-test-script-state']});
 window.WebSocket = class extends WebSocket {
-  constructor(...options) { super(...options); this.addEventListener('message', look); }
+  constructor(...options) {
+    super(...options);
+    this.addEventListener('message', () => { isAsking = false; look(); });
+  }
+  send(data) { isAsking = true; look(); super.send(data); }
 };
 """
 ANSWERED = "performance.now() - window.answeredAt > 300 && window.answeredIn"
