@@ -28,7 +28,7 @@ _MAP_PIXELS = 400  # between its farthest circles, on a laptop
 _SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
 FOUND_COLOR = "#6b7fa8"  # no topic's
 _REPEAT_COLOR, _MARKED_COLOR = "#94a4a2", "#2c6fb0"
-_OPENING_LETTERS = 46
+_OPENING_LETTERS = 36
 MIXED = "Many of its posts are about other things than its label says."
 
 
@@ -53,7 +53,7 @@ def topic_shares(topics: pd.DataFrame) -> go.Figure:
     ticks = [name_tick(topic_name(row.topic, row.label), 30) for row in _rows(topics)]
     texts = [percent(row.share) + " · mixed" * row.mixed for row in _rows(topics)]
     shares, colors = topics["share"].fillna(0), list(map(topic_color, topics["topic"]))
-    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], row_height=30)
+    return share_bars(ticks, shares, texts, colors, ids=topics["topic"], row_height=40)
 
 
 def _further_words(row: Any) -> str:
@@ -144,7 +144,7 @@ def repeat_chart(groups: pd.DataFrame, marked: int | None) -> go.Figure:
     return share_bars(
         [plotly_text(f"{row.group} · {opening} ") for row, opening in zip(rows, openings, strict=True)],
         groups["posts"],
-        [posts_by_accounts(row.posts, row.authors) for row in rows],
+        [f"{row.posts:,}" + (f" by {row.authors:,}" if row.authors else "") for row in rows],
         [_MARKED_COLOR if row.group == marked else _REPEAT_COLOR for row in rows],
         ids=groups["group"],
         row_height=25,
@@ -156,10 +156,6 @@ def repeater_chart(accounts: pd.DataFrame) -> go.Figure:
     ticks = [name_tick(f"@{user}", 25) for user in accounts["user"]]
     texts = [f"{row.posts:,}{' · looks automated' * row.automated}" for row in _rows(accounts)]
     return share_bars(ticks, accounts["posts"], texts, FOUND_COLOR)
-
-
-def posts_by_accounts(posts: int, accounts: int) -> str:
-    return counted(posts, "post") + (f" by {counted(accounts, 'account')}" if accounts else "")
 
 
 def comparison_chart(compared: pd.DataFrame) -> go.Figure:

@@ -180,6 +180,7 @@ def repeats(source: Source, top: int = 20, marked: int | None = None) -> Drawing
     """
     table, totals = source.ask(repeat_tables.repeats, top), source.ask(repeat_tables.repeat_totals)
     note = (
+        "Beside a bar: its posts, and by how many accounts. "
         f"A group is named by its number and the opening words of its earliest post. In all, {totals['posts']:,} "
         f"of {counted(source.info['posts'], 'post')} are in {counted(totals['groups'], 'group')}."
     )

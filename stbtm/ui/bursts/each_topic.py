@@ -35,7 +35,7 @@ def bursts_view(model: OpenModel) -> None:
     topic = chosen_topic(model, default=linked.topic if linked else None)
     of_topic = [key for key, burst in by_id.items() if burst.topic == topic]
     burst = by_id.get(chosen("burst", of_topic, next(iter(of_topic), None)))
-    overview, detail = st.columns([5, 4], gap="medium")
+    overview, detail = st.columns(2, gap="medium")
 
     with overview, st.container(gap="xsmall"):
         drawn = _controls(model, burst)
@@ -68,7 +68,7 @@ def _controls(model: OpenModel, burst: Any) -> dict[str, str]:
         measure = switch("measure", measures | ({"theta": _FITTED} if is_estimate else {}), "posts")
         offered = [unit] if is_estimate else model.ask(periods_offered)
         period = switch("period", {each: each.capitalize() for each in offered}, unit)
-        with st.popover("Options"):
+        with st.popover("Options"), st.container(width=340):
             _order_options(burst)
             if has_estimate:
                 st.session_state["estimate-toggle"] = is_estimate

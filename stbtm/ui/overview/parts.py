@@ -23,7 +23,7 @@ from stbtm.ui.post_list import post_list
 from stbtm.ui.text import note, problem, sentence, strong, topic_mention
 from stbtm.workspace.jobs import Job
 
-_MAIN_TOPICS, _EVENT_POSTS, _BUSIEST_PLACES = 14, 20, 10
+_MAIN_TOPICS, _EVENT_POSTS, _BUSIEST_PLACES = 10, 20, 10
 _AT_ONCE = 50_000  # posts; the events and places of more are counted while the page is read
 _GLANCE_SECONDS = 0.03  # enough for a result that is already there
 

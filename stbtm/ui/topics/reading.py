@@ -192,7 +192,7 @@ def _places(model: OpenModel, topic: int) -> None:
     note("Where it stands out")
     arguments = {"topic": topic, "measure": "lift"}
     if model.has_coordinates and model.ask(place_sizes)["lat"].notna().any():
-        show_figure(model, topic_places, arguments, chooses=["place"], height=250, grows=0.7, key="the topic")
+        show_figure(model, topic_places, arguments, chooses=["place"], height=240, grows=0.6, key="the topic")
     else:
         show_figure(model, place_ranking, arguments | {"top": 10}, chooses=["place"])
 

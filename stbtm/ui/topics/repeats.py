@@ -5,7 +5,6 @@ import streamlit as st
 
 from stbtm.charts.wording import counted, moment, percent
 from stbtm.topics import figures
-from stbtm.topics.charts import posts_by_accounts
 from stbtm.topics.repeats import repeat_posts, repeat_totals, repeats
 from stbtm.topics.tables import count_posts
 from stbtm.ui.choices import chosen, picker
@@ -35,6 +34,7 @@ def repeats_view(model: OpenModel) -> None:
     texts = groups["text"].str.replace(r"\s+", " ", regex=True)
     overview, detail = st.columns([3, 2], gap="medium")
     with overview, st.container(gap="xsmall"):
+        note("Posts in each group" + ", and by how many accounts" * model.has_authors)
         show_figure(model, figures.repeats, {"marked": group}, chooses=["repeat"], grows=0.8)
         if model.info["counting"] == "fitted":
             note("To count every copy, switch on “Count every repeat” under Filter.")
@@ -47,9 +47,8 @@ def repeats_view(model: OpenModel) -> None:
 
 def _describe(model: OpenModel, group: int, row: pd.Series) -> None:
     days = dict.fromkeys(moment(time, date_only=True) for time in row[["start", "end"]].dropna())
-    note(
-        f"{posts_by_accounts(row['posts'], row['authors'])}, {row['counted']:,} counted. {' to '.join(days)}"
-    )
+    by = f" by {counted(row['authors'], 'account')}" if row["authors"] else ""
+    note(f"{counted(row['posts'], 'post')}{by}, {row['counted']:,} counted. {' to '.join(days)}")
     if days:
         show_figure(model, figures.repeat_timeline, {"group": group}, height=130, grows=0.3)
     if row["authors"]:
