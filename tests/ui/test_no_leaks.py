@@ -96,7 +96,7 @@ def test_no_view_shows_a_mark_while_presenting(crawler, page):
     for steps, app in crawler.views(page, present="1"):
         assert not marks_in(content_of(app) + exported(crawler)), steps
         views += 1
-    assert views > 1
+    assert views > 1 or page == "overview"  # which has no control
 
 
 def test_the_same_crawl_finds_every_mark_when_not_presenting(crawler):
