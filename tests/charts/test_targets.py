@@ -5,10 +5,10 @@ from stbtm.charts.targets import Target, chart_targets, row_positions
 
 
 def test_bars_are_offered_by_their_names_and_users_text_stays_escaped():
-    ticks = [name_tick("a long <b>name</b>", 8), name_tick("short", 8)]
+    ticks = [name_tick("a long <b>name</b>", 12), name_tick("short", 8)]
     figure = share_bars(ticks, pd.Series([2, 1]), ["two", "one"], "red", ids=["x", "y"])
     assert chart_targets(figure) == [
-        Target("a long &lt;b&gt;name&lt; /b&gt;: two", ("x",), 0),
+        Target("a long &lt;b&gt;name&lt;/b&gt;: two", ("x",), 0),
         Target("short: one", ("y",), 1),
     ]
 
