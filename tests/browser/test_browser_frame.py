@@ -14,9 +14,11 @@ WORDS_FIT = """() => [...document.querySelectorAll(".js-plotly-plot")].every((pl
   const frame = plot.getBoundingClientRect();
   const boxes = [...plot.querySelectorAll(".ytick text, .bartext, .textpoint text")]
     .map((text) => text.getBoundingClientRect()).filter((box) => box.width);
-  const apart = (a, b) => a.right <= b.left + 1 || b.right <= a.left + 1 || a.bottom <= b.top + 3 || b.bottom <= a.top + 3;
+  const apart = (a, b) =>
+    a.right <= b.left + 1 || b.right <= a.left + 1 || a.bottom <= b.top + 3 || b.bottom <= a.top + 3;
   return boxes.length && boxes.every((box, at) =>
-    box.left >= frame.left - 1 && box.right <= frame.right + 1 && boxes.slice(0, at).every((other) => apart(box, other)));
+    box.left >= frame.left - 1 && box.right <= frame.right + 1
+    && boxes.slice(0, at).every((other) => apart(box, other)));
 })"""
 
 
