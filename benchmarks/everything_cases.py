@@ -46,6 +46,7 @@ class Examples(NamedTuple):
 
     user: str
     place: str
+    place_id: str
     word: str
     text: str
     new_posts: pd.DataFrame
@@ -53,10 +54,11 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Examples":
-        authors, place = model.authors(), model.leading_places().nlargest(1, "posts")["name"].item()
+        authors, word = model.authors(), model.fit.corpus.vocabulary.words[0]
+        place, place_id = model.leading_places().nlargest(1, "posts").iloc[0][["name", "place"]]
         new_posts = next(model.posts.batches(["user", "time", "text"])).head(1000)
         text = f"{new_posts['text'][0]} in {place}"
-        return cls(authors["user"][0], place, model.fit.corpus.vocabulary.words[0], text, new_posts, authors)
+        return cls(authors["user"][0], place, place_id, word, text, new_posts, authors)
 
 
 class Call(NamedTuple):
@@ -116,7 +118,7 @@ def public_commands(group: Any = None) -> Iterator[str]:
 
 
 def calls(inputs: Inputs, examples: Examples, servers: StandIns) -> list[Call]:
-    user, place, word, text, new_posts, authors = examples
+    user, place, place_id, word, text, new_posts, authors = examples
     iphone = {"columns": {"client": "iPhone"}}
 
     def method(name: str, *args: Any, before: Any = lambda model: model, refits: bool = False) -> Call:
@@ -141,8 +143,8 @@ def calls(inputs: Inputs, examples: Examples, servers: StandIns) -> list[Call]:
         return Call(name, lambda _: stbtm.collect(platform, new_folder(inputs), **request))
 
     def figure(name: str) -> Call:
-        known = examples._asdict() | {"topic": 0, "words": word, "users": [user], "first": iphone}
-        known |= {"behavior": "retweet", "of": "behavior", "by": "month", "column": "likes"}
+        known = {"topic": 0, "user": user, "users": [user], "place": place_id, "words": word, "text": text}
+        known |= {"first": iphone, "behavior": "retweet", "of": "behavior", "by": "month", "column": "likes"}
 
         def draw(model: Model) -> None:
             wanted = inspect.signature(plot := getattr(model.plot, name)).parameters.values()
