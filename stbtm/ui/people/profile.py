@@ -93,7 +93,7 @@ def _timeline(model: OpenModel, user: str) -> None:
     note(
         f"Posts over time, by topic. A column is {counted(table['periods'].iloc[0], unit)} ({model.info['timezone']})."
     )
-    show_figure(model, figures.author_timeline, {"user": user}, chooses=["subject"], grows=0.8)
+    show_figure(model, figures.author_timeline, {"user": user}, chooses=["subject"], grows=0.3)
 
 
 def _places(model: OpenModel, user: str) -> None:
