@@ -53,6 +53,7 @@ def fit(source: Path, output: Path, sweeps: int, cluster: str | None) -> dict[st
         "seconds": time.perf_counter() - started,
         **{f"  {stage}": spent for stage, spent in seconds.items()},
         "peak GB": peak.bytes / GB,
+        "  without mapped files": max(peak.anonymous.values()) / GB,
         "estimated GB": estimate / GB,
         "file GB": output.stat().st_size / GB,
         "million words": model.fit.run.tokens / 1e6,

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from stbtm.corpus import blocks
-from stbtm.corpus.columns import by_runs, looked_up, rows_where, tally
+from stbtm.corpus.columns import by_runs, looked_up, rows_where, stored, tally
 from stbtm.corpus.globe import (
     cells_at,
     choose_resolution,
@@ -202,5 +202,4 @@ def _joined(named: Places, cells: Places) -> Places:
     table = both.drop_duplicates("place", ignore_index=True)
     table["name"] = number_repeats(table["name"])
     of_cell = _renumber(cells.of_post, pd.Index(table["place"]).get_indexer(nearby["place"]))
-    of_post = by_runs(lambda name, cell: np.where(name >= 0, name, cell), named.of_post, of_cell)
-    return Places(table, of_post, "name")
+    return Places(table, stored(np.where(named.of_post >= 0, named.of_post, of_cell)), "name")
