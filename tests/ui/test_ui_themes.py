@@ -58,7 +58,7 @@ def labelled(model, check=False):
 
 def test_a_first_theme_is_made_saved_and_shown_as_a_topic_is(visit, saved):
     app = visit("themes")
-    assert "a subject of your own" in said(app) and "go by words alone" in said(app)
+    assert "a subject of your own" in said(app) and "goes by words alone" in said(app)
     page = said(make(app, "Surf", "surf waves beach"))
     assert f"Surf holds {saved().themes()['posts'][0]} posts" in page and "unchecked" in page
     assert saved().typical_posts("Surf")["text"].iloc[0] in page

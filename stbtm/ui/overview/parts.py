@@ -30,7 +30,7 @@ _GLANCE_SECONDS = 0.03  # enough for a result that is already there
 
 def size_and_span(model: OpenModel) -> None:
     info = model.info
-    parts = [strong(counted(info["posts"], "post"))]
+    parts: list[str] = [strong(counted(info["posts"], "post"))]
     if model.has_authors and info["authors"]:
         parts += [" by ", strong(counted(info["authors"], "author"))]
     if model.has_places and info["places"]:
