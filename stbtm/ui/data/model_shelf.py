@@ -105,7 +105,7 @@ def _describe(workspace: Workspace, model: Model) -> None:
             )
             if model.fit.author_table is not None:
                 note("The model has: ", strong(", ".join(model.fit.author_table.columns)), ".")
-            file_drop("A table of authors", "authors", partial(_add_authors, workspace, shown_model_id()))
+            file_drop("Authors", "authors", partial(_add_authors, workspace, shown_model_id()))
 
 
 def _marks(synthetic: bool, shared: bool = False) -> str:

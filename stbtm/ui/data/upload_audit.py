@@ -18,7 +18,7 @@ from stbtm.ui.presenting import shown
 from stbtm.ui.text import note, sentence
 from stbtm.workspace.workspace import AUDIT, FIT, Workspace
 
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "what": "What",
     "records": st.column_config.NumberColumn("Rows", format="localized"),
     "kept": "Kept as posts",
