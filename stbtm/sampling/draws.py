@@ -4,14 +4,15 @@ from hashlib import blake2b
 from typing import Any
 
 import numpy as np
-from numpy import float32, uint64
+from numpy import uint64
 
 from stbtm.sampling.compiling import inlined
-from stbtm.sampling.lanes import count_below, load, spread, sums_before
+from stbtm.sampling.lanes import add_up, as_floats, as_ints, is_negative, load, spread_int, store, sums_before
 from stbtm.sampling.layout import LANES
 from stbtm.sampling.state import Constants, Scratch
 
 ONE = uint64(1)  # adding a plain 1 would make an index signed
+_LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
 
 def stream(seed: int, sweep: int, shard: int) -> np.uint64:
@@ -20,32 +21,29 @@ def stream(seed: int, sweep: int, shard: int) -> np.uint64:
 
 
 @inlined
-def uniform(counter: np.uint64) -> np.float32:
-    """A number in [0, 1): the top 24 bits of SplitMix64's output at that position."""
-    bits = counter * uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
-    return float32(np.int32(bits >> uint64(40))) * float32(2.0**-24)
+def uniform(counter: np.uint64, step: Any) -> Any:
+    """Eight numbers in [0, 1), from that many steps on: Wellons's hash triple32, keyed by the counter's upper half."""
+    bits = load(_LANE_NUMBERS, 0) + counter + step
+    bits = ((bits ^ (bits >> 17)) * 0xED5AD4BB) ^ (counter >> uint64(32))
+    bits = (bits ^ (bits >> 11)) * 0xAC4C1B51
+    bits = (bits ^ (bits >> 15)) * 0x31848BAB
+    return as_floats((bits ^ (bits >> 14)) >> 8) * 2.0**-24
 
 
 @inlined
 def draw_topics(size: Any, model: Constants, scratch: Scratch, random: np.uint64) -> None:
-    """Fill `scratch.drawn_topics` from the first rows of `scratch.weights`."""
-    for slot in range(size):
-        scratch.chances[slot] = uniform(random + slot)
-    for slot in range(size):
-        scratch.drawn_topics[slot] = _draw_topic(slot, model, scratch)
+    """Fill `scratch.drawn_topics` from the first rows of `scratch.weights` and their `scratch.lane_sums`.
 
-
-@inlined
-def _draw_topic(slot: Any, model: Constants, scratch: Scratch) -> np.uint16:
-    """Passing the topics lane by lane, and not block by block, needs just one sum across lanes."""
-    weights, lane_totals = scratch.weights[slot * uint64(model.width) :], spread(0)
-    for block in range(0, model.topics, LANES):
-        lane_totals += load(weights, block)
-    running, total = sums_before(lane_totals)
-    point, passed = total * scratch.chances[slot], 0
-    for block in range(0, model.topics, LANES):
-        running += load(weights, block)
-        passed += count_below(running, point)
-    return scratch.topic_at[uint64(passed)]
+    Passing the topics lane by lane, and not block by block, needs just one sum across lanes.
+    """
+    for at in range(0, np.int64(size), LANES):
+        store(scratch.chances, at, uniform(random, at))
+    for slot in range(size):
+        before, total = sums_before(load(scratch.lane_sums, slot * uint64(LANES)))
+        store(scratch.lane_sums, slot * uint64(LANES), before - total * scratch.chances[slot])
+    for slot in range(size):
+        past_the_point, passed = load(scratch.lane_sums, slot * uint64(LANES)), spread_int(0)
+        for block in range(0, model.topics, LANES):
+            past_the_point += load(scratch.weights, np.int64(slot) * model.width + block)
+            passed += as_ints(is_negative(past_the_point))
+        scratch.drawn_topics[slot] = scratch.topic_at[add_up(passed)]

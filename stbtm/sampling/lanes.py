@@ -1,8 +1,8 @@
-"""Sixteen topics at a time: a vector type for numba.
+"""Eight topics at a time: a vector type for numba.
 
 These are plain LLVM vectors, with no instruction of any one processor, so they compile to one register under
-AVX-512, two under AVX2 and four on Arm. Vectors of one type take `+`, `-`, `*` and `/`, and a number beside a
-float vector stands for itself in every lane.
+AVX2 and two on Arm. Vectors of one type take `+`, `-`, `*` and `/`, integers also `^` and `>>`, and a number beside a
+vector stands for itself in every lane.
 """
 
 import operator
@@ -20,6 +20,7 @@ from stbtm.sampling.layout import LANES
 _INT = ir.IntType(32)
 _INTS = ir.VectorType(_INT, LANES)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_STEPS = (1, 2, 4)  # between the lanes that are paired, in a sum or a maximum of all
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 
 # A byte stands for a factor from 2⁻³² to 1: it is five bits of a float's exponent and three of its mantissa.
@@ -63,42 +64,51 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """A pointer to the sixteen elements from `array[at]` on, these being the first two arguments."""
+    """A pointer to the eight elements from `array[at]` on, these being the first two arguments."""
     array_type, index_type = signature.args[:2]
     data = context.make_array(array_type)(context, builder, args[0]).data
     element = builder.gep(data, [context.cast(builder, args[1], index_type, types.intp)])
-    return builder.bitcast(element, (_FLOATS if array_type.dtype == types.float32 else _INTS).as_pointer())
+    return builder.bitcast(
+        element, ir.VectorType(context.get_data_type(array_type.dtype), LANES).as_pointer()
+    )
+
+
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    dtype = signature.args[0].dtype
+    loaded = builder.load(_address(context, builder, signature, args), align=dtype.bitwidth // 8)
+    return builder.zext(loaded, _INTS) if dtype == types.uint8 else loaded
 
 
 @intrinsic
 def load(typing: Any, array: Any, at: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
-
-    return (floats if array.dtype == types.float32 else ints)(array, at), build
+    """Of floats, 32-bit integers or bytes."""
+    return (floats if array.dtype == types.float32 else ints)(array, at), _load
 
 
 @intrinsic
 def load_counts(typing: Any, array: Any, at: Any) -> Any:
-    """Sixteen integers, as floats."""
+    """Eight integers, as floats."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.sitofp(builder.load(_address(context, builder, signature, args), align=4), _FLOATS)
+        return builder.sitofp(_load(context, builder, signature, args), _FLOATS)
 
     return floats(array, at), build
 
 
 @intrinsic
-def load_factors(typing: Any, array: Any, at: Any) -> Any:
-    """Sixteen bytes, as their `FACTOR_OF_BYTE`."""
+def as_floats(typing: Any, values: Any) -> Any:
+    return floats(ints), lambda context, builder, signature, args: builder.sitofp(args[0], _FLOATS)
+
+
+@intrinsic
+def as_factors(typing: Any, values: Any) -> Any:
+    """Each byte's `FACTOR_OF_BYTE`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        as_bytes = ir.VectorType(ir.IntType(8), LANES).as_pointer()
-        loaded = builder.load(builder.bitcast(_address(context, builder, signature, args), as_bytes), align=1)
-        bits = builder.shl(builder.zext(loaded, _INTS), _constant(_BYTE_SHIFT))
+        bits = builder.shl(args[0], _constant(_BYTE_SHIFT))
         return builder.bitcast(builder.add(bits, _constant(_LEAST_FACTOR)), _FLOATS)
 
-    return floats(array, at), build
+    return floats(ints), build
 
 
 @intrinsic
@@ -111,7 +121,7 @@ def store(typing: Any, array: Any, at: Any, values: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Start bringing sixteen elements into the cache."""
+    """Start bringing the line with that element into the cache."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
@@ -120,6 +130,16 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
         builder.call(hint, [address, _INT(0), _INT(3), _INT(1)])  # for reading, to be kept, data
 
     return types.none(array, at), build
+
+
+@intrinsic
+def keep_loop_rolled(typing: Any) -> Any:
+    """For loops of few turns, which unrolled cost more to enter. LLVM unrolls none with assembly in it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.none(), build
 
 
 @intrinsic
@@ -137,23 +157,56 @@ def spread(typing: Any, number: Any) -> Any:
 @intrinsic
 def spread_int(typing: Any, number: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if number == ints:
+            return args[0]
         return _spread(builder, context.cast(builder, args[0], number, types.int32))
 
     return ints(number), build
 
 
 @intrinsic
-def is_lane(typing: Any, topic: Any, block: Any) -> Any:
-    """Which lane, if any, holds that topic in the block that starts with topic `block`."""
+def is_negative(typing: Any, values: Any) -> Any:
+    """By the sign bit, which for floats is set in -0 too."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wanted, first = (
-            context.cast(builder, *pair, types.int32) for pair in zip(args, signature.args, strict=True)
-        )
-        lanes = builder.sub(_spread(builder, wanted), ir.Constant(_INTS, list(range(LANES))))
-        return builder.icmp_signed("==", lanes, _spread(builder, first))
+        return builder.icmp_signed("<", builder.bitcast(args[0], _INTS), _constant(0))
 
-    return flags(topic, block), build
+    return flags(values), build
+
+
+@intrinsic
+def is_equal(typing: Any, left: Any, right: Any) -> Any:
+    return flags(ints, ints), lambda context, builder, signature, args: builder.icmp_signed("==", *args)
+
+
+@intrinsic
+def as_ints(typing: Any, chosen: Any) -> Any:
+    return ints(flags), lambda context, builder, signature, args: builder.zext(args[0], _INTS)
+
+
+@intrinsic
+def as_bits(typing: Any, chosen: Any) -> Any:
+    """A number with a bit for each lane, and how many of those are set."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
+        return context.make_tuple(builder, signature.return_type, [bits, builder.ctpop(bits)])
+
+    return types.UniTuple(types.uint64, 2)(flags), build
+
+
+@intrinsic
+def take(typing: Any, values: Any, lanes: Any) -> Any:
+    """Lane `i` of the result is lane `lanes[i]` of the values."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        taken = ir.Constant(values.vector, ir.Undefined)
+        for lane in map(_INT, range(LANES)):
+            value = builder.extract_element(args[0], builder.extract_element(args[1], lane))
+            taken = builder.insert_element(taken, value, lane)
+        return taken
+
+    return values(values, ints), build
 
 
 @intrinsic
@@ -199,7 +252,7 @@ def spread_maximum(typing: Any, values: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = args[0]
-        for step in (1, 2, 4, 8):
+        for step in _STEPS:
             vector = _larger(
                 builder, vector, _shuffle(builder, vector, [lane ^ step for lane in range(LANES)])
             )
@@ -214,7 +267,7 @@ def sums_before(typing: Any, values: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         total, before = args[0], None
-        for step in (1, 2, 4, 8):
+        for step in _STEPS:
             partner = _shuffle(builder, total, [lane ^ step for lane in range(LANES)])
             earlier = _shuffle(builder, partner, [lane if lane & step else LANES for lane in range(LANES)])
             before = earlier if before is None else builder.fadd(before, earlier)
@@ -225,14 +278,12 @@ def sums_before(typing: Any, values: Any) -> Any:
 
 
 @intrinsic
-def count_below(typing: Any, values: Any, limits: Any) -> Any:
-    """In how many lanes the value is below the limit."""
-
+def add_up(typing: Any, values: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<", *args), ir.IntType(LANES))
-        return builder.ctpop(builder.zext(bits, cgutils.intp_t))
+        kind, name = ir.FunctionType(_INT, [_INTS]), f"llvm.vector.reduce.add.v{LANES}i32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
-    return types.intp(floats, floats), build
+    return types.uint32(ints), build
 
 
 def _define_operator(symbols: list[Callable], float_instruction: str, int_instruction: str) -> None:
@@ -246,8 +297,8 @@ def _define_operator(symbols: list[Callable], float_instruction: str, int_instru
         return left(left, right), build
 
     def choose(left: Any, right: Any) -> Any:
-        if left == right == ints:
-            return lambda left, right: apply(left, right)
+        if ints in (left, right):
+            return lambda left, right: apply(spread_int(left), spread_int(right))
         if floats in (left, right):
             return lambda left, right: apply(spread(left), spread(right))
         return None
@@ -260,3 +311,5 @@ _define_operator([operator.add, operator.iadd], "fadd", "add")
 _define_operator([operator.sub, operator.isub], "fsub", "sub")
 _define_operator([operator.mul, operator.imul], "fmul", "mul")
 _define_operator([operator.truediv, operator.itruediv], "fdiv", "sdiv")
+_define_operator([operator.xor], "", "xor")
+_define_operator([operator.rshift], "", "lshr")

@@ -9,7 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-LANES = 16  # topics that the kernels weigh at once
+LANES = 8  # topics that the kernels weigh at once
+CACHE_LINE = 16  # in cells
+BATCH = 128  # the most posts that are weighed before they are moved; a slot must fit in a byte
 SOURCES = ("user", "place", "time")
 PATTERNS = 4  # which of place (1) and time (2) a post has
 # Patterns by sources: whether a post of that pattern can draw from that source.
@@ -17,10 +19,8 @@ AVAILABLE_SOURCES = np.array([[True, pattern & 1, pattern & 2] for pattern in ra
 
 TOPIC_WORDS = 0  # N_k
 NOWHERE = 1  # stands in for a missing place or period, and stays empty
-FILLER = 2  # a word so common in every topic that it favors none
-FILLER_COUNT = 2**26
-SWITCHES = 3  # a row for each pattern, with a column for each source
-FIRST_BEHAVIOR = SWITCHES + PATTERNS
+SWITCHES = 2  # a row for each source, with a column for each pattern
+FIRST_BEHAVIOR = SWITCHES + len(SOURCES)
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,11 @@ class Layout:
 
     def empty_table(self) -> np.ndarray:
         """The shared rows, flat, before any post is counted."""
-        table = aligned_zeros(self.height * self.width, np.int32)
-        table[FILLER * self.width :][: self.width] = FILLER_COUNT
-        return table
+        return aligned_zeros(self.height * self.width, np.int32)
 
 
 def aligned_zeros(size: int, dtype: type) -> np.ndarray:
     """A flat array of 4-byte items that starts on a cache line, so that no block of topics straddles two."""
-    spare: np.ndarray = np.zeros(size + LANES, dtype)
-    skip = -spare.ctypes.data % (4 * LANES) // 4
+    spare: np.ndarray = np.zeros(size + CACHE_LINE, dtype)
+    skip = -spare.ctypes.data % (4 * CACHE_LINE) // 4
     return spare[skip : skip + size]

@@ -14,7 +14,7 @@ from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import UNIT, OwnVectors, unit_rows, without_self, word_weights
 from stbtm.sampling.compiling import inlined, kernel
 from stbtm.sampling.estimates import CONCENTRATION
-from stbtm.sampling.lanes import FACTOR_OF_BYTE, load, load_factors, store
+from stbtm.sampling.lanes import FACTOR_OF_BYTE, as_factors, load, spread, store
 from stbtm.sampling.layout import LANES, Layout
 from stbtm.sampling.state import Posts, Work
 
@@ -167,7 +167,11 @@ def weigh_meaning(work: Work, first: Any, size: Any) -> None:
             slot * uint64(model.width),
             (first + slot) * uint64(scratch.meaning_factors.shape[1]),
         )
+        sums = spread(0)
         for block in range(0, model.topics, LANES):
             at = weights + uint64(block)
-            factor = load_factors(scratch.meaning_factors, factors + uint64(block))
-            store(scratch.weights, at, load(scratch.weights, at) * factor)
+            factor = as_factors(load(scratch.meaning_factors, factors + uint64(block)))
+            weight = load(scratch.weights, at) * factor
+            store(scratch.weights, at, weight)
+            sums += weight
+        store(scratch.lane_sums, slot * uint64(LANES), sums)

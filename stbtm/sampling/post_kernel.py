@@ -7,9 +7,7 @@ Posts go in batches: all are weighed and drawn, and then all are moved in the co
 exact sampler. In a larger one no post waits for the one before, so the processor works on many at once.
 A post stays in the counts while it is weighed, and is taken out of each count as that is read.
 
-Two habits run through the kernel's files. Indices are unsigned, which spares numba's test for negative ones.
-Lists are built by always writing an item and counting it only if it belongs, because a branch on a random
-draw cannot be predicted.
+Indices in the kernel's files are unsigned, which spares numba's test for negative ones.
 """
 
 from typing import Any
@@ -19,7 +17,9 @@ from numpy import uint64
 
 from stbtm.sampling.compiling import inlined, kernel
 from stbtm.sampling.draws import ONE, draw_topics
+from stbtm.sampling.lanes import keep_loop_rolled
 from stbtm.sampling.layout import TOPIC_WORDS
+from stbtm.sampling.lists import list_marked
 from stbtm.sampling.meaning import weigh_meaning
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch, Work
 from stbtm.sampling.switches import draw_sources, draw_word_switches, find_pulls, move_sources
@@ -53,11 +53,9 @@ def sweep_posts(
 @inlined
 def _move_topics(work: Work, first: Any, size: Any) -> None:
     posts, state, counts, model, scratch = work
-    moved = uint64(0)
     for slot in range(size):
-        scratch.chosen[moved] = slot
-        moved += uint64(scratch.drawn_topics[slot] != state.topics[first + slot])
-    for item in range(moved):
+        scratch.marks[slot] = scratch.drawn_topics[slot] != state.topics[first + slot]
+    for item in range(list_marked(scratch.marks, size, uint64(1), scratch.chosen)):
         slot = scratch.chosen[item]
         post, new = first + slot, scratch.drawn_topics[slot]
         old, length = state.topics[post], scratch.list_starts[slot + ONE] - scratch.list_starts[slot]
@@ -65,6 +63,7 @@ def _move_topics(work: Work, first: Any, size: Any) -> None:
         _move(counts, posts.behavior_rows[post], old, new, 1)
         _move(counts, uint64(TOPIC_WORDS * model.width), old, new, length)
         for at in range(uint64(posts.starts[post]), uint64(posts.starts[post + ONE])):
+            keep_loop_rolled()
             _move(counts, posts.word_rows[at], old, new, state.topical[at])
 
 

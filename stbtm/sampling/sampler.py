@@ -11,7 +11,7 @@ from stbtm.corpus.blocks import LocalWords, Words
 from stbtm.errors import InputError
 from stbtm.jit import needs_compiling
 from stbtm.sampling.draws import stream
-from stbtm.sampling.layout import AVAILABLE_SOURCES, TOPIC_WORDS, aligned_zeros
+from stbtm.sampling.layout import AVAILABLE_SOURCES, LANES, PATTERNS, TOPIC_WORDS, aligned_zeros
 from stbtm.sampling.meaning import ShardMeaning, products
 from stbtm.sampling.post_kernel import sweep_posts
 from stbtm.sampling.priors import Priors
@@ -19,6 +19,8 @@ from stbtm.sampling.shards import Setup, Shard, ShardPlan
 from stbtm.sampling.state import Assignments, Constants, make_scratch, random_assignments
 from stbtm.sampling.table import OwnAuthors, count_posts, count_words, merge
 from stbtm.sampling.word_kernel import sweep_words
+
+_SOURCE_LANES = np.pad(AVAILABLE_SOURCES.T, ((0, 0), (0, LANES - PATTERNS))).ravel()
 
 
 def must_compile(kind: str) -> bool:
@@ -176,7 +178,7 @@ class Sampler:
             all_words=self.setup.words,
             background_words=self.setup.words - int(topic_words.sum()),
             topic_priors=(single(priors.user), single(priors.place), single(priors.time)),
-            source_priors=AVAILABLE_SOURCES * single(priors.source),
+            source_priors=_SOURCE_LANES * single(priors.source),
             word_prior=single(priors.word),
             word_prior_sum=single(priors.word * layout.words),
             background_prior=single(priors.background),

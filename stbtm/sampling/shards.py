@@ -13,13 +13,12 @@ from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import OwnVectors, Vectors
 from stbtm.errors import InputError, advice
 from stbtm.sampling.kinds import seen_by, sizes_seen_by, source_patterns, with_stand_in
-from stbtm.sampling.layout import NOWHERE, Layout
+from stbtm.sampling.layout import BATCH, NOWHERE, Layout
 from stbtm.sampling.state import Posts
 
 _WORDS_FOR_A_SECOND_SHARD = 50_000
 _WORDS_PER_SHARED_ROW = 60  # a shard with fewer would spend too long merging
 _MOST_SHARDS = 256
-_BATCH = 128  # posts; a slot must fit in a byte
 _POST_COST_IN_WORDS = 5
 _MOST_WORDS_PER_TOPIC = 2**28  # on average, which leaves a large topic eight times that
 _SMALLER_TABLE = advice(
@@ -96,7 +95,7 @@ def plan_shards(
     work = np.cumsum(lengths[by_author] + _POST_COST_IN_WORDS, dtype=np.int64)
     parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) / count, side="right"))
     shared = np.flatnonzero(np.bincount(np.concatenate([np.unique(author[part]) for part in parts])) > 1)
-    batch = 1 if count == 1 else _BATCH
+    batch = 1 if count == 1 else BATCH
     layout = Layout(topics, seen.behaviors, seen.words, seen.places, seen.periods, len(shared), batch)
     if words > _MOST_WORDS_PER_TOPIC * topics:
         raise InputError("This fit is past the sampler's 32-bit counts. Fit fewer posts, or more topics.")

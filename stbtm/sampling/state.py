@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stbtm.sampling.layout import AVAILABLE_SOURCES, FILLER, LANES, SOURCES, Layout, aligned_zeros
-
-WORDS_AHEAD = 12  # how far down its list the kernel asks the cache for words
+from stbtm.sampling.layout import AVAILABLE_SOURCES, BATCH, LANES, SOURCES, Layout, aligned_zeros
 
 
 class Posts(NamedTuple):
@@ -50,7 +48,9 @@ class Constants(NamedTuple):
     all_words: int
     background_words: int  # as the sweep began; the table's own cell wraps around past 2³¹
     topic_priors: tuple[np.float32, np.float32, np.float32]  # α, by source
-    source_priors: np.ndarray  # γ, by pattern and source; 0 where the source is missing
+    source_priors: (
+        np.ndarray
+    )  # γ, for each source with a lane for each pattern; 0 where the source is missing
     word_prior: np.float32  # β
     word_prior_sum: np.float32  # V·β
     background_prior: np.float32  # β′
@@ -67,6 +67,7 @@ class Scratch(NamedTuple):
     is_topic: np.ndarray  # 0 in the lanes past the last topic
     topic_at: np.ndarray  # the topics, in the order in which a draw passes them
     exponents: np.ndarray
+    own_lanes: np.ndarray  # zeros around one -1; read from `topics - k` on, it marks topic k
     # Factors that the whole batch shares, as they stand [0] and with the post itself taken out [1]:
     behavior_factors: np.ndarray
     length_factors: np.ndarray
@@ -74,17 +75,21 @@ class Scratch(NamedTuple):
     list_starts: np.ndarray
     pulls: np.ndarray  # for each source, then the pull of the post's own source, then that of the priors
     weights: np.ndarray
+    lane_sums: np.ndarray  # of the weights
     chances: np.ndarray
+    patterns: np.ndarray
+    own_sources: np.ndarray  # in whose counts the posts are; above 2 for none
     drawn_topics: np.ndarray
     drawn_sources: np.ndarray
     meaning_factors: np.ndarray  # all of the shard's posts by topics; empty with words alone
     # By word:
-    topical_rows: np.ndarray  # a list that starts with the filler
+    topical: np.ndarray  # as the batch began
+    topical_rows: np.ndarray
     listed_before: np.ndarray
-    flips: np.ndarray
     # By post or by word:
     looked_up: np.ndarray  # counts gathered side by side, so that the arithmetic on them is vectorised
-    chosen: np.ndarray  # a list of those that need more work
+    marks: np.ndarray
+    chosen: np.ndarray  # a list of those with some mark
 
 
 class Work(NamedTuple):
@@ -113,7 +118,7 @@ def make_scratch(layout: Layout, posts: Posts, has_meaning: bool) -> Scratch:
     topics, batch = layout.topics, layout.batch
     size = -(-topics // LANES) * LANES
     borders = np.append(posts.starts[::batch], posts.starts[-1])
-    words = max(int(np.diff(borders).max()), batch) + WORDS_AHEAD + LANES
+    words = max(int(np.diff(borders).max()), batch) + 2 * LANES
     # Rounding may carry a draw onto a lane with no topic, or past the end.
     topic_at = np.append(np.arange(size).reshape(-1, LANES).T, size)
     topic_at = topic_at[np.maximum.accumulate(np.where(topic_at < topics, np.arange(size + 1), 0))]
@@ -125,18 +130,23 @@ def make_scratch(layout: Layout, posts: Posts, has_meaning: bool) -> Scratch:
         is_topic=(np.arange(size) < topics).astype(np.float32),
         topic_at=topic_at.astype(np.uint16),
         exponents=aligned_zeros(size, np.int32),
+        own_lanes=-(np.arange(topics + size) == topics).astype(np.int32),
         behavior_factors=pair(layout.behaviors),
         length_factors=pair(int(np.diff(posts.starts).max(initial=0)) + 1),
-        list_starts=np.ones(batch + 1, np.int32),
-        pulls=np.zeros((len(SOURCES) + 2, batch), np.float32),
+        list_starts=np.zeros(batch + 1, np.int32),
+        pulls=aligned_zeros((len(SOURCES) + 2) * BATCH, np.float32),
         weights=aligned_zeros(batch * layout.width, np.float32),
-        chances=np.zeros(batch, np.float32),
+        lane_sums=aligned_zeros(batch * LANES, np.float32),
+        chances=np.zeros(BATCH, np.float32),
+        patterns=np.zeros(BATCH, np.uint8),
+        own_sources=np.zeros(BATCH, np.uint8),
         drawn_topics=np.zeros(batch, np.uint16),
-        drawn_sources=np.zeros(batch, np.uint8),
+        drawn_sources=np.zeros(BATCH, np.uint32),
         meaning_factors=np.zeros((len(posts.patterns) * has_meaning, size), np.uint8),
-        topical_rows=np.full(words, FILLER * layout.width, np.uint32),
-        listed_before=np.ones(words, np.uint32),
-        flips=np.zeros(words, np.uint8),
+        topical=np.zeros(words, np.uint8),
+        topical_rows=np.zeros(words, np.uint32),
+        listed_before=np.zeros(words, np.uint32),
+        marks=np.zeros(words, np.int32),
         looked_up=np.zeros((len(SOURCES), words), np.int32),
         chosen=np.zeros(words, np.uint32),
     )

@@ -29,7 +29,7 @@ def count_posts(posts: Posts, state: Assignments, counts: np.ndarray, topics: in
         counts[posts.behavior_rows[post] + topic] += 1
         counts[posts.source_rows[post, source] + topic] += 1
         counts[posts.source_rows[post, source] + topics] += 1
-        counts[(SWITCHES + posts.patterns[post]) * width + source] += 1
+        counts[(SWITCHES + source) * width + posts.patterns[post]] += 1
         for at in range(posts.starts[post], posts.starts[post + 1]):
             column = np.int64(topic) if state.topical[at] else topics
             counts[posts.word_rows[at] + column] += 1
@@ -94,7 +94,7 @@ class CountTable:
         self.behaviors = shared[rows["behavior"], :topics]
         self.topic_words = shared[TOPIC_WORDS, :topics]
         self.word_switches = np.array([self.background.sum(), self.topic_words.sum()])
-        self.source_switches = shared[SWITCHES : SWITCHES + PATTERNS, : len(SOURCES)]
+        self.source_switches = shared[SWITCHES : SWITCHES + len(SOURCES), :PATTERNS].T
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:

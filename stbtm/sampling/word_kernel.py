@@ -9,9 +9,10 @@ from numpy import uint64
 
 from stbtm.sampling.compiling import kernel
 from stbtm.sampling.draws import ONE, draw_topics
-from stbtm.sampling.lanes import is_lane, load, load_counts, pick, spread, store
+from stbtm.sampling.lanes import load, load_counts, pick, spread, store
 from stbtm.sampling.layout import LANES, TOPIC_WORDS
 from stbtm.sampling.state import Assignments, Constants, Posts, Scratch
+from stbtm.sampling.topic_weights import own_lane
 
 
 @kernel
@@ -32,8 +33,9 @@ def sweep_words(
             for post in range(first, end):
                 at = posts.starts[post] + position
                 author, word, topic = posts.source_rows[post, 0], posts.word_rows[at], state.topics[at]
+                sums = spread(0)
                 for block in range(0, model.topics, LANES):
-                    own = pick(is_lane(topic, block), spread(1), spread(0))
+                    own = pick(own_lane(topic, block, model, scratch), spread(1), spread(0))
                     weight = (
                         (load_counts(counts, author + block) - own + model.topic_priors[0])
                         * (load_counts(counts, word + block) - own + model.word_prior)
@@ -41,6 +43,8 @@ def sweep_words(
                         / (load_counts(counts, totals + block) - own + model.word_prior_sum)
                     )
                     store(scratch.weights, (post - first) * model.width + block, weight)
+                    sums += weight
+                store(scratch.lane_sums, (post - first) * uint64(LANES), sums)
             draw_topics(end - first, model, scratch, random)
             random += end - first
             for post in range(first, end):

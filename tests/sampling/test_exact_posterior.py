@@ -1,6 +1,7 @@
 """The one-shard sampler visits each state as often as the enumerated posterior says."""
 
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -14,6 +15,7 @@ from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import DIMENSIONS, UNIT, OwnVectors, Vectors
 from stbtm.sampling.estimates import CONCENTRATION
 from stbtm.sampling.kinds import KINDS
+from stbtm.sampling.layout import BATCH
 from stbtm.sampling.priors import Priors
 from stbtm.sampling.sampler import ThisMachine
 from stbtm.sampling.shards import plan_shards
@@ -42,7 +44,7 @@ def with_all_dimensions(table):
     return np.pad(table, ((0, 0), (0, DIMENSIONS - 2))).astype(np.int16)
 
 
-def start(kind, posts, topics, sizes=SIZES, has_meaning=False):
+def start(kind, posts, topics, sizes=SIZES, has_meaning=False, batch=1):
     tokens = Tokens.from_lengths(
         np.array([len(post.words) for post in posts]),
         np.array([word for post in posts for word in post.words]),
@@ -53,6 +55,7 @@ def start(kind, posts, topics, sizes=SIZES, has_meaning=False):
         Vectors(None, None, None, with_all_dimensions(WORD_VECTORS), own, 0, False) if has_meaning else None
     )
     plan = plan_shards(observed, tokens.lengths, sizes, kind, topics, seed=0, count=1, vectors=vectors)
+    plan = replace(plan, setup=plan.setup._replace(layout=replace(plan.setup.layout, batch=batch)))
     sampler = ThisMachine(tokens).sampler(plan, None)
     if has_meaning:
         sampler.aim(np.eye(topics, DIMENSIONS), holds_the_posts=False)
@@ -155,3 +158,38 @@ def test_a_long_post_draws_its_topic_by_the_exact_weights(length):
             drawn[state.topics[0]] += 1
     assert np.sort(softmax(logs))[-2] > 0.1
     np.testing.assert_allclose(drawn / drawn.sum(), softmax(logs), atol=0.03)
+
+
+def test_each_post_of_a_batch_gets_its_exact_weights():
+    """The posts have from none to a dozen topical words, with repeats, and some lack a place or a period."""
+    random, topics, sizes = np.random.default_rng(0), 11, SIZES._replace(words=9)
+    posts = [
+        Post(
+            tuple(sorted(random.integers(9, size=length).tolist())), length % 2, *random.integers(-1, 2, 2), 0
+        )
+        for length in (1, 1, 1, *range(1, 19))
+    ]
+    posts[::3] = [post._replace(behavior=1) for post in posts[::3]]
+    sampler, state, plan = start("stbtm", posts, topics, sizes, batch=BATCH)
+    z, x, y = (part.tolist() for part in state)
+    with closing(sampler):
+        sampler.sweep(0, PRIORS)
+    weights = sampler._scratch[0].weights.reshape(-1, plan.setup.layout.width)[:, :topics]
+    for at, post in enumerate(posts):
+        logs = [
+            [
+                log_joint(
+                    "stbtm",
+                    posts,
+                    sizes,
+                    topics,
+                    PRIORS,
+                    [*z[:at], topic, *z[at + 1 :]],
+                    [*x[:at], source, *x[at + 1 :]],
+                    y,
+                )
+                for topic in range(topics)
+            ]
+            for source in sources_of(post, "stbtm")
+        ]
+        np.testing.assert_allclose(weights[at] / weights[at].sum(), softmax(logs).sum(axis=0), rtol=1e-3)
