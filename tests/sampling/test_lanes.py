@@ -35,9 +35,10 @@ def test_lists_hold_the_marked_items_and_none_from_past_the_end():
 
 
 def test_draws_are_uniform_and_tell_nothing_of_their_neighbors_or_of_another_stream():
+    """The other stream has its own key, and happens to run through the same positions."""
     numbers, counter = np.zeros((2, 2**18), np.float32), stream(0, 1, 0)
     fill_at_random(numbers[0], counter)
-    fill_at_random(numbers[1], counter ^ np.uint64(2**32))
+    fill_at_random(numbers[1], counter ^ (stream(0, 2, 0) << np.uint64(32)))
     assert 0 <= numbers.min() < numbers.max() < 1
     first, second = (numbers * 32).astype(int)
     for other in (second, np.roll(first, 1), np.roll(first, LANES)):
