@@ -91,7 +91,7 @@ def test_a_map_follows_a_switch_of_theme(page, dashboard, two_coasts):
 
     assert eventually(page, lambda: has_land_of(LIGHT))
     page.get_by_test_id("stMainMenu").get_by_role("button").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     assert eventually(page, lambda: has_land_of(DARK))
 
 
