@@ -2,6 +2,7 @@ import json
 
 import pandas as pd
 import pytest
+from crawling import controls_of
 from made_up import THEMES, themed_posts, topic_of
 
 import stbtm
@@ -100,7 +101,8 @@ def test_without_times_and_authors_there_is_no_slider_and_no_drivers(open_posts,
 def test_the_sections_below_the_map_are_drawn_when_opened(visit, section, words):
     app = visit("places")
     assert len(app.get("plotly_chart")) == 1
-    app.session_state[section] = True
+    set_open, _ = controls_of(app)["expander", section]  # as the search for leaks opens it
+    set_open(True)
     _, opened = app.run().get("plotly_chart")
     assert words in opened.proto.spec
 

@@ -97,13 +97,13 @@ def leaders_view(model: OpenModel) -> None:
             return
         first = table.iloc[0]
         leader, written = strong(f"@{first['user']}"), counted(first["posts"], "post")
-        if topic is None:
+        if behavior is not None:
             share = first[share_columns(behaviors)[behaviors.index(behavior)]]
             sentence(
                 leader,
                 f" stands out for {behavior_plural(behavior)}: {percent(share)} of their {written} counted.",
             )
-        else:
+        elif topic is not None:
             part = percent(first["of_topic"])
             sentence(
                 leader, " writes most on ", topic_mention(model, topic), f": {written}, {part} of the topic."
