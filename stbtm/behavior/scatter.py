@@ -111,7 +111,7 @@ def place_labels(
     outermost = np.argsort(-np.hypot(*(dots - np.median(dots, axis=0)).T)).tolist()
     named = outermost[:_NAMED]
     for dot in outermost[_NAMED:] + named:
-        for text, gap in _tries(*texts[dot], dot in named):
+        for text, gap in _tries(texts[dot], dot in named):
             half = np.array([LETTER_WIDTH * len(text) + 4, LINE_HEIGHT - 2]) / 2
             ways = _WAYS * (half + radii[dot] + gap)
             # Dots move apart as the plot grows, but offsets stay. A box is clear if it keeps to one side throughout.
@@ -126,7 +126,8 @@ def place_labels(
     return labels
 
 
-def _tries(long: str, short: str, is_named: bool) -> Iterator[tuple[str, int]]:
+def _tries(texts: tuple[str, str], is_named: bool) -> Iterator[tuple[str, int]]:
+    long, short = texts
     if is_named:
         yield long, _GAPS[0]
     yield from ((short, gap) for gap in _GAPS)
