@@ -128,7 +128,7 @@ def draw_word_switches(work: Work, first: Any, size: Any, random: np.uint64) -> 
     """All of a batch's words at once; in the exact sampler, one by one. Returns the next random counter."""
     posts, state, model = work.posts, work.state, work.model
     start, end = int64(posts.starts[first]), int64(posts.starts[first + size])
-    words = uint64(1 if model.batch == 1 else max(end - start, 1))
+    words = uint64(1 if model.batch == 1 else max(int(end - start), 1))
     for at in range(start, end, int64(words)):
         rows, slots, topical = posts.word_rows[at:], posts.word_slots[at:], state.topical[at:]
         _draw_flips(work, rows, slots, work.scratch.topical[at - start :], words, random)
