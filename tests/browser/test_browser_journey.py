@@ -110,7 +110,8 @@ def test_an_upload_is_fitted_edited_and_published_and_stays_plain_text(page, das
         page.get_by_text("Fitting <img").or_(page.locator(".open-model", has_text=MARKUP)).first
     ).to_be_visible()
     page.reload()
-    expect(page.locator(".open-model")).to_contain_text(MARKUP + "600 posts")
+    for part in (MARKUP, "600 posts"):  # a second try on the same server numbers the name
+        expect(page.locator(".open-model")).to_contain_text(part)
 
     for name, question in QUESTIONS.items():
         go_to(page, name, question)
