@@ -1,4 +1,4 @@
-"""How often the intervals of a check hold the truth. docs/checking.md gives the results.
+"""How often the intervals of a check hold the truth. docs/validation.md gives the results.
 
 STBTM_DATA=FOLDER python benchmarks/checks.py [--samples 2000] [--sets synthetic airline]
 """

@@ -1,4 +1,4 @@
-"""Topics against known labels, beside BERTopic's. docs/topic-quality.md gives the method.
+"""Topics against known labels, beside BERTopic's. docs/validation.md gives the method.
 
 STBTM_DATA=FOLDER python benchmarks/known_labels.py [--tools stbtm words shipped k-means] [--seeds 1 2 3]
 """

@@ -1,4 +1,4 @@
-"""The locator against its baselines on `sandy` and `covid`. docs/location-evaluation.md gives the method."""
+"""The locator against its baselines on `sandy` and `covid`. docs/validation.md gives the method."""
 
 import argparse
 import os

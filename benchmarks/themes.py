@@ -1,4 +1,4 @@
-"""Themes against known labels. docs/theme-quality.md gives the method.
+"""Themes against known labels. docs/validation.md gives the method.
 
 STBTM_DATA=FOLDER python benchmarks/themes.py [--sets airline crises ...] [--words]
 """

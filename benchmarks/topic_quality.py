@@ -1,4 +1,4 @@
-"""Our topics against three peers', all scored on one corpus. docs/topic-quality.md gives the method."""
+"""Our topics against three peers', all scored on one corpus. docs/validation.md gives the method."""
 
 import argparse
 import json

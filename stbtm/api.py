@@ -431,31 +431,40 @@ def fit(
     progress: ProgressCallback | None = None,
     **reading: Any,
 ) -> Model:
-    """Fit a topic model to posts. docs/python.md has every option's values and default.
+    """Fit a topic model to posts.
 
     Parameters
     ----------
     posts
-        A DataFrame, a path, a folder, a list of paths, or a list or a Series of texts.
+        A DataFrame, a path, a folder, a list of paths, or a list or a Series of texts. Files are read in batches,
+        and their other columns are kept with the model unless `keep=[]`.
     kind, topics
-        "stbtm", "blda", "tlda" or "lda", and how many topics: 20, unless the preset says otherwise.
+        "stbtm", "blda", "tlda" or "lda", and from 2 to 1,000 topics: 20, unless the preset says otherwise.
     sweeps, seed, threads
         `sweeps=None` stops at convergence. One seed gives one model, on any number of threads.
-    places, period, timezone
-        How posts are grouped in space and time, as "h3:6", "day" and "America/New_York".
+    places
+        "h3:6" for map cells of that resolution, or "name" for the file's place names. "auto" takes cells that suit
+        the data, or the names where those are finer or cover more posts.
+    period
+        "hour", "day", "week" or "month". "auto" is days, but hours for up to 5 days of posts and weeks for over 550.
+    timezone
+        In which days begin, as "America/New_York". "auto" is that of most posts, or else UTC.
     cluster
         A Dask client, cluster or scheduler's address.
     encoder, embeddings
         What gives the posts' meaning: "auto", a sentence-transformers name, a folder, or None for words alone.
-        Or your own `embeddings`, an array with a row for each post.
+        Or your own `embeddings`, an array with a row for each post. The other kinds, the paper preset and a file
+        of under 20 different posts go by words alone.
     preset, priors
         "paper" takes the published settings. Priors go by name, as `{"word": 0.05, "background": "learn"}`.
-    stop_words, keep_handles, keep_repeats, keep_place_names, min_authors
-        Which words and posts the topics are made of.
+    stop_words, min_authors
+        Further words to leave out, and how many authors must use a word: by default up to 5.
+    keep_handles, keep_repeats, keep_place_names
+        Count widely used handles as words; fit repeated posts too; keep the names of a post's own place as words.
     checkpoint, checkpoint_every, resume
         A folder for checkpoints, the seconds between them, and whether to go on from the last.
     memory
-        The gigabytes beyond which the fit is refused.
+        The gigabytes beyond which the fit is refused. By default, what is free.
     name, synthetic
         What the dashboard calls the model, and whether it marks it as synthetic.
     progress

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -17,7 +18,8 @@ import stbtm
 import stbtm.evaluation
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REFERENCE = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
 # These install or start other programs, which CI and the cluster's tests do in their own ways.
 OTHER_PROGRAMS = ("pip ", "python3 -m venv", "streamlit run", "pytest", "dask ")
 
@@ -96,13 +98,15 @@ def test_the_examples_run(page, users_files, tmp_path, monkeypatch, command, req
 
 
 def public_functions():
-    """The model's verbs, what it inherits if the manual names that, and the functions of the public modules."""
-    manual = "".join(page.read_text("utf-8") for page in PAGES if page.name != "code.md")
-    named = set(re.findall(r"[.`](\w+)\(", manual)) | vars(stbtm.Model).keys()
-    found = {f"Model.{name}": getattr(stbtm.Model, name, None) for name in named if name[0] != "_"}
+    found = {f"Model.{name}": verb for name, verb in REFERENCE["model_verbs"]().items()}
     for module in (stbtm, stbtm.evaluation):
-        found |= {name: getattr(module, name) for name in module.__all__}
-    return {name: found[name] for name in sorted(found) if inspect.isfunction(found[name])}
+        found |= REFERENCE["functions_of"](module)
+    return found
+
+
+def test_the_reference_is_that_of_the_docstrings_and_the_help():
+    outdated = [path.name for path, text in REFERENCE["pages"]().items() if path.read_text("utf-8") != text]
+    assert not outdated, "Run: python docs/make_reference.py"
 
 
 @pytest.mark.parametrize("name", public_functions())
@@ -126,9 +130,10 @@ def test_links_and_named_files_exist(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
     for named in re.findall(r"\b(?:stbtm|benchmarks|tests)/[a-z_/]+\.py\b", text):
         assert (ROOT / named).is_file(), named
-    assert not re.search(r"^    (stbtm|model)\b", text, re.MULTILINE), "An example outside a fence is not run"
+    assert not re.search(r"^    (stbtm|model)\b[ .]", text, re.MULTILINE), "An example outside a fence is not run"
 
 
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in readme] == []

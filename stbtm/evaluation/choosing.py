@@ -89,7 +89,7 @@ def compare_counts(
     cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
-    """A row for each count, with one `recommended`. docs/choosing-topics.md has the columns and the rule."""
+    """A row for each count, with one `recommended`. docs/methods.md has the rule."""
     folds, seed, threads = check_test(folds, seed, threads)
     fitted = fitted_posts(corpus)
     counts = usual_counts(fitted) if counts is None else check_counts(counts)

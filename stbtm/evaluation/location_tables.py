@@ -23,7 +23,7 @@ _TERMS = dict.fromkeys(("subset", "method", "against"), Role.PLAIN)
 
 @dataclass(frozen=True)
 class LocationScores:
-    """docs/location-evaluation.md describes the columns. Scores are means over the folds."""
+    """docs/reference/measures.md describes the columns. Scores are means over the folds."""
 
     outcomes: pd.DataFrame  # a row for each held-out post and method
     folds: pd.DataFrame

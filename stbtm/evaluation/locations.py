@@ -85,7 +85,7 @@ def evaluate_locations(
     Returns
     -------
     The tables `methods, confidence, tests, calibration, folds, priors, outcomes`, as attributes.
-    docs/location-evaluation.md describes them.
+    docs/reference/measures.md describes them.
 
     Example
     -------

@@ -46,7 +46,7 @@ def evaluate_topics(
     cluster: "ClusterLike | None" = None,
     progress: ProgressCallback = ignore_progress,
 ) -> pd.DataFrame:
-    """Scores the topics on the posts that pass the model's filter. docs/topic-quality.md has the measures.
+    """Scores the topics on the posts that pass the model's filter. docs/reference/measures.md has the measures.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""Saving and opening models. docs/saved-file.md describes the format."""
+"""Saving and opening models. docs/reference/saved-file.md describes the format."""
 
 import os
 import struct

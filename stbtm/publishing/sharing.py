@@ -30,7 +30,7 @@ _NEXT_TO_NOTHING = 1e-12  # the chances of a dropped topic; inference takes thei
 
 
 def shareable(model: AnyModel) -> AnyModel:
-    """See `Model.shareable`. docs/publishing.md lists what it keeps."""
+    """See `Model.shareable`. docs/reference/privacy.md lists what it keeps."""
     require_selected(model)
     fit, old, policy = model.fit, model.fit.corpus, Policy.for_publishing(model, True)
     posts = model.posts.where(model.posts.has_topic | ~model.posts.of(fit.has_topic))

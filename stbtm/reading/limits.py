@@ -1,4 +1,4 @@
-"""The largest input that is read. Each is well above what exports hold; docs/your-data.md states them."""
+"""The largest input that is read. Each is well above what exports hold; docs/reference/formats.md states them."""
 
 from stbtm.errors import InputError
 

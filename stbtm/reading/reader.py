@@ -69,8 +69,14 @@ def read_posts(
         Further columns to carry along, or "all".
     ledger
         It is filled with what became of each record, with examples, in place of a warning.
-    **options
-        `day_first, lon_first, header, source_timezone, encoding`, which `ReadOptions` describes.
+    day_first
+        True if 01/02/2024 is 1 February, and False if it is 2 January. It is needed only where no date tells.
+    lon_first
+        Whether a column of pairs, given as the field "coordinates", starts with the longitude.
+    header, encoding
+        Whether a table's first row names its columns, and a text file's encoding. By default both are detected.
+    source_timezone
+        The zone of clock times that are written without one. By default, UTC.
 
     Returns
     -------

@@ -1,4 +1,4 @@
-"""One sweep of collapsed Gibbs sampling for the models with a topic per post. docs/models.md has the formulas.
+"""One sweep of collapsed Gibbs sampling for the models with a topic per post. docs/papers.md has the formulas.
 
 There are no flags: B-LDA is this kernel on posts without places and periods, and Twitter-LDA on posts that
 also all have one behavior.
