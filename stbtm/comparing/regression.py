@@ -31,19 +31,20 @@ class Regression:
     def __init__(
         self, design: np.ndarray, cell: np.ndarray, author: np.ndarray, members: sparse.coo_array
     ) -> None:
+        from statsmodels.regression.linear_model import WLS  # slow to import
+
         cells, topics = len(design), members.shape[1]
         self.posts = np.bincount(cell, minlength=cells)
         self.hits = _summed(cell[members.row], members.col, (cells, topics))
         kept, self.is_estimable = _independent(design, self.posts)
-        weight = np.sqrt(self.posts)[:, None]  # a cell weighs as much as its posts
-        solver = np.linalg.pinv(design[:, kept] * weight)
+        fit = WLS(self.hits / self.posts[:, None], design[:, kept], self.posts).fit()
         self.estimates = np.full((design.shape[1], topics), np.nan)
-        self.estimates[kept] = solver @ (self.hits / weight)
+        self.estimates[kept] = fit.params.reshape(-1, topics)
         self._fitted = design[:, kept] @ self.estimates[kept]
         self.estimates[~self.is_estimable] = np.nan
 
         # In this basis the posts' design has orthonormal columns, and a term is a direction.
-        root = linalg.cholesky(solver @ solver.T, lower=True)
+        root = linalg.cholesky(fit.normalized_cov_params, lower=True)
         self._basis, self._directions = design[:, kept] @ root, np.zeros((design.shape[1], len(kept)))
         self._directions[kept] = root
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stbtm.corpus.blocks import Words
+from stbtm.corpus.columns import rows_where, tally
 from stbtm.corpus.corpus import Corpus
 from stbtm.corpus.own_places import is_check_in
 from stbtm.corpus.repeats import Status
@@ -62,13 +63,13 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
         {name: weight for name, weight in weights.items() if name != "meaning" or fit.vectors}
         for weights in (_WEIGHTS, _KNOWN_AUTHOR_WEIGHTS)
     )
-    placed = np.flatnonzero(corpus.places.of_post >= 0)
+    placed = rows_where(corpus.places.of_post >= 0)
     held_out = _some_of_each_author(corpus, placed, _SHARE_TO_TRY, _MOST_TO_TRY, random)
     pool = np.sort(
-        random.permutation(np.setdiff1d(placed, held_out, assume_unique=True))[:MOST_POSTS_LEARNED]
+        random.permutation(np.delete(placed, np.searchsorted(placed, held_out)))[:MOST_POSTS_LEARNED]
     )
     wanted = int(np.clip(_MOST_CELLS // regions.shape[1], _FEWEST_EXAMPLES, _MOST_EXAMPLES))
-    part = random.integers(_PARTS, size=corpus.author_group.max() + 1)[corpus.author_group]
+    part = random.integers(_PARTS, size=corpus.author_group.max() + 1).astype(np.int8)[corpus.author_group]
 
     def evidence_from(rows: np.ndarray) -> Evidence:
         gather = partial(gather_evidence, len(inference.topic_shares), regions, near, word_vectors)
@@ -86,10 +87,16 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
         named = gazetteer.nearness(map(gazetteer.find, texts.tolist()))
         return make_queries(inference, posts, corpus.targets.take(rows), time, named)
 
-    def examples(evidence: Evidence, queries: Queries, history: AuthorHistory | None) -> Iterator[Examples]:
-        usable = history.knows(queries.posts.author) if history else np.ones(len(queries.time), bool)
+    def examples(evidence: Evidence, queries: Queries, remains: np.ndarray | None) -> Iterator[Examples]:
+        """By known authors, if there are posts that remain as their history."""
+        usable = np.ones(len(queries.time), bool)
+        if remains is not None:
+            written = tally(corpus.author[remains], corpus.sizes.authors + 1)
+            usable = written[queries.posts.author] > 0
         for rows in chunks(np.flatnonzero(usable), regions.shape[1]):
             some = queries.take(rows)
+            # Of these few authors alone, as all that are asked about may have written much of the corpus.
+            history = None if remains is None else AuthorHistory(corpus, remains, some.posts.author, regions)
             features = evidence.text_features(corpus, some) | evidence.other_features(corpus, some)
             features |= history.features(some) if history else {}
             yield make_examples(features, known_start if history else start, some.posts.place, random)
@@ -104,9 +111,7 @@ def fit_locator(fit: Fit, words: Words, progress: ProgressCallback) -> Locator |
         if remains[pool].any():
             evidence = evidence_from(pool[remains[pool]])
             unseen += examples(evidence, typed(by_unseen), None)
-            known += examples(
-                evidence, typed(by_known), AuthorHistory(corpus, remains, corpus.author[by_known], regions)
-            )
+            known += examples(evidence, typed(by_known), remains)
             del evidence  # or two would be held at once
             wanted -= len(by_unseen)
         if wanted == 0:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from stbtm.corpus.blocks import in_order, lengths_below
+from stbtm.corpus.columns import stored
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import Vectors
@@ -50,7 +51,7 @@ def sample(
 ) -> tuple[Estimates, Run]:
     """On the posts that the mask `fitted` marks. Their words are read at the `site`, by default this machine."""
     site = site or ThisMachine(posts.tokens)
-    lengths = np.where(fitted, lengths_below(site, sizes.words), -1)
+    lengths = stored(np.where(fitted, lengths_below(site, sizes.words), -1))
     plan = plan_shards(posts, lengths, sizes, kind, topics, seed, shards, vectors)
     first_priors, learned = starting_priors(priors, sum(map(len, plan.rows)))
     spare = kind != "lda" and not schedule.random_start and not vectors

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from stbtm.corpus.columns import by_runs, looked_up, rows_where, sorted_by
 from stbtm.corpus.observations import Observations, Sizes
 from stbtm.corpus.tokens import Tokens
 from stbtm.corpus.vectors import OwnVectors, Vectors
@@ -88,12 +89,14 @@ def plan_shards(
 
     `lengths` has the number of words to sample in each post, and is negative for a post to leave out.
     """
-    rows, seen = np.flatnonzero(lengths >= 0).astype(np.int32), sizes_seen_by(kind, sizes)
-    author, words = with_stand_in(posts.author, sizes), int(lengths[rows].sum(dtype=np.int64))
+    rows, seen = rows_where(lengths >= 0), sizes_seen_by(kind, sizes)
+    author = by_runs(partial(with_stand_in, sizes=sizes), posts.author)
+    words = int(lengths[rows].sum(dtype=np.int64))
     count = count or shard_count(words, seen)
-    by_author = rows[np.argsort(author[rows], kind="stable")]
-    work = np.cumsum(lengths[by_author] + _POST_COST_IN_WORDS, dtype=np.int64)
-    parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) / count, side="right"))
+    by_author = sorted_by(author, rows)
+    work = np.add(looked_up(lengths, by_author), _POST_COST_IN_WORDS, dtype=np.int64)
+    np.cumsum(work, out=work)
+    parts = np.split(by_author, np.searchsorted(work, work[-1] * np.arange(1, count) // count, side="right"))
     shared = np.flatnonzero(np.bincount(np.concatenate([np.unique(author[part]) for part in parts])) > 1)
     batch = 1 if count == 1 else BATCH
     layout = Layout(topics, seen.behaviors, seen.words, seen.places, seen.periods, len(shared), batch)
