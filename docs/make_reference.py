@@ -142,9 +142,14 @@ def command_line_page() -> Iterator[str]:
         "gets an apostrophe before it; JSON keeps it as it is."
     )
     listed = dict(commands())
-    options = {name: [_option(each, typer.Context(command)) for each in command.params] for name, command in listed.items()}
+    options = {
+        name: [_option(each, typer.Context(command)) for each in command.params]
+        for name, command in listed.items()
+    }
     links = {name: f"[{name}](#{name.replace(' ', '-')})" for name in listed}
-    yield _table(("Command", "Does"), [(links[name], _help(each).split("\n\n")[0]) for name, each in listed.items()])
+    yield _table(
+        ("Command", "Does"), [(links[name], _help(each).split("\n\n")[0]) for name, each in listed.items()]
+    )
     every = [row for rows in options.values() for row in rows]
     common = [row for row in dict.fromkeys(every) if every.count(row) > 4 and row[0].startswith("`--")]
     yield "## Common options"

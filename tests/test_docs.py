@@ -130,7 +130,9 @@ def test_links_and_named_files_exist(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
     for named in re.findall(r"\b(?:stbtm|benchmarks|tests)/[a-z_/]+\.py\b", text):
         assert (ROOT / named).is_file(), named
-    assert not re.search(r"^    (stbtm|model)\b[ .]", text, re.MULTILINE), "An example outside a fence is not run"
+    assert not re.search(r"^    (stbtm|model)\b[ .]", text, re.MULTILINE), (
+        "An example outside a fence is not run"
+    )
 
 
 def test_the_readme_leads_to_every_page():

@@ -1,8 +1,7 @@
 """Batches of posts → their words and other facts → a corpus, without holding their texts."""
 
 import warnings
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ from stbtm.corpus.vocabulary import choose_vocabulary, take_out_place_words
 from stbtm.errors import InputError, advice
 from stbtm.progress import Progress, ProgressCallback
 from stbtm.reading import BEHAVIORS
+from stbtm.reading.conversion import read_ahead
 
 PLAIN_COLUMNS = {"time": "datetime64[us]", "date_only": "bool", "lat": "float64", "lon": "float64"}
 NAMED_COLUMNS = ("user", "place", "behavior", "targets")
@@ -101,16 +101,6 @@ def _sorted_categories(column: pa.DictionaryArray) -> pd.Categorical:
     new_codes = np.append(np.argsort(order), -1).astype(np.int32)
     names = pd.Index(column.dictionary.take(order).to_pandas(), dtype="str")
     return pd.Categorical.from_codes(new_codes[column.indices.fill_null(-1).to_numpy()], names)
-
-
-def read_ahead(batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    """Arrow reads the next batch on another core while this one is tokenized."""
-    source = iter(batches)
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, source, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, source, None)
-            yield batch
 
 
 @dataclass(frozen=True)

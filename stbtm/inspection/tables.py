@@ -14,7 +14,6 @@ from stbtm.corpus.build import (
     build_corpus,
     join_facts,
     places_and_periods,
-    read_ahead,
 )
 from stbtm.corpus.corpus import arrow_text
 from stbtm.corpus.grouping import largest
@@ -25,6 +24,7 @@ from stbtm.errors import advice, reworded
 from stbtm.model.post_store import PostRecorder
 from stbtm.progress import Progress, ProgressCallback, ignore_progress
 from stbtm.reading import read_batches
+from stbtm.reading.conversion import read_ahead
 from stbtm.reading.duplicates import HashSet
 from stbtm.reading.layouts import FileLayout
 from stbtm.reading.ledger import Ledger

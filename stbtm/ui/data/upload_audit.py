@@ -10,7 +10,6 @@ from stbtm.charts.wording import counted, left_off, percent
 from stbtm.inspection.figures import posts_by_column, posts_on_a_map, posts_over_time
 from stbtm.inspection.tables import Audit, inspect
 from stbtm.reading import Fate
-from stbtm.reading.several_files import PASSED_OVER
 from stbtm.roles import Role, with_roles
 from stbtm.ui.background import watch
 from stbtm.ui.figures import show_drawing
@@ -50,7 +49,7 @@ def current_audit(
 
 def sum_up(audit: Audit) -> None:
     ledger = audit.ledger
-    formats = [name for name in ledger.formats if name != PASSED_OVER]
+    formats = list(ledger.formats)
     sentence(
         f"{counted(ledger.records, 'row')} read as {', '.join(formats)}: {counted(ledger.posts, 'post')}, "
         f"and {ledger.records - ledger.posts:,} left out."
