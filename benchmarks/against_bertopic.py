@@ -6,7 +6,9 @@ python benchmarks/against_bertopic.py FILE [--tools stbtm BERTopic]
 import argparse
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -21,14 +23,22 @@ def time_ours(file: Path, folder: Path) -> float:
 
 
 def time_bertopic(file: Path, folder: Path) -> float:
+    """As shipped. It also prints the time at its fastest, with the same embeddings."""
     import bertopic_peer
 
     started = time.perf_counter()
     texts = pd.read_csv(file)["text"].fillna("").tolist()
     embeddings = bertopic_peer.embed(texts, ENGLISH)
-    print(f"BERTopic's embeddings: {time.perf_counter() - started:.1f} s")
-    bertopic_peer.as_shipped(texts, embeddings, None, None).save(folder / "bertopic", "safetensors", False)
-    return time.perf_counter() - started
+    encoding = time.perf_counter() - started
+    print(f"BERTopic's embeddings: {encoding:.1f} s")
+
+    def with_encoding(fit: Callable[..., Any], *settings: int | None) -> float:
+        started = time.perf_counter()
+        fit(texts, embeddings, *settings).save(folder / fit.__name__, "safetensors", False)
+        return encoding + time.perf_counter() - started
+
+    print(f"BERTopic at its fastest: {with_encoding(bertopic_peer.at_its_fastest, 20):.1f} s", flush=True)
+    return with_encoding(bertopic_peer.as_shipped, None, None)
 
 
 def main() -> None:

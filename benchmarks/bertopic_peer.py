@@ -3,6 +3,7 @@
 import numpy as np
 from bertopic import BERTopic
 from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
 from umap import UMAP
 
 from stbtm.meaning.encoders import open_encoder
@@ -25,6 +26,12 @@ def with_k_means(texts: list[str], embeddings: np.ndarray, topics: int, seed: in
     return BERTopic(language="multilingual", umap_model=_umap(seed), hdbscan_model=clusters).fit(
         texts, embeddings
     )
+
+
+def at_its_fastest(texts: list[str], embeddings: np.ndarray, topics: int) -> BERTopic:
+    """PCA and k-means in the place of UMAP and HDBSCAN."""
+    model = BERTopic(language="multilingual", umap_model=PCA(5), hdbscan_model=KMeans(topics, n_init=1))
+    return model.fit(texts, embeddings)
 
 
 def _umap(seed: int | None) -> UMAP:

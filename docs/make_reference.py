@@ -138,8 +138,8 @@ def command_line_page() -> Iterator[str]:
     yield "# Command line"
     yield (
         "`stbtm COMMAND --help` prints the same. Results go to standard output in UTF-8, and progress to standard "
-        "error. Bad input gives one message and exit status 1. As CSV, a text that a spreadsheet would run as a formula "
-        "gets an apostrophe before it; JSON keeps it as it is."
+        "error. Bad input gives one message and exit status 1. As CSV, a text that a spreadsheet would run as a "
+        "formula gets an apostrophe before it; JSON keeps it as it is."
     )
     listed = dict(commands())
     options = {

@@ -21,7 +21,7 @@ AS_OPENED = {
     "locate": "locate",
     "behavior": "behavior",
     "people": "people",
-    "compare": "compare?by=week",
+    "compare": "compare?grouping=week",
 }
 
 

@@ -167,7 +167,7 @@ def _collect_account(
     def follows(cursor: str | None) -> Page:
         report()
         found, cursor = server.ask(client.account_following, number, max_id=cursor, limit=_FOLLOWS_PER_PAGE)
-        followees = [mastodon_address(each) for each in found if not _has_opted_out(each)]
+        followees = [str(mastodon_address(each)) for each in found if not _has_opted_out(each)]
         return Page(follows=[(follower, followee) for followee in followees if followee], cursor=cursor)
 
     store.page_through(f"posts {number}", posts, request.most_posts)

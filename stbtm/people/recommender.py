@@ -246,7 +246,7 @@ def _meanings(corpus: Corpus, uses: sparse.csr_array) -> np.ndarray:
     if corpus.vectors is None:
         return np.zeros((uses.shape[0], 0), np.float32)
     sums = unit_rows(uses[:, : len(corpus.vectors.words)].log1p() @ corpus.vectors.words.astype(np.float32))
-    wrote = sums.any(axis=1)[:, None]
+    wrote = np.count_nonzero(sums, axis=1, keepdims=True) > 0
     departures = unit_rows(sums - sums.sum(axis=0) / max(wrote.sum(), 1)) * wrote
     squares, axes = (each[..., -_MEANING_AXES:] for each in np.linalg.eigh(departures.T @ departures))
     return unit_rows(departures @ (axes * (squares.clip(1e-6) ** ((_SPREAD_KEPT - 1) / 2)))).astype(

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 
 from stbtm import InputError, Model
 from stbtm.bursts.tables import bursts
@@ -15,6 +16,7 @@ from stbtm.evaluation.topics import quick_scores
 from stbtm.locate.gazetteer import load_world
 from stbtm.locate.reasons import example_texts
 from stbtm.locate.tables import answer_by_level
+from stbtm.people.recommend import prepare_method
 from stbtm.places.profile import word_authors_everywhere
 from stbtm.places.tables import leading_places
 from stbtm.preparing import MANY_POSTS
@@ -63,6 +65,8 @@ def _work(model: Model) -> None:
         (not model.is_shared, quick_scores),
         (not model.is_shared, _prepare_wording),
         (bool(model.fit.vectors), _prepare_encoder),
+        (True, _load_regression),
+        (model.has_authors and not model.is_shared, _prepare_following),
     ]
     time.sleep(_SECONDS_A_POST * model.fit.corpus.posts)
     for is_needed, work in passes:
@@ -80,6 +84,14 @@ def _prepare_wording(model: Model) -> None:
     """The smallest topic will do to load its compiled code."""
     smallest = model.topic_ids[model.topic_posts[model.topic_ids].argmin()]
     model.wording({"topics": smallest}, {"topics": smallest})
+
+
+def _load_regression(_: Model) -> None:
+    import_module("statsmodels.regression.linear_model")
+
+
+def _prepare_following(model: Model) -> None:
+    prepare_method(model, "best")
 
 
 def _prepare_encoder(model: Model) -> None:
