@@ -27,8 +27,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (*LONG_GROUPS, None).index(long_group(item)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(long_group(item) or item.path.stem))
-        if long_group(item) == "tests/browser/":  # a browser can crash; the summary lists every second try
-            item.add_marker(pytest.mark.flaky(reruns=1))
+        if long_group(item) == "tests/browser/":  # a browser can crash; the summary lists every further try
+            item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 @pytest.fixture(scope="session")

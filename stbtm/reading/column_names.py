@@ -75,7 +75,12 @@ def _plain(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
 
 
-_MEANING = {_plain(word): meaning for meaning, words in _WORDS.items() for word in words.split()}
+_MEANING = {
+    _plain(spelling): meaning
+    for meaning, words in _WORDS.items()
+    for word in words.split()
+    for spelling in (word, word.translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})))
+}
 
 
 @lru_cache(maxsize=4096)

@@ -181,6 +181,8 @@ def _degrees(column: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         # Degrees never reach a thousand, so a comma can only be the decimal mark.
         for written, meant in ((",", "."), ("−", "-"), ("°", "")):
             values = pc.replace_substring(values, written, meant)
+        for side, sign in (("NnEe", ""), ("SsWw", "-")):
+            values = pc.replace_substring_regex(values, rf"^([\d.]+) *[{side}]$", rf"{sign}\1")
         unreadable = flags(values.is_valid()) & ~matches(values, _NUMBER)
         numbers = null_where(values, unreadable).cast(pa.float64())
     return numbers.to_numpy(zero_copy_only=False), unreadable

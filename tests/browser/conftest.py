@@ -119,6 +119,23 @@ def dashboard(shared_server, themed_file):
 
 
 @pytest.fixture
+def at_rest(page):
+    """Waits until no run has begun for a second. A page may run again by itself, and a click then is lost."""
+
+    def wait():
+        page.locator("h1").wait_for()
+        page.evaluate("window.busyAt = performance.now()")
+        page.wait_for_function(
+            """() => {
+              if (!document.querySelector('[data-test-script-state=notRunning]')) window.busyAt = performance.now();
+              return performance.now() - window.busyAt > 1000;
+            }"""
+        )
+
+    return wait
+
+
+@pytest.fixture
 def click_map(page):
     """deck.gl drops a click that lasts over 250 ms, as one does where the map is drawn in software."""
 

@@ -37,15 +37,17 @@ def test_a_double_click_makes_one_edit(page, dashboard, shared_server, redrawn):
         workspace.delete(workspace.opened())
 
 
-def test_a_column_that_was_left_out_stays_out_after_a_reload(page, dashboard, shared_server):
+def test_a_column_that_was_left_out_stays_out_after_a_reload(page, dashboard, shared_server, at_rest):
     url, workspace = dashboard(), shared_server[1]
     workspace.keep_uploads([("mine.csv", io.BytesIO(themed_posts().to_csv(index=False).encode()))])
     try:
         page.goto(url + "/data")
         expect(page.get_by_text("900 rows read")).to_be_visible()
+        at_rest()
         page.get_by_role("combobox", name="Author").click()
         page.get_by_role("option", name="(none)").click()
         for _ in range(2):
+            at_rest()
             page.get_by_role("tab", name="Authors").click()
             expect(page.get_by_text("No post has an author.")).to_be_visible()
             page.reload()

@@ -120,7 +120,7 @@ def tile_server():
 
 
 def test_the_street_map_switch_fetches_tiles_only_while_it_is_on(
-    page, serve, tile_server, themed_file, tmp_path, monkeypatch
+    page, serve, tile_server, themed_file, tmp_path, monkeypatch, at_rest
 ):
     style, asked = tile_server
     (tmp_path / cache_path().name).write_bytes(themed_file.read_bytes())
@@ -137,10 +137,12 @@ def test_the_street_map_switch_fetches_tiles_only_while_it_is_on(
     assert eventually(page, lambda: covered_by(LIKELY_COLOR) > 0)
     assert not asked
 
+    at_rest()
     page.get_by_text("Street map").click()
     assert eventually(page, lambda: covered_by(TILE_COLOR) > 0.5 and covered_by(LIKELY_COLOR) > 0)
     assert {urlsplit(path).path.split("/")[1] for path in asked} == {"style.json", "tiles"}
 
+    at_rest()
     page.get_by_text("Street map").click()
     assert eventually(page, lambda: covered_by(TILE_COLOR) == 0 and covered_by(LIKELY_COLOR) > 0)
 

@@ -50,12 +50,18 @@ def proxy(serve, tmp_path):
     return put_before
 
 
-def upload(page, box, name, content):
-    uploader = page.get_by_test_id("stFileUploader").filter(has_text=box)
-    uploader.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+@pytest.fixture
+def upload(page, at_rest):
+    def choose_file(name, content):
+        at_rest()
+        boxes = page.get_by_test_id("stFileUploader")
+        box = boxes.filter(has_text="Open a saved model") if name.endswith(".stbtm") else boxes.first
+        box.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+    return choose_file
 
 
-def test_the_owners_models_do_not_show_through_a_proxy(page, chromium, dashboard, proxy, themed_file):
+def test_the_owners_models_do_not_show_through_a_proxy(page, chromium, dashboard, proxy, upload, themed_file):
     owners = dashboard()  # without STBTM_HOSTED, as one who forgot it would run it
     page.goto(owners + "/data")
     expect(page.locator(".open-model")).to_contain_text("themed")
@@ -64,7 +70,7 @@ def test_the_owners_models_do_not_show_through_a_proxy(page, chromium, dashboard
     page.goto(public + "/data")
     expect(page.locator(".open-model")).to_contain_text("Demo")
     expect(page.get_by_text("themed")).to_have_count(0)
-    upload(page, "Open a saved model", "mine.stbtm", themed_file.read_bytes())
+    upload("mine.stbtm", themed_file.read_bytes())
     expect(page.locator(".open-model")).to_contain_text("mine")
 
     page.goto(public + "/topics?topic=1")  # a new connection, which only the cookie ties to the workspace
@@ -84,29 +90,30 @@ def test_the_owners_models_do_not_show_through_a_proxy(page, chromium, dashboard
 
 
 def test_a_visitor_meets_each_limit_with_a_message_and_loses_nothing(
-    page, chromium, serve, proxy, themed_file, tmp_path
+    page, chromium, serve, proxy, upload, at_rest, themed_file, tmp_path
 ):
     shutil.copy(themed_file, tmp_path / cache_path().name)
     model, posts = themed_file.read_bytes(), themed_posts(300).to_csv(index=False).encode()
     disk = len(model) + len(posts) + len(model) // 2
     public = proxy(serve([sys.executable, "-c", LIMITED_SERVER, "{port}", disk]))
     page.goto(public + "/data")
-    upload(page, "Open a saved model", "first.stbtm", model)
+    upload("first.stbtm", model)
     expect(page.locator(".open-model")).to_contain_text("first")
 
-    upload(page, "Open a saved model", "second.stbtm", model)
+    upload("second.stbtm", model)
     expect(page.locator(".problem")).to_contain_text("A visitor can keep")
-    upload(page, "Open a saved model", "large.stbtm", bytes(2_000_000))
+    upload("large.stbtm", bytes(2_000_000))
     expect(page.get_by_test_id("stFileUploader").get_by_text("or smaller")).to_be_attached()
 
     page.reload()
-    page.locator("input[type=file]").nth(1).wait_for(state="attached")
-    page.locator("input[type=file]").first.set_input_files({"name": "a.csv", "mimeType": "", "buffer": posts})
+    upload("a.csv", posts)
     expect(page.locator(".problem").or_(page.get_by_role("button", name="Fit model")).first).to_be_visible()
+    at_rest()
     if not page.locator(".problem").count():  # checking the upload may already take too much
         page.get_by_role("button", name="Fit model").click()
     expect(page.locator(".problem").first).to_contain_text(re.compile("memory|GB"))
 
+    at_rest()
     page.get_by_role("tab", name="Get posts").click()
     expect(page.get_by_text("does not collect posts")).to_be_visible()
 

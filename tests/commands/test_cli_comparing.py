@@ -56,7 +56,7 @@ def test_a_command_prints_the_table_of_python(line, command, saved, model):
 def test_plot_draws_with_the_arguments_and_the_filter(command, saved, tmp_path):
     arguments = "shares by=day of=Waves events.2024-03-10=landfall --behavior post --out f.html"
     command("plot", saved, *arguments.split())
-    page = (tmp_path / "f.html").read_text("utf-8")
+    page = (tmp_path / "f.html").read_text("utf-8").replace(r"\u003cbr\u003e", " ")  # the note is wrapped
     assert all(text in page for text in ("Waves", "landfall", "of the behavior post"))
     assert '<script src="http' not in page
 

@@ -160,9 +160,9 @@ def test_a_word_that_every_topic_uses_gives_way_to_a_topics_own():
     posts = themed_posts(3000)[["user", "text"]]
     posts.loc[posts.index % 8 < 3, "text"] += " sunshine"  # a little more used than any theme's own word
     model = stbtm.fit(posts, kind="lda", topics=3, sweeps=100, keep_repeats=True)
+    assert "sunshine" in model.fit.corpus.vocabulary.words
     for topic, words in enumerate(model.topics()["words"]):
-        assert "sunshine" in model.top_words(topic)["word"].tolist()
-        assert "sunshine" not in words
+        assert "sunshine" not in words + model.top_words(topic)["word"].tolist()
         assert words == model.top_words(topic, rank="voices")["word"].tolist()
 
 

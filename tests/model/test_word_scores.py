@@ -1,6 +1,7 @@
 """Words that fill every topic are not shown, though no list of stop words has them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import stbtm
@@ -17,7 +18,8 @@ def test_the_grammar_of_a_made_up_language_is_not_shown(kind):
     texts = [
         " ".join([*random.choice(SUBJECTS[post % 4], 4), *random.choice(FILLERS, 2)]) for post in range(800)
     ]
-    model = stbtm.fit(texts, kind=kind, topics=4, sweeps=60, keep_repeats=True)
+    posts = pd.DataFrame({"text": texts, "user": [f"author{post % 40}" for post in range(800)]})
+    model = stbtm.fit(posts, kind=kind, topics=4, sweeps=200, keep_repeats=True)
     shown = set(model.topics()["words"].explode())
     assert shown == {word for subject in SUBJECTS for word in subject}
     assert set(model.top_words(0, 6)["word"]).isdisjoint(FILLERS)

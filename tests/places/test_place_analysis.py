@@ -138,7 +138,7 @@ def test_drivers_are_relative_to_other_topics_whatever_the_overall_split(model):
 
 def test_other_kinds_have_no_drivers_and_no_theta(posts):
     model = stbtm.fit(posts.head(200), kind="tlda", topics=2, sweeps=5)
-    with pytest.raises(stbtm.InputError, match="stbtm"):
+    with pytest.raises(stbtm.InputError, match="space-time model"):
         topic_drivers(model)
     with pytest.raises(stbtm.InputError, match="θ_l"):
         leading_places(model, "theta")

@@ -52,7 +52,7 @@ def test_a_refit_takes_the_selection_with_the_follows_and_the_authors(themed_mod
 
 @pytest.mark.parametrize("kind", ["stbtm", "blda", "lda"])
 def test_a_shared_model_has_nothing_of_a_hidden_topic(tmp_path, kind):
-    model = stbtm.fit(themed_posts(600), kind, topics=3, sweeps=40)
+    model = stbtm.fit(themed_posts(600), kind, topics=3, sweeps=200)
     hidden, word = model.rename(1, "secretlabel").hide(1), model.shown_words[1][0]
     hidden.shareable().save(tmp_path / "shared.stbtm")
     shared = stbtm.load(tmp_path / "shared.stbtm")

@@ -261,3 +261,12 @@ def test_a_choice_for_one_layout_leaves_the_others_alone(write):
     assert list(read_posts(files, {"*.csv": {"text": "b"}}).text) == ["other words", "second post"]
     with pytest.raises(InputError, match="no column 'c'"):
         read_posts(files, {"text": "c"})
+
+
+@pytest.mark.parametrize(
+    ("names", "lat", "lon"),
+    [("Breite;Laenge", "-33,87", "-70,65"), ("lat;lon", "33.87° S", "70.65W")],
+)
+def test_degrees_are_read_as_people_write_them(tmp_path, names, lat, lon):
+    (tmp_path / "posts.csv").write_text(f"text;{names}\nbig waves at the beach;{lat};{lon}\n", "utf-8")
+    assert read_posts(tmp_path / "posts.csv")[["lat", "lon"]].values.tolist() == [[-33.87, -70.65]]

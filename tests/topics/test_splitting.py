@@ -202,7 +202,7 @@ def test_a_workspace_keeps_splits_and_their_undoing_and_leaves_a_linked_file_alo
         lambda model: model.hide(2),
         stbtm.Model.undo,
         stbtm.Model.undo,
-        lambda model: model.split(0, into=3),
+        lambda model: model.merge([0, 1]).split(0, into=3),
     ):
         workspace.edit(edit)
         assert_identical(restarted(workspace), expected := edit(expected))
@@ -214,7 +214,7 @@ def test_a_linked_file_that_gains_or_loses_a_split_still_opens(coarse, divided, 
     workspace = Workspace(tmp_path / "home")
     workspace.open_in_place(path)
     workspace.edit(lambda model: model.rename(2, "Mine"))
-    for other in (coarse, coarse.split(0, into=3)):
+    for other in (coarse, coarse.merge([0, 1]).split(0, into=3)):
         other.save(path)
         assert_identical(restarted(workspace), coarse)
     divided.save(path)
