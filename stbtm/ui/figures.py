@@ -93,8 +93,13 @@ def panel(name: str, gap: Literal["xxsmall", "xsmall", "small"] = "xsmall") -> D
 def _sized(name: str, height: str) -> DeltaGenerator:
     """`height` is CSS. The style sheet knows the window's, so a new one needs no new run."""
     key = "sized-" + re.sub(r"[^a-zA-Z0-9]", "-", name)
-    st.html(f"<style>.st-key-{key} {{ --height: {height}; }}</style>")
+    _style(f".st-key-{key} {{ --height: {height}; }}")
     return st.container(key=key, gap=None)
+
+
+def _style(rule: str) -> None:
+    """Streamlit puts a bare style where it puts dialogs, and there the one can replace the other."""
+    st.html(f'<i class="rule"></i><style>{rule}</style>')
 
 
 def _growing(height: int, grows: float) -> str:
@@ -147,9 +152,7 @@ def _topic_rows(
 
     order = list(figure.layout.meta)
     row = f":nth-child({order.index(topic) + 1 if topic in order else 0})"
-    st.html(
-        f"<style>.st-key-topic-rows .ygrid{row} {{ stroke: {FAINT} !important; stroke-opacity: 1 !important; }}</style>"
-    )
+    _style(f".st-key-topic-rows .ygrid{row} {{ stroke: {FAINT} !important; stroke-opacity: 1 !important; }}")
     least = figure.layout.height
     height = f"clamp({least}px, var(--room, 0px), {_MOST_ROW_GROWTH * least}px)"
     with panel("topic-rows"), st.container(key="topic-rows"), _sized(key, height):

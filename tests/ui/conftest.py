@@ -38,4 +38,6 @@ def visit(workspace):
 
 @pytest.fixture
 def html_of():
-    return lambda app: "\n".join(element.proto.body for element in app.get("html"))
+    return lambda app: "\n".join(
+        each.proto.body for each in app.get("html") if "<style>" not in each.proto.body
+    )

@@ -21,7 +21,7 @@ def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visi
     with pytest.raises(InputError, match="still using"):
         workspace.remove_uploads()
     app = visit("topics")
-    assert app.get("progress")[0].proto.text == "Sampling: 3 of 10"
+    assert app.get("progress")[0].proto.text == "Improving the topics: 3 of 10"
     next(button for button in app.button if button.label == "Cancel").click().run()
     assert job.wait(10) and job.state == "cancelled"
 

@@ -72,9 +72,7 @@ def test_the_filter_neither_lists_own_columns_nor_places_an_author(visit):
 def test_an_author_is_found_by_their_stand_in_and_not_by_their_handle(visit, html_of, rude_posts):
     app = visit("people", present="1")
     assert "@user12<" in html_of(app.text_input(key="author-search").input("user12").run())
-    assert "No handle holds" in html_of(
-        app.text_input(key="author-search").input(rude_posts["user"][0]).run()
-    )
+    assert "name contains" in html_of(app.text_input(key="author-search").input(rude_posts["user"][0]).run())
 
 
 def test_an_uploads_preview_is_masked(visit, workspace, rude_posts, tmp_path):
