@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -101,8 +101,6 @@ def require_source(digest: str) -> None:
 
 
 def _open(cluster: object) -> "Client":
-    from distributed import Client
-
     address = getattr(cluster, "scheduler_address", cluster)
     if not isinstance(address, str) or not address.strip():
         raise InputError(
@@ -110,7 +108,7 @@ def _open(cluster: object) -> "Client":
             "or a scheduler's address such as tcp://10.0.0.5:8786."
         )
     try:
-        return Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _closed_on_failure(cluster)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"{address!r} is not an address that Dask can use ({error}). Write it as tcp://HOST:PORT."
@@ -120,6 +118,20 @@ def _open(cluster: object) -> "Client":
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
             "and give the address that it prints."
         ) from error
+
+
+def _closed_on_failure(cluster: object) -> "Client":
+    """Left to the garbage collector, a client that failed to start can deadlock the start of the next."""
+    from distributed import Client
+
+    client = Client.__new__(Client)
+    try:
+        Client.__init__(client, cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+    except BaseException:
+        with suppress(Exception):
+            client.close()
+        raise
+    return client
 
 
 def require_workers(client: "Client") -> None:

@@ -1,3 +1,4 @@
+import gc
 import socket
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import time
 
 import dask
 import pytest
-from distributed import KilledWorker, default_client
+from distributed import Client, KilledWorker, default_client
 from small_clusters import cluster_in_process
 
 from stbtm import InputError
@@ -37,6 +38,11 @@ def test_a_client_opened_here_is_never_the_default_and_is_closed(cluster):
 @pytest.mark.parametrize("given", [4, True, "", "nonsense://here:1", "tcp://127.0.0.1:port"])
 def test_what_is_no_address_is_refused(given):
     assert_refused(given, "tcp://")
+
+
+def test_a_client_that_could_not_start_is_closed_at_once():
+    assert_refused("tcp://127.0.0.1:no-port", "tcp://HOST:PORT")
+    assert not [each for each in gc.get_objects() if type(each) is Client and each.status == "connecting"]
 
 
 def test_an_address_that_does_not_answer_is_named(monkeypatch):

@@ -12,14 +12,18 @@ from stbtm.workspace.workspace import FIT
 
 
 def test_a_running_fit_shows_after_a_reload_and_can_be_cancelled(workspace, visit):
+    reported = threading.Event()
+
     def endless(progress):
         while not threading.Event().wait(0.01):
             progress(Progress("Sampling", 3, 10))
+            reported.set()
 
     workspace.keep_uploads([("posts.csv", io.BytesIO(b"text\nhello\n"))])
     job = workspace.jobs.start(FIT, "Fitting", endless)
     with pytest.raises(InputError, match="still using"):
         workspace.remove_uploads()
+    assert reported.wait(60)
     app = visit("topics")
     assert app.get("progress")[0].proto.text == "Improving the topics: 3 of 10"
     next(button for button in app.button if button.label == "Cancel").click().run()
