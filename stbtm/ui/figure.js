@@ -35,10 +35,15 @@ function answerNames(figure, rows, choose) {
 function reportSize(figure, drawnFor, report) {
   let timer;
   const frame = figure.querySelector('[class*="st-key-sized-"]');
+  // A run that is under way may remove this map, and the server does not answer one that is gone.
+  const afterTheRun = (size) => {
+    if (!document.querySelector('[data-test-script-state="notRunning"]')) timer = setTimeout(afterTheRun, 30, size);
+    else if (frame.isConnected) report(size);
+  };
   const observer = new ResizeObserver(() => {
     const size = [frame.clientWidth, frame.clientHeight].map((pixels) => STEP * Math.floor(pixels / STEP));
     clearTimeout(timer);
-    if (size[0] && `${size}` !== `${drawnFor}`) timer = setTimeout(() => report(size), drawnFor[0] ? 150 : 0);
+    if (size[0] && `${size}` !== `${drawnFor}`) timer = setTimeout(afterTheRun, drawnFor[0] ? 150 : 0, size);
   });
   observer.observe(frame);
   return () => { clearTimeout(timer); observer.disconnect(); };
