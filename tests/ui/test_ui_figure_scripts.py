@@ -12,6 +12,7 @@ from stbtm.plotting import PaperFigure, paper_figure
 from stbtm.ui.figure_dialog import Recipe
 from stbtm.ui.figure_script import figure_script
 from stbtm.ui.navigation import PAGES
+from stbtm.workspace.files import safe_file_name
 
 FILTER = {"not-search": ["coffee"], "not-topics": ["3"], "counting": ["all"]}
 
@@ -83,6 +84,10 @@ def test_every_part_of_a_filter_is_kept(run, edited_demo):
     assert again.digest == chosen.counting("all").digest
 
 
+def downloaded_name(workspace):
+    return safe_file_name(f"{workspace.opened().name}.stbtm")
+
+
 def code_shown(visit):
     app = visit("topics")
     app.session_state["show-code"] = True
@@ -96,7 +101,7 @@ def test_the_script_loads_a_file_that_has_the_pages_edits(visit, workspace, them
     workspace.edit(lambda model: model.rename(0, "Renamed"))
     script = code_shown(visit)
     assert str(themed_file) not in script
-    workspace.model(workspace.opened()).save("themed.stbtm")  # as the Data page's download
+    workspace.model(workspace.opened()).save(downloaded_name(workspace))
     assert "Renamed" in run(script)["figure"].table["label"].tolist()
 
 
@@ -108,4 +113,4 @@ def test_the_demos_script_needs_no_file(visit, workspace, demo_model, run):
 def test_a_visitor_sees_no_path_of_the_server(visit, workspace, themed_file, monkeypatch):
     workspace.open_in_place(themed_file)
     monkeypatch.setattr("stbtm.ui.figure_dialog.is_visitor", lambda: True)
-    assert "stbtm.load('themed.stbtm')" in code_shown(visit)
+    assert f"stbtm.load({downloaded_name(workspace)!r})" in code_shown(visit)
