@@ -22,8 +22,8 @@ _BAR_PIXELS = 120
 def summary_html(model: Selection) -> str:
     """Its size, and a row for each topic."""
     info, topics = summarize(model), topic_table(model).sort_values("posts", ascending=False, kind="stable")
-    dated, periods = model.posts.period[model.posts.period >= 0], model.fit.corpus.periods
-    span = [periods.starts[end] for end in (dated.min(), dated.max())] if len(dated) else []
+    periods = model.fit.corpus.periods
+    span = [periods.starts[end] for end in model.posts.first_and_last_period()]
     facts = [
         f"{counted(info['posts'], 'post')}, of which {info['counted_posts']:,} are counted",
         *(f"only those {each.describe(model.labels)}" for each in model.filters),

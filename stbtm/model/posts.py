@@ -90,6 +90,11 @@ class Posts:
     def period(self) -> np.ndarray:
         return self.of(self._corpus.periods.of_post)
 
+    def first_and_last_period(self) -> list[int]:
+        """Empty if no post is on the timeline."""
+        dated = self.period[self.period >= 0]
+        return [int(dated.min()), int(dated.max())] if len(dated) else []
+
     @cached_property
     def time(self) -> np.ndarray:
         return self.of(self._corpus.time)

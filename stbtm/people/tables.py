@@ -225,5 +225,5 @@ def _with_share(table: pd.DataFrame) -> pd.DataFrame:
 
 @cached
 def _periods_spanned(model: Selection) -> tuple[int, int]:
-    dated = model.posts.period[model.posts.period >= 0]
-    return (int(dated.min()), int(dated.max())) if len(dated) else (0, 0)
+    first, last = model.posts.first_and_last_period() or (0, 0)
+    return first, last

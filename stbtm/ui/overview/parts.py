@@ -47,9 +47,7 @@ def size_and_span(model: OpenModel) -> None:
 
 def _span(model: Selection) -> pd.DataFrame:
     """The first period with a post, and the last."""
-    dated = model.posts.period[model.posts.period >= 0]
-    ends = [dated.min(), dated.max()] if len(dated) else []
-    return pd.DataFrame({"time": model.fit.corpus.periods.starts[ends]})
+    return pd.DataFrame({"time": model.fit.corpus.periods.starts[model.posts.first_and_last_period()]})
 
 
 def main_topics(model: OpenModel) -> None:
