@@ -28,6 +28,7 @@ from stbtm.collecting.store import Record, Store
 from stbtm.collecting.waiting import Unavailable, patiently, wait
 from stbtm.errors import InputError
 from stbtm.progress import Progress, ProgressCallback
+from stbtm.reading.column_values import UNSPACED
 
 BATCH_SECONDS = 1.0  # authors are looked up, and posts saved, this often
 _BATCH_EVENTS = 2000
@@ -38,7 +39,7 @@ _METHOD = "network.bsky.jetstream.subscribeEvents"
 _POST, _PROFILE = "app.bsky.feed.post", "app.bsky.actor.profile"
 
 # Scripts that join words, or words and their endings, have no edge of a word to look for.
-_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_LETTER = rf"[\w--[{UNSPACED}\p{{Hangul}}]]"
 _EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 
 

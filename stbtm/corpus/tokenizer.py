@@ -13,6 +13,7 @@ import regex
 
 from stbtm.corpus.segmenters import Segmenter, best_segmenter
 from stbtm.corpus.tokens import Tokens
+from stbtm.reading.column_values import UNSPACED
 
 _PIECES = r"""
       (?:https?:/|www\.)\S*                                         # a link
@@ -38,7 +39,7 @@ _HAN, _NO_LETTER = regex.compile(r"\p{Han}"), regex.compile(r"\W")
 _DECORATION = regex.compile(r"[\p{Emoji_Modifier}\ufe0e\ufe0f\u064b-\u0652\u0640\u00ad™]")
 # NFKC takes the Thai and Lao vowel "am" apart, and Python lowers İ to two characters.
 _RESPELLINGS = {"’": "'", "İ": "i", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}
-_UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_UNSPACED_SCRIPT = regex.compile(f"[{UNSPACED}]")
 _SCRIPT_RUN = regex.compile(rf"(?:{_UNSPACED_SCRIPT.pattern}|ー)+|(?:(?!{_UNSPACED_SCRIPT.pattern}).)+")
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 # Numbers and times, and lone letters.

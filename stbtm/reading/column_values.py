@@ -15,8 +15,9 @@ from stbtm.reading.ledger import Fate
 from stbtm.reading.times import day_first_votes, parse_times
 
 _SHOWN, _SHOWN_LENGTH = 3, 80
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[^\s!-@{_UNSPACED}][^\s{_UNSPACED}]*"
+# The scripts that put no space between words, for use inside [ ].
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]*[^\s!-@{UNSPACED}][^\s{UNSPACED}]*"
 
 NUMBER = r"^[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?$"
 FLAG = r"(?i)^(?:true|false|t|f|yes|no|y|n|[01](?:\.0)?)$"

@@ -24,8 +24,6 @@ from stbtm.reading.files import File, has_usual_suffix, list_files, without_comp
 from stbtm.reading.ledger import Fate, Ledger
 from stbtm.reading.options import ReadOptions
 
-PASSED_OVER = Fate.PASSED_OVER
-
 _FILES_COMPARED = 100
 _File = TypeVar("_File")
 
@@ -69,7 +67,7 @@ class _OneOfSeveral(Container):
                     yield from batches
                     return
             own = Ledger()
-            own.add(PASSED_OVER, 1, self.name, [(1, reason)])
+            own.add(Fate.PASSED_OVER, 1, self.name, [(1, reason)])
         finally:
             if ledger is not None:
                 ledger.absorb(own)
