@@ -100,11 +100,11 @@ class Signals:
 
     def _surprise(self, users: np.ndarray, followers: sparse.csr_array) -> np.ndarray:
         """How little each follower's other followees are like the user. Such a follow is likely a friend's."""
-        surprise = np.zeros(followers.shape, np.float32)
+        surprise, alike = np.zeros(followers.shape, np.float32), self.likeness[users] @ self.likeness.T
         for row, user in enumerate(users):
             own = followers.indices[followers.indptr[row] : followers.indptr[row + 1]]
             theirs, leverage = self.graph.edges[own], self._leverage[2][user]
-            others = theirs @ (self.likeness @ self.likeness[user]) - leverage  # without that follow itself
+            others = theirs @ alike[row] - leverage  # without that follow itself
             share = self.graph.out_degree[own] / len(self.graph.accounts)
             expected = others / (1 - leverage) + share * self._unexplained[user]
             surprise[row, own] = -np.log(expected.clip(0, 0.95) + 0.05)
